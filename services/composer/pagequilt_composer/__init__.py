@@ -1,0 +1,1 @@
+"""The API, accounts, personal pages, deliveries and the screens."""

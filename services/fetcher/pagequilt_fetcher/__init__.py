@@ -1,0 +1,1 @@
+"""Schedules, HTTP, robots.txt, politeness, the browser and assets."""

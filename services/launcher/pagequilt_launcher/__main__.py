@@ -1,0 +1,3 @@
+from pagequilt_launcher.cli import main
+
+main()

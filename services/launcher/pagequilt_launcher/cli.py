@@ -1,0 +1,54 @@
+"""The `pagequilt` command. Only the chosen command is imported, so that starting is quick."""
+
+import argparse
+import importlib
+import os
+import sys
+
+from pagequilt import __version__
+from pagequilt.errors import PagequiltError
+
+COMMANDS = {
+    "serve": "run everything in one process",
+    "demo": "try pagequilt offline, on a sample site that redesigns itself",
+    "segment": "list the components of pages",
+    "track": "follow chosen blocks through later pages",
+    "crawl": "record what a visitor sees on a site",
+    "sign-in": "print a one-time sign-in link",
+    "run": "run one service on RabbitMQ and MongoDB",
+    "doctor": "check the settings, the store, the broker and the browser",
+    "parked": "list or replay messages that kept failing",
+    "backup": "write everything stored to one file",
+    "restore": "fill an empty store from a backup",
+}
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pagequilt", description="Follow blocks of web pages as the pages change."
+    )
+    parser.add_argument("--version", action="version", version=f"pagequilt {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == chosen:
+            module = importlib.import_module(f"{__package__}.commands.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main() -> None:
+    arguments = _parser(next(iter(sys.argv[1:]), None)).parse_args()
+    try:
+        status = arguments.run(arguments)
+        sys.stdout.flush()
+    except PagequiltError as error:
+        sys.exit(f"pagequilt: {error}")
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough; keep the final flush quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""Turns snapshots into index trees, matches, clips and events."""

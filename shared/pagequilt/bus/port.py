@@ -1,0 +1,83 @@
+"""Durable queues that deliver at least once, and live copies for whoever listens."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Message(BaseModel):
+    """Carries ids, not pages. Messages repeat and overtake each other."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    @property
+    def topic(self) -> str:
+        """The routing key."""
+        raise NotImplementedError
+
+
+M = TypeVar("M", bound=Message)
+
+
+@dataclass(frozen=True)
+class Queue(Generic[M]):
+    """Declared when the bus opens, so it collects messages before its first consumer starts."""
+
+    name: str
+    message: type[M]
+    topics: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Parked:
+    """A message that was malformed or kept failing."""
+
+    queue: str
+    topic: str
+    body: bytes
+    error: str
+
+
+class Bus(ABC):
+    """Also carries `pagequilt.logs.trace_id` from the publisher to the handler."""
+
+    @abstractmethod
+    async def publish(self, *messages: Message) -> None:
+        """Send in order, and return once all would survive a crash; else UnavailableError.
+
+        A message whose topic no queue takes goes to listeners only.
+        """
+
+    @abstractmethod
+    def consume(
+        self, queue: Queue[M], handler: Callable[[M], Awaitable[None]], *, concurrency: int = 1
+    ) -> AbstractAsyncContextManager[None]:
+        """Handle the queue's messages, shared with other replicas, while the context is open.
+
+        A handler that raises is retried with backoff, then its message is parked; but
+        UnavailableError is retried for as long as it lasts. Leaving waits for running handlers.
+        """
+
+    @abstractmethod
+    def listen(
+        self, message: type[M], topics: Sequence[str], handler: Callable[[M], None]
+    ) -> AbstractAsyncContextManager[None]:
+        """Give this process its own copy of each message. An outage loses copies."""
+
+    @abstractmethod
+    async def depth(self, queue: Queue[M]) -> int:
+        """How many messages wait for a consumer."""
+
+    @abstractmethod
+    async def parked(self, limit: int = 100) -> list[Parked]: ...
+
+    @abstractmethod
+    async def replay_parked(self, queue: str | None = None) -> int:
+        """Put parked messages back on their queues, and say how many."""
+
+    @abstractmethod
+    async def is_ready(self) -> bool: ...

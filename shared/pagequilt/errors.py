@@ -1,0 +1,13 @@
+"""Errors whose message is written for the person who meets it."""
+
+
+class PagequiltError(Exception):
+    """Says what happened and what to do next. Shown as it is, without a traceback."""
+
+
+class InputError(PagequiltError):
+    """A URL, selector, page or setting cannot be used as given."""
+
+
+class UnavailableError(PagequiltError):
+    """The store or the broker cannot do the work now. Trying again later may succeed."""

@@ -1,0 +1,32 @@
+"""Every durable queue, and the topics that feed it."""
+
+from typing import Any
+
+from pagequilt.bus import Queue
+from pagequilt.crawl_messages import CrawlFetchRequested, CrawlWoken
+from pagequilt.events import EVENT_TYPES, Event
+from pagequilt.messages import CheckRequested, ClipStored, ReadingRequested, SamplesStored
+
+REFRESH_HTTP = Queue("fetcher.refresh.http", CheckRequested, ("check.http",))
+REFRESH_RENDER = Queue("fetcher.refresh.render", CheckRequested, ("check.render",))
+CRAWL_HTTP = Queue("fetcher.crawl.http", CrawlFetchRequested, ("crawl.fetch.http",))
+CRAWL_RENDER = Queue("fetcher.crawl.render", CrawlFetchRequested, ("crawl.fetch.render",))
+ASSETS = Queue("fetcher.assets", ClipStored, ("clip.stored",))
+INTERVALS = Queue("fetcher.intervals", Event, ("component.updated",))
+READINGS = Queue("segmenter.readings", ReadingRequested, ("reading.requested",))
+SAMPLES = Queue("trainer.samples", SamplesStored, ("samples.stored",))
+CRAWLS = Queue("crawler.crawls", CrawlWoken, ("crawl.woken",))
+DELIVERIES = Queue("composer.deliveries", Event, EVENT_TYPES)
+
+QUEUES: tuple[Queue[Any], ...] = (
+    REFRESH_HTTP,
+    REFRESH_RENDER,
+    CRAWL_HTTP,
+    CRAWL_RENDER,
+    ASSETS,
+    INTERVALS,
+    READINGS,
+    SAMPLES,
+    CRAWLS,
+    DELIVERIES,
+)

@@ -1,0 +1,14 @@
+"""What recognises each pinned component. Written by the trainer."""
+
+from pagequilt.store import Record
+
+
+class Generation(Record):
+    """An immutable signature, learnt from a component's samples up to `number`."""
+
+    collection = "signatures"
+    indexes = (("component_id", "number"),)
+
+    component_id: str
+    number: int
+    signature: str  # the engine's Signature, as JSON

@@ -1,0 +1,104 @@
+"""What was read from the snapshots. Written by the segmenter."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pagequilt.events import Event
+from pagequilt.records.targets import Problem
+from pagequilt.store import Record
+
+
+class Suggestion(BaseModel, frozen=True):
+    """An element of the snapshot at the cursor that may be a missing component."""
+
+    selector: str
+    confidence: float
+    reason: str
+    text: str
+
+
+class ComponentState(BaseModel, frozen=True):
+    state: Literal["current", "missing"]
+    selector: str | None  # in the last snapshot read; None while missing
+    title: str
+    confidence: float
+    reason: str
+    suggestions: list[Suggestion] = Field(default_factory=list)
+
+    clip: str | None  # names the last good clip; None if the pin never fitted a snapshot
+    seen_at: float | None  # when that clip's snapshot was fetched
+    changed_at: float | None  # when a reader would last have noticed a change
+    first_clip: str | None = None  # where the history starts; events name the later clips
+
+    pick: int = 0  # which of the pin's picks this state follows
+    samples: int = 0  # the number of the last sample taken
+
+
+class Track(Record):
+    """Everything that must change together when a source's snapshot is read. Id: the source's."""
+
+    collection = "tracks"
+    indexes = (("unflushed",), ("has_missing",))
+
+    attachment: int = 0  # as in the source; the cursor counts that target's snapshots
+    cursor: int = 0  # the last snapshot read
+    title: str = ""
+    problem: Problem | None = None  # why the snapshot at the cursor shows no content
+    components: dict[str, ComponentState] = Field(default_factory=dict)  # the pinned ones
+    has_missing: bool = False
+
+    seq: int = 0  # of the last event
+    outbox: list[Event] = Field(default_factory=list)
+    new_clips: list[str] = Field(default_factory=list)  # components whose assets are not asked for
+    new_samples: list[str] = Field(default_factory=list)  # and those the trainer has not heard of
+    unflushed: bool = False
+
+
+class IndexEntry(BaseModel, frozen=True):
+    id: str
+    selector: str | None  # None once it is no longer on the page
+    title: str
+    kind: str
+    parent_id: str | None
+    preview: str
+    clip: str
+    seen_at: float
+
+
+class PageIndex(Record):
+    """The components offered on a source, best first, with ids that outlive snapshots.
+
+    Brought up to date when somebody looks, since only pinned components need every snapshot.
+    Id: the source's.
+    """
+
+    collection = "page_indexes"
+
+    attachment: int
+    snapshot: int
+    entries: list[IndexEntry]
+    blob: str  # the key of the index tree and the entries' signatures
+
+
+class LoggedEvent(Record):
+    collection = "events"
+    indexes = (("source_id", "seq"), ("component_id", "seq"), ("at",))
+
+    source_id: str
+    component_id: str
+    seq: int
+    at: float
+    event: Event
+
+
+class StoredSample(Record):
+    """How a pinned component looked in a snapshot where it was clearly found."""
+
+    collection = "samples"
+    indexes = (("component_id", "number"),)
+
+    component_id: str
+    number: int
+    restarts: bool  # the user picked another block, so earlier samples no longer count
+    sample: str  # the engine's Sample, as JSON

@@ -1,0 +1,143 @@
+"""Records with a compare-and-swap, and blobs. Everything else is built on these."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+Key = str | int | float | bool
+
+
+class Record(BaseModel):
+    """A stored document. Times in records are seconds since the epoch."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    collection: ClassVar[str]
+    # Each index lists top-level fields: those tested for equality, then the ordered one.
+    # The id is the implicit last field of every index.
+    indexes: ClassVar[tuple[tuple[str, ...], ...]] = ()
+
+    id: str
+    revision: int = 0  # 0 until stored; the store raises it with each write
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+R = TypeVar("R", bound=Record)
+
+
+class ConflictError(Exception):
+    """The record was written or deleted by someone else since it was read."""
+
+
+@dataclass(frozen=True)
+class BlobInfo:
+    key: str
+    size: int
+    stored_at: float
+
+
+class Store(ABC):
+    """A write that returns is durable. One that cannot be made raises UnavailableError."""
+
+    @abstractmethod
+    async def get(self, kind: type[R], id: str) -> R | None: ...
+
+    @abstractmethod
+    async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
+        """Those of the records that exist, by id."""
+
+    @abstractmethod
+    async def put(self, record: R) -> R:
+        """Store the record if the stored revision is still `record.revision` (0: none is stored).
+
+        Returns it with its new revision, or raises ConflictError.
+        """
+
+    @abstractmethod
+    async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
+        """Write records of one kind in a batch that is not atomic, and return those written.
+
+        Each is a compare-and-swap as in `put`, and conflicts are skipped. With `overwrite`,
+        each replaces whatever is stored.
+        """
+
+    @abstractmethod
+    async def find(
+        self,
+        kind: type[R],
+        where: Mapping[str, Key] | None = None,
+        *,
+        order: str = "id",
+        above: Key | None = None,
+        below: Key | None = None,
+        descending: bool = False,
+        limit: int = 100,
+    ) -> list[R]:
+        """Records equal to `where`, sorted by `order` and then id, strictly between the bounds.
+
+        Records whose `order` field is None are left out. A query that no declared index serves
+        raises ValueError.
+        """
+
+    @abstractmethod
+    async def count(self, kind: type[R], where: Mapping[str, Key] | None = None) -> int:
+        """How many records equal `where`, whose fields must lead a declared index."""
+
+    @abstractmethod
+    async def delete(self, kind: type[R], *ids: str, expect: int | None = None) -> None:
+        """Delete the records that exist. With `expect`, ConflictError unless at that revision."""
+
+    @abstractmethod
+    async def put_blobs(self, blobs: Mapping[str, bytes]) -> None:
+        """Store or replace blobs. A key starts with its owner's prefix, such as `clip/`."""
+
+    @abstractmethod
+    async def get_blob(self, key: str) -> bytes | None: ...
+
+    @abstractmethod
+    async def list_blobs(self, prefix: str, *, above: str = "", limit: int = 100) -> list[BlobInfo]:
+        """Blobs whose key starts with `prefix` and sorts after `above`, by key."""
+
+    @abstractmethod
+    async def delete_blobs(self, *keys: str) -> None: ...
+
+    @abstractmethod
+    async def is_ready(self) -> bool: ...
+
+    async def update(self, kind: type[R], id: str, change: Callable[[R], R | None]) -> R | None:
+        """Apply `change` until the write wins. None if there is no record or `change` declines."""
+        while (record := await self.get(kind, id)) and (changed := change(record)):
+            try:
+                return await self.put(changed)
+            except ConflictError:
+                continue
+        return None
+
+    async def scan(
+        self, kind: type[R], where: Mapping[str, Key] | None = None, *, batch: int = 500
+    ) -> AsyncIterator[R]:
+        """Every record equal to `where`, by id, a batch at a time."""
+        above = None
+        while True:
+            records = await self.find(kind, where, above=above, limit=batch)
+            for record in records:
+                yield record
+            if len(records) < batch:
+                return
+            above = records[-1].id
+
+    async def delete_where(
+        self, kind: type[R], where: Mapping[str, Key], order: str = "id"
+    ) -> None:
+        """Delete every record equal to `where`. `order` completes the index to use."""
+        while records := await self.find(kind, where, order=order, limit=500):
+            await self.delete(kind, *(record.id for record in records))
+
+    async def delete_blobs_under(self, prefix: str) -> None:
+        while blobs := await self.list_blobs(prefix, limit=500):
+            await self.delete_blobs(*(blob.key for blob in blobs))

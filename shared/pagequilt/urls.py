@@ -1,0 +1,61 @@
+"""URLs as a browser reads them. One parser everywhere, so what is checked is what is fetched."""
+
+import re
+
+from ada_url import URL, join_url
+
+from pagequilt.errors import InputError
+
+MAX_URL_LENGTH = 8000  # characters; the least that RFC 9110 asks servers to take
+_WEB_SCHEMES = ("http:", "https:")
+# "example.com:8080/news" names a port, not a scheme.
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_PASTED_AROUND = ' \t\r\n\u00a0\u200b\u200e\u200f\u3000\ufeff<>"“”'
+
+
+def read_typed_url(typed: str) -> str:
+    """Read a URL as an address bar would, and return it in its normal form."""
+    text = typed.strip(_PASTED_AROUND)
+    if not text:
+        raise InputError("The URL is empty.")
+    if len(text) > MAX_URL_LENGTH:
+        raise InputError(f"The URL is longer than {MAX_URL_LENGTH} characters.")
+    has_scheme = _SCHEME.match(text)
+    try:
+        url = URL(text if has_scheme else f"https://{text.removeprefix('//')}")
+    except ValueError:
+        raise InputError(f"{text!r} is not a valid URL. Try https://example.com/news.") from None
+    if url.protocol not in _WEB_SCHEMES:
+        raise InputError(f"Only http and https URLs can be fetched, not {url.protocol[:-1]}.")
+    if url.username or url.password:
+        raise InputError(
+            "The URL holds a user name or password. Send them in an Authorization header instead."
+        )
+    if not has_scheme and (url.port or url.hostname == "localhost" or is_ip_host(url)):
+        # As in browsers, a bare address or port is tried as plain HTTP.
+        url = URL(f"http://{text.removeprefix('//')}")
+    # A route such as #/inbox chooses what a script shows; any other fragment only scrolls.
+    if not url.hash.startswith(("#/", "#!")):
+        url.hash = ""
+    return url.href
+
+
+def is_ip_host(url: URL) -> bool:
+    return bool(url.host_type)
+
+
+def resolve(base: str, reference: str) -> str | None:
+    """The absolute form of a link, in any scheme; None if a browser could not follow it."""
+    try:
+        return join_url(base, reference)
+    except ValueError:
+        return None
+
+
+def is_web_url(url: str) -> bool:
+    """Whether an absolute URL in normal form is http or https."""
+    return url.startswith(_WEB_SCHEMES)
+
+
+def origin_of(url: str) -> str:
+    return URL(url).origin

@@ -1,0 +1,17 @@
+"""What a reader sees in a block, and whether it has changed."""
+
+from pagequilt.engine.content.change import Change, ChangedItem, DiffLine, ItemView
+from pagequilt.engine.content.comparing import compare
+from pagequilt.engine.content.model import Content, Item
+from pagequilt.engine.content.reading import read_content
+
+__all__ = [
+    "Change",
+    "ChangedItem",
+    "Content",
+    "DiffLine",
+    "Item",
+    "ItemView",
+    "compare",
+    "read_content",
+]

@@ -1,0 +1,54 @@
+"""How two versions of a block differ, as subscribers are told."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class _Told(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, json_schema_serialization_defaults_required=True
+    )
+
+
+class ItemView(_Told):
+    """An entry of a list or a row of a table."""
+
+    title: str
+    link: str | None = None
+    image: str | None = None
+    cells: list[str] = Field(description="A row's cells, or an entry's blocks of text.")
+
+
+class ChangedItem(_Told):
+    before: ItemView
+    after: ItemView
+
+
+class DiffLine(_Told):
+    op: Literal["added", "removed"]
+    kind: Literal["text", "link", "image"] = "text"
+    text: str = Field(description="A line of text, or the URL of a link or picture.")
+
+
+class Counts(_Told):
+    """How many items there are of each sort, even when the lists are cut short."""
+
+    added: int = 0
+    removed: int = 0
+    changed: int = 0
+
+
+class Change(_Told):
+    """What a reader would notice between two versions of a component."""
+
+    summary: str = Field(description="A phrase for people, such as `2 items added, 1 removed`.")
+    added: list[ItemView] = Field(default_factory=list)
+    removed: list[ItemView] = Field(default_factory=list)
+    changed: list[ChangedItem] = Field(default_factory=list)
+    reordered: bool = Field(default=False, description="Items that stayed are in another order.")
+    counts: Counts = Field(default_factory=Counts)
+    diff: list[DiffLine] = Field(default_factory=list, description="The lines that differ.")
+    truncated: bool = Field(
+        default=False, description="Lists or texts were cut short; the component's diff has it all."
+    )

@@ -1,0 +1,37 @@
+"""What is stored of a block's content.
+
+These are facts as the page gave them. What counts as noise is decided when two are compared, so
+a better rule in a later version raises no event by itself.
+"""
+
+from msgspec import Struct
+
+CELL = "\t"  # between the cells of a row
+SEAM = "\x1f"  # where two elements touch with no space: only the page's CSS knows if there is a gap
+
+
+class Line(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A block of text or a table row. One that holds only pictures has no text."""
+
+    text: str
+    links: tuple[str, ...] = ()
+    images: tuple[str, ...] = ()
+    times: tuple[tuple[str, str], ...] = ()  # each <time>'s text and datetime
+
+
+class Item(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An entry of a list or a row of a table."""
+
+    title: str
+    link: str | None = None
+    image: str | None = None
+    cells: tuple[str, ...] = ()
+    start: int = 0  # it is `Content.lines[start:end]`
+    end: int = 0
+
+
+class Content(Struct, frozen=True, omit_defaults=True):
+    text: str  # a line for each block, with a tab between cells
+    items: tuple[Item, ...] = ()
+    columns: tuple[str, ...] = ()  # a table's header row
+    lines: tuple[Line, ...] = ()

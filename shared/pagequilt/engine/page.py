@@ -5,6 +5,9 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 from w3lib.encoding import html_to_unicode
 
+from pagequilt.engine.outline import Outline
+from pagequilt.engine.selectors import Selectors, as_css
+from pagequilt.engine.shadow import SHADOW_MARK, SHADOW_ROOT, flatten_shadow_roots
 from pagequilt.errors import InputError
 from pagequilt.urls import resolve
 
@@ -17,13 +20,29 @@ def decode(body: bytes, content_type: str | None = None) -> str:
     return html_to_unicode(content_type, body)[1]
 
 
+def _parse(html: str) -> LexborHTMLParser:
+    # With events on, a long <select> takes quadratic time.
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
 class Page:
-    """One snapshot, parsed once. Nothing may change its DOM: every reader shares it."""
+    """One snapshot, parsed once. Nothing may change its DOM: every reader shares it.
+
+    `dom` has its declarative shadow roots flattened in. Selectors refer to the page as it was
+    written, except those of elements that exist only in a shadow root.
+    """
 
     def __init__(self, html: str, url: str = "") -> None:
         self.url = url
-        # With events on, a long <select> takes quadratic time.
-        self.dom = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        self.dom = _parse(html)
+        self._shown = self._written = Selectors(self.dom)
+        self._twins: dict[int, LexborNode] = {}  # between the two documents, both ways
+        if self.dom.css_first(SHADOW_ROOT):
+            written = _parse(html)
+            self._written = Selectors(written)
+            for ours, theirs in zip(self.dom.css("*"), written.css("*"), strict=True):
+                self._twins[ours.mem_id], self._twins[theirs.mem_id] = theirs, ours
+            flatten_shadow_roots(self.dom)
 
     @cached_property
     def base_url(self) -> str:
@@ -31,10 +50,16 @@ class Page:
         base = self.dom.css_first("base[href]")
         return (base and resolve(self.url, base.attributes["href"] or "")) or self.url
 
+    @cached_property
+    def outline(self) -> Outline:
+        assert self.dom.root is not None  # the parser makes an <html> for any input
+        return Outline(self.dom.root)
+
     def select(self, selector: str) -> LexborNode:
+        """The one element named by a CSS selector, or by a path copied from a browser."""
         try:
-            found = {node.mem_id: node for node in self.dom.css(selector)}
-        except SelectolaxError:
+            found = self._matching(as_css(selector))
+        except (SelectolaxError, UnicodeError):
             raise SelectorError(f"{selector!r} is not a valid CSS selector.") from None
         if not found:
             raise SelectorError(f"The selector {selector!r} matches nothing on the page.")
@@ -42,14 +67,18 @@ class Page:
             raise SelectorError(
                 f"The selector {selector!r} matches {len(found)} elements; it must match one."
             )
-        return found.popitem()[1]
+        return found[0]
 
     def selector_of(self, node: LexborNode) -> str:
         """The one selector by which the product names this element of this snapshot."""
-        steps = []
-        while node.parent is not None and node.tag != "html":
-            siblings = (each for each in node.parent.iter() if each.is_element_node)
-            place = next(n for n, each in enumerate(siblings, 1) if each.mem_id == node.mem_id)
-            steps.append(f":nth-child({place})")
-            node = node.parent
-        return " > ".join([":root", *reversed(steps)])
+        if self._twins and node.mem_id not in self._twins:
+            return f"{self._shown.naming(node)}[{SHADOW_MARK}]"
+        return self._written.naming(self._twins.get(node.mem_id, node))
+
+    def _matching(self, css: str) -> list[LexborNode]:
+        found = self._written.matching(css)
+        if not self._twins:
+            return found
+        shown = {node.mem_id for node in self.dom.css("*")}
+        twins = (self._twins[node.mem_id] for node in found)
+        return [node for node in twins if node.mem_id in shown] or self._shown.matching(css)

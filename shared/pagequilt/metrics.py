@@ -9,3 +9,13 @@ MATCH_CONFIDENCE = Histogram(
     buckets=(0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99),
 )
 EVENTS = Counter("pagequilt_events", "Events published, by type.", ["type"])
+
+MESSAGES = Counter(
+    "pagequilt_messages", "Deliveries of messages: done, retried or parked.", ["queue", "outcome"]
+)
+QUEUE_LAG = Histogram(
+    "pagequilt_queue_lag_seconds",
+    "Time from publishing a message to the start of its handler.",
+    ["queue"],
+    buckets=(0.01, 0.1, 1, 5, 30, 120, 600, 3600),
+)

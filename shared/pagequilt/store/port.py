@@ -51,12 +51,14 @@ class Store(ABC):
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
         """Those of the records that exist, by id."""
 
-    @abstractmethod
     async def put(self, record: R) -> R:
         """Store the record if the stored revision is still `record.revision` (0: none is stored).
 
         Returns it with its new revision, or raises ConflictError.
         """
+        for written in await self.put_many([record]):
+            return written
+        raise ConflictError(f"{record.collection}/{record.id}")
 
     @abstractmethod
     async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:

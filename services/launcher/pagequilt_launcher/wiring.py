@@ -1,0 +1,77 @@
+"""From settings to a Runtime: the one place that chooses adapters."""
+
+import fcntl
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
+from pathlib import Path
+
+from pagequilt.bus import Bus
+from pagequilt.bus.embedded import open_embedded
+from pagequilt.errors import PagequiltError
+from pagequilt.queues import QUEUES
+from pagequilt.runtime import Runtime
+from pagequilt.settings import Settings
+from pagequilt.store import Store
+from pagequilt.store.sqlite import open_sqlite
+from pagequilt.workers import Workers
+
+STORE_FILE = "store.sqlite"
+BUS_FILE = "bus.sqlite"
+
+
+def open_store(settings: Settings) -> AbstractAsyncContextManager[Store]:
+    """The store alone, which is safe beside a running server."""
+    return open_sqlite(settings.data / STORE_FILE)
+
+
+def open_bus(settings: Settings) -> AbstractAsyncContextManager[Bus]:
+    """The bus alone. Beside a running server, publish and replay but do not consume."""
+    return open_embedded(settings.data / BUS_FILE, QUEUES)
+
+
+@asynccontextmanager
+async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
+    async with AsyncExitStack() as stack:
+        if not (settings.mongo_url and settings.amqp_url):
+            stack.enter_context(sole_use_of(settings.data))
+        store = await stack.enter_async_context(open_store(settings))
+        bus = await stack.enter_async_context(open_bus(settings))
+        workers = Workers(
+            count=settings.parse_workers,
+            seconds=settings.parse_seconds,
+            memory_mb=settings.parse_memory_mb,
+        )
+        yield Runtime(settings, store, bus, await stack.enter_async_context(workers))
+
+
+@contextmanager
+def sole_use_of(folder: Path) -> Iterator[None]:
+    """Keep a second server out of a data folder. The lock ends with the process."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor = os.open(folder / "server.lock", os.O_CREAT | os.O_RDWR, 0o600)
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise PagequiltError(
+            f"Cannot use {folder} as the data folder: {cause}. "
+            "Choose another with --data or PAGEQUILT_DATA."
+        ) from None
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            holder = os.read(descriptor, 20).decode().strip()
+            raise PagequiltError(
+                f"Another pagequilt (process {holder}) is already using the data folder {folder}. "
+                "Stop it, or choose another folder with --data."
+            ) from None
+        os.pwrite(descriptor, b"%-20d" % os.getpid(), 0)
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,234 @@
+"""The embedded bus: messages wait in an SQLite file, and one process claims them in memory.
+
+A row stays until its message is done, so whatever a crash interrupts is delivered again.
+"""
+
+import asyncio
+import logging
+import sqlite3
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pagequilt.background import SWEEP_SECONDS, every
+from pagequilt.bus.handling import (
+    RETRY_DELAYS,
+    Envelope,
+    Park,
+    envelope_of,
+    handle,
+    tell_listener,
+)
+from pagequilt.bus.port import Bus, M, Message, Parked, Queue
+from pagequilt.errors import UnavailableError
+from pagequilt.sqlite_file import SqliteFile, open_file
+
+log = logging.getLogger(__name__)
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS messages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, queue, topic, body, trace, sent_at, failures
+);
+CREATE INDEX IF NOT EXISTS messages_by_queue ON messages (queue);
+CREATE TABLE IF NOT EXISTS parked (id INTEGER PRIMARY KEY, queue, topic, body, trace, error)
+"""
+_SELECT = "SELECT id, topic, body, trace, sent_at, failures FROM messages"
+_FORGET_SECONDS = 0.1  # done messages are deleted together; a crash meanwhile only repeats them
+
+
+@dataclass
+class _Line:
+    """How far a queue has been claimed."""
+
+    cursor: int = 0
+    again: deque[int] = field(default_factory=deque)
+    stirred: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def give_back(self, id: int) -> None:
+        self.again.append(id)
+        self.stirred.set()
+
+
+class EmbeddedBus(Bus):
+    def __init__(
+        self, file: SqliteFile, queues: Sequence[Queue[Any]], retry_delays: Sequence[float]
+    ) -> None:
+        self._file = file
+        self._retry_delays = retry_delays
+        self._lines: dict[str, _Line] = defaultdict(_Line)
+        self._routes: dict[str, list[str]] = defaultdict(list)
+        self._listeners: dict[str, list[Callable[[bytes], None]]] = defaultdict(list)
+        self._done: list[tuple[int]] = []
+        self._forgetting: asyncio.TimerHandle | None = None
+        for queue in queues:
+            for topic in queue.topics:
+                self._routes[topic].append(queue.name)
+
+    async def publish(self, *messages: Message) -> None:
+        envelopes = [
+            envelope_of(message)
+            for message in messages
+            if self._routes.get(message.topic) or self._listeners.get(message.topic)
+        ]
+        rows = [
+            (name, envelope.topic, envelope.body, envelope.trace, envelope.sent_at)
+            for envelope in envelopes
+            for name in self._routes[envelope.topic]
+        ]
+        if rows:
+            statement = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, 0)"
+            await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
+        for name, *_ in rows:
+            self._lines[name].stirred.set()
+        for envelope in envelopes:
+            for listener in tuple(self._listeners[envelope.topic]):
+                listener(envelope.body)
+
+    @asynccontextmanager
+    async def consume(
+        self, queue: Queue[M], handler: Callable[[M], Awaitable[None]], *, concurrency: int = 1
+    ) -> AsyncIterator[None]:
+        slots = asyncio.Semaphore(concurrency)
+        running: set[asyncio.Task[None]] = set()
+
+        def finished(task: asyncio.Task[None]) -> None:
+            running.discard(task)
+            slots.release()
+
+        async def dispatch() -> None:
+            while True:
+                await slots.acquire()
+                id, envelope = await self._claim(queue.name)
+                task = asyncio.create_task(self._deliver(queue, handler, id, envelope))
+                running.add(task)
+                task.add_done_callback(finished)
+
+        dispatcher = asyncio.create_task(dispatch())
+        try:
+            yield
+        finally:
+            dispatcher.cancel()
+            await asyncio.gather(dispatcher, *running, return_exceptions=True)
+
+    @asynccontextmanager
+    async def listen(
+        self, message: type[M], topics: Sequence[str], handler: Callable[[M], None]
+    ) -> AsyncIterator[None]:
+        listener = partial(tell_listener, message, handler)
+        for topic in topics:
+            self._listeners[topic].append(listener)
+        try:
+            yield
+        finally:
+            for topic in topics:
+                self._listeners[topic].remove(listener)
+
+    async def depth(self, queue: Queue[M]) -> int:
+        line = self._lines[queue.name]
+        statement = "SELECT count(*) FROM messages WHERE queue = ? AND id > ?"
+        return int(self._file.read(statement, (queue.name, line.cursor))[0][0]) + len(line.again)
+
+    async def parked(self, limit: int = 100) -> list[Parked]:
+        statement = "SELECT queue, topic, body, error FROM parked ORDER BY id LIMIT ?"
+        return [Parked(*row) for row in self._file.read(statement, (limit,))]
+
+    async def replay_parked(self, queue: str | None = None) -> int:
+        def replay(db: sqlite3.Connection) -> int:
+            chosen = "FROM parked WHERE queue = ifnull(?, queue)"
+            db.execute(
+                "INSERT INTO messages "
+                f"SELECT NULL, queue, topic, body, trace, strftime('%s') + 0, 0 {chosen}",
+                (queue,),
+            )
+            return db.execute(f"DELETE {chosen}", (queue,)).rowcount
+
+        count = await self._file.write(replay)
+        await self.stir()
+        return count
+
+    async def is_ready(self) -> bool:
+        return await self._file.is_writable()
+
+    async def stir(self) -> None:
+        """Have every consumer look at the file."""
+        for line in self._lines.values():
+            line.stirred.set()
+
+    def forget_done(self) -> None:
+        if self._forgetting:
+            self._forgetting.cancel()
+        done, self._done, self._forgetting = self._done, [], None
+        if not done:
+            return
+
+        def keep_if_failed(result: asyncio.Future[int]) -> None:
+            if result.exception():
+                self._done += done
+
+        statement = "DELETE FROM messages WHERE id = ?"
+        deleting = self._file.write(lambda db: db.executemany(statement, done).rowcount)
+        deleting.add_done_callback(keep_if_failed)
+
+    async def _claim(self, name: str) -> tuple[int, Envelope]:
+        line = self._lines[name]
+        while True:
+            try:
+                if line.again:
+                    rows = self._file.read(f"{_SELECT} WHERE id = ?", (line.again[0],))
+                    line.again.popleft()
+                else:
+                    statement = f"{_SELECT} WHERE queue = ? AND id > ? ORDER BY id LIMIT 1"
+                    rows = self._file.read(statement, (name, line.cursor))
+                for id, *fields in rows:
+                    line.cursor = max(line.cursor, id)
+                    return id, Envelope(*fields)
+            except UnavailableError as error:
+                log.warning("%s", error)
+            line.stirred.clear()
+            await line.stirred.wait()
+
+    async def _deliver(
+        self, queue: Queue[M], handler: Callable[[M], Awaitable[None]], id: int, envelope: Envelope
+    ) -> None:
+        line, loop = self._lines[queue.name], asyncio.get_running_loop()
+        try:
+            fate = await handle(queue, handler, envelope, self._retry_delays)
+            if fate is None:
+                self._done.append((id,))
+                if self._forgetting is None:
+                    self._forgetting = loop.call_later(_FORGET_SECONDS, self.forget_done)
+            elif isinstance(fate, Park):
+                await self._file.write(partial(_park, id, fate.error))
+            else:
+                statement = "UPDATE messages SET failures = ? WHERE id = ?"
+                await self._file.write(lambda db: db.execute(statement, (fate.failures, id)))
+                loop.call_later(fate.delay, line.give_back, id)
+        except (UnavailableError, asyncio.CancelledError):
+            loop.call_later(self._retry_delays[0], line.give_back, id)
+
+
+def _park(id: int, error: str, db: sqlite3.Connection) -> None:
+    db.execute(
+        "INSERT INTO parked SELECT id, queue, topic, body, trace, ? FROM messages WHERE id = ?",
+        (error.encode(errors="replace").decode(), id),
+    )
+    db.execute("DELETE FROM messages WHERE id = ?", (id,))
+
+
+@asynccontextmanager
+async def open_embedded(
+    path: Path, queues: Sequence[Queue[Any]], *, retry_delays: Sequence[float] = RETRY_DELAYS
+) -> AsyncIterator[Bus]:
+    """Any process may publish or replay beside the one that consumes."""
+    async with open_file(path, _SCHEMA) as file:
+        bus = EmbeddedBus(file, queues, retry_delays)
+        try:
+            # What another process adds wakes nobody here.
+            async with every(SWEEP_SECONDS, bus.stir):
+                yield bus
+        finally:
+            bus.forget_done()

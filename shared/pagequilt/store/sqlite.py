@@ -1,0 +1,138 @@
+"""The embedded store: records and blobs in one SQLite file."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from pagequilt.sqlite_file import SqliteFile, open_file
+from pagequilt.store.indexes import after_prefix, comparable, index_for
+from pagequilt.store.port import BlobInfo, ConflictError, Key, R, Store
+from pagequilt.store.sqlite_table import Table, column
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, stored_at REAL, content BLOB)
+"""
+
+
+class SqliteStore(Store):
+    def __init__(self, file: SqliteFile) -> None:
+        self._file = file
+        self._tables: dict[type, Table[Any]] = {}
+
+    async def get(self, kind: type[R], id: str) -> R | None:
+        table = await self._table(kind)
+        rows = self._file.read(table.select_one, (id,))
+        return table.record_of(*rows[0]) if rows else None
+
+    async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
+        return {id: record for id in ids if (record := await self.get(kind, id))}
+
+    async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
+        if not records:
+            return []
+        table = await self._table(type(records[0]))
+        rows = [(table.row_of(record), record.revision) for record in records]
+
+        def write(db: sqlite3.Connection) -> list[int | None]:
+            return [
+                table.overwrite(db, row) if overwrite else table.swap(db, row, expected)
+                for row, expected in rows
+            ]
+
+        written = zip(records, await self._file.write(write), strict=True)
+        return [record.but(revision=revision) for record, revision in written if revision]
+
+    async def find(
+        self,
+        kind: type[R],
+        where: Mapping[str, Key] | None = None,
+        *,
+        order: str = "id",
+        above: Key | None = None,
+        below: Key | None = None,
+        descending: bool = False,
+        limit: int = 100,
+    ) -> list[R]:
+        where = where or {}
+        index = index_for(kind, where, order)
+        table = await self._table(kind)
+        tests = {f"{column(field)} IS ?": value for field, value in where.items()}
+        if above is not None:
+            tests[f"{column(order)} > ?"] = above
+        if below is not None:
+            tests[f"{column(order)} < ?"] = below
+        direction = " DESC" if descending else ""
+        sorting = ", ".join(column(field) + direction for field in index[len(where) :])
+        # A read never waits, so a long scan would otherwise keep the event loop to itself.
+        await asyncio.sleep(0)
+        rows = self._file.read(
+            f"{table.select} {table.using(index)} "
+            f"WHERE {' AND '.join([*tests, f'{column(order)} IS NOT NULL'])} "
+            f"ORDER BY {sorting} LIMIT ?",
+            [*map(comparable, tests.values()), max(limit, 0)],
+        )
+        return [table.record_of(*row) for row in rows]
+
+    async def count(self, kind: type[R], where: Mapping[str, Key] | None = None) -> int:
+        where = where or {}
+        index = index_for(kind, where, None)
+        table = await self._table(kind)
+        tests = " AND ".join(f"{column(field)} IS ?" for field in where)
+        rows = self._file.read(
+            f"SELECT count(*) FROM {table.name} {table.using(index)} {tests and f'WHERE {tests}'}",
+            [*map(comparable, where.values())],
+        )
+        return int(rows[0][0])
+
+    async def delete(self, kind: type[R], *ids: str, expect: int | None = None) -> None:
+        if not ids:
+            return
+        table = await self._table(kind)
+        statement = f"DELETE FROM {table.name} WHERE id = ? AND revision = ifnull(?, revision)"
+        rows = [(id, expect) for id in ids]
+        deleted = await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
+        if expect is not None and deleted < len(ids):
+            raise ConflictError(f"{kind.collection}/{','.join(ids)}")
+
+    async def put_blobs(self, blobs: Mapping[str, bytes]) -> None:
+        if rows := [(key, time.time(), content) for key, content in blobs.items()]:
+            statement = "INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)"
+            await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
+
+    async def get_blob(self, key: str) -> bytes | None:
+        rows = self._file.read("SELECT content FROM blobs WHERE key = ?", (key,))
+        return rows[0][0] if rows else None
+
+    async def list_blobs(self, prefix: str, *, above: str = "", limit: int = 100) -> list[BlobInfo]:
+        await asyncio.sleep(0)
+        rows = self._file.read(
+            f"SELECT key, length(content), stored_at FROM blobs "
+            f"WHERE key {'>' if above >= prefix else '>='} ? AND key < ? ORDER BY key LIMIT ?",
+            (max(prefix, above), after_prefix(prefix), max(limit, 0)),
+        )
+        return [BlobInfo(*row) for row in rows]
+
+    async def delete_blobs(self, *keys: str) -> None:
+        if rows := [(key,) for key in keys]:
+            statement = "DELETE FROM blobs WHERE key = ?"
+            await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
+
+    async def is_ready(self) -> bool:
+        return await self._file.is_writable()
+
+    async def _table(self, kind: type[R]) -> Table[R]:
+        if kind not in self._tables:
+            table = Table(kind)
+            await self._file.write(table.create)
+            self._tables[kind] = table
+        return self._tables[kind]
+
+
+@asynccontextmanager
+async def open_sqlite(path: Path) -> AsyncIterator[Store]:
+    async with open_file(path, _SCHEMA) as file:
+        yield SqliteStore(file)

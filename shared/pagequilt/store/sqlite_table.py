@@ -1,0 +1,79 @@
+"""A kind of record as an SQLite table: the JSON body, and a column for each indexed field."""
+
+import sqlite3
+from typing import Generic
+
+from pagequilt.store.indexes import Index, indexed_fields, indexes_of
+from pagequilt.store.port import R
+
+Row = tuple[object, ...]
+
+
+class Table(Generic[R]):
+    def __init__(self, kind: type[R]) -> None:
+        self.kind = kind
+        self.name = f'"{kind.collection}"'
+        self._fields = indexed_fields(kind)
+        self.select = f"SELECT revision, body FROM {self.name}"
+        self.select_one = f"{self.select} WHERE id = ?"
+        columns = ["body", *map(column, self._fields)]
+        changes = "revision = revision + 1, " + ", ".join(
+            f"{name} = ?{number}" for number, name in enumerate(columns, 2)
+        )
+        insert = (
+            f"INSERT INTO {self.name} (revision, id, {', '.join(columns)}) "
+            f"VALUES (1, ?{', ?' * len(columns)}) ON CONFLICT (id) DO"
+        )
+        self._insert = f"{insert} NOTHING"
+        self._overwrite = f"{insert} UPDATE SET {changes}"
+        self._swap = f"UPDATE {self.name} SET {changes} WHERE id = ?1 AND revision = ?"
+
+    def create(self, db: sqlite3.Connection) -> None:
+        """Make what is missing of the table, so that a new index needs no migration."""
+        db.execute(
+            f"CREATE TABLE IF NOT EXISTS {self.name} (id TEXT PRIMARY KEY, revision INTEGER, body)"
+        )
+        present = {f'"{row[1]}"' for row in db.execute(f"PRAGMA table_info({self.name})")}
+        for field in self._fields:
+            if column(field) not in present:
+                db.execute(f"ALTER TABLE {self.name} ADD COLUMN {column(field)}")
+                db.execute(
+                    f"UPDATE {self.name} "
+                    f"SET {column(field)} = json_extract(CAST(body AS TEXT), '$.{field}')"
+                )
+        for index in indexes_of(self.kind):
+            db.execute(
+                f"CREATE INDEX IF NOT EXISTS {self._index_name(index)} "
+                f"ON {self.name} ({', '.join(map(column, index))})"
+            )
+
+    def using(self, index: Index) -> str:
+        return "" if index == ("id",) else f"INDEXED BY {self._index_name(index)}"
+
+    def row_of(self, record: R) -> Row:
+        body = record.__pydantic_serializer__.to_json(record, exclude={"revision"})
+        return (record.id, body, *[getattr(record, field) for field in self._fields])
+
+    def record_of(self, revision: int, body: bytes) -> R:
+        return self.kind.model_validate_json(b'{"revision":%d,%b' % (revision, body[1:]))
+
+    def swap(self, db: sqlite3.Connection, row: Row, expected: int) -> int | None:
+        """The new revision, or None if the stored one is not the one expected."""
+        if expected:
+            written = db.execute(self._swap, (*row, expected))
+        else:
+            written = db.execute(self._insert, row)
+        return expected + 1 if written.rowcount else None
+
+    def overwrite(self, db: sqlite3.Connection, row: Row) -> int:
+        db.execute(self._overwrite, row)
+        stored = db.execute(f"SELECT revision FROM {self.name} WHERE id = ?", row[:1])
+        return int(stored.fetchall()[0][0])
+
+    def _index_name(self, index: Index) -> str:
+        return f'"{self.kind.collection} by {" ".join(index)}"'
+
+
+def column(field: str) -> str:
+    # The dot keeps a field named `body` apart from the table's own column.
+    return "id" if field == "id" else f'".{field}"'

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import Generic, TypeVar
 
-from pagequilt.background import SWEEP_SECONDS, every
+from pagequilt.background import SWEEP_SECONDS, Leftovers, every
 from pagequilt.bus import Message
 from pagequilt.errors import UnavailableError
 from pagequilt.records.announced import Announced
@@ -22,8 +22,8 @@ class Announcer(Generic[A]):
         messages_for: Callable[[A], Awaitable[Sequence[Message]]],
     ) -> None:
         self._runtime = runtime
-        self._kind = kind
         self._messages_for = messages_for
+        self._leftovers = Leftovers(runtime.store, kind, "unannounced")
 
     async def save(self, record: A) -> A:
         """A compare-and-swap whose messages are sure to follow."""
@@ -44,5 +44,5 @@ class Announcer(Generic[A]):
         return every(SWEEP_SECONDS, self._sweep)
 
     async def _sweep(self) -> None:
-        async for record in self._runtime.store.scan(self._kind, {"unannounced": True}):
+        async for record in self._leftovers.find():
             await self.announce(record)

@@ -11,3 +11,15 @@ class InputError(PagequiltError):
 
 class UnavailableError(PagequiltError):
     """The store or the broker cannot do the work now. Trying again later may succeed."""
+
+
+class FetchError(PagequiltError):
+    """A URL gave no usable answer. `code` names the kind of cause, for programs."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -13,6 +13,7 @@ class CheckRequested(Message):
     target_id: str
     lane: Lane
     after: int
+    scheduled: bool = False  # by the clock rather than by a user
 
     @property
     def topic(self) -> str:

@@ -12,7 +12,7 @@ REFRESH_RENDER = Queue("fetcher.refresh.render", CheckRequested, ("check.render"
 CRAWL_HTTP = Queue("fetcher.crawl.http", CrawlFetchRequested, ("crawl.fetch.http",))
 CRAWL_RENDER = Queue("fetcher.crawl.render", CrawlFetchRequested, ("crawl.fetch.render",))
 ASSETS = Queue("fetcher.assets", ClipStored, ("clip.stored",))
-INTERVALS = Queue("fetcher.intervals", Event, ("component.updated",))
+FEEDBACK = Queue("fetcher.feedback", Event, ("component.updated", "component.missing"))
 READINGS = Queue("segmenter.readings", ReadingRequested, ("reading.requested",))
 SAMPLES = Queue("trainer.samples", SamplesStored, ("samples.stored",))
 CRAWLS = Queue("crawler.crawls", CrawlWoken, ("crawl.woken",))
@@ -24,7 +24,7 @@ QUEUES: tuple[Queue[Any], ...] = (
     CRAWL_HTTP,
     CRAWL_RENDER,
     ASSETS,
-    INTERVALS,
+    FEEDBACK,
     READINGS,
     SAMPLES,
     CRAWLS,

@@ -1,30 +1,87 @@
 """How pages are fetched and read."""
 
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, PlainValidator
+from ada_url import URL
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from pagequilt.messages import Lane
 from pagequilt.settings.group import CommaSeparated, SettingsGroup
 
+
+def _host_of(typed: str) -> str:
+    name = typed.rpartition("://")[2].removeprefix("*").strip(".")
+    return URL(f"http://{name}").hostname
+
+
 Network = Annotated[
     IPv4Network | IPv6Network, PlainValidator(lambda text: ip_network(text, strict=False))
 ]
+Host = Annotated[str, AfterValidator(_host_of)]
 
 
 class FetchSettings(SettingsGroup):
-    allow_networks: Annotated[tuple[Network, ...], CommaSeparated] = ()
-    blocklist: Annotated[tuple[str, ...], CommaSeparated] = ()
-    contact: str = Field(default="", pattern=r"^[ -~]*$")
-    host_delay: float = Field(default=1.0, ge=0)
-    fetch_timeout: float = Field(default=30.0, gt=0)
-    fetch_concurrency: int = Field(default=32, ge=1)
-    lanes: Annotated[tuple[Lane, ...], CommaSeparated] = ("http", "render")
-    lease_seconds: float = Field(default=10.0, gt=0)
-    min_interval: float = Field(default=300.0, gt=0)
-    max_interval: float = Field(default=6 * 3600.0, gt=0)
-    max_page_bytes: int = Field(default=20 * 1024 * 1024, gt=0)
-    parse_seconds: float = Field(default=10.0, gt=0)
-    parse_memory_mb: int = Field(default=1024, ge=256)
-    parse_workers: int = Field(default=2, ge=1)
+    allow_networks: Annotated[tuple[Network, ...], CommaSeparated] = Field(
+        default=(),
+        description="Private, loopback or link-local ranges, in CIDR form, that may be contacted.",
+    )
+    only_allowed_networks: bool = Field(
+        default=False,
+        description="Refuse public addresses too, for an intranet or for working offline.",
+    )
+    blocklist: Annotated[tuple[Host, ...], CommaSeparated] = Field(
+        default=(), description="Hosts that are never fetched, nor are their subdomains."
+    )
+    contact: str = Field(
+        default="",
+        pattern=r"^[ -~]*$",
+        description="Your URL or mail address, shown to sites in the User-Agent.",
+    )
+    host_delay: float = Field(
+        default=1.0,
+        ge=0,
+        description="Least seconds between page requests to one site; 0 for your own.",
+    )
+    fetch_timeout: float = Field(
+        default=30.0, gt=0, description="Seconds that one request may take, body included."
+    )
+    fetch_concurrency: int = Field(
+        default=64, ge=1, description="Plain HTTP checks that one fetcher runs at once."
+    )
+    lanes: Annotated[tuple[Lane, ...], CommaSeparated] = Field(
+        default=("http", "render"),
+        description="What this fetcher does: `http`, `render` or both.",
+    )
+    lease_seconds: float = Field(
+        default=10.0, gt=0, description="Seconds until a silent replica's work passes to another."
+    )
+    min_interval: float = Field(
+        default=300.0,
+        gt=0,
+        description="Least seconds between checks, unless a source has its own.",
+    )
+    max_interval: float = Field(
+        default=6 * 3600.0,
+        gt=0,
+        description="Most seconds between checks, unless a source has its own.",
+    )
+    max_page_bytes: int = Field(
+        default=20 * 2**20, gt=0, description="The largest page, in bytes once decompressed."
+    )
+    parse_seconds: float = Field(
+        default=10.0, gt=0, description="CPU seconds that reading one page may take."
+    )
+    parse_memory_mb: int = Field(
+        default=1024, ge=256, description="Megabytes that reading one page may take."
+    )
+    parse_workers: int = Field(
+        default=2, ge=1, description="Pages that one process reads at once, each in a worker."
+    )
+
+    @model_validator(mode="after")
+    def _bounds_are_in_order(self) -> Self:
+        both_set = {"min_interval", "max_interval"} <= self.model_fields_set
+        if both_set and self.min_interval > self.max_interval:
+            raise ValueError("PAGEQUILT_MIN_INTERVAL is above PAGEQUILT_MAX_INTERVAL")
+        return self

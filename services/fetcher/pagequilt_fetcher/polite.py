@@ -1,0 +1,203 @@
+"""Fetching as a good guest: the blocklist, robots.txt and the site's pace, at every redirect."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+import httpx
+
+from pagequilt.errors import FetchError
+from pagequilt.media import may_be_html
+from pagequilt.outbound import Outbound, Reply, user_agent
+from pagequilt.runtime import Clock
+from pagequilt.settings.fetching import FetchSettings
+from pagequilt.store import Store
+from pagequilt.urls import is_web_url, origin_of, resolve
+from pagequilt_fetcher.pacing import Pacer, Urgency
+from pagequilt_fetcher.robots import MAX_ROBOTS_BYTES, RECHECK_REFUSAL_SECONDS, Robots, Rules
+from pagequilt_fetcher.sites import is_listed, may_get_secrets, site_of
+
+MAX_REDIRECTS = 10
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
+
+
+@dataclass(frozen=True)
+class Secrets:
+    """A source's cookies and headers, and the URL that they were given for."""
+
+    url: str
+    cookies: str = field(default="", repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def for_request(self, url: str) -> dict[str, str]:
+        if not (self.cookies or self.headers) or not may_get_secrets(self.url, url):
+            return {}
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        return _with_cookies(headers, self.cookies)
+
+
+@dataclass(frozen=True)
+class Validators:
+    """What lets `url` answer 304."""
+
+    url: str
+    etag: str | None
+    last_modified: str | None
+
+    def for_request(self, url: str) -> dict[str, str]:
+        if url != self.url:
+            return {}
+        # A date has a grain of one second, so it misses changes that a tag does not.
+        if self.etag:
+            return {"if-none-match": self.etag}
+        return {"if-modified-since": self.last_modified} if self.last_modified else {}
+
+
+@dataclass(frozen=True)
+class Fetched(Reply):
+    """The last answer, whose `url` is the final one."""
+
+    redirects: tuple[tuple[str, int], ...]  # each URL that sent us on, with its status
+
+
+class PoliteClient:
+    def __init__(
+        self, settings: FetchSettings, store: Store, clock: Clock, outbound: Outbound
+    ) -> None:
+        self.user_agent = user_agent(settings)
+        self._blocklist = settings.blocklist
+        self._outbound = outbound
+        self._pacer = Pacer(settings, store, clock)
+        self._robots = Robots(store, clock, self._download_robots)
+
+    async def get_page(
+        self,
+        url: str,
+        *,
+        urgency: Urgency = Urgency.REFRESH,
+        secrets: Secrets | None = None,
+        validators: Validators | None = None,
+        html_only: bool = True,
+    ) -> Fetched:
+        """Any final status is an answer. Raises FetchError, or NotYetError to come back later.
+
+        With `html_only`, the body of anything else is not downloaded.
+        """
+
+        async def hop(at: str, cookies: str, is_first: bool) -> Reply:
+            headers = {"accept": _ACCEPT_PAGE}
+            for extra in (secrets, validators):
+                headers |= extra.for_request(at) if extra else {}
+            async with self.turn(at, urgency if is_first else Urgency.UNDER_WAY):
+                reply = await self._outbound.request(
+                    "GET",
+                    at,
+                    headers=_with_cookies(headers, cookies),
+                    wants_body=_is_html if html_only else None,
+                )
+                await self.heed(at, reply.status, reply.headers)
+                return reply
+
+        return await _follow_redirects(url, hop)
+
+    async def get_asset(
+        self,
+        url: str,
+        *,
+        max_bytes: int,
+        truncate: bool = False,
+        headers: Mapping[str, str] | None = None,
+        secrets: Secrets | None = None,
+    ) -> Fetched:
+        """A part of a page that was allowed, so it takes no turn; a site's pause still holds."""
+
+        async def hop(at: str, cookies: str, _: bool) -> Reply:
+            self.check_not_blocklisted(at)
+            await self._pacer.unpaused(site_of(origin_of(at)))
+            sent = {**(headers or {}), **(secrets.for_request(at) if secrets else {})}
+            reply = await self._outbound.request(
+                "GET",
+                at,
+                headers=_with_cookies(sent, cookies),
+                max_bytes=max_bytes,
+                truncate=truncate,
+            )
+            await self.heed(at, reply.status, reply.headers)
+            return reply
+
+        return await _follow_redirects(url, hop)
+
+    @asynccontextmanager
+    async def turn(self, url: str, urgency: Urgency) -> AsyncIterator[None]:
+        """Leave to request one page, by whatever means."""
+        rules = await self.admit(url)
+        async with self._pacer.turn(site_of(origin_of(url)), rules.crawl_delay, urgency):
+            yield
+
+    async def admit(self, url: str) -> Rules:
+        """The site's robots.txt rules, or FetchError if they or the blocklist forbid the URL."""
+        rules = await self.rules_for(url)
+        if not rules.allows(url):
+            rules = await self._robots.rules_for(origin_of(url), RECHECK_REFUSAL_SECONDS)
+            if not rules.allows(url):
+                raise FetchError("robots", "The site's robots.txt does not allow this page.")
+        return rules
+
+    async def rules_for(self, url: str) -> Rules:
+        self.check_not_blocklisted(url)
+        return await self._robots.rules_for(origin_of(url))
+
+    async def heed(self, url: str, status: int, headers: Mapping[str, str]) -> None:
+        """Pause the site, for all replicas, if this answer asks for it."""
+        await self._pacer.heed(site_of(origin_of(url)), status, headers)
+
+    def check_not_blocklisted(self, url: str) -> None:
+        if self._blocklist and is_listed(url, self._blocklist):
+            raise FetchError(
+                "blocklisted", "The site is on the operator's blocklist (PAGEQUILT_BLOCKLIST)."
+            )
+
+    async def _download_robots(self, url: str) -> Reply:
+        return await self.get_asset(url, max_bytes=MAX_ROBOTS_BYTES, truncate=True)
+
+
+def _is_html(_: int, headers: httpx.Headers) -> bool:
+    return may_be_html(headers.get("content-type", ""))
+
+
+def _with_cookies(headers: dict[str, str], cookies: str) -> dict[str, str]:
+    if not cookies:
+        return headers
+    return headers | {"cookie": "; ".join(filter(None, (headers.get("cookie"), cookies)))}
+
+
+async def _follow_redirects(url: str, hop: Callable[[str, str, bool], Awaitable[Reply]]) -> Fetched:
+    redirects: list[tuple[str, int]] = []
+    jar = None  # some sites set a cookie and redirect to see it; it lasts for this fetch alone
+    cookies = ""
+    while len(redirects) <= MAX_REDIRECTS:
+        reply = await hop(url, cookies, not redirects)
+        if reply.status not in _REDIRECTS or "location" not in reply.headers:
+            return Fetched(url, reply.status, reply.headers, reply.body, tuple(redirects))
+        redirects.append((url, reply.status))
+        target = resolve(url, reply.headers["location"])
+        if target is None or not is_web_url(target):
+            raise FetchError(
+                "bad_url", "The site redirects to something that is not a web address."
+            )
+        if "set-cookie" in reply.headers:
+            jar = jar or httpx.Cookies()
+            asked = httpx.Request("GET", url)
+            jar.extract_cookies(httpx.Response(reply.status, headers=reply.headers, request=asked))
+        url = target.partition("#")[0]
+        if jar:
+            cookies = _cookies_for(jar, url)
+    raise FetchError("redirect_loop", f"The site redirects more than {MAX_REDIRECTS} times.")
+
+
+def _cookies_for(jar: httpx.Cookies, url: str) -> str:
+    try:
+        return httpx.Request("GET", url, cookies=jar).headers.get("cookie", "")
+    except httpx.InvalidURL:
+        return ""  # the request itself will say what is wrong with it

@@ -1,0 +1,44 @@
+"""Which URLs belong together, for pacing, for the blocklist and for secrets."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from ada_url import URL
+
+from pagequilt.urls import is_ip_host
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
+
+@cache
+def _suffixes() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList  # slow to load, and not needed for addresses
+
+    return PublicSuffixList()
+
+
+@lru_cache(maxsize=10_000)
+def site_of(origin: str) -> str:
+    """The registrable domain; without one, the address or name with its port."""
+    url = URL(origin)
+    if is_ip_host(url):
+        return url.host
+    return _suffixes().privatesuffix(url.hostname.rstrip(".")) or url.host
+
+
+def is_listed(url: str, hosts: Iterable[str]) -> bool:
+    name = "." + URL(url).hostname.rstrip(".")
+    return any(name.endswith("." + host) for host in hosts)
+
+
+def may_get_secrets(source_url: str, url: str) -> bool:
+    """Whether `url` is where the user meant a source's cookies and headers to go.
+
+    That is the source's origin, with or without `www.`, and its https twin.
+    """
+    meant, reached = URL(source_url), URL(url)
+    return meant.host.removeprefix("www.") == reached.host.removeprefix(
+        "www."
+    ) and reached.protocol in (meant.protocol, "https:")

@@ -1,0 +1,1 @@
+"""Users, and the sessions, tokens and links by which they are known."""

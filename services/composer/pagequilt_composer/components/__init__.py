@@ -1,0 +1,1 @@
+"""The blocks that a source offers, and those that a user has pinned."""

@@ -1,0 +1,1 @@
+"""Personal pages: arranging, showing and sharing them."""

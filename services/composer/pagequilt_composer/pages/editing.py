@@ -1,0 +1,35 @@
+"""Changing stored personal pages, and telling those who have them open."""
+
+from collections.abc import Callable
+
+from pagequilt.records.pages import PersonalPage
+from pagequilt.records.sources import source_id_of
+from pagequilt.runtime import Runtime
+from pagequilt_composer.live import PageTouched, tell_listeners
+from pagequilt_composer.problems import not_found
+
+
+async def edit_page(
+    runtime: Runtime, page_id: str, change: Callable[[PersonalPage], PersonalPage]
+) -> PersonalPage:
+    page = await runtime.store.update(PersonalPage, page_id, change)
+    if page is None:
+        raise not_found("page")
+    await tell_listeners(runtime.bus, PageTouched(page_id=page_id))
+    return page
+
+
+async def take_off_pages(runtime: Runtime, owner_id: str, gone_id: str) -> None:
+    """Remove the tiles of a component, or of all components of a source."""
+
+    def without(page: PersonalPage) -> PersonalPage | None:
+        kept = [
+            tile
+            for tile in page.tiles
+            if gone_id not in (tile.component_id, source_id_of(tile.component_id))
+        ]
+        return page.but(tiles=kept) if len(kept) < len(page.tiles) else None
+
+    async for page in runtime.store.scan(PersonalPage, {"owner_id": owner_id}):
+        if without(page) and await runtime.store.update(PersonalPage, page.id, without):
+            await tell_listeners(runtime.bus, PageTouched(page_id=page.id))

@@ -1,0 +1,38 @@
+"""Lists come a part at a time: pass an answer's `next` as `after` until it is null."""
+
+from collections.abc import Mapping
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Query
+from pydantic import BaseModel
+
+from pagequilt.store import Key, Record, Store
+
+T = TypeVar("T")
+R = TypeVar("R", bound=Record)
+
+DEFAULT_LIMIT = 100
+After = Annotated[str | None, Query(max_length=100, description="The last answer's `next`.")]
+Limit = Annotated[int, Query(ge=1, le=1000, description="The most items to return.")]
+
+
+class Listing(BaseModel, Generic[T]):
+    items: list[T]
+    next: str | None = None
+
+
+async def find_part(
+    store: Store,
+    kind: type[R],
+    where: Mapping[str, Key] | None,
+    after: str | None,
+    limit: int,
+    *,
+    descending: bool = False,
+) -> tuple[list[R], str | None]:
+    """Records by id, and the `next` that continues them."""
+    above, below = (None, after or None) if descending else (after or None, None)
+    records = await store.find(
+        kind, where, above=above, below=below, descending=descending, limit=limit + 1
+    )
+    return records[:limit], records[limit - 1].id if len(records) > limit else None

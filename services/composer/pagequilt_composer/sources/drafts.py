@@ -1,0 +1,99 @@
+"""What a user may say about a source, and the rules that it must keep."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from pagequilt.records.sources import RenderMode
+from pagequilt_composer.bodies import Body, Title
+
+MAX_SECRET_LENGTH = 16_000  # characters; web servers refuse longer header lines
+MAX_HEADERS = 50
+YEAR = 365 * 86_400
+_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_FIELD_VALUE = re.compile(r"[\t -~]*")
+# The fetcher sets these itself, and a wrong value would corrupt or misdirect the request.
+_RESERVED_HEADERS = frozenset(
+    {"accept-encoding", "connection", "content-length", "expect", "host", "keep-alive", "range"}
+    | {"if-modified-since", "if-none-match", "te", "trailer", "transfer-encoding", "upgrade"}
+)
+
+
+def _read_cookies(given: str | dict[str, str]) -> str:
+    """As copied from a browser's network panel, perhaps with the header's name or line breaks."""
+    if isinstance(given, dict):
+        given = "; ".join(f"{name}={value}" for name, value in given.items())
+    text = re.sub(r"(?i)^cookie:", "", given.strip())
+    pairs = [pair.strip() for pair in re.split(r"[;\r\n]", text) if pair.strip()]
+    for number, pair in enumerate(pairs, 1):
+        name, equals, _ = pair.partition("=")
+        if not (name and equals and _FIELD_VALUE.fullmatch(pair)):
+            raise ValueError(f"Cookie {number} is not name=value in plain ASCII")
+    cookies = "; ".join(pairs)
+    if len(cookies) > MAX_SECRET_LENGTH:
+        raise ValueError(f"The cookies are longer than {MAX_SECRET_LENGTH} characters")
+    return cookies
+
+
+def _read_headers(given: dict[str, str]) -> dict[str, str]:
+    headers = {name.strip().removesuffix(":"): value.strip() for name, value in given.items()}
+    for number, (name, value) in enumerate(headers.items(), 1):
+        if not _TOKEN.fullmatch(name) or len(name) > 200:
+            raise ValueError(f"The name of header {number} is not a valid header name")
+        if name.lower() == "cookie":
+            raise ValueError("Give cookies in the field `cookies`")
+        if name.lower() in _RESERVED_HEADERS or name.lower().startswith("proxy-"):
+            raise ValueError(f"pagequilt sets the header {name} itself")
+        if not _FIELD_VALUE.fullmatch(value) or len(value) > MAX_SECRET_LENGTH:
+            raise ValueError(
+                f"The value of {name} must be one line of plain ASCII, "
+                f"at most {MAX_SECRET_LENGTH} characters"
+            )
+    return headers
+
+
+def cookie_names(cookies: str) -> list[str]:
+    return [pair.partition("=")[0] for pair in cookies.split("; ") if pair]
+
+
+Cookies = Annotated[
+    str | dict[str, str],
+    AfterValidator(_read_cookies),
+    Field(description="A Cookie header's value, or names and values. Never shown again."),
+]
+Headers = Annotated[
+    dict[str, str],
+    Field(max_length=MAX_HEADERS, description="Sent to this site alone. Never shown again."),
+    AfterValidator(_read_headers),
+]
+Interval = Annotated[float, Field(gt=0, le=YEAR, description="Seconds between checks.")]
+
+
+class SourceSetup(Body):
+    """All of a source's settings that are no secret."""
+
+    url: str = Field(examples=["https://example.com/news"])
+    title: Title = ""
+    render: RenderMode = "auto"
+    min_interval: Interval | None = None
+    max_interval: Interval | None = None
+    paused: bool = False
+
+
+class SourceDraft(SourceSetup):
+    cookies: Cookies = Field(default="", repr=False)
+    headers: Headers = Field(default_factory=dict, repr=False)
+
+
+class SourceEdit(Body):
+    """Fields left out stay as they are. A null interval goes back to the default."""
+
+    url: str | None = None
+    title: Title | None = None
+    render: RenderMode | None = None
+    min_interval: Interval | None = None
+    max_interval: Interval | None = None
+    paused: bool | None = None
+    cookies: Cookies | None = Field(default=None, repr=False)
+    headers: Headers | None = Field(default=None, repr=False)

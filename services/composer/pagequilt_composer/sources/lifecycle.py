@@ -1,0 +1,114 @@
+"""Creating, editing and deleting sources, and telling the other services."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ada_url import URL
+
+from pagequilt.announcing import Announcer
+from pagequilt.bus import Message
+from pagequilt.errors import InputError, UnavailableError
+from pagequilt.ids import new_id
+from pagequilt.messages import CheckRequested, Lane, ReadingRequested, SourceTouched
+from pagequilt.records.accounts import User
+from pagequilt.records.sources import Pin, Source
+from pagequilt.records.targets import Target
+from pagequilt.records.tracks import Track
+from pagequilt.runtime import Runtime
+from pagequilt.snapshots import readable_checks
+from pagequilt.store import ConflictError, Store
+from pagequilt.urls import read_typed_url
+from pagequilt_composer.live import tell_listeners
+from pagequilt_composer.pages.editing import take_off_pages
+from pagequilt_composer.problems import not_found
+from pagequilt_composer.quotas import check_quota
+from pagequilt_composer.sources.drafts import SourceSetup
+
+
+async def check_request(store: Store, source: Source) -> CheckRequested:
+    target = await store.get(Target, source.target_id)
+    if target:
+        return CheckRequested(target_id=target.id, lane=target.lane, after=target.started)
+    lane: Lane = "render" if source.render == "always" else "http"
+    return CheckRequested(target_id=source.target_id, lane=lane, after=0)
+
+
+def source_announcer(runtime: Runtime) -> Announcer[Source]:
+    async def messages_for(source: Source) -> list[Message]:
+        reading = ReadingRequested(source_id=source.id)
+        return [reading] if source.paused else [await check_request(runtime.store, source), reading]
+
+    return Announcer(runtime, Source, messages_for)
+
+
+def drafted_source(runtime: Runtime, user: User, draft: SourceSetup) -> Source:
+    """Not yet stored. Raises InputError if the draft cannot be used."""
+    fields = dict(draft) | {"url": read_typed_url(draft.url)}
+    source = Source(id=new_id(), owner_id=user.id, created_at=runtime.clock(), **fields)
+    _check_intervals(source)
+    return source
+
+
+async def create_source(runtime: Runtime, user: User, draft: SourceSetup) -> Source:
+    source = drafted_source(runtime, user, draft)
+    await check_quota(runtime, user, Source, "sources", runtime.settings.max_sources)
+    target = await runtime.store.get(Target, source.wanted_target_id())
+    return await source_announcer(runtime).save(source.attached(target))
+
+
+async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, Any]) -> Source:
+    while source := await runtime.store.get(Source, source_id):
+        with suppress(ConflictError):
+            edited = await _save_edit(runtime, source, _edited(source, changes))
+            await tell_listeners(runtime.bus, SourceTouched(source_ids=[source_id]))
+            return edited
+    raise not_found("source")
+
+
+def _edited(source: Source, changes: Mapping[str, Any]) -> Source:
+    edited = source
+    if "url" in changes:
+        changes = {**changes, "url": read_typed_url(changes["url"])}
+        if not _may_share_secrets(source.url, changes["url"]):
+            edited = edited.but(cookies="", headers={})
+    edited = edited.but(**changes)
+    _check_intervals(edited)
+    return edited
+
+
+def _may_share_secrets(old_url: str, new_url: str) -> bool:
+    """The same origin, or the same host moving up to https."""
+    old, new = URL(old_url), URL(new_url)
+    return old.host == new.host and new.protocol in (old.protocol, "https:")
+
+
+def _check_intervals(source: Source) -> None:
+    if source.min_interval and source.max_interval and source.min_interval > source.max_interval:
+        raise InputError("min_interval is longer than max_interval.")
+
+
+async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source:
+    store = runtime.store
+    if edited.but(title=source.title) == source:
+        return await store.put(edited)  # a new name is no reason to fetch the page
+    if edited.wanted_target_id() != source.target_id:
+        target = await store.get(Target, source.target_id)
+        checks = await readable_checks(store, source, target, await store.get(Track, source.id))
+        edited = edited.attached(await store.get(Target, edited.wanted_target_id()), checks)
+    return await source_announcer(runtime).save(edited)
+
+
+async def delete_source(runtime: Runtime, source: Source) -> None:
+    """The source goes last, so that a deletion cut short can be repeated."""
+    await take_off_pages(runtime, source.owner_id, source.id)
+    await runtime.store.delete_where(Pin, {"source_id": source.id})
+    await runtime.store.delete(Source, source.id)
+    await request_clean_up(runtime, source.id)
+
+
+async def request_clean_up(runtime: Runtime, source_id: str) -> None:
+    with suppress(UnavailableError):  # the deletion stands; what it leaves behind is unreachable
+        await runtime.bus.publish(
+            ReadingRequested(source_id=source_id), SourceTouched(source_ids=[source_id])
+        )

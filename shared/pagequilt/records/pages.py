@@ -1,0 +1,50 @@
+"""Personal pages, and the catalogue of sources. Written by the composer."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pagequilt.records.sources import RenderMode
+from pagequilt.store import Record
+
+TileStyle = Literal["original", "reading"]
+
+
+class Tile(BaseModel, frozen=True):
+    component_id: str
+    title: str = ""  # empty: the component's
+    width: int = 1  # in columns and rows of the page's grid
+    height: int = 2
+    style: TileStyle = "original"
+
+
+class ShareLink(BaseModel, frozen=True):
+    id: str  # the digest of its key
+    name: str = ""
+    created_at: float
+
+
+class PersonalPage(Record):
+    collection = "pages"
+    indexes = (("owner_id",),)
+
+    owner_id: str
+    title: str
+    tiles: list[Tile] = Field(default_factory=list)
+    links: list[ShareLink] = Field(default_factory=list)
+    created_at: float
+
+    seen_at: float | None = None  # when the owner last looked at it
+    new_since: float | None = None  # when the visit before the present one ended
+
+
+class CatalogueEntry(Record):
+    """A source that an administrator offers to all users."""
+
+    collection = "catalogue"
+
+    url: str
+    title: str
+    description: str = ""
+    render: RenderMode = "auto"
+    selectors: list[str] = Field(default_factory=list)  # pinned for whoever follows the entry

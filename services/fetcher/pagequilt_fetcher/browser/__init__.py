@@ -1,0 +1,7 @@
+"""Renders pages in headless Chromium, to record what a visitor sees."""
+
+from pagequilt.engine.visit.rendered import Link, Redirect, Rendered
+from pagequilt_fetcher.browser.program import find_browser
+from pagequilt_fetcher.browser.renderer import Renderer
+
+__all__ = ["Link", "Redirect", "Rendered", "Renderer", "find_browser"]

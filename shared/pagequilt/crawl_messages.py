@@ -5,6 +5,8 @@ from pagequilt.messages import Lane
 
 
 class CrawlWoken(Message):
+    """The user's wish has changed, or a batch has been fetched."""
+
     crawl_id: str
 
     @property
@@ -13,9 +15,22 @@ class CrawlWoken(Message):
 
 
 class CrawlFetchRequested(Message):
+    """Asks for one of the batches that the crawl's progress lists."""
+
     crawl_id: str
+    batch: int
     lane: Lane
 
     @property
     def topic(self) -> str:
         return f"crawl.fetch.{self.lane}"
+
+
+class CrawlTouched(Message):
+    """For listeners only: the crawl's progress has changed."""
+
+    crawl_id: str
+
+    @property
+    def topic(self) -> str:
+        return "crawl.touched"

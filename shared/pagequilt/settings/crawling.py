@@ -1,7 +1,37 @@
 """How sites are crawled."""
 
+from pydantic import Field
+
 from pagequilt.settings.group import SettingsGroup
 
 
 class CrawlSettings(SettingsGroup):
-    crawl_concurrency: int = 16
+    crawl_concurrency: int = Field(
+        default=16,
+        ge=1,
+        description="How many batches of crawled pages one fetcher works on at once over HTTP.",
+    )
+    crawl_render_concurrency: int = Field(
+        default=4,
+        ge=1,
+        description="How many crawled pages one fetcher has in the browser at once.",
+    )
+    crawl_max_pages: int = Field(
+        default=100_000,
+        ge=1,
+        description="The most pages that a crawl started by the API may ask for.",
+    )
+    crawl_max_bytes: int = Field(
+        default=5 * 1024**3,
+        ge=1,
+        description="A crawl ends once it has stored this many bytes of compressed pages.",
+    )
+    max_active_crawls: int = Field(
+        default=3, ge=1, description="How many unfinished crawls one user may have."
+    )
+    max_crawls: int = Field(
+        default=50, ge=1, description="How many crawls one user may keep, finished or not."
+    )
+    crawl_keep_days: float = Field(
+        default=30.0, gt=0, description="How many days a crawl is kept after it ends."
+    )

@@ -1,0 +1,90 @@
+"""CPU time and memory of a process and all its descendants."""
+
+import ctypes
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+SAMPLE_SECONDS = 0.25
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_seconds: float
+    wall_seconds: float
+    memory_mb: tuple[float, ...]  # sampled every SAMPLE_SECONDS
+
+    @property
+    def peak_mb(self) -> float:
+        return max(self.memory_mb, default=0.0)
+
+
+def _tree(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        root = psutil.Process(pid)
+        return [root, *root.children(recursive=True)]
+    return []
+
+
+def tree_cpu_seconds(pid: int) -> float:
+    """CPU used so far by a running process and its descendants, living or waited for."""
+    total = 0.0
+    for process in _tree(pid):
+        with suppress(psutil.Error):
+            times = process.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
+
+
+def tree_memory_mb(pid: int) -> float:
+    """Proportional set size, so that pages which processes share are counted once."""
+    total = 0
+    for process in _tree(pid):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 2**20
+
+
+def measure_run(
+    command: Sequence[str | Path],
+    *,
+    output: Path,
+    environment: Mapping[str, str] | None = None,
+    deadline_seconds: float = 1800,
+) -> Cost:
+    """Run a command to its end, with its standard output in a file. It must succeed."""
+    # A browser's helpers outlive their parents. As our children, their CPU time is not lost.
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    ours = {child.pid for child in psutil.Process().children()}
+    before, started, memory = os.times(), time.monotonic(), []
+    with output.open("wb") as sink:
+        process = subprocess.Popen(
+            command, stdout=sink, env={**os.environ, **(environment or {})}, cwd=output.parent
+        )
+    while process.poll() is None:
+        if time.monotonic() - started > deadline_seconds:
+            print(f"{command[0]} passed its deadline", file=sys.stderr)
+            for member in _tree(process.pid):
+                with suppress(psutil.Error):
+                    member.kill()
+        memory.append(tree_memory_mb(process.pid))
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(SAMPLE_SECONDS)
+    wall_seconds = time.monotonic() - started
+    orphans = [child for child in psutil.Process().children() if child.pid not in ours]
+    psutil.wait_procs(orphans, timeout=10)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    after = os.times()
+    cpu_seconds = (after.children_user - before.children_user) + (
+        after.children_system - before.children_system
+    )
+    return Cost(cpu_seconds, wall_seconds, tuple(memory))

@@ -1,0 +1,5 @@
+"""The crawls API."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["crawls"])

@@ -1,0 +1,227 @@
+"""Crawls. The composer writes what the user wants; the crawler writes everything else."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from pagequilt.records.announced import Announced
+from pagequilt.store import Record
+
+Mode = Literal["static", "rendered", "both"]
+Strategy = Literal["breadth-first", "depth-first", "best-first"]
+Scope = Literal["folder", "site", "subdomains", "any"]
+Wish = Literal["run", "pause", "cancel"]
+State = Literal["running", "paused", "finished", "cancelled", "failed"]
+VisitKind = Literal["page", "robots", "sitemap"]
+
+ENDED = ("finished", "cancelled", "failed")
+
+_Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+_Phrases = Annotated[tuple[_Phrase, ...], Field(max_length=100)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Plan(_Part):
+    """What to crawl, and how."""
+
+    url: str
+    mode: Mode | None = Field(
+        default=None, description="By default `both`, or `static` where there is no browser."
+    )
+    max_pages: int = Field(default=1000, ge=1, le=10_000_000)
+    max_depth: int | None = Field(
+        default=None, ge=0, le=1_000_000, description="In links from the first page, which is at 0."
+    )
+    strategy: Strategy | None = Field(
+        default=None, description="By default `best-first` with keywords, else `breadth-first`."
+    )
+    keywords: _Phrases = ()
+    language: str = Field(
+        default="english", max_length=20, description="Of the keywords: for stems and stop words."
+    )
+    scope: Scope = "site"
+    include: _Phrases = Field(default=(), description="Follow only URLs that match one of these.")
+    exclude: _Phrases = Field(default=(), description="Follow no URL that matches one of these.")
+    sitemaps: bool = Field(default=True, description="When the links run out, read the sitemaps.")
+    hidden_links: bool = Field(default=True, description="Follow links that a visitor cannot see.")
+    meta_robots: bool = Field(default=True, description="Obey noindex, noarchive and nofollow.")
+
+    @model_validator(mode="after")
+    def _best_first_has_keywords(self) -> Self:
+        if self.strategy == "best-first" and not self.keywords:
+            raise ValueError("A best-first crawl needs keywords.")
+        return self
+
+
+class Crawl(Announced):
+    """One user's wish to crawl a site. Deleting it removes all that the crawl stored."""
+
+    collection = "crawls"
+    indexes = (("owner_id",), ("unannounced",))
+
+    owner_id: str
+    plan: Plan
+    wish: Wish = "run"
+    created_at: float
+
+
+class Visit(_Part):
+    """A URL to fetch, and how the crawl came to it."""
+
+    url: str
+    kind: VisitKind = "page"
+    number: int = 0  # given when it leaves the frontier
+    depth: int = 0
+    parent: str | None = None
+    link_text: str = ""
+    via: str = "link"  # or start, script, frame, refresh, sitemap
+    sameness: int = 0  # how many pages in a row, on the way here, showed only new numbers
+    failures: int = 0
+
+
+class Batch(_Part):
+    """Visits that have left the frontier and are not yet recorded."""
+
+    number: int
+    visits: tuple[Visit, ...]
+    due: float = 0.0  # when to ask the fetcher, or to ask again
+    sent: bool = False
+
+
+class Skipped(_Part):
+    count: int = 0
+    examples: tuple[str, ...] = ()
+
+
+class CrawlProgress(Record):
+    """How far a crawl is. Its id is the crawl's, and each step commits by writing it."""
+
+    collection = "crawl_progress"
+    indexes = (("state",),)
+
+    state: State = "running"
+    mode: Mode
+    notice: str = ""  # why it ended, waits or failed
+    started_at: float
+    ended_at: float | None = None
+
+    pages: int = 0
+    failed: int = 0  # of those pages, how many gave an error or a status from 400
+    duplicates: int = 0
+    queued: int = 0
+    stored_bytes: int = 0
+    skipped: dict[str, Skipped] = Field(default_factory=dict)  # by reason
+    traps: dict[str, Skipped] = Field(default_factory=dict)  # by kind
+
+    batches: tuple[Batch, ...] = ()
+    last_batch: int = 0
+    last_visit: int = 0
+    batch_size: int = 1
+    landing_url: str = ""  # where the first page led, which is in scope too
+    session_parameters: tuple[str, ...] = ()
+    sitemaps_read: int = 0
+    depth_limited: bool = False
+
+    @property
+    def settled(self) -> int:
+        """No page with a number up to this one is still to come."""
+        pending = (visit.number for batch in self.batches for visit in batch.visits)
+        return min(pending, default=self.last_visit + 1) - 1
+
+
+class FrontierEntry(Record):
+    """A URL that the crawl knows. One that is not queued is kept so as not to be queued again."""
+
+    collection = "crawl_frontier"
+    indexes = (("crawl_id", "rank"),)
+
+    crawl_id: str
+    found_in: int  # the batch; a step that is done again counts its own entries as new
+    rank: float | None = None  # lowest first; None when it is not queued
+    visit: Visit | None = None
+
+
+class Fingerprint(Record):
+    """The first page of a crawl to show some content."""
+
+    collection = "crawl_fingerprints"
+
+    url: str
+
+
+class Hop(_Part):
+    url: str
+    how: str  # the status of an HTTP redirect, `refresh` or `script`
+
+
+class Facts(_Part):
+    """What one way of reading a page found, in brief."""
+
+    final_url: str
+    status: int | None = None
+    redirects: tuple[Hop, ...] = ()
+    content_type: str = ""
+    size: int = 0
+    base: str = ""
+    title: str = ""
+    description: str = ""
+    keywords: str = ""
+    robots: str = ""
+    canonical: str = ""
+    language: str = ""
+    h1: tuple[str, ...] = ()
+    word_count: int = 0
+    hidden_word_count: int = 0
+    tag_count: int = 0
+    link_count: int = 0
+    hidden_link_count: int = 0
+    image_count: int = 0
+    images_without_alt: int = 0
+    has_scripts: bool = False
+    has_plugins: bool = False
+    body: str = ""  # the digest of the stored page; empty if none is kept
+
+
+class Comparison(_Part):
+    """The browser's links against those in the HTML."""
+
+    shared_links: int
+    only_rendered_links: int
+    only_static_links: int
+    similarity: float  # shared links over all links; 1 if there are none
+    differs: tuple[str, ...]  # the facts that are not the same, by name
+
+
+class CrawledPage(Record):
+    """One visited URL. Its text and links are in a blob: see `pagequilt.crawled`."""
+
+    collection = "crawl_pages"
+    indexes = (("crawl_id", "number"),)
+
+    crawl_id: str
+    number: int  # in order of visit; URLs that robots.txt refused leave gaps
+    url: str
+    depth: int
+    parent: str | None
+    link_text: str
+    via: str
+    fetched_at: float
+    static: Facts | None = None
+    rendered: Facts | None = None
+    comparison: Comparison | None = None
+    error: str | None = None
+    duplicate_of: str | None = None
+    withheld: str | None = None  # the robots directive that keeps its content from being stored
+    score: float | None = None  # against the keywords
+
+    @property
+    def facts(self) -> Facts:
+        """The nearest there is to what a visitor sees."""
+        return self.rendered or self.static or Facts(final_url=self.url)
+
+
+def page_id(crawl_id: str, number: int) -> str:
+    return f"{crawl_id}-{number}"

@@ -1,6 +1,6 @@
 """Prometheus metrics of the main flow. A feature with its own figures declares them itself."""
 
-from prometheus_client import Counter, Histogram
+from prometheus_client import Counter, Gauge, Histogram
 
 FETCHES = Counter("pagequilt_fetches", "Checks of a source, by outcome.", ["outcome"])
 MATCH_CONFIDENCE = Histogram(
@@ -19,3 +19,12 @@ QUEUE_LAG = Histogram(
     ["queue"],
     buckets=(0.01, 0.1, 1, 5, 30, 120, 600, 3600),
 )
+# These describe the whole installation, so every process reports the same values.
+QUEUE_DEPTH = Gauge("pagequilt_queue_depth", "Messages that wait for a consumer.", ["queue"])
+PARKED = Gauge("pagequilt_parked_messages", "Messages that were malformed or kept failing.")
+SOURCES_MISSING = Gauge(
+    "pagequilt_sources_with_missing_components", "Sources that have lost a pinned component."
+)
+SCHEDULE_LAG = Gauge("pagequilt_schedule_lag_seconds", "How late the most overdue check is.")
+
+READY = Gauge("pagequilt_ready", "Whether this process reaches the store or the bus.", ["part"])

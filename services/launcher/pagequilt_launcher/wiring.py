@@ -18,6 +18,7 @@ from pagequilt.queues import QUEUES
 from pagequilt.runtime import Runtime
 from pagequilt.settings import Settings
 from pagequilt.store import Store
+from pagequilt.store.format import ensure_format
 from pagequilt.store.sqlite import open_sqlite
 from pagequilt.workers import Workers
 
@@ -25,13 +26,28 @@ STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"
 
 
-def open_store(settings: Settings) -> AbstractAsyncContextManager[Store]:
-    """The store alone, which is safe beside a running server."""
+def open_unchecked_store(settings: Settings) -> AbstractAsyncContextManager[Store]:
+    if settings.mongo_url:
+        from pagequilt.store.mongo import open_mongo
+
+        return open_mongo(settings.mongo_url.get_secret_value())
     return open_sqlite(settings.data / STORE_FILE)
+
+
+@asynccontextmanager
+async def open_store(settings: Settings, *, upgrade: bool = False) -> AsyncIterator[Store]:
+    """The store alone, which is safe beside a running server."""
+    async with open_unchecked_store(settings) as store:
+        await ensure_format(store, upgrade=upgrade)
+        yield store
 
 
 def open_bus(settings: Settings) -> AbstractAsyncContextManager[Bus]:
     """The bus alone. Beside a running server, publish and replay but do not consume."""
+    if settings.amqp_url:
+        from pagequilt.bus.rabbit import open_rabbit
+
+        return open_rabbit(settings.amqp_url.get_secret_value(), QUEUES)
     return open_embedded(settings.data / BUS_FILE, QUEUES)
 
 
@@ -40,7 +56,7 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
     async with AsyncExitStack() as stack:
         if not (settings.mongo_url and settings.amqp_url):
             stack.enter_context(sole_use_of(settings.data))
-        store = await stack.enter_async_context(open_store(settings))
+        store = await stack.enter_async_context(open_store(settings, upgrade=True))
         bus = await stack.enter_async_context(open_bus(settings))
         workers = Workers(
             count=settings.parse_workers,

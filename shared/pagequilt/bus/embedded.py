@@ -136,6 +136,9 @@ class EmbeddedBus(Bus):
         statement = "SELECT queue, topic, body, error FROM parked ORDER BY id LIMIT ?"
         return [Parked(*row) for row in self._file.read(statement, (limit,))]
 
+    async def count_parked(self) -> int:
+        return int(self._file.read("SELECT count(*) FROM parked")[0][0])
+
     async def replay_parked(self, queue: str | None = None) -> int:
         def replay(db: sqlite3.Connection) -> int:
             chosen = "FROM parked WHERE queue = ifnull(?, queue)"

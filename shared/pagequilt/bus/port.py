@@ -76,6 +76,9 @@ class Bus(ABC):
     async def parked(self, limit: int = 100) -> list[Parked]: ...
 
     @abstractmethod
+    async def count_parked(self) -> int: ...
+
+    @abstractmethod
     async def replay_parked(self, queue: str | None = None) -> int:
         """Put parked messages back on their queues, and say how many."""
 

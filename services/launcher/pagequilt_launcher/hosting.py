@@ -1,0 +1,110 @@
+"""The life of a server process: wait for the store and the broker, run services, drain."""
+
+import asyncio
+import gc
+import importlib
+import logging
+import resource
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
+
+import uvloop
+
+from pagequilt.errors import UnavailableError
+from pagequilt.logs import configure_logging
+from pagequilt.probes import listening_socket
+from pagequilt.runtime import Runtime
+from pagequilt.settings import Settings
+from pagequilt_launcher.probe_server import Probes
+from pagequilt_launcher.wiring import open_runtime
+
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 1.0
+
+Service = Callable[[Runtime], AbstractAsyncContextManager[object]]
+
+
+def host(settings: Settings, names: Sequence[str], *more: Service) -> None:
+    """Run the named services, and any `more`, until SIGTERM or SIGINT."""
+    configure_logging(
+        settings.log_level, settings.log_format, names[0] if len(names) == 1 else "all"
+    )
+    _allow_many_connections()
+    uvloop.run(_until_stopped(settings, names, more))
+
+
+async def _until_stopped(settings: Settings, names: Sequence[str], more: Sequence[Service]) -> None:
+    stopping = asyncio.Event()
+    probes = Probes()
+    life = asyncio.create_task(_live(settings, names, more, probes, stopping))
+    loop = asyncio.get_running_loop()
+
+    def give_up() -> None:
+        # Every step is safe to interrupt, and its message will be delivered again.
+        life.cancel()
+        loop.call_later(1, give_up)
+
+    def stop() -> None:
+        if probes.runtime is None:  # still starting, or asked for the second time
+            give_up()
+        else:
+            log.info("stopping; waiting up to %g s for running work", settings.drain_seconds)
+            loop.call_later(settings.drain_seconds, give_up)
+        probes.runtime = None
+        stopping.set()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, stop)
+    with suppress(asyncio.CancelledError):
+        await life
+    log.info("stopped")
+
+
+async def _live(
+    settings: Settings,
+    names: Sequence[str],
+    more: Sequence[Service],
+    probes: Probes,
+    stopping: asyncio.Event,
+) -> None:
+    services = [importlib.import_module(f"pagequilt_{name}.service").running for name in names]
+    async with AsyncExitStack() as stack:
+        if settings.probe_port is not None:
+            listener = listening_socket(settings.host, settings.probe_port, "PAGEQUILT_PROBE_PORT")
+            await stack.enter_async_context(probes.serving(listener))
+            port = listener.getsockname()[1]
+            log.info("probes and metrics are on port %d", port, extra={"probe_port": port})
+        runtime = await _wait_for_runtime(stack, settings, has_api="composer" in names)
+        for service in (*services, *more):
+            await stack.enter_async_context(service(runtime))
+        # What exists by now lives as long as the process, so collections need not visit it.
+        gc.freeze()
+        probes.runtime = runtime
+        log.info("started %s", ", ".join(names))
+        await stopping.wait()
+
+
+async def _wait_for_runtime(stack: AsyncExitStack, settings: Settings, *, has_api: bool) -> Runtime:
+    reason = None
+    async with AsyncExitStack() as waiting:
+        while True:
+            try:
+                return await stack.enter_async_context(open_runtime(settings))
+            except UnavailableError as error:
+                if reason is None and has_api:
+                    # The API's port says "alive, not ready" until the composer takes it over.
+                    listener = listening_socket(settings.host, settings.port)
+                    await waiting.enter_async_context(Probes().serving(listener))
+                if str(error) != reason:
+                    log.warning("%s Waiting for it.", error)
+                reason = str(error)
+            await asyncio.sleep(_RETRY_SECONDS)
+
+
+def _allow_many_connections() -> None:
+    # Event streams and fetches soon pass the usual soft limit of 1,024 open files.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65536)), hard))

@@ -1,0 +1,165 @@
+"""Recognising a page that stands in the way of the one that was asked for.
+
+A wall is told from a banner by what else the page has: next to nothing.
+"""
+
+import re
+from dataclasses import dataclass
+
+from pagequilt.engine.obstacles import phrases
+from pagequilt.engine.obstacles.passages import Passage, read_passages
+from pagequilt.engine.outline import Outline
+from pagequilt.engine.page import Page
+
+# Characters of text. Consent walls can be wordy; the others say little.
+_MAX_PAGE_TEXT = 30_000
+_MAX_CONSENT_TEXT = 5000
+_MAX_CHECK_TEXT = 1000
+_MAX_SIGN_IN_TEXT = 250
+_CHALLENGES = (
+    "#challenge-form, #challenge-running, #challenge-stage, #cf-challenge-running, #px-captcha,"
+    "#anubis_challenge, iframe[src*='captcha-delivery.com'], iframe[src*=_Incapsula_Resource],"
+    "script[src*='captcha-delivery.com'], form[action*=validateCaptcha]"
+)
+_MOUNTS = "#root, #app, #__next, #__nuxt, app-root, [data-reactroot], [aria-busy=true]"
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    code: str
+    message: str
+
+
+BOT_CHECK = Obstacle("bot_check", "The site answered with a check for robots instead of the page.")
+CONSENT_WALL = Obstacle(
+    "consent_wall",
+    "The site asks for consent to cookies instead of showing the page. "
+    "Accept in your own browser and give the source those cookies.",
+)
+SIGN_IN_WALL = Obstacle(
+    "sign_in_wall",
+    "The site asks to sign in instead of showing the page. "
+    "Give the source the cookies of a signed-in session.",
+)
+EMPTY_SHELL = Obstacle(
+    "empty_shell", "The page is empty or still loading. Its content may need a browser to appear."
+)
+
+
+def find_obstacle(page: Page) -> Obstacle | None:
+    outline = page.outline
+    if outline.text_length(outline.body) > _MAX_PAGE_TEXT:
+        return None
+    passages = read_passages(outline)
+    content = [each for each in passages if each.role not in ("frame", "control")]
+    if _is_bot_check(page, content):
+        return BOT_CHECK
+    if _is_consent_wall(outline, passages, content):
+        return CONSENT_WALL
+    if _is_sign_in_wall(page, content):
+        return SIGN_IN_WALL
+    if _is_shell(page, passages, content):
+        return EMPTY_SHELL
+    return None
+
+
+def _length(passages: list[Passage]) -> int:
+    return sum(len(each.text) for each in passages)
+
+
+def _apart_from(subject: re.Pattern[str], passages: list[Passage]) -> list[Passage]:
+    """What is left without the subject, the small print, and a heading that names the site."""
+    left = [
+        each
+        for each in passages
+        if not subject.search(each.text)
+        and not (len(each.text) < 80 and phrases.SMALL_PRINT.search(each.text))
+    ]
+    if left and left[0].role == "heading" and not re.search(r"\d", left[0].text):
+        return left[1:]
+    return left
+
+
+def _is_bot_check(page: Page, content: list[Passage]) -> bool:
+    if _length(content) > _MAX_CHECK_TEXT:
+        return False
+    if page.dom.css_first(_CHALLENGES):
+        return True
+    titles = [page.outline.text_of(index).lower() for index in page.outline.tagged("title")[:1]]
+    if any(map(phrases.BOT_CHECK.search, titles)):
+        return True
+    # Further down, or above a form to fill in, it guards only that form.
+    opening = [each for each in content if each.text][:3]
+    return (
+        any(phrases.BOT_CHECK.search(each.text) for each in opening)
+        and len(_apart_from(phrases.BOT_CHECK, content[:3])) <= 1
+        and not page.dom.css_first("textarea:not([name*=captcha]), input[type=email]")
+    )
+
+
+def _is_consent_wall(outline: Outline, passages: list[Passage], content: list[Passage]) -> bool:
+    about = [each for each in content if phrases.CONSENT.search(each.text)]
+    if not about or _length(content) > _MAX_CONSENT_TEXT:
+        return False
+    buttons = [
+        each
+        for each in passages
+        if each.role in ("control", "link")
+        and len(each.text) <= 50
+        and phrases.ACCEPT.search(each.text)
+    ]
+    if not buttons:
+        return False
+    statement = max(about, key=lambda each: len(each.text)).index
+    box = next(
+        around
+        for around in (statement, *outline.ancestors(statement))
+        if any(outline.holds(around, each.index) for each in buttons)
+    )
+    content = [each for each in content if each not in buttons]
+    inside = [each for each in content if outline.holds(box, each.index)]
+    outside = [each for each in content if not outline.holds(box, each.index)]
+    if _apart_from(phrases.CONSENT, outside):
+        return False
+    # The box may be the whole page, with a banner loose among ordinary content.
+    others = _apart_from(phrases.CONSENT, inside)
+    opening = next((each for each in inside if each.text), None)
+    if opening in about or box != outline.body:
+        return _length(others) <= _length(about)
+    return not others
+
+
+def _is_sign_in_wall(page: Page, content: list[Passage]) -> bool:
+    outline = page.outline
+    has_password = any(
+        (outline.attributes[index].get("type") or "").lower() == "password"
+        for index in outline.tagged("input")
+    )
+    demanded = any(phrases.SIGN_IN_DEMAND.search(each.text) for each in content)
+    if not (has_password or demanded) or _length(content) > _MAX_CHECK_TEXT:
+        return False
+    others = _apart_from(phrases.SIGN_IN, content)
+    opening = next((each for each in content if each.role == "heading"), None)
+    if opening and len(opening.text) <= 60 and phrases.SIGN_IN.search(opening.text):
+        # A sign-in box above other sections is only a box.
+        has_sections = any(each.role == "heading" for each in others)
+        return not has_sections and _length(others) <= _MAX_SIGN_IN_TEXT
+    forms = outline.tagged("form")
+    return all(any(outline.holds(form, each.index) for form in forms) for each in others)
+
+
+def _is_shell(page: Page, passages: list[Passage], content: list[Passage]) -> bool:
+    waiting = [
+        each
+        for each in content
+        if len(each.text) <= 200
+        and (phrases.LOADING.fullmatch(each.text) or phrases.NEEDS_SCRIPTS.search(each.text))
+    ]
+    if not passages:
+        return not page.dom.css_first("input, frame")
+    outline = page.outline
+    unfilled = (not outline.text_length(outline.index_of(each)) for each in page.dom.css(_MOUNTS))
+    if not waiting and not (outline.count("script") and any(unfilled)):
+        return False
+    placeholders = set(waiting)
+    return not _apart_from(phrases.SMALL_PRINT, [e for e in content if e not in placeholders])

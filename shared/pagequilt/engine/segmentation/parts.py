@@ -1,0 +1,60 @@
+"""The parts of a page that could be components. Wrappers around the same text count as one."""
+
+import re
+from dataclasses import dataclass, field
+
+from pagequilt.engine.outline import Outline
+
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_TABLE_PARTS = frozenset({"tbody", "thead", "tfoot", "tr", "td", "th"})
+# Their insides are drawings or choices, not blocks.
+_OPAQUE = frozenset({"svg", "math", "select", "textarea", "button", "pre", "datalist"})
+
+
+@dataclass(eq=False, slots=True)
+class Part:
+    """Elements that hold exactly the same text, from the outermost inwards."""
+
+    elements: list[int]
+    parent: "Part | None" = field(repr=False)
+    length: int  # characters of text
+    children: "list[Part]" = field(default_factory=list, repr=False)
+
+    def element(self, outline: Outline) -> int:
+        """The one to show: the outermost that can stand alone, as it holds the pictures too."""
+        inside = [each for each in self.elements if each != outline.body] or self.elements
+        return next((each for each in inside if outline.tags[each] not in _TABLE_PARTS), inside[0])
+
+
+def is_hidden(outline: Outline, index: int) -> bool:
+    attributes = outline.attributes[index]
+    if "hidden" in attributes or (outline.tags[index] == "dialog" and "open" not in attributes):
+        return True
+    style = attributes.get("style")
+    if not style or not _NOT_DISPLAYED.search(style):
+        return False
+    # Some pages hide all that they have until a script has run.
+    return outline.text_length(index) <= outline.text_length(outline.body) / 2
+
+
+def find_parts(outline: Outline) -> list[Part]:
+    """In document order, from the whole body. What is hidden or has no text is left out."""
+    index = outline.body
+    root = Part([index], None, outline.text_length(index))
+    parts, part_of = [root], {index: root}
+    end, index = outline.ends[index], index + 1
+    while index < end:
+        length = outline.text_length(index)
+        if not length or is_hidden(outline, index):
+            index = outline.ends[index]
+            continue
+        part = part_of[outline.parents[index]]
+        if length == part.length:
+            part.elements.append(index)
+        else:
+            parts.append(Part([index], part, length))
+            part.children.append(parts[-1])
+            part = parts[-1]
+        part_of[index] = part
+        index = outline.ends[index] if outline.tags[index] in _OPAQUE else index + 1
+    return parts

@@ -1,0 +1,89 @@
+"""From an element of a page to its markup."""
+
+from selectolax.lexbor import LexborNode
+
+from pagequilt.engine.clipping.markup import Markup
+from pagequilt.engine.clipping.sheets import fingerprint_of
+from pagequilt.engine.clipping.surroundings import ancestors_of, surround, wrappers_of
+from pagequilt.engine.clipping.vocabulary import ranges_in
+from pagequilt.engine.clipping.writer import Writer
+from pagequilt.engine.page import Page
+
+MAX_IMAGES = 300  # mirrored for one clip
+_INDIVISIBLE_TAGS = ("svg", "math", "select")
+
+
+def clip(page: Page, node: LexborNode) -> Markup:
+    """The same element in the same surroundings always gives the same bytes."""
+    ancestors = ancestors_of(node)
+    for height in reversed(range(len(ancestors))):
+        if ancestors[height].tag in _INDIVISIBLE_TAGS:
+            node, ancestors = ancestors[height], ancestors[height + 1 :]
+            break
+    writer = Writer(page.base_url)
+    if node.tag in ("html", "body") or not any(each.tag == "body" for each in ancestors):
+        return _clip_body(page, writer)
+    wrappers = wrappers_of(node, ancestors)
+    html = writer.subtree(node, ' data-pq="clip"')
+    html = "".join([*(f"<{t}>" for t in wrappers), html, *(f"</{t}>" for t in wrappers[::-1])])
+    before, after = surround(writer, node, ancestors, len(wrappers))
+    ending = "</body></html>"
+    after = after.removesuffix(ending) + _drawings(page, writer) + ending
+    return _markup(page, writer, html, before, after, wrappers)
+
+
+def clip_whole_page(page: Page) -> Markup:
+    """The page as it is, each element carrying its path of child numbers as `data-pq-path`."""
+    writer = Writer(page.base_url)
+    assert page.dom.root is not None
+    html = writer.subtree(page.dom.root, ' data-pq="page" data-pq-path=""', paths=True)
+    return _markup(page, writer, html, "", "")
+
+
+def _clip_body(page: Page, writer: Writer) -> Markup:
+    """A fragment cannot hold a <body>, so its content stands in a <div>."""
+    root, body = page.dom.root, page.dom.body
+    if root is None or body is None:
+        return Markup("")
+    _, opening = writer.opening(body, ' data-pq="holder"')
+    content = writer.subtree(body).partition(">")[2].removesuffix("</body>")
+    before = writer.opening(root, ' data-pq="frame"')[1] + opening
+    return _markup(page, writer, f'<div data-pq="clip">{content}</div>', before, "</body></html>")
+
+
+def _markup(
+    page: Page, writer: Writer, html: str, before: str, after: str, wrappers: tuple[str, ...] = ()
+) -> Markup:
+    sheets = fingerprint_of(page)
+    return Markup(
+        html=html,
+        wrappers=wrappers,
+        before=before,
+        after=after,
+        quirks=_is_in_quirks_mode(page),
+        assets=tuple(writer.assets)[:MAX_IMAGES],
+        sheets=sheets,
+        words=" ".join(sorted(writer.words | ranges_in(html))) if sheets else "",
+    )
+
+
+def _drawings(page: Page, writer: Writer) -> str:
+    """The icons and gradients that the block takes from elsewhere on the page."""
+    if not writer.drawings:
+        return ""
+    defined = {node.id: node for node in reversed(page.dom.css(":is(svg[id], svg [id])"))}
+    copied: dict[str, str] = {}
+    while wanted := [name for name in writer.drawings if name not in copied]:
+        for name in wanted:
+            is_elsewhere = name in defined and f"#{name}".lower() not in writer.words
+            copied[name] = writer.subtree(defined[name]) if is_elsewhere else ""
+    definitions = "".join(copied.values())
+    return definitions and f'<svg data-pq="drawings"><defs>{definitions}</defs></svg>'
+
+
+def _is_in_quirks_mode(page: Page) -> bool:
+    document = page.dom.root and page.dom.root.parent
+    node = document and document.first_child
+    while node is not None and node.is_comment_node:
+        node = node.next
+    return node is None or node.is_element_node

@@ -1,0 +1,51 @@
+"""The stylesheets that a page uses."""
+
+import zlib
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from pagequilt.engine.clipping.declarations import asset_url
+from pagequilt.engine.page import Page
+
+# Several blocks are often cut from one page, whose inline CSS can be most of its bytes.
+_fingerprints: WeakKeyDictionary[Page, str] = WeakKeyDictionary()
+
+
+class Sheet(NamedTuple):
+    url: str  # where it is, or what an inline sheet's URLs resolve against
+    text: str | None  # None until it has been fetched
+    conditions: tuple[str, ...] = ()  # the at-rules that it stands under, outermost first
+
+
+def sheets_of(page: Page) -> list[Sheet]:
+    """In cascade order."""
+    sheets = []
+    for node in page.dom.css(":is(style, link[href])"):
+        attributes = node.attributes
+        # A sheet that must not block the page is linked for print, and switched on once loaded.
+        is_deferred = "onload" in attributes
+        media = "" if is_deferred else (attributes.get("media") or "").strip()
+        if media.lower() == "print" or "disabled" in attributes:
+            continue
+        conditions = (f"@media {media}",) if media.lower() not in ("", "all", "screen") else ()
+        if node.tag == "style":
+            if (attributes.get("type") or "text/css").lower() == "text/css":
+                sheets.append(Sheet(page.base_url, node.text(), conditions))
+            continue
+        relations = (attributes.get("rel") or "").lower().split()
+        applies = "stylesheet" in relations or (is_deferred and attributes.get("as") == "style")
+        url = applies and asset_url(page.base_url, attributes["href"] or "")
+        if url and url.startswith("http") and "alternate" not in relations:
+            sheets.append(Sheet(url.partition("#")[0], None, conditions))
+    return sheets
+
+
+def fingerprint_of(page: Page) -> str:
+    """Differs when the page's sheets do; empty if it has none."""
+    if page not in _fingerprints:
+        checksum = size = 0
+        for sheet in sheets_of(page):
+            content = "".join((sheet.url, *sheet.conditions, sheet.text or "")).encode()
+            checksum, size = zlib.crc32(content, checksum), size + len(content) + 1
+        _fingerprints[page] = f"{checksum:08x}{size:x}" if size else ""
+    return _fingerprints[page]

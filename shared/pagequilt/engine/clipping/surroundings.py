@@ -1,0 +1,105 @@
+"""A block's ancestors without their other content, so that the page's selectors still match.
+
+Each carries a `data-pq` mark, by which the tile's own stylesheet takes it out of the way.
+"""
+
+from selectolax.lexbor import LexborNode
+
+from pagequilt.engine.clipping import allowed
+from pagequilt.engine.clipping.writer import GAP, Writer, safe_tag
+
+_TABLE_PARTS = frozenset({"caption", "thead", "tbody", "tfoot", "tr", "td", "th"})
+_LISTS = {"li": ("ul", "ol", "menu"), "dt": ("dl",), "dd": ("dl",)}
+# Past this many earlier siblings, stand-ins keep only the count's remainder by 2, 3 and 6.
+_EXACT_PLACES = 6
+
+
+def ancestors_of(node: LexborNode) -> list[LexborNode]:
+    """Nearest first."""
+    found = []
+    while (parent := node.parent) is not None and parent.is_element_node:
+        found.append(node := parent)
+    return found
+
+
+def wrappers_of(node: LexborNode, ancestors: list[LexborNode]) -> tuple[str, ...]:
+    """The nearest ancestors' tags, outermost first, without which the node means nothing."""
+    tags = [each.tag or "" for each in ancestors[:3]]
+    if node.tag in _TABLE_PARTS and "table" in tags:
+        return tuple(reversed(tags[: tags.index("table") + 1]))
+    return (tags[0],) if tags and tags[0] in _LISTS.get(node.tag or "", ()) else ()
+
+
+def surround(
+    writer: Writer, node: LexborNode, ancestors: list[LexborNode], wrappers: int
+) -> tuple[str, str]:
+    """The HTML that goes before and after the node."""
+    before, after = [], []
+    child = node
+    for height, parent in enumerate(ancestors):
+        role = "wrapper" if height < wrappers else "holder" if height == wrappers else "frame"
+        mark = f' data-pq="{role}"'
+        earlier = _earlier_siblings(child)
+        if parent.tag == "ol" and role == "wrapper":
+            mark += f' style="counter-reset:list-item {_first_number(parent) + len(earlier) - 1}"'
+        tag, opening = writer.opening(parent, mark + (" open" if parent.tag == "details" else ""))
+        if not tag:
+            tag, opening = "div", f"<div{mark}>"
+        closing = f"</{tag}>"
+        if tag != "html":
+            opening += _stand_ins(writer, earlier)
+            closing = _stand_in(writer, _later_sibling(child)) + closing
+        if tag == "details":
+            closing = f'<summary data-pq="stand-in"></summary>{closing}'
+        before.append(opening)
+        after.append(closing)
+        child = parent
+    return "".join(reversed(before)), "".join(after)
+
+
+def _earlier_siblings(node: LexborNode) -> list[LexborNode]:
+    """Nearest first."""
+    found = []
+    sibling = node.prev
+    while sibling is not None:
+        if sibling.is_element_node:
+            found.append(sibling)
+        sibling = sibling.prev
+    return found
+
+
+def _later_sibling(node: LexborNode) -> LexborNode | None:
+    sibling = node.next
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.next
+    return sibling
+
+
+def _stand_ins(writer: Writer, earlier: list[LexborNode]) -> str:
+    count = len(earlier)
+    if count > _EXACT_PLACES:
+        count = _EXACT_PLACES + count % _EXACT_PLACES
+    return "".join(
+        _stand_in(writer, earlier[distance], is_next_to=distance == 0)
+        for distance in reversed(range(count))
+    )
+
+
+def _stand_in(writer: Writer, node: LexborNode | None, *, is_next_to: bool = False) -> str:
+    if node is None:
+        return ""
+    tag = (node.tag or "").lower()
+    if tag in allowed.DROPPED_TAGS or tag in allowed.VOID_TAGS:
+        return GAP
+    tag = safe_tag(tag)
+    names = ""
+    if is_next_to:
+        # Only a neighbour is likely to be named, as in `h2 + ul`.
+        writer.words.add(tag)
+        names = writer.attributes({k: v for k, v in node.attributes.items() if k == "class"})
+    return f'<{tag}{names} data-pq="stand-in"></{tag}>'
+
+
+def _first_number(numbered_list: LexborNode) -> int:
+    start = (numbered_list.attributes.get("start") or "").strip()
+    return int(start) if start.isdecimal() and len(start) < 10 else 1

@@ -1,0 +1,236 @@
+"""Writing elements of a page as safe HTML, and noting what they refer to."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+from selectolax.lexbor import LexborNode
+
+from pagequilt.engine.clipping import allowed, images
+from pagequilt.engine.clipping.declarations import asset_url, clean_style
+from pagequilt.engine.clipping.images import Attributes
+from pagequilt.engine.clipping.markup import assets_in_css
+from pagequilt.engine.clipping.vocabulary import names_in
+from pagequilt.urls import resolve
+
+# Holds the place of a dropped element, for selectors that count siblings.
+GAP = "<template></template>"
+NEW_TAB = ' target="_blank" rel="noopener noreferrer"'
+WIDE_IMAGE = 200  # pixels; narrower ones are icons and spacers, whose size must not give
+
+_SPECIAL_TAGS = frozenset({"a", "img", "input", "video", "image", "use", "textpath"})
+_TEMPLATE_TAGS = frozenset({"lineargradient", "radialgradient", "pattern"})
+_NEEDS_ESCAPING = re.compile(r"""[&<>"']""").search
+_LOCAL_URL = re.compile(r"url\('#([^']+)'\)")
+_NAMING_STYLE = re.compile(r"font|var\(|animation", re.I)
+_URL_VALUE = re.compile(r"[/(]")
+
+
+class Writer:
+    def __init__(self, base_url: str) -> None:
+        self._base_url = base_url
+        self._written: dict[tuple[str, str | None], str] = {}
+        self.words: set[str] = set()
+        self.assets: dict[str, None] = {}  # in order of appearance
+        self.drawings: dict[str, None] = {}  # ids that SVG elements refer to
+
+    def subtree(self, root: LexborNode, mark: str = "", *, paths: bool = False) -> str:
+        """The element and all in it. With `paths`, each says where it is below the root."""
+        tag, opening = self.opening(root, mark)
+        if not tag:
+            return opening
+        parts = [opening]
+        write = parts.append
+        # A stack in place of recursion: unclosed tags nest real pages thousands deep.
+        stack: list[tuple[str, Iterator[LexborNode], str, int]] = []
+        children, path, place = root.iter(include_text=True), "", 0
+        while True:
+            for child in children:
+                if (text := child.text_content) is not None:
+                    write(escape(text) if _NEEDS_ESCAPING(text) else text)
+                elif child.is_element_node:
+                    place += 1
+                    mark = f' data-pq-path="{path}{place}"' if paths else ""
+                    child_tag, opening = self.opening(child, mark)
+                    write(opening)
+                    if child_tag:
+                        stack.append((tag, children, path, place))
+                        path = f"{path}{place} " if paths else ""
+                        tag, children, place = child_tag, child.iter(include_text=True), 0
+                        break
+            else:
+                write(f"</{tag}>")
+                if not stack:
+                    return "".join(parts)
+                tag, children, path, place = stack.pop()
+
+    def opening(self, node: LexborNode, mark: str = "") -> tuple[str, str]:
+        """The tag to close after the element's content, if it has any, and what to write first."""
+        tag = node.tag or ""
+        if tag not in allowed.TAGS:
+            tag = tag.lower()
+            if tag in allowed.DROPPED_TAGS:
+                return "", self._in_place_of(node, tag, mark)
+            tag = safe_tag(tag)
+        attributes = node.attributes
+        self.words.add(tag)
+        if tag in _SPECIAL_TAGS or tag in _TEMPLATE_TAGS:
+            particular = self._particular(node, tag, attributes)
+            if particular is None:
+                return "", GAP
+            mark += particular
+        opening = f"<{tag}{self.attributes(attributes) if attributes else ''}{mark}>"
+        if tag in allowed.VOID_TAGS:
+            return "", opening
+        # The parser drops a newline that comes first in these.
+        return tag, f"{opening}\n" if tag in ("pre", "textarea") else opening
+
+    def attributes(self, attributes: Attributes) -> str:
+        if not attributes.keys().isdisjoint(images.LAZY_BACKGROUNDS):
+            attributes = self._with_background(attributes)
+        text = ""
+        for pair in attributes.items():
+            if (written := self._written.get(pair)) is None:
+                written = self._written[pair] = self._attribute(pair[0].lower(), pair[1] or "")
+            text += written
+        return text
+
+    def _attribute(self, name: str, value: str) -> str:
+        if name == "class":
+            # The name that the usual loader gives an image once it has loaded it.
+            classes = ["lazyloaded" if each == "lazyload" else each for each in value.split()]
+            self.words.update([f".{each}".lower() for each in classes])
+            value = " ".join(classes)
+        elif name == "id":
+            self.words.add(f"#{value}".lower())
+        elif name == "style":
+            return self._css_attribute(name, clean_style(value, self._base_url))
+        elif name in allowed.PAINT_ATTRIBUTES:
+            paint = clean_style(f"fill:{value}", self._base_url)
+            return self._css_attribute(name, paint.removeprefix("fill:"))
+        elif name in ("face", "font-family"):
+            self.words |= names_in(value)
+        elif name not in allowed.PLAIN_ATTRIBUTES:
+            if not allowed.STATE_ATTRIBUTE.fullmatch(name):
+                return ""
+            if name[0] == "d" and (
+                len(value) > allowed.MAX_DATA_LENGTH or _URL_VALUE.search(value)
+            ):
+                value = ""
+        self.words.add(f"[{name}")
+        return f' {name}="{escape(value) if _NEEDS_ESCAPING(value) else value}"'
+
+    def _css_attribute(self, name: str, css: str) -> str:
+        if not css:
+            return ""
+        if "url(" in css:
+            self.assets.update(dict.fromkeys(assets_in_css(css)))
+            self.drawings.update(dict.fromkeys(_LOCAL_URL.findall(css)))
+        if _NAMING_STYLE.search(css):
+            self.words |= names_in(css)
+        self.words.add(f"[{name}")
+        written = escape(css, quote=False).replace('"', "&quot;")
+        return f' {name}="{written}"'
+
+    def _with_background(self, attributes: Attributes) -> Attributes:
+        for name in images.LAZY_BACKGROUNDS:
+            reference = (attributes.get(name) or "").strip()
+            if reference.startswith("url("):
+                reference = reference[4:].strip("'\") ")
+            if "." in reference and (url := asset_url(self._base_url, reference)):
+                style = f"{attributes.get('style') or ''};background-image:url('{url}')"
+                return {**attributes, "style": style}
+        return attributes
+
+    def _particular(self, node: LexborNode, tag: str, attributes: Attributes) -> str | None:
+        """The attributes that name a URL, or None if the element is to be left out."""
+        if tag == "img":
+            return self._image(node, attributes)
+        if tag == "input":
+            return None if (attributes.get("type") or "").lower() == "hidden" else ""
+        if tag == "video":
+            return self._asset("poster", attributes.get("poster") or "")
+        reference = attributes.get("href", attributes.get("xlink:href", False))
+        if reference is False:
+            return ""
+        reference = (reference or "").strip()
+        if tag == "a":
+            return self._link(reference)
+        if reference.startswith("#"):
+            self.drawings[reference[1:]] = None
+            return f' xlink:href="{escape(reference)}"'
+        if tag == "image" or (tag == "use" and not reference.lower().startswith("data:")):
+            return self._asset("xlink:href", reference)
+        return ""
+
+    def _link(self, reference: str) -> str:
+        url = resolve(self._base_url, reference)
+        if not url or not url.startswith(allowed.LINK_SCHEMES):
+            return ""
+        return f' href="{escape(url) if _NEEDS_ESCAPING(url) else url}"{NEW_TAB}'
+
+    def _asset(self, name: str, reference: str, descriptor: str = "") -> str:
+        url = asset_url(self._base_url, reference)
+        if not url:
+            return ""
+        if url.startswith("http"):
+            self.assets[url.partition("#")[0]] = None
+        return f' {name}="{escape(url)}{descriptor}"'
+
+    def _image(self, node: LexborNode, attributes: Attributes) -> str | None:
+        choice = images.choose_image(node)
+        if choice is None or (images.is_tracking_pixel(attributes) and not choice.is_lazy):
+            return "" if attributes.get("alt") else None
+        if choice.reference.startswith("data:") and _fallback_image(_next_element(node)):
+            return None
+        text = self._asset("src", choice.reference)
+        if choice.descriptor and text.startswith(' src="http'):
+            text += self._asset("srcset", choice.reference, f" {choice.descriptor}")
+            text += f' sizes="{escape(choice.sizes)}"' if choice.sizes else ""
+        if choice.is_lazy:
+            text += " data-pq-lazy"
+        if (images.pixels_in(attributes.get("width")) or 0) >= WIDE_IMAGE:
+            text += " data-pq-wide"
+        return f'{text} loading="lazy"'
+
+    def _in_place_of(self, node: LexborNode, tag: str, mark: str) -> str:
+        if tag == "noscript" and (image := _fallback_image(node)) and not _has_real_image(node):
+            return self.opening(image, mark)[1]
+        if tag == "iframe" and "allowfullscreen" in (attributes := node.attributes):
+            # A player cannot run here, but it can be reached.
+            if link := self._link(attributes.get("data-src") or attributes.get("src") or "about:"):
+                self.words.add("a")
+                return f"<a{link}{mark}>{escape(attributes.get('title') or 'Embedded player')}</a>"
+        return "" if tag == "head" else GAP
+
+
+def safe_tag(tag: str) -> str:
+    if tag in allowed.TAGS or allowed.CUSTOM_TAG.fullmatch(tag):
+        return tag
+    return "pre" if tag in allowed.PREFORMATTED_TAGS else allowed.RENAMED_TAGS.get(tag, "span")
+
+
+def _next_element(node: LexborNode) -> LexborNode | None:
+    sibling = node.next
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.next
+    return sibling
+
+
+def _fallback_image(node: LexborNode | None) -> LexborNode | None:
+    """The image that a <noscript> offers to browsers which will not run the page's loader."""
+    return node.css_first("img") if node is not None and node.tag == "noscript" else None
+
+
+def _has_real_image(noscript: LexborNode) -> bool:
+    """Whether the element before or after already shows what the <noscript> would."""
+    before = noscript.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    for beside in (before, _next_element(noscript)):
+        if beside is not None and beside.tag in ("img", "picture"):
+            image = beside.css_first("img")
+            choice = image and images.choose_image(image)
+            if choice and not choice.reference.startswith("data:"):
+                return True
+    return False

@@ -1,10 +1,13 @@
 """Stored clips: immutable blobs, named by their content within their component."""
 
 import msgspec
+from selectolax.lexbor import LexborNode
 
 from pagequilt.compression import pack, unpack
-from pagequilt.engine.clipping import Markup
-from pagequilt.engine.content import Content
+from pagequilt.engine.clipping import Markup, clip
+from pagequilt.engine.content import Content, read_content
+from pagequilt.engine.page import Page
+from pagequilt.ids import digest
 from pagequilt.records.sources import source_id_of
 from pagequilt.store import Store
 
@@ -14,8 +17,13 @@ class Clip(msgspec.Struct, frozen=True):
     content: Content  # what is compared
 
 
-def clip_key(component_id: str, clip: str) -> str:
-    return f"{clips_of_component(component_id)}{clip}"
+class PackedClip(msgspec.Struct, frozen=True):
+    name: str
+    packed: bytes
+
+
+def clip_key(component_id: str, name: str) -> str:
+    return f"{clips_of_component(component_id)}{name}"
 
 
 def clips_of_component(component_id: str) -> str:
@@ -26,14 +34,16 @@ def clips_of_source(source_id: str) -> str:
     return f"clip/{source_id}/"
 
 
-def pack_clip(clip: Clip) -> bytes:
-    return pack(msgspec.json.encode(clip))
+def make_clip(page: Page, node: LexborNode) -> tuple[Clip, PackedClip]:
+    made = Clip(clip(page, node), read_content(page, node))
+    encoded = msgspec.json.encode(made)
+    return made, PackedClip(digest(encoded), pack(encoded))
 
 
 def unpack_clip(packed: bytes) -> Clip:
     return msgspec.json.decode(unpack(packed), type=Clip)
 
 
-async def load_clip(store: Store, component_id: str, clip: str | None) -> Clip | None:
-    packed = await store.get_blob(clip_key(component_id, clip)) if clip else None
+async def load_clip(store: Store, component_id: str, name: str | None) -> Clip | None:
+    packed = await store.get_blob(clip_key(component_id, name)) if name else None
     return unpack_clip(packed) if packed else None

@@ -11,13 +11,26 @@ from typing import Any
 
 from selectolax.lexbor import SelectolaxError
 
-from pagequilt.errors import InputError, PagequiltError
+from pagequilt.errors import InputError, PagequiltError, UnavailableError
 
+DEFAULT_PAGE_BYTES = 20 * 2**20
+DEFAULT_SECONDS = 10.0
+DEFAULT_MEMORY_MB = 1024
 HEADER = struct.Struct("!Q")
 
 
 class TooCostlyError(InputError):
     """A page is past the deadline or the memory cap."""
+
+
+def cause_of_death(status: int, seconds: float) -> Exception:
+    if status == -signal.SIGPROF:
+        return TooCostlyError(
+            f"The page takes more than {seconds:g} seconds to read (PAGEQUILT_PARSE_SECONDS)."
+        )
+    if status in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS):
+        return TooCostlyError("The page is too large or too deeply nested to read.")
+    return UnavailableError(f"A worker process was ended from outside (status {status}).")
 
 
 def frame(value: object) -> bytes:

@@ -6,14 +6,19 @@ stopped.
 
 import asyncio
 import pickle
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import ParamSpec, Self, TypeVar, cast
 
-from pagequilt.errors import UnavailableError
-from pagequilt.worker_main import HEADER, TooCostlyError, frame
+from pagequilt.worker_main import (
+    DEFAULT_MEMORY_MB,
+    DEFAULT_SECONDS,
+    HEADER,
+    TooCostlyError,
+    cause_of_death,
+    frame,
+)
 
 __all__ = ["TooCostlyError", "Workers"]
 
@@ -25,7 +30,13 @@ Process = asyncio.subprocess.Process
 class Workers:
     """Starts processes as they are needed, and replaces those that die."""
 
-    def __init__(self, *, count: int = 2, seconds: float = 10.0, memory_mb: int = 1024) -> None:
+    def __init__(
+        self,
+        *,
+        count: int = 2,
+        seconds: float = DEFAULT_SECONDS,
+        memory_mb: int = DEFAULT_MEMORY_MB,
+    ) -> None:
         self._seconds = seconds
         self._memory_mb = memory_mb
         self._slots = asyncio.Semaphore(count)
@@ -46,7 +57,7 @@ class Workers:
             try:
                 succeeded, value = await _exchange(process, request)
             except (asyncio.IncompleteReadError, ConnectionError):
-                raise self._cause_of_death(await process.wait()) from None
+                raise cause_of_death(await process.wait(), self._seconds) from None
             except BaseException:
                 await _end(process)
                 raise
@@ -69,16 +80,6 @@ class Workers:
             stdout=asyncio.subprocess.PIPE,
             limit=1 << 22,
         )
-
-    def _cause_of_death(self, status: int) -> Exception:
-        if status == -signal.SIGPROF:
-            return TooCostlyError(
-                f"The page takes more than {self._seconds:g} seconds to read "
-                "(PAGEQUILT_PARSE_SECONDS)."
-            )
-        if status in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS):
-            return TooCostlyError("The page is too large or too deeply nested to read.")
-        return UnavailableError(f"A worker process was ended from outside (status {status}).")
 
 
 async def _exchange(process: Process, request: bytes) -> tuple[bool, object]:

@@ -12,3 +12,7 @@ class Generation(Record):
     component_id: str
     number: int
     signature: str  # the engine's Signature, as JSON
+
+
+def generation_id(component_id: str, number: int) -> str:
+    return f"{component_id}-{number}"

@@ -32,7 +32,20 @@ class ComponentState(BaseModel, frozen=True):
     first_clip: str | None = None  # where the history starts; events name the later clips
 
     pick: int = 0  # which of the pin's picks this state follows
-    samples: int = 0  # the number of the last sample taken
+    snapshot: int = 0  # the last one read for it; behind the cursor while a late pin catches up
+    sample: int = 0  # the number of its last sample
+
+
+class StoredSample(Record):
+    """How a pinned component looked in a snapshot where it was clearly found."""
+
+    collection = "samples"
+    indexes = (("component_id", "number"),)
+
+    component_id: str
+    number: int
+    restarts: bool  # the user picked another block, so earlier samples no longer count
+    sample: str  # the engine's Sample, as JSON
 
 
 class Track(Record):
@@ -51,7 +64,8 @@ class Track(Record):
     seq: int = 0  # of the last event
     outbox: list[Event] = Field(default_factory=list)
     new_clips: list[str] = Field(default_factory=list)  # components whose assets are not asked for
-    new_samples: list[str] = Field(default_factory=list)  # and those the trainer has not heard of
+    samples: int = 0  # the number of the last sample of any component
+    new_samples: list[StoredSample] = Field(default_factory=list)
     unflushed: bool = False
 
 
@@ -90,15 +104,3 @@ class LoggedEvent(Record):
     seq: int
     at: float
     event: Event
-
-
-class StoredSample(Record):
-    """How a pinned component looked in a snapshot where it was clearly found."""
-
-    collection = "samples"
-    indexes = (("component_id", "number"),)
-
-    component_id: str
-    number: int
-    restarts: bool  # the user picked another block, so earlier samples no longer count
-    sample: str  # the engine's Sample, as JSON

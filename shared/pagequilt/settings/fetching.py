@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from pagequilt.messages import Lane
 from pagequilt.settings.group import CommaSeparated, SettingsGroup
+from pagequilt.worker_main import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
 
 
 def _host_of(typed: str) -> str:
@@ -67,13 +68,15 @@ class FetchSettings(SettingsGroup):
         description="Most seconds between checks, unless a source has its own.",
     )
     max_page_bytes: int = Field(
-        default=20 * 2**20, gt=0, description="The largest page, in bytes once decompressed."
+        default=DEFAULT_PAGE_BYTES,
+        gt=0,
+        description="The largest page, in bytes once decompressed.",
     )
     parse_seconds: float = Field(
-        default=10.0, gt=0, description="CPU seconds that reading one page may take."
+        default=DEFAULT_SECONDS, gt=0, description="CPU seconds that reading one page may take."
     )
     parse_memory_mb: int = Field(
-        default=1024, ge=256, description="Megabytes that reading one page may take."
+        default=DEFAULT_MEMORY_MB, ge=256, description="Megabytes that reading one page may take."
     )
     parse_workers: int = Field(
         default=2, ge=1, description="Pages that one process reads at once, each in a worker."

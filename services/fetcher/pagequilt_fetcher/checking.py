@@ -1,0 +1,214 @@
+"""One check of a target: take the lease, load the page, record the outcome, announce it."""
+
+import logging
+import random
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+
+from pagequilt.announcing import Announcer
+from pagequilt.bus import Message
+from pagequilt.compression import pack
+from pagequilt.errors import FetchError
+from pagequilt.ids import digest
+from pagequilt.messages import CheckRequested, Lane, ReadingRequested, SourceTouched
+from pagequilt.metrics import FETCHES
+from pagequilt.records.sources import Source
+from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
+from pagequilt.runtime import Runtime
+from pagequilt_fetcher import intervals
+from pagequilt_fetcher.leasing import Lease, take_lease
+from pagequilt_fetcher.loading import Loaded, Loader, NeedsRenderLaneError, Wish
+from pagequilt_fetcher.pacing import NotYetError
+from pagequilt_fetcher.polite import Secrets, Validators
+
+log = logging.getLogger(__name__)
+
+COMPARE_EVERY_SECONDS = 7 * 24 * 3600.0  # how long render=auto trusts its last comparison
+COMPARE_RETRY_SECONDS = 3600.0
+
+
+class Checker:
+    def __init__(self, runtime: Runtime, loader: Loader) -> None:
+        self._runtime = runtime
+        self._loader = loader
+        self._announcer = Announcer(runtime, Target, _news_of)
+
+    def sweeping(self) -> AbstractAsyncContextManager[None]:
+        return self._announcer.sweeping()
+
+    async def on_check_requested(self, request: CheckRequested) -> None:
+        lease = await take_lease(self._runtime, request)
+        if lease is None:
+            return
+        where = {"target_id": request.target_id}
+        sources = [source async for source in self._runtime.store.scan(Source, where)]
+        if not sources or (all(each.paused for each in sources) and not _is_wanted(lease.target)):
+            target = await self._rest(lease, is_followed=bool(sources))
+        else:
+            target = await self._check(lease, sources)
+        if target and target.due is not None and target.due <= self._runtime.clock():
+            await self._runtime.bus.publish(request_for(target))
+
+    async def _check(self, lease: Lease, sources: list[Source]) -> Target | None:
+        wish = _wish_for(sources[0], lease.target, self._runtime.clock())
+        try:
+            async with lease.kept_alive():
+                outcome: Loaded | Problem | None = await self._loader.load(wish)
+        except NotYetError as wait:
+            until = wait.until
+            return await lease.release(lambda target: target.but(due=until))
+        except NeedsRenderLaneError:
+            return await lease.release(lambda target: target.but(lane="render", due=0.0))
+        except FetchError as error:
+            outcome = Problem(code=error.code, message=error.message)
+
+        snapshot = None
+        if isinstance(outcome, Loaded):
+            snapshot = await self._store_if_new(lease.target, outcome)
+        target = await lease.release(
+            lambda target: self._recorded(target, sources, wish, outcome, snapshot)
+        )
+        if target is None:
+            log.warning("the lease on target %s ran out during its check", lease.target.id)
+            if snapshot:
+                await self._runtime.store.delete_blobs(snapshot.blob)
+            return None
+        FETCHES.labels(_outcome_label(outcome, snapshot)).inc()
+        if snapshot:
+            log.debug("snapshot %s fetched", snapshot.id)
+            await self._announcer.announce(target)
+        else:
+            await self._runtime.bus.publish(SourceTouched(source_ids=[each.id for each in sources]))
+        return target
+
+    async def _store_if_new(self, target: Target, page: Loaded) -> Snapshot | None:
+        """Write what a new snapshot needs. It exists only once the target names it."""
+        content = digest(page.body)
+        last = target.latest
+        if last and (last.digest, last.content_type, last.url) == (
+            content,
+            page.content_type,
+            page.url,
+        ):
+            return None
+        snapshot = Snapshot(
+            id=snapshot_id(target.id, target.snapshots + 1),
+            target_id=target.id,
+            number=target.snapshots + 1,
+            check=target.checks + 1,
+            fetched_at=self._runtime.clock(),
+            url=page.url,
+            content_type=page.content_type,
+            rendered=page.rendered,
+            digest=content,
+            size=len(page.body),
+            # Named by the attempt, so a replica that lost its lease overwrites nothing.
+            blob=f"snapshot/{target.id}/{target.started}",
+        )
+        await self._runtime.store.put_blobs({snapshot.blob: pack(page.body)})
+        await self._archive_latest(target)
+        return snapshot
+
+    async def _archive_latest(self, target: Target) -> None:
+        if target.latest:
+            await self._runtime.store.put_many([target.latest])
+
+    def _recorded(
+        self,
+        target: Target,
+        sources: list[Source],
+        wish: Wish,
+        outcome: Loaded | Problem | None,
+        snapshot: Snapshot | None,
+    ) -> Target:
+        now = self._runtime.clock()
+        active = [source for source in sources if not source.paused]
+        bounds = intervals.bounds_for(active or sources, self._runtime.settings)
+        if isinstance(outcome, Problem):
+            target = target.but(failures=target.failures + 1, problem=outcome)
+            wait = intervals.wait_after_failure(target.failures, bounds)
+        else:
+            waited = now - (target.succeeded_at or now)
+            interval = intervals.after_check(target.interval, waited, bounds)
+            target = target.but(failures=0, problem=None, succeeded_at=now, interval=interval)
+            wait = intervals.wait_after_success(interval, bounds, random.random())
+        if isinstance(outcome, Loaded):
+            target = _knowing(target, wish, outcome, now)
+        if snapshot:
+            target = target.but(latest=snapshot, snapshots=snapshot.number, unannounced=True)
+        target = target.but(
+            finished=target.started,
+            checks=target.checks + 1,
+            checked_at=now,
+            lane=_lane_for(wish, target),
+            due=now + wait if active else None,
+        )
+        return target.but(due=now) if _is_wanted(target) else target
+
+    async def _rest(self, lease: Lease, *, is_followed: bool) -> Target | None:
+        """Leave the schedule, since all its sources are paused or gone."""
+        if not is_followed:
+            await self._archive_latest(lease.target)
+
+        def resting(target: Target) -> Target:
+            asked_meanwhile = target.wanted_after >= target.started
+            target = target.but(finished=target.started, due=0.0 if asked_meanwhile else None)
+            if is_followed:
+                return target
+            return target.but(latest=None, etag=None, last_modified=None, problem=None, failures=0)
+
+        return await lease.release(resting)
+
+
+def request_for(target: Target) -> CheckRequested:
+    return CheckRequested(
+        target_id=target.id, lane=target.lane, after=target.started, scheduled=True
+    )
+
+
+async def _news_of(target: Target) -> Sequence[Message]:
+    return [ReadingRequested(target_id=target.id)]
+
+
+def _is_wanted(target: Target) -> bool:
+    """Whether a user's request still waits for its check."""
+    return target.wanted_after >= target.finished
+
+
+def _wish_for(source: Source, target: Target, now: float) -> Wish:
+    trusted = target.compared_at is not None and now - target.compared_at < COMPARE_EVERY_SECONDS
+    last = target.latest
+    has_validators = target.etag or target.last_modified
+    return Wish(
+        url=source.url,
+        render=source.render,
+        secrets=Secrets(source.url, source.cookies, source.headers),
+        validators=(
+            Validators(last.url, target.etag, target.last_modified)
+            if last and has_validators
+            else None
+        ),
+        needs_browser=target.needs_browser if trusted else None,
+        was_rendered=target.needs_browser,
+    )
+
+
+def _knowing(target: Target, wish: Wish, page: Loaded, now: float) -> Target:
+    target = target.but(etag=page.etag, last_modified=page.last_modified)
+    if page.compared:
+        return target.but(needs_browser=page.rendered, compared_at=now)
+    if wish.render == "auto" and wish.needs_browser is None:
+        return target.but(compared_at=now - COMPARE_EVERY_SECONDS + COMPARE_RETRY_SECONDS)
+    return target
+
+
+def _lane_for(wish: Wish, target: Target) -> Lane:
+    return "render" if wish.render == "always" or target.needs_browser else "http"
+
+
+def _outcome_label(outcome: Loaded | Problem | None, snapshot: Snapshot | None) -> str:
+    if isinstance(outcome, Problem):
+        return outcome.code
+    if outcome is None:
+        return "not_modified"
+    return "changed" if snapshot else "unchanged"

@@ -1,0 +1,151 @@
+"""Getting a page as a visitor would see it: by plain HTTP, or in the browser where need be."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from http import HTTPStatus
+
+from pagequilt.engine.page import decode
+from pagequilt.engine.visit.need import lacks_what_visitor_sees, may_need_browser
+from pagequilt.engine.visit.rendered import Rendered
+from pagequilt.errors import FetchError
+from pagequilt.media import require_html
+from pagequilt.records.sources import RenderMode
+from pagequilt.workers import TooCostlyError, Workers
+from pagequilt_fetcher.browser import Renderer
+from pagequilt_fetcher.pacing import Urgency
+from pagequilt_fetcher.polite import PoliteClient, Secrets, Validators
+
+_ADVICE = {
+    401: " The page needs a sign-in: give the source its cookies or an Authorization header.",
+    403: " The site may turn robots away, or need the source's cookies.",
+}
+
+
+class NeedsRenderLaneError(Exception):
+    """This replica leaves rendering to others."""
+
+
+@dataclass(frozen=True)
+class Wish:
+    url: str
+    render: RenderMode = "auto"
+    secrets: Secrets | None = None
+    validators: Validators | None = None
+    needs_browser: bool | None = None  # for auto: the last comparison's answer; None to compare
+    was_rendered: bool = False  # then a comparison that fails must not fall back on plain HTTP
+    urgency: Urgency = Urgency.REFRESH
+
+
+@dataclass(frozen=True)
+class Loaded:
+    url: str
+    content_type: str
+    body: bytes
+    rendered: bool = False
+    etag: str | None = None
+    last_modified: str | None = None
+    compared: bool = False  # plain HTTP was weighed against the browser, and `rendered` won or not
+
+
+class Loader:
+    def __init__(self, client: PoliteClient, renderer: Renderer | None, workers: Workers) -> None:
+        self._client = client
+        self._renderer = renderer
+        self._workers = workers
+
+    async def load(self, wish: Wish) -> Loaded | None:
+        """None if the page is not modified. Raises FetchError or NotYetError."""
+        if wish.render == "always" or (wish.render == "auto" and wish.needs_browser):
+            return _as_loaded(await self._render(wish))
+        if wish.render == "auto" and wish.needs_browser is None:
+            return await self._load_the_better(wish)
+        return await self._get(wish)
+
+    async def _load_the_better(self, wish: Wish) -> Loaded | None:
+        plain = await self._get(replace(wish, validators=None))
+        assert plain
+        if not may_need_browser(plain.body):
+            return replace(plain, compared=True)
+        if self._renderer and not self._renderer.available and not wish.was_rendered:
+            return replace(plain, compared=True)
+        try:
+            rendered = await self._render(replace(wish, urgency=Urgency.UNDER_WAY))
+            lacking = await self._workers.run(_lacks, plain, rendered)
+        except FetchError:
+            if wish.was_rendered:
+                raise
+            return plain
+        except TooCostlyError:
+            return plain
+        return replace(_as_loaded(rendered) if lacking else plain, compared=True)
+
+    async def _get(self, wish: Wish) -> Loaded | None:
+        reply = await self._client.get_page(
+            wish.url.partition("#")[0],
+            urgency=wish.urgency,
+            secrets=wish.secrets,
+            validators=wish.validators,
+        )
+        if reply.status == HTTPStatus.NOT_MODIFIED and wish.validators:
+            return None
+        _require_success(reply.status)
+        content_type = reply.headers.get("content-type", "")
+        require_html(content_type, reply.body)
+        return Loaded(
+            url=reply.url,
+            content_type=content_type,
+            body=reply.body,
+            etag=_echoable(reply.headers.get("etag")),
+            last_modified=_settled_date(
+                reply.headers.get("last-modified"), reply.headers.get("date")
+            ),
+        )
+
+    async def _render(self, wish: Wish) -> Rendered:
+        if self._renderer is None:
+            raise NeedsRenderLaneError
+        secrets = wish.secrets or Secrets(wish.url)
+        async with AsyncExitStack() as turn:
+            urgency = wish.urgency
+
+            async def vet(url: str) -> None:
+                nonlocal urgency
+                await turn.aclose()
+                await turn.enter_async_context(self._client.turn(url, urgency))
+                urgency = Urgency.UNDER_WAY
+
+            rendered = await self._renderer.render(
+                wish.url,
+                user_agent=self._client.user_agent,
+                cookies=secrets.cookies,
+                headers=secrets.headers,
+                vet=vet,
+            )
+            await self._client.heed(rendered.url, rendered.status, rendered.headers)
+        _require_success(rendered.status)
+        return rendered
+
+
+def _as_loaded(rendered: Rendered) -> Loaded:
+    body = rendered.html.encode("utf-8", "replace")
+    return Loaded(rendered.url, "text/html; charset=utf-8", body, rendered=True)
+
+
+def _lacks(plain: Loaded, rendered: Rendered) -> bool:
+    return lacks_what_visitor_sees(decode(plain.body, plain.content_type), rendered)
+
+
+def _require_success(status: int) -> None:
+    if status not in (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION):
+        phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
+        advice = _ADVICE.get(status, "")
+        raise FetchError("http_error", f"The site answered HTTP {status}{phrase}.{advice}")
+
+
+def _echoable(value: str | None) -> str | None:
+    return value if value and value.isascii() and value.isprintable() else None
+
+
+def _settled_date(last_modified: str | None, answered_at: str | None) -> str | None:
+    """A page modified in the second that it was sent may change again under the same date."""
+    return None if last_modified == answered_at else _echoable(last_modified)

@@ -1,0 +1,49 @@
+"""Turning due targets into requests, and letting what the segmenter saw shape the schedule."""
+
+from pagequilt.events import Event
+from pagequilt.records.sources import Source
+from pagequilt.records.targets import Target
+from pagequilt.runtime import Runtime
+from pagequilt_fetcher import intervals
+from pagequilt_fetcher.checking import COMPARE_RETRY_SECONDS, request_for
+
+TICK_SECONDS = 0.5
+_BATCH = 200
+_ASK_AGAIN_SECONDS = 600.0  # should a request be parked, or its queue purged
+
+
+async def request_due_checks(runtime: Runtime) -> None:
+    while due := await runtime.store.find(Target, order="due", below=runtime.clock(), limit=_BATCH):
+        # Publishing first loses nothing in a crash. If replicas ask twice, the lease grants once.
+        await runtime.bus.publish(*map(request_for, due))
+        later = runtime.clock() + _ASK_AGAIN_SECONDS
+        await runtime.store.put_many([target.but(due=later) for target in due])
+
+
+async def on_event(runtime: Runtime, event: Event) -> None:
+    store = runtime.store
+    source = await store.get(Source, event.data.source_id)
+    if source is None:
+        return
+    if event.type == "component.missing":
+        await store.update(Target, source.target_id, lambda t: _doubting(t, runtime.clock()))
+        return
+    bounds = intervals.bounds_for([source], runtime.settings)
+    await store.update(Target, source.target_id, lambda t: _quickened(t, event, bounds))
+
+
+def _quickened(target: Target, event: Event, bounds: intervals.Bounds) -> Target | None:
+    if not target.changed_in < event.data.snapshot <= target.snapshots:
+        return None
+    interval = min(target.interval, intervals.after_change(target.interval, bounds))
+    due = target.due
+    if due is not None and target.checked_at and not (target.leased_until or target.failures):
+        due = min(due, target.checked_at + interval)
+    return target.but(changed_in=event.data.snapshot, interval=interval, due=due)
+
+
+def _doubting(target: Target, now: float) -> Target | None:
+    """The site may have moved the block into a script, so let render=auto compare again."""
+    if target.needs_browser or now - (target.compared_at or now) < COMPARE_RETRY_SECONDS:
+        return None
+    return target.but(compared_at=None)

@@ -1,0 +1,39 @@
+"""The fetcher service."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+
+from pagequilt.background import every
+from pagequilt.outbound import Outbound
+from pagequilt.queues import FEEDBACK, REFRESH_HTTP, REFRESH_RENDER
+from pagequilt.runtime import Runtime
+from pagequilt_fetcher import assets, crawling, scheduling
+from pagequilt_fetcher.browser import Renderer
+from pagequilt_fetcher.checking import Checker
+from pagequilt_fetcher.loading import Loader
+from pagequilt_fetcher.polite import PoliteClient
+
+
+@asynccontextmanager
+async def running(runtime: Runtime) -> AsyncIterator[None]:
+    settings, bus = runtime.settings, runtime.bus
+    async with AsyncExitStack() as stack:
+        start = stack.enter_async_context
+        outbound = await start(Outbound(settings))
+        client = PoliteClient(settings, runtime.store, runtime.clock, outbound)
+        renderer = await start(Renderer(settings, outbound.guard))
+        renders = "render" in settings.lanes
+        checker = Checker(runtime, Loader(client, renderer if renders else None, runtime.workers))
+        check = checker.on_check_requested
+
+        await start(checker.sweeping())
+        await start(crawling.running(runtime, client, renderer))
+        if renders:
+            await start(bus.consume(REFRESH_RENDER, check, concurrency=settings.render_concurrency))
+        if "http" in settings.lanes:
+            await start(assets.running(runtime, client))
+            await start(bus.consume(REFRESH_HTTP, check, concurrency=settings.fetch_concurrency))
+            await start(bus.consume(FEEDBACK, partial(scheduling.on_event, runtime), concurrency=8))
+        await start(every(scheduling.TICK_SECONDS, partial(scheduling.request_due_checks, runtime)))
+        yield

@@ -1,0 +1,46 @@
+"""Fetching a few URLs with no server, by the same rules as the fetcher service."""
+
+import asyncio
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pagequilt.errors import FetchError
+from pagequilt.outbound import Outbound
+from pagequilt.records.sources import RenderMode
+from pagequilt.settings import read_settings
+from pagequilt.store.sqlite import open_sqlite
+from pagequilt.urls import read_typed_url
+from pagequilt.workers import Workers
+from pagequilt_fetcher.browser import Renderer
+from pagequilt_fetcher.loading import Loader, Wish
+from pagequilt_fetcher.pacing import Urgency
+from pagequilt_fetcher.polite import PoliteClient
+
+
+def fetch_pages(urls: Sequence[str], render: RenderMode) -> list[tuple[bytes, str, str]]:
+    """Each page's body, content type and final URL."""
+    with TemporaryDirectory(prefix="pagequilt-") as folder:
+        return asyncio.run(_fetch([read_typed_url(url) for url in urls], render, Path(folder)))
+
+
+async def _fetch(urls: list[str], render: RenderMode, folder: Path) -> list[tuple[bytes, str, str]]:
+    settings = read_settings(os.environ)
+    async with (
+        open_sqlite(folder / "store.sqlite") as store,
+        Workers(seconds=settings.parse_seconds, memory_mb=settings.parse_memory_mb) as workers,
+        Outbound(settings) as outbound,
+        Renderer(settings, outbound.guard) as renderer,
+    ):
+        loader = Loader(PoliteClient(settings, store, time.time, outbound), renderer, workers)
+        pages = []
+        for url in urls:
+            try:
+                page = await loader.load(Wish(url, render, urgency=Urgency.UNDER_WAY))
+            except FetchError as error:
+                raise FetchError(error.code, f"{url}: {error}") from None
+            assert page
+            pages.append((page.body, page.content_type, page.url))
+        return pages

@@ -1,0 +1,178 @@
+"""What a source still has to read, and what a reading makes of its track. Pure."""
+
+from dataclasses import dataclass
+
+from pagequilt.events import Event, EventData, EventType, new_event
+from pagequilt.records.sources import Pin, Source
+from pagequilt.records.targets import Problem, Snapshot
+from pagequilt.records.tracks import ComponentState, StoredSample, Track
+from pagequilt_segmenter.reading import Lost, Reading, Seen
+
+_NEVER_SEEN = ComponentState(
+    state="missing",
+    selector=None,
+    title="",
+    confidence=0.0,
+    reason="",
+    clip=None,
+    seen_at=None,
+    changed_at=None,
+)
+
+
+def aligned(source: Source, track: Track, pins: dict[str, Pin]) -> Track:
+    """The track without unpinned components, and counting its source's present target."""
+    components = {id: state for id, state in track.components.items() if id in pins}
+    if track.attachment != source.attachment:
+        cursor = source.first_snapshot - 1
+        components = {
+            id: state.model_copy(update={"snapshot": cursor}) for id, state in components.items()
+        }
+        track = track.but(attachment=source.attachment, cursor=cursor, problem=None)
+    return _with_components(track, components)
+
+
+def _with_components(track: Track, components: dict[str, ComponentState]) -> Track:
+    has_missing = any(state.state == "missing" for state in components.values())
+    return track.but(components=components, has_missing=has_missing)
+
+
+@dataclass(frozen=True)
+class Follower:
+    source: Source
+    track: Track
+    pins: dict[str, Pin]
+
+    def next_snapshot(self) -> int:
+        """A pin made on an earlier snapshot starts there, so it misses no change."""
+        return min([self.track.cursor + 1, *map(self._next_for, self.pins.values())])
+
+    def pins_due(self, number: int) -> list[Pin]:
+        return [pin for pin in self.pins.values() if self._next_for(pin) == number]
+
+    def state_of(self, pin: Pin) -> ComponentState:
+        return self.track.components.get(pin.id, _NEVER_SEEN)
+
+    def goes_by_selector(self, pin: Pin) -> bool:
+        """A new pick does, and so does one that has not fitted any snapshot yet."""
+        state = self.state_of(pin)
+        return state.pick != pin.pick or state.clip is None
+
+    def _next_for(self, pin: Pin) -> int:
+        state = self.state_of(pin)
+        if state.pick == pin.pick:
+            return state.snapshot + 1
+        if pin.snapshot is not None and pin.attachment == self.source.attachment:
+            return pin.snapshot
+        return max(self.track.cursor, self.source.first_snapshot)
+
+    def after_failure(self, number: int, problem: Problem) -> Track:
+        """A snapshot that cannot be read changes no component."""
+        components = dict(self.track.components)
+        for pin in self.pins_due(number):
+            state = self.state_of(pin)
+            reason = state.reason if state.clip else problem.message
+            components[pin.id] = state.model_copy(
+                update={"snapshot": number, "pick": pin.pick, "reason": reason}
+            )
+        track = _with_components(self.track, components)
+        return track.but(cursor=number, problem=problem) if number > track.cursor else track
+
+    def after_reading(self, snapshot: Snapshot, reading: Reading) -> Track:
+        track = self.track
+        components = dict(track.components)
+        events: list[Event] = []
+        samples: list[StoredSample] = []
+        new_clips = []
+        for pin in self.pins_due(snapshot.number):
+            old = self.state_of(pin)
+            outcome = reading.outcomes.get(
+                pin.id, Lost(0.0, "Its signature is gone. Pick it again.")
+            )
+            new = _advanced(old, outcome, snapshot).model_copy(update={"pick": pin.pick})
+            if isinstance(outcome, Seen) and outcome.sample:
+                number = track.samples + len(samples) + 1
+                samples.append(self._sample(pin, number, outcome.sample))
+                new = new.model_copy(update={"sample": number})
+            if isinstance(outcome, Seen) and outcome.has_assets and new.clip != old.clip:
+                new_clips.append(pin.id)
+            if kind := _event_type(old, outcome):
+                data = self._event_data(track.seq + len(events) + 1, pin, new, outcome)
+                events.append(new_event(kind, pin.id, snapshot.fetched_at, data))
+            components[pin.id] = new
+
+        if snapshot.number > track.cursor:
+            title = track.title if reading.problem and track.title else reading.title
+            track = track.but(cursor=snapshot.number, title=title, problem=reading.problem)
+        elif any(state.state == "current" for state in components.values()):
+            track = track.but(problem=None)  # the user found content where we saw a wall
+        return _with_components(track, components).but(
+            seq=track.seq + len(events),
+            outbox=events,
+            samples=track.samples + len(samples),
+            new_samples=samples,
+            new_clips=new_clips,
+            unflushed=bool(events or samples or new_clips),
+        )
+
+    def _sample(self, pin: Pin, number: int, sample: str) -> StoredSample:
+        keeps_learning = not self.goes_by_selector(pin) or (
+            pin.confirms and self.state_of(pin).clip
+        )
+        return StoredSample(
+            id=f"{pin.id}-{number}",
+            component_id=pin.id,
+            number=number,
+            restarts=not keeps_learning,
+            sample=sample,
+        )
+
+    def _event_data(
+        self, seq: int, pin: Pin, new: ComponentState, outcome: Seen | Lost
+    ) -> EventData:
+        seen = outcome if isinstance(outcome, Seen) else None
+        return EventData(
+            seq=seq,
+            source_id=self.source.id,
+            url=self.source.url,
+            snapshot=new.snapshot,
+            title=pin.title or new.title,
+            text=seen.text if seen else "",
+            clip=new.clip,
+            previous_clip=self.state_of(pin).clip,
+            confidence=new.confidence,
+            reason=new.reason,
+            change=seen.change if seen else None,
+        )
+
+
+def _advanced(old: ComponentState, outcome: Seen | Lost, snapshot: Snapshot) -> ComponentState:
+    update: dict[str, object] = {
+        "snapshot": snapshot.number,
+        "confidence": outcome.confidence,
+        "reason": outcome.reason,
+    }
+    if isinstance(outcome, Lost):
+        update |= {"state": "missing", "selector": None, "suggestions": outcome.suggestions}
+    else:
+        update |= {
+            "state": "current",
+            "selector": outcome.selector,
+            "suggestions": [],
+            "title": outcome.title or old.title,
+            "clip": outcome.clip.name,
+            "first_clip": old.first_clip or outcome.clip.name,
+            "seen_at": snapshot.fetched_at,
+            "changed_at": snapshot.fetched_at if outcome.change or not old.clip else old.changed_at,
+        }
+    return old.model_copy(update=update)
+
+
+def _event_type(old: ComponentState, outcome: Seen | Lost) -> EventType | None:
+    if old.clip is None:
+        return None  # a first clip is not an update, and what was never seen was not lost
+    if isinstance(outcome, Lost):
+        return "component.missing" if old.state == "current" else None
+    if old.state == "missing":
+        return "component.recovered"
+    return "component.updated" if outcome.change else None

@@ -1,0 +1,102 @@
+"""Building a page index whose ids carry over from the last one. Runs in a worker process."""
+
+from dataclasses import dataclass
+
+import msgspec
+from selectolax.lexbor import LexborNode
+
+from pagequilt.clips import clip_key, make_clip
+from pagequilt.compression import pack, unpack
+from pagequilt.engine.following import Found, Signature, follow, learn, sample_of
+from pagequilt.engine.page import Page
+from pagequilt.engine.segmentation import segment, stored_index_tree
+from pagequilt.records.sources import new_component_id
+from pagequilt.records.tracks import IndexEntry
+from pagequilt.snapshots import PackedPage
+
+MAX_CARRIED = 50  # entries kept for their ids' sake, though no longer offered
+MAX_PREVIEW = 200  # characters
+
+
+class IndexBlob(msgspec.Struct):
+    tree: msgspec.Raw
+    signatures: dict[str, Signature]
+
+
+@dataclass(frozen=True)
+class IndexOrder:
+    source_id: str
+    fetched_at: float
+    pinned: dict[str, str]  # component ids by their selector in this snapshot
+    entries: list[IndexEntry]  # of the last index
+    blob: bytes | None
+
+
+@dataclass(frozen=True)
+class Indexed:
+    entries: list[IndexEntry]
+    blob: bytes
+    clips: dict[str, bytes]  # by key
+
+
+def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
+    page = packed_page.parse()
+    signatures = (
+        msgspec.json.decode(unpack(order.blob), type=IndexBlob).signatures if order.blob else {}
+    )
+    found = _find_again(page, signatures)
+    known_ids = {page.selector_of(node): id for id, node in reversed(found.items())}
+    # A pinned component has been followed through every snapshot, so its word counts for more.
+    pinned_ids = set(order.pinned.values())
+    known_ids = {at: id for at, id in known_ids.items() if id not in pinned_ids} | order.pinned
+    clips: dict[str, bytes] = {}
+
+    def entry(id: str, node: LexborNode, title: str, kind: str, parent: str | None) -> IndexEntry:
+        clip, packed = make_clip(page, node)
+        clips[clip_key(id, packed.name)] = packed.packed
+        if id not in signatures:
+            signatures[id] = learn(None, sample_of(page, node))
+        return IndexEntry(
+            id=id,
+            selector=page.selector_of(node),
+            title=title,
+            kind=kind,
+            parent_id=parent,
+            preview=" ".join(clip.content.text[:MAX_PREVIEW].split()),
+            clip=packed.name,
+            seen_at=order.fetched_at,
+        )
+
+    blocks = segment(page)
+    ids = [
+        known_ids.get(page.selector_of(block.node)) or new_component_id(order.source_id)
+        for block in blocks
+    ]
+    entries = [
+        entry(
+            id, each.node, each.title, each.kind, None if each.parent is None else ids[each.parent]
+        )
+        for id, each in zip(ids, blocks, strict=True)
+    ]
+    still_known = set(known_ids.values())
+    for old in [each for each in order.entries if each.id not in ids][:MAX_CARRIED]:
+        if old.id in found and old.id in still_known:
+            entries.append(entry(old.id, found[old.id], old.title, old.kind, None))
+        else:
+            entries.append(old.model_copy(update={"selector": None, "parent_id": None}))
+
+    kept = {each.id: signatures[each.id] for each in entries if each.id in signatures}
+    blob = IndexBlob(msgspec.Raw(stored_index_tree(page)), kept)
+    return Indexed(entries, pack(msgspec.json.encode(blob)), clips)
+
+
+def _find_again(page: Page, signatures: dict[str, Signature]) -> dict[str, LexborNode]:
+    """The blocks that are still there, by id. Their signatures learn from the sight."""
+    found = {}
+    answers = follow(page, list(signatures.values())) if signatures else []
+    for id, answer in zip(list(signatures), answers, strict=True):
+        if isinstance(answer, Found):
+            found[id] = answer.node
+            if answer.sample:
+                signatures[id] = learn(signatures[id], answer.sample)
+    return found

@@ -1,0 +1,44 @@
+"""Carrying out what a committed track still owes: the log, the samples and the messages."""
+
+from pagequilt.bus import Message
+from pagequilt.messages import ClipStored, SamplesStored
+from pagequilt.metrics import EVENTS
+from pagequilt.records.tracks import LoggedEvent, Track
+from pagequilt.runtime import Runtime
+
+
+async def flush(runtime: Runtime, track: Track) -> Track:
+    """Safe to repeat. Raises ConflictError if another replica has moved the track on."""
+    if not track.unflushed:
+        return track
+    # The log comes first, so whoever hears of an event can read it and all before it.
+    if track.outbox:
+        await runtime.store.put_many(
+            [
+                LoggedEvent(
+                    id=event.id,
+                    source_id=track.id,
+                    component_id=event.subject,
+                    seq=event.data.seq,
+                    at=event.time.timestamp(),
+                    event=event,
+                )
+                for event in track.outbox
+            ]
+        )
+    messages: list[Message] = list(track.outbox)
+    if track.new_samples:
+        await runtime.store.put_many(track.new_samples)
+        ids = [sample.component_id for sample in track.new_samples]
+        messages.append(SamplesStored(component_ids=ids))
+    messages += [
+        ClipStored(source_id=track.id, component_id=id, clip=clip)
+        for id in track.new_clips
+        if (clip := track.components[id].clip)
+    ]
+    await runtime.bus.publish(*messages)
+    for event in track.outbox:
+        EVENTS.labels(event.type).inc()
+    return await runtime.store.put(
+        track.but(outbox=[], new_samples=[], new_clips=[], unflushed=False)
+    )

@@ -1,0 +1,140 @@
+"""Reading one snapshot for the sources that wait for it. Runs in a worker process."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+from selectolax.lexbor import LexborNode
+
+from pagequilt.clips import PackedClip, make_clip, unpack_clip
+from pagequilt.engine.content import Change, compare, read_content
+from pagequilt.engine.following import Found, Missing, Sample, follow, sample_of
+from pagequilt.engine.obstacles import find_obstacle
+from pagequilt.engine.page import Page, SelectorError
+from pagequilt.engine.segmentation import title_of
+from pagequilt.records.targets import Problem
+from pagequilt.records.tracks import Suggestion
+from pagequilt.snapshots import PackedPage
+from pagequilt.training import Lessons
+
+MAX_EVENT_TEXT = 2000  # characters
+MAX_SUGGESTION_TEXT = 300
+MAX_PAGE_TITLE = 300
+
+
+@dataclass(frozen=True)
+class Task:
+    """Find one component: by a selector that its user picked, or else by its signature."""
+
+    component_id: str
+    picked: str | None
+    confirms: bool
+    lessons: Lessons
+    last_clip: str | None
+    last_packed: bytes | None
+
+
+@dataclass(frozen=True)
+class Seen:
+    selector: str
+    confidence: float
+    reason: str
+    title: str | None  # only for a new pick, so that a tile's name does not wander
+    clip: PackedClip
+    has_assets: bool
+    text: str
+    change: Change | None
+    sample: str | None
+
+
+@dataclass(frozen=True)
+class Lost:
+    confidence: float
+    reason: str
+    suggestions: list[Suggestion] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Reading:
+    title: str
+    problem: Problem | None
+    outcomes: dict[str, Seen | Lost]
+
+
+def read_snapshot(packed: PackedPage, sources: list[list[Task]]) -> list[Reading]:
+    """Parse once, and do each source's tasks."""
+    page = packed.parse()
+    heading = page.dom.css_first("head > title")
+    title = " ".join(heading.text().split())[:MAX_PAGE_TITLE] if heading else ""
+    return [_read(page, title, tasks) for tasks in sources]
+
+
+def _read(page: Page, title: str, tasks: list[Task]) -> Reading:
+    outcomes = {
+        task.component_id: _picked(page, task, task.picked) for task in tasks if task.picked
+    }
+    followed = [
+        (task, signature)
+        for task in tasks
+        if not task.picked and (signature := task.lessons.signature())
+    ]
+    answers = follow(page, [signature for _, signature in followed]) if followed else []
+    for (task, _), answer in zip(followed, answers, strict=True):
+        outcomes[task.component_id] = (
+            _seen(page, task, answer) if isinstance(answer, Found) else _lost(page, answer)
+        )
+
+    problem = None
+    nothing_seen = not any(isinstance(outcome, Seen) for outcome in outcomes.values())
+    if nothing_seen and (obstacle := find_obstacle(page)):
+        problem = Problem(code=obstacle.code, message=obstacle.message)
+        outcomes = dict.fromkeys(outcomes, Lost(0.0, obstacle.message))
+    return Reading(title, problem, outcomes)
+
+
+def _picked(page: Page, task: Task, selector: str) -> Seen | Lost:
+    try:
+        node = page.select(selector)
+    except SelectorError as error:
+        return Lost(0.0, str(error))
+    sample = sample_of(page, node, confirmed=task.confirms)
+    reason = "confirmed by you" if task.confirms else "picked by you"
+    return _seen(page, task, Found(node, 1.0, reason, sample))
+
+
+def _seen(page: Page, task: Task, found: Found) -> Seen:
+    clip, packed = make_clip(page, found.node)
+    change = None
+    if task.last_packed and packed.name != task.last_clip:
+        change = compare(unpack_clip(task.last_packed).content, clip.content)
+    return Seen(
+        selector=page.selector_of(found.node),
+        confidence=found.confidence,
+        reason=found.reason,
+        title=title_of(page, found.node) if task.picked else None,
+        clip=packed,
+        has_assets=clip.markup.has_assets,
+        text=clip.content.text[:MAX_EVENT_TEXT],
+        change=change,
+        sample=_encoded(found.sample),
+    )
+
+
+def _lost(page: Page, missing: Missing) -> Lost:
+    suggestions = [
+        Suggestion(
+            selector=page.selector_of(candidate.node),
+            confidence=candidate.confidence,
+            reason=candidate.reason,
+            text=_opening_text(page, candidate.node),
+        )
+        for candidate in missing.candidates
+    ]
+    return Lost(missing.confidence, missing.reason, suggestions)
+
+
+def _opening_text(page: Page, node: LexborNode) -> str:
+    return read_content(page, node).text[:MAX_SUGGESTION_TEXT]
+
+
+def _encoded(sample: Sample | None) -> str | None:
+    return msgspec.json.encode(sample).decode() if sample else None

@@ -1,0 +1,21 @@
+"""The segmenter service."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from pagequilt.background import SWEEP_SECONDS, every
+from pagequilt.queues import READINGS
+from pagequilt.runtime import Runtime
+from pagequilt_segmenter.segmenter import Segmenter
+
+
+@asynccontextmanager
+async def running(runtime: Runtime) -> AsyncIterator[None]:
+    segmenter = Segmenter(runtime)
+    # More handlers than workers, so that none idles while a handler waits for the store.
+    concurrency = 4 * runtime.settings.parse_workers
+    async with (
+        runtime.bus.consume(READINGS, segmenter.on_reading_requested, concurrency=concurrency),
+        every(SWEEP_SECONDS, segmenter.sweep),
+    ):
+        yield

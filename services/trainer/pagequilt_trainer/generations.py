@@ -1,0 +1,38 @@
+"""Folding new samples into a new generation. The newest generation's number is the cursor."""
+
+import msgspec
+
+from pagequilt.messages import SamplesStored
+from pagequilt.records.signatures import Generation, generation_id
+from pagequilt.records.sources import Pin
+from pagequilt.runtime import Runtime
+from pagequilt.training import Lessons, load_lessons
+
+
+async def on_samples_stored(runtime: Runtime, message: SamplesStored) -> None:
+    store = runtime.store
+    pinned = await store.get_many(Pin, message.component_ids)
+    due = {}
+    for component_id in message.component_ids:
+        if component_id not in pinned:
+            await store.delete_where(Generation, {"component_id": component_id}, "number")
+        elif (lessons := await load_lessons(store, component_id)).samples:
+            due[component_id] = lessons
+    if due:
+        signatures = await runtime.workers.run(_train, list(due.values()))
+        # A generation depends on its samples alone, so a replica that got there first is right.
+        await store.put_many(
+            [
+                Generation(
+                    id=generation_id(component_id, lessons.number),
+                    component_id=component_id,
+                    number=lessons.number,
+                    signature=signature,
+                )
+                for (component_id, lessons), signature in zip(due.items(), signatures, strict=True)
+            ]
+        )
+
+
+def _train(due: list[Lessons]) -> list[str]:
+    return [msgspec.json.encode(lessons.signature()).decode() for lessons in due]

@@ -1,8 +1,133 @@
 """Whether and how two versions of a block differ."""
 
-from pagequilt.engine.content.change import Change
-from pagequilt.engine.content.model import Content
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from pagequilt.engine.content.aligning import common_ends
+from pagequilt.engine.content.change import Change, ChangedItem, Counts, DiffLine, ItemView
+from pagequilt.engine.content.diffing import Row, hunks, rows_of
+from pagequilt.engine.content.gist import Gists, retold
+from pagequilt.engine.content.item_changes import ItemChanges, compare_items
+from pagequilt.engine.content.model import Content, Item, Line
+
+T = TypeVar("T")
+V = TypeVar("V")
+
+# A change waits in its track's outbox and travels in every message, so each of its lists is cut.
+MOST_ENTRIES = 50
+MOST_LIST_CHARACTERS = 8000
+MOST_CELLS = 20
+MOST_CHARACTERS = 300
+MOST_URL_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Difference:
+    """All that differs, however much that is."""
+
+    items: ItemChanges
+    hunks: list[tuple[tuple[Line, ...], tuple[Line, ...]]]
+
+    def rows(self) -> Iterator[Row]:
+        return (row for hunk in self.hunks for row in rows_of(*hunk) if row.op != "same")
+
+
+def difference(old: Content, new: Content) -> Difference | None:
+    """None if nothing differs that a reader cares about."""
+    if old.lines == new.lines:
+        return None
+    old, gists = replace(old, lines=tuple(retold(old.lines, new.lines))), Gists()
+    found = [
+        (old.lines[left.start : left.stop], new.lines[right.start : right.stop])
+        for left, right in hunks(old.lines, new.lines, gists)
+    ]
+    return Difference(compare_items(old, new, gists), found) if found else None
 
 
 def compare(old: Content, new: Content) -> Change | None:
-    return None if old.text == new.text else Change(summary="Text changed")
+    """The difference, short enough for an event."""
+    found = difference(old, new)
+    return found and change_of(found)
+
+
+def change_of(found: Difference) -> Change:
+    items, cutter = found.items, _Cutter()
+    counts = Counts(added=len(items.added), removed=len(items.removed), changed=len(items.changed))
+    diff = cutter.listed(found.rows(), cutter.line)
+    return Change(
+        summary=_summary(counts, items.reordered, diff),
+        added=cutter.listed(items.added, cutter.item),
+        removed=cutter.listed(items.removed, cutter.item),
+        changed=cutter.listed(items.changed, cutter.changed_item),
+        reordered=items.reordered,
+        counts=counts,
+        diff=diff,
+        truncated=cutter.has_cut,
+    )
+
+
+def _summary(counts: Counts, reordered: bool, diff: list[DiffLine]) -> str:
+    sorts = [(count, sort) for sort, count in counts if count]
+    if sorts:
+        (count, sort), *rest = sorts
+        first = f"{count} {'item' if count == 1 else 'items'} {sort}"
+        return ", ".join([first, *(f"{count} {sort}" for count, sort in rest)])
+    if reordered:
+        return "Items reordered"
+    kinds = {line.kind for line in diff}
+    if "text" in kinds:
+        return "Text changed"
+    return "Picture changed" if "image" in kinds else "Link changed"
+
+
+class _Cutter:
+    def __init__(self) -> None:
+        self.has_cut = False
+        self._spent = 0
+
+    def listed(self, entries: Iterable[T], view: Callable[[T], V]) -> list[V]:
+        views: list[V] = []
+        self._spent = 0
+        for entry in entries:
+            if len(views) == MOST_ENTRIES or self._spent > MOST_LIST_CHARACTERS:
+                self.has_cut = True
+                break
+            views.append(view(entry))
+        return views
+
+    def item(self, item: Item) -> ItemView:
+        self.has_cut |= len(item.cells) > MOST_CELLS
+        return ItemView(
+            title=self._text(item.title),
+            link=self._url(item.link),
+            image=self._url(item.image),
+            cells=[self._text(cell) for cell in item.cells[:MOST_CELLS]],
+        )
+
+    def changed_item(self, pair: tuple[Item, Item]) -> ChangedItem:
+        return ChangedItem(before=self.item(pair[0]), after=self.item(pair[1]))
+
+    def line(self, row: Row) -> DiffLine:
+        text = row.text
+        if len(text) > MOST_CHARACTERS:
+            # Cut so that the first difference shows.
+            start = common_ends(text, row.other)[0] - MOST_CHARACTERS // 3
+            if start > 0:
+                text, self.has_cut = f"…{text[start:]}", True
+        op = "added" if row.op == "added" else "removed"
+        return DiffLine(op=op, kind=row.kind, text=self._text(text))
+
+    def _text(self, text: str) -> str:
+        if len(text) > MOST_CHARACTERS:
+            text, self.has_cut = f"{text[: MOST_CHARACTERS - 1]}…", True
+        self._spent += len(text)
+        return text
+
+    def _url(self, url: str | None) -> str | None:
+        if url and len(url) > MOST_URL_CHARACTERS:
+            url, self.has_cut = None, True
+        self._spent += len(url or "")
+        return url

@@ -7,7 +7,7 @@ a better rule in a later version raises no event by itself.
 from msgspec import Struct
 
 CELL = "\t"  # between the cells of a row
-SEAM = "\x1f"  # where two elements touch with no space: only the page's CSS knows if there is a gap
+SEAM = "\0"  # where two elements touch with no space: only CSS knows whether there is a gap
 
 
 class Line(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -35,3 +35,8 @@ class Content(Struct, frozen=True, omit_defaults=True):
     items: tuple[Item, ...] = ()
     columns: tuple[str, ...] = ()  # a table's header row
     lines: tuple[Line, ...] = ()
+
+
+def plain(text: str) -> str:
+    """A line's text as it is shown."""
+    return text.replace(SEAM, "")

@@ -1,10 +1,235 @@
 """Read a block as a visitor would."""
 
+import re
+from collections.abc import Iterator, Mapping
+
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.content.model import Content
+from pagequilt.engine.content.items import HEADINGS, Box, Label, entries_in, items_of
+from pagequilt.engine.content.lines import LineWriter
+from pagequilt.engine.content.model import CELL, Content, plain
+from pagequilt.engine.content.pictures import picture_of
 from pagequilt.engine.page import Page
+from pagequilt.urls import resolve
+
+Attributes = Mapping[str, str | None]
+
+_BLOCKS = HEADINGS | frozenset(
+    "address article aside blockquote body button caption center dd details dialog dir div dl dt "
+    "fieldset figcaption figure footer form header hgroup hr html legend li main menu nav ol "
+    "optgroup option p pre search section select summary table tbody td text textarea tfoot th "
+    "thead tr ul".split()
+)
+_NEVER_SHOWN = frozenset(
+    "datalist defs desc head metadata noembed noframes noscript rp script style template title"
+    "".split()
+)
+_FALLBACK_INSIDE = frozenset({"audio", "iframe", "video"})
+_HOLDS_PROSE = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "span"}
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than data
 
 
 def read_content(page: Page, node: LexborNode) -> Content:
-    return Content(" ".join(node.text(separator=" ").split()))
+    reader = _Reader(page.base_url)
+    root = reader.read(node)
+    lines = reader.writer.lines
+    return Content(
+        text=plain("\n".join([line.text for line in lines if line.text.strip(CELL)])),
+        items=items_of(root, lines, reader.anchors, reader.headings),
+        columns=reader.columns,
+        lines=tuple(lines),
+    )
+
+
+class _Inline:
+    """A link or a <time> whose text is still being read."""
+
+    __slots__ = ("is_link", "mark", "value")
+
+    def __init__(self, value: str, mark: tuple[int, int], *, is_link: bool) -> None:
+        self.value = value
+        self.mark = mark
+        self.is_link = is_link
+
+
+class _Reader:
+    """One pass without recursion, since pages nest deeper than Python does."""
+
+    def __init__(self, base_url: str) -> None:
+        self.writer = LineWriter()
+        self.anchors: list[Label] = []
+        self.headings: list[Label] = []
+        self.columns: tuple[str, ...] = ()
+        self._base_url = base_url
+        self._boxes: list[Box] = []  # the open blocks
+        self._link: str | None = None
+        self._preformatted = 0
+
+    def read(self, root: LexborNode) -> Box:
+        self._open_box("", None)
+        # The picked element is read even if it is hidden: somebody asked for it.
+        stack = [self._open(root, root.tag or "", root.attributes)]
+        write = self.writer.write
+        while stack:
+            for node in stack[-1][0]:
+                if text := node.text_content:
+                    if self._preformatted:
+                        self._write_preformatted(text)
+                    else:
+                        write(text)
+                elif node.is_element_node:
+                    tag, attributes = node.tag or "", node.attributes
+                    if tag == "br":
+                        self._break_line()
+                    elif not _is_hidden(tag, attributes):
+                        stack.append(self._open(node, tag, attributes))
+                        break
+            else:
+                _, is_block, inline = stack.pop()
+                if inline:
+                    self._close_inline(inline)
+                if is_block:
+                    self._close_box()
+        return self._close_box()
+
+    def _open(
+        self, node: LexborNode, tag: str, attributes: Attributes
+    ) -> tuple[Iterator[LexborNode], bool, _Inline | None]:
+        writer, inline = self.writer, None
+        is_block = tag in _BLOCKS or "-" in tag or tag == "a"
+        if is_block and tag not in _BLOCKS:
+            is_block = self._stands_alone(node)
+        if is_block:
+            self._open_box(tag, attributes.get("class"))
+        if attributes or tag == "svg":
+            if picture := picture_of(node, tag, attributes, self._base_url):
+                writer.images.append(picture)
+            if tag == "a" and (link := self._target_of(attributes.get("href"))):
+                inline = _Inline(link, writer.mark(), is_link=True)
+                writer.links.append(link)
+                writer.open_links += 1
+                self._link = link
+            elif tag not in ("ins", "del") and (moment := attributes.get("datetime")):
+                inline = _Inline(moment.strip(), writer.mark(), is_link=False)
+            elif tag in ("input", "meter", "progress") and (value := _value_of(node, attributes)):
+                writer.write(f" {value} ")
+        children = iter(()) if tag in _FALLBACK_INSIDE else node.iter(include_text=True)
+        return children, is_block, inline
+
+    def _stands_alone(self, node: LexborNode) -> bool:
+        """Whether a link or custom element is a card, or one of a run that CSS makes a list of."""
+        if self.writer.parts:
+            return False
+        if any(child.tag in _BLOCKS for child in node.iter()):
+            return True
+        if self._boxes[-1].tag in _HOLDS_PROSE:
+            return False
+        before, after = _beside(node, "prev"), _beside(node, "next")
+        return node.tag in (before, after) and after != "-text"
+
+    def _target_of(self, href: str | None) -> str | None:
+        link = resolve(self._base_url, href) or href.strip() if href and href != "#" else None
+        return None if not link or link.startswith(("javascript:", "data:")) else link
+
+    def _close_inline(self, inline: _Inline) -> None:
+        text = self.writer.text_since(inline.mark)
+        if inline.is_link:
+            self.writer.open_links -= 1
+            self._link = None
+            self.anchors.append(Label(plain(text), inline.value))
+        elif text:
+            self.writer.times.append((text, inline.value))
+
+    def _open_box(self, tag: str, classes: str | None) -> None:
+        writer = self.writer
+        writer.end_line()
+        self._preformatted += tag == "pre"
+        self._boxes.append(
+            Box(tag, classes, len(writer.lines), writer.size, len(self.anchors), len(self.headings))
+        )
+
+    def _close_box(self) -> Box:
+        box, writer = self._boxes[-1], self.writer
+        if box.children and box.children[-1].tag == "br":
+            self._break_line()
+        self._boxes.pop()
+        writer.end_line()
+        tag = box.tag
+        self._preformatted -= tag == "pre"
+        if tag in HEADINGS and (text := writer.text_since((box.start, 0))):
+            inside = self.anchors[box.first_anchor :]
+            link = max(inside, key=lambda anchor: len(anchor.text)).link if inside else self._link
+            self.headings.append(Label(plain(text), link))
+        elif tag == "tr":
+            self._close_row(box)
+        box.close(len(writer.lines), writer.size, len(self.anchors), len(self.headings))
+        if box.children:
+            box.entries = [] if box.cells else entries_in(box.children)
+            box.children = []
+        if self._boxes and (box.end > box.start or tag in ("td", "th")):
+            self._boxes[-1].children.append(box)
+        return box
+
+    def _close_row(self, row: Box) -> None:
+        cells = row.children
+        if len(self.writer.lines) == row.start or any(
+            cell.end - cell.start > _MOST_LINES_IN_A_CELL
+            or any(entry.tag == "tr" for entry in cell.entries)
+            for cell in cells
+        ):
+            row.tag = "div"
+        elif cells:
+            self.writer.join_cells([(cell.start, cell.end) for cell in cells])
+            row.cells = len(cells)
+            if self._boxes[-1].tag == "thead" or all(cell.tag == "th" for cell in cells):
+                row.tag = "thead"
+                self.columns = self.columns or tuple(plain(self.writer.lines[-1].text).split(CELL))
+
+    def _break_line(self) -> None:
+        """End a line, and keep it as a box: old pages make their lists with <br>."""
+        parent, writer = self._boxes[-1], self.writer
+        last = parent.children[-1] if parent.children else None
+        start, first_anchor = (
+            (last.end, last.end_anchor) if last else (parent.start, parent.first_anchor)
+        )
+        line = Box("br", None, start, writer.size, first_anchor, len(self.headings))
+        writer.end_line()
+        line.close(len(writer.lines), writer.size, len(self.anchors), len(self.headings))
+        if line.end > line.start:
+            parent.children.append(line)
+
+    def _write_preformatted(self, text: str) -> None:
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                self.writer.end_line()
+            if line:
+                self.writer.write(line)
+
+
+def _is_hidden(tag: str, attributes: Attributes) -> bool:
+    if tag in _NEVER_SHOWN:
+        return True
+    if "hidden" in attributes:
+        return attributes["hidden"] != "until-found"
+    if tag == "dialog" and "open" not in attributes:
+        return True
+    style = attributes.get("style")
+    return bool(style and _HIDING_STYLE.search(style))
+
+
+def _beside(node: LexborNode, direction: str) -> str | None:
+    """The tag of the nearest sibling that is not blank."""
+    sibling: LexborNode | None = getattr(node, direction)
+    while sibling is not None and (sibling.is_comment_node or sibling.is_empty_text_node):
+        sibling = getattr(sibling, direction)
+    return None if sibling is None else sibling.tag
+
+
+def _value_of(control: LexborNode, attributes: Attributes) -> str | None:
+    kind = (attributes.get("type") or "").lower()
+    if kind in ("checkbox", "radio"):
+        return "☑" if "checked" in attributes else None
+    if kind in ("hidden", "password", "image") or control.first_child is not None:
+        return None
+    return attributes.get("value")

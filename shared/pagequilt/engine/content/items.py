@@ -1,0 +1,190 @@
+"""Find the items of a list or table, however it is marked up."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from pagequilt.engine.content.model import CELL, Item, Line, plain
+from pagequilt.urls import is_web_url
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_ITEM_TAGS = frozenset({"li", "tr", "article", "option"})
+_NEVER_ITEMS = frozenset(
+    "ul ol dl table thead tbody tfoot td th caption select button form header footer nav".split()
+)
+_ITEMS_IF_LINKED = HEADINGS | {"p", "br"}
+_GROUP_SHARE = 0.75  # a box is a group of items, not an item, when they hold this much of its text
+_LIST_SHARE = 0.25  # with less of its text in items, a block is prose
+_HEADLINE_LENGTH = 20  # characters; "Continue reading" and "120 comments" are shorter
+_RANK = re.compile(r"#?\d{1,4}[.)]?")
+_LETTER = re.compile(r"[^\W\d]")
+
+
+class Label(NamedTuple):
+    """A link or a heading."""
+
+    text: str
+    link: str | None
+
+
+class Box:
+    """A block-level element, as ranges of the lines, links and headings that were read."""
+
+    __slots__ = (
+        *("cells", "children", "classes", "end", "end_anchor", "end_heading", "entries"),
+        *("first_anchor", "first_heading", "size", "start", "tag"),
+    )
+
+    def __init__(
+        self, tag: str, classes: str | None, start: int, size: int, anchors: int, headings: int
+    ) -> None:
+        self.tag = tag
+        self.classes = classes
+        self.start = self.end = start
+        self.size = size  # until it closes, the characters before it; then its own
+        self.first_anchor = self.end_anchor = anchors
+        self.first_heading = self.end_heading = headings
+        self.cells = 0  # if it is a row of data
+        self.children: list[Box] = []
+        self.entries: list[Box] = []  # the items inside it
+
+    def close(self, end: int, size: int, anchors: int, headings: int) -> None:
+        self.end, self.end_anchor, self.end_heading = end, anchors, headings
+        self.size = size - self.size
+
+    @property
+    def is_linked(self) -> bool:
+        return self.end_anchor > self.first_anchor
+
+    @property
+    def headings(self) -> int:
+        return self.end_heading - self.first_heading
+
+
+def entries_in(siblings: list[Box]) -> list[Box]:
+    """The items among these boxes and inside them."""
+    if len(siblings) == 1:
+        (only,) = siblings
+        return [only] if _is_entry(only, has_twin=False) else only.entries
+    boxes = _with_runs_joined(siblings)
+    likenesses = [_likenesses(box) for box in boxes]
+    counts = Counter(likeness for each in likenesses for likeness in each)
+    entries = []
+    for box, each in zip(boxes, likenesses, strict=True):
+        if _is_entry(box, has_twin=any(counts[likeness] > 1 for likeness in each)):
+            entries.append(box)
+        else:
+            entries += box.entries
+    return entries
+
+
+def _likenesses(box: Box) -> set[tuple[object, ...]]:
+    if box.tag in _ITEM_TAGS or (box.tag in _ITEMS_IF_LINKED and not box.is_linked):
+        return set()
+    if names := (box.classes or "").split():
+        return {(box.tag, name) for name in names}
+    return {(box.tag, box.is_linked, box.headings > 0)}
+
+
+def _is_entry(box: Box, *, has_twin: bool) -> bool:
+    if box.tag in _NEVER_ITEMS:
+        return False
+    if box.tag in _ITEM_TAGS:
+        # A list or story that is all lists or stories is only their wrapper.
+        return not _is_group(box, [each for each in box.entries if each.tag in _ITEM_TAGS])
+    is_teaser = box.headings == 1 and box.is_linked and box.tag not in HEADINGS
+    if not (has_twin or is_teaser):
+        return False
+    inner = [each for each in box.entries if each.tag in _ITEM_TAGS or each.is_linked]
+    if has_twin:
+        return not _is_group(box, inner)
+    # One heading over a list is the list's title, even while the list has one item.
+    return not inner or (sum(each.size for each in inner) < box.size / 2 and len(inner) < 3)
+
+
+def _is_group(box: Box, inner: list[Box]) -> bool:
+    if any(each.headings for each in inner) and box.headings > 1:
+        least = 1
+    else:
+        least = 2 if all(each.tag in _ITEM_TAGS for each in inner) else 3
+    return len(inner) >= least and sum(each.size for each in inner) >= _GROUP_SHARE * box.size
+
+
+def _with_runs_joined(siblings: list[Box]) -> list[Box]:
+    """Some items have no element of their own: a term or heading and what follows, or two rows."""
+    starts = _run_starts(siblings)
+    if not starts:
+        return siblings
+    runs = (siblings[start:end] for start, end in pairwise([*starts, len(siblings)]))
+    return [*siblings[: starts[0]], *map(_joined, runs)]
+
+
+def _run_starts(siblings: list[Box]) -> list[int]:
+    tags = [box.tag for box in siblings]
+    if "dt" in tags:
+        return [at for at, tag in enumerate(tags) if tag == "dt" and tags[at - 1 : at] != ["dt"]]
+    for heading in sorted(HEADINGS.intersection(tags)):
+        if tags.count(heading) > 1:
+            return [at for at, tag in enumerate(tags) if tag == heading]
+    widths = [box.cells for box in siblings]
+    pairs = len(widths) // 2
+    if pairs > 1 and all(widths) and widths[0] != widths[1]:
+        return list(range(0, 2 * pairs, 2)) if widths[: 2 * pairs] == widths[:2] * pairs else []
+    return []
+
+
+def _joined(run: list[Box]) -> Box:
+    first, last = run[0], run[-1]
+    tag = "article" if first.tag in ("dt", "tr") else "section"
+    box = Box(tag, "run", first.start, 0, first.first_anchor, first.first_heading)
+    box.close(last.end, sum(each.size for each in run), last.end_anchor, last.end_heading)
+    if tag == "section":
+        box.entries = entries_in(run[1:]) if run[1:] else []
+    return box
+
+
+def items_of(
+    root: Box, lines: Sequence[Line], anchors: Sequence[Label], headings: Sequence[Label]
+) -> tuple[Item, ...]:
+    entries = root.entries
+    if len(entries) == 1 and entries[0].size == root.size and entries[0].tag not in _ITEM_TAGS:
+        return ()  # the block itself, not a list of one
+    if sum(box.size for box in entries) < _LIST_SHARE * root.size:
+        return ()
+    items = (
+        _item(
+            box,
+            lines[box.start : box.end],
+            anchors[box.first_anchor : box.end_anchor],
+            headings[box.first_heading] if box.headings else None,
+        )
+        for box in entries
+    )
+    return tuple(item for item in items if item.title or item.link or item.image)
+
+
+def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: Label | None) -> Item:
+    cells = tuple(plain(CELL.join([line.text for line in lines if line.text])).split(CELL))
+    title, link = heading or _title_among(cells, anchors)
+    images = (image for line in lines for image in line.images if is_web_url(image))
+    return Item(
+        title=title,
+        link=link or next((link for line in lines for link in line.links), None),
+        image=next(images, None),
+        cells=cells if any(cells) else (),
+        start=box.start,
+        end=box.end,
+    )
+
+
+def _title_among(cells: Sequence[str], anchors: Sequence[Label]) -> Label:
+    longest = max(anchors, key=lambda anchor: len(anchor.text), default=None)
+    if longest and len(longest.text) >= _HEADLINE_LENGTH and CELL not in longest.text:
+        return longest
+    first, second, *_ = [*filter(None, cells), "", ""]
+    if _RANK.fullmatch(first) and _LETTER.search(second):
+        first = second
+    leading = (anchor for anchor in anchors if anchor.text and first.startswith(anchor.text))
+    return next(leading, None) or Label(first, longest.link if longest else None)

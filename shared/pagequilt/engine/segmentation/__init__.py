@@ -6,12 +6,13 @@ import msgspec
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.page import Page
+from pagequilt.engine.segmentation.kinds import estimate_kind
 from pagequilt.engine.segmentation.parts import find_parts
 from pagequilt.engine.segmentation.titles import title_of
 from pagequilt.engine.tree import IndexTree
 from pagequilt.engine.vectors import Kind
 
-__all__ = ["Block", "segment", "stored_index_tree", "title_of"]
+__all__ = ["Block", "estimate_kind", "segment", "stored_index_tree", "title_of"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""How `segment` and `track` get their pages, and read them within limits."""

@@ -1,0 +1,57 @@
+"""Printing a result for each page. A page that cannot be read fails alone."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from io import TextIOWrapper
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from pagequilt.engine.obstacles import find_obstacle
+from pagequilt.engine.page import Page
+from pagequilt.engine.segmentation.titles import shorten
+from pagequilt.errors import PagequiltError
+
+Result = dict[str, Any]
+_PREVIEW = 80  # characters
+# A page's text must not steer the terminal.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def preview_of(page: Page, node: LexborNode) -> str:
+    return shorten(page.outline.text_of(page.outline.index_of(node)), _PREVIEW)
+
+
+def obstacle_of(page: Page) -> Result:
+    obstacle = find_obstacle(page)
+    return {"obstacle": {"code": obstacle.code, "message": obstacle.message}} if obstacle else {}
+
+
+def print_results(
+    names: Sequence[str],
+    *,
+    read: Callable[[str], Result],
+    unread: Result,
+    plain_lines: Callable[[Result], Iterable[str]],
+    as_json: bool,
+) -> int:
+    """Returns the exit status. `unread` stands in for the result of a page that failed."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    status = 0
+    for place, name in enumerate(names):
+        try:
+            result = read(name)
+        except PagequiltError as error:
+            print(_CONTROLS.sub("", f"pagequilt: {name}: {error}"), file=sys.stderr)
+            status, result = 1, {**unread, "error": str(error)}
+        if as_json:
+            print(json.dumps({"page": name, **result}))
+        elif "error" not in result:
+            notice = [f"  ! {result['obstacle']['message']}"] if "obstacle" in result else []
+            for line in (*[""][:place], name, *notice, *plain_lines(result)):
+                print(_CONTROLS.sub("", line))
+        sys.stdout.flush()
+    return status

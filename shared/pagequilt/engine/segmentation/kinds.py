@@ -1,0 +1,45 @@
+"""Guessing from one snapshot how a block changes. Later snapshots show what it really does."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from pagequilt.engine.outline import HEADINGS, Outline
+from pagequilt.engine.page import Page
+from pagequilt.engine.vectors import Kind
+
+_SAMPLE = 60  # runs of text, or links; enough to tell what a block is made of
+_FIGURE = re.compile(r"\d[\d:/.,-]*\d|[$€£¥₹] ?\d|\d ?[%°€]")
+_ARTICLE_LINK = re.compile(r"\d{4}|(?:\w+[-_]){4}")
+_FRAME = re.compile(r"\b(?:nav|navigation|navbar|menu|footer|contentinfo|banner|search)\b")
+
+
+def estimate_kind(page: Page, node: LexborNode) -> Kind:
+    outline = page.outline
+    index = outline.index_of(node)
+    names = " ".join(outline.attributes[index].get(name) or "" for name in ("role", "id", "class"))
+    if _FRAME.search(f"{outline.tags[index]} {names}".lower()):
+        return "static"
+    start = outline.text_starts[index]
+    runs = outline.texts[start : min(start + _SAMPLE, outline.text_ends[index])]
+    if not runs:
+        return "wholly changing"
+    figures = sum(len(run) <= 40 and "©" not in run and bool(_FIGURE.search(run)) for run in runs)
+    links = outline.tagged("a", index)[:_SAMPLE]
+    stories = [link for link in links if _is_story(outline, link)]
+    if figures < len(runs) / 8 and len(stories) <= len(links) / 4:
+        return "static"
+    # A label or a heading of its own stays when the rest changes.
+    owner = outline.text_owners[start]
+    is_heading = not HEADINGS.isdisjoint(
+        (outline.tags[owner], outline.tags[outline.parents[owner]])
+    )
+    in_story = any(outline.holds(story, owner) for story in stories)
+    labelled = not in_story and (is_heading or (len(runs[0]) <= 30 and not runs[0][0].isdigit()))
+    return "partly changing" if labelled and len(runs) > 1 else "wholly changing"
+
+
+def _is_story(outline: Outline, link: int) -> bool:
+    length = outline.text_length(link)
+    address = (outline.attributes[link].get("href") or "")[-120:]
+    return length >= 35 or (length >= 15 and bool(_ARTICLE_LINK.search(address)))

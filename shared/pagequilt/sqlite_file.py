@@ -8,9 +8,9 @@ import asyncio
 import os
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,6 +37,16 @@ class SqliteFile:
     def read(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
         try:
             return self._reader.execute(statement, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise UnavailableError(f"Cannot read {self.path}: {error}.") from error
+
+    @contextmanager
+    def frozen(self) -> Iterator[sqlite3.Connection]:
+        """A connection that keeps seeing the file as it was at its first read."""
+        try:
+            with closing(_connect(self.path)) as db:
+                db.execute("BEGIN")
+                yield db
         except sqlite3.DatabaseError as error:
             raise UnavailableError(f"Cannot read {self.path}: {error}.") from error
 
@@ -118,7 +128,7 @@ def _advice(error: sqlite3.Error) -> str:
     return "Check that its disk has free space and can be written."
 
 
-def connect(path: Path) -> sqlite3.Connection:
+def _connect(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(
         path, LOCK_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
     )
@@ -151,9 +161,9 @@ async def open_file(path: Path, schema: str) -> AsyncIterator[SqliteFile]:
             # exists is left alone: closing it would drop this process's locks on it.
             with suppress(FileExistsError):
                 os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
-            writer = stack.enter_context(closing(connect(path)))
+            writer = stack.enter_context(closing(_connect(path)))
             _set_up(path, writer, schema)
-            file = SqliteFile(path, stack.enter_context(closing(connect(path))), writer)
+            file = SqliteFile(path, stack.enter_context(closing(_connect(path))), writer)
         except (OSError, sqlite3.Error) as error:
             raise PagequiltError(f"Cannot open {path}: {error}.") from error
         stack.push_async_callback(file.finish)

@@ -1,7 +1,7 @@
 """Records with a compare-and-swap, and blobs. Everything else is built on these."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -41,6 +41,16 @@ class BlobInfo:
     stored_at: float
 
 
+BLOBS = "blobs"  # no kind of record may take this name
+
+
+@dataclass(frozen=True)
+class Exported:
+    collection: str  # or BLOBS
+    id: str
+    content: bytes | None  # a record's JSON or a blob; None if it has since been deleted
+
+
 class Store(ABC):
     """A write that returns is durable. One that cannot be made raises UnavailableError."""
 
@@ -50,6 +60,10 @@ class Store(ABC):
     @abstractmethod
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
         """Those of the records that exist, by id."""
+
+    @abstractmethod
+    async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
+        """The revision of each record that exists, without reading the records."""
 
     async def put(self, record: R) -> R:
         """Store the record if the stored revision is still `record.revision` (0: none is stored).
@@ -65,7 +79,7 @@ class Store(ABC):
         """Write records of one kind in a batch that is not atomic, and return those written.
 
         Each is a compare-and-swap as in `put`, and conflicts are skipped. With `overwrite`,
-        each replaces whatever is stored.
+        each replaces whatever is stored. A reader never sees a new record before those ahead of it.
         """
 
     @abstractmethod
@@ -107,6 +121,10 @@ class Store(ABC):
 
     @abstractmethod
     async def delete_blobs(self, *keys: str) -> None: ...
+
+    @abstractmethod
+    def export(self) -> AsyncGenerator[Exported, None]:
+        """Everything, while others write. Applied in order, it is the store at one instant."""
 
     @abstractmethod
     async def is_ready(self) -> bool: ...

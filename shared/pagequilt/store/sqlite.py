@@ -1,16 +1,17 @@
 """The embedded store: records and blobs in one SQLite file."""
 
 import asyncio
+import json
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
 from pagequilt.sqlite_file import SqliteFile, open_file
 from pagequilt.store.indexes import after_prefix, comparable, index_for
-from pagequilt.store.port import BlobInfo, ConflictError, Key, R, Store
+from pagequilt.store.port import BLOBS, BlobInfo, ConflictError, Exported, Key, R, Store
 from pagequilt.store.sqlite_table import Table, column
 
 _SCHEMA = """
@@ -30,6 +31,13 @@ class SqliteStore(Store):
 
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
         return {id: record for id in ids if (record := await self.get(kind, id))}
+
+    async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
+        table = await self._table(kind)
+        statement = (
+            f"SELECT t.id, revision FROM json_each(?) CROSS JOIN {table.name} t ON t.id = value"
+        )
+        return dict(self._file.read(statement, (json.dumps(list(ids)),)))
 
     async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
         if not records:
@@ -120,6 +128,13 @@ class SqliteStore(Store):
         if rows := [(key,) for key in keys]:
             statement = "DELETE FROM blobs WHERE key = ?"
             await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
+
+    async def export(self) -> AsyncGenerator[Exported, None]:
+        with self._file.frozen() as db:
+            for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                columns = "key, content" if name == BLOBS else "id, body"
+                for id, content in db.execute(f'SELECT {columns} FROM "{name}"'):
+                    yield Exported(name, id, content)
 
     async def is_ready(self) -> bool:
         return await self._file.is_writable()

@@ -1,0 +1,154 @@
+"""A connection to RabbitMQ that is made again when it is next needed.
+
+aio-pika's own robust connection cancels running handlers when the broker restarts, and does not
+notice a queue that was deleted.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+
+import aio_pika
+from aio_pika.abc import AbstractChannel, AbstractConnection
+from aio_pika.exceptions import (
+    CONNECTION_EXCEPTIONS,
+    AuthenticationError,
+    ProbableAuthenticationError,
+)
+from yarl import URL
+
+from pagequilt.errors import InputError, PagequiltError, UnavailableError
+
+log = logging.getLogger(__name__)
+
+ANSWER_SECONDS = 15.0  # a frozen broker would leave a caller waiting for ever
+_HEARTBEAT_SECONDS = 20
+_RETRY_SECONDS = 0.5
+_CLOSE_SECONDS = 3.0
+
+SetUp = Callable[[AbstractChannel], Awaitable[object]]
+
+
+@asynccontextmanager
+async def answering(seconds: float = ANSWER_SECONDS) -> AsyncIterator[None]:
+    """Turn every way in which the broker can fail into UnavailableError."""
+    task = asyncio.current_task()
+    assert task
+    cancellations = task.cancelling()
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except asyncio.CancelledError:
+        # A closing connection cancels the calls that wait on it.
+        if task.cancelling() > cancellations:
+            raise
+        raise UnavailableError("RabbitMQ is not available: the connection closed.") from None
+    except TimeoutError:
+        raise UnavailableError(f"RabbitMQ did not answer within {seconds:g} seconds.") from None
+    except CONNECTION_EXCEPTIONS as error:
+        cause = str(error)[:300] or type(error).__name__
+        raise UnavailableError(f"RabbitMQ is not available: {cause}.") from error
+
+
+async def close_quietly(closable: AbstractChannel | AbstractConnection) -> None:
+    with suppress(UnavailableError):
+        async with answering(_CLOSE_SECONDS):
+            await closable.close()
+
+
+def read_url(text: str) -> URL:
+    try:
+        url = URL(text)
+        if url.host and not url.fragment and "@" not in url.raw_path:
+            return url.update_query({"heartbeat": _HEARTBEAT_SECONDS, **url.query})
+    except ValueError:
+        pass
+    raise InputError(
+        "PAGEQUILT_AMQP_URL cannot be used. Its form is amqp://user:password@host:5672/vhost, "
+        "with any : / ? # @ % in the password percent-encoded."
+    )
+
+
+def explain_refusal(error: UnavailableError) -> PagequiltError:
+    """Waiting does not mend a wrong password."""
+    cause = error.__cause__
+    if isinstance(cause, AuthenticationError | ProbableAuthenticationError) and "REFUSED" in str(
+        cause
+    ):
+        return PagequiltError("RabbitMQ refused the user name or password in PAGEQUILT_AMQP_URL.")
+    return error
+
+
+class Link:
+    def __init__(self, url: URL) -> None:
+        self._url = url
+        self._connection: AbstractConnection | None = None
+        self._connecting = asyncio.Lock()
+
+    async def new_channel(self) -> AbstractChannel:
+        async with self._connecting:
+            if not (self._connection and self._connection.connected.is_set()):
+                await self.close()
+                self._connection = await aio_pika.connect(self._url)
+            connection = self._connection
+        return await connection.channel(on_return_raises=True)
+
+    @asynccontextmanager
+    async def borrowed_channel(
+        self, seconds: float = ANSWER_SECONDS
+    ) -> AsyncIterator[AbstractChannel]:
+        """A channel for one errand. Closing it puts back the messages that were only looked at."""
+        channel = None
+        try:
+            async with answering(seconds):
+                yield (channel := await self.new_channel())
+        finally:
+            if channel:
+                await close_quietly(channel)
+
+    @asynccontextmanager
+    async def subscribed(self, subscribe: SetUp) -> AsyncIterator[None]:
+        """Call `subscribe` on a new channel now, and again whenever the subscription is lost."""
+        tried = asyncio.Event()
+
+        async def hold() -> None:
+            lost = asyncio.Event()
+            channel = None
+            try:
+                async with answering():
+                    channel = await self.new_channel()
+                    channel.close_callbacks.add(lambda *_: lost.set())
+                    underlay = await channel.get_underlay_channel()
+                    underlay.on_consumer_cancel_callbacks.add(lambda _: lost.set())
+                    await subscribe(channel)
+                tried.set()
+                await lost.wait()
+            finally:
+                tried.set()
+                if channel:
+                    await close_quietly(channel)
+
+        async def keep() -> None:
+            reason = None
+            while True:
+                try:
+                    await hold()
+                    reason = None
+                except UnavailableError as error:
+                    if reason is None:
+                        log.warning("%s", reason := error)
+                await asyncio.sleep(_RETRY_SECONDS)
+
+        keeper = asyncio.create_task(keep())
+        try:
+            await tried.wait()
+            yield
+        finally:
+            keeper.cancel()
+            await asyncio.wait([keeper])
+
+    async def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            await close_quietly(connection)

@@ -1,0 +1,325 @@
+"""The store on MongoDB: a collection for each kind of record, and two for blobs.
+
+This is the one module that imports Motor, and it keeps to calls that PyMongo's own asynchronous
+client also has.
+"""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import aclosing, asynccontextmanager, contextmanager
+from typing import Any
+
+from bson.errors import InvalidDocument
+from motor.motor_asyncio import AsyncIOMotorClient, AsyncIOMotorCollection, AsyncIOMotorDatabase
+from pymongo import IndexModel, InsertOne, ReplaceOne, UpdateOne
+from pymongo.errors import BulkWriteError, ConfigurationError, OperationFailure, PyMongoError
+
+from pagequilt.errors import InputError, PagequiltError, UnavailableError
+from pagequilt.ids import digest
+from pagequilt.store.indexes import Index, after_prefix, comparable, index_for, indexes_of
+from pagequilt.store.mongo_export import BLOB_LISTING, BLOB_PARTS, STAMP, WriteGate, export_all
+from pagequilt.store.port import BLOBS, BlobInfo, ConflictError, Exported, Key, R, Store
+
+Document = dict[str, Any]
+Collection = AsyncIOMotorCollection[Document]
+
+_PART_BYTES = 8 << 20  # a document holds 16 MiB at most
+_READY_SECONDS = 3.0
+_DUPLICATE_KEY = 11000
+_NOT_AUTHORISED = (13, 18)
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except (InvalidDocument, OverflowError) as error:
+        raise InputError(f"MongoDB cannot hold this record: {str(error)[:200]}.") from error
+    except PyMongoError as error:
+        details = error.details or {} if isinstance(error, OperationFailure) else {}
+        cause = details.get("errmsg") or str(error).partition(" (configured timeouts")[0][:300]
+        if details.get("code") in _NOT_AUTHORISED:
+            raise PagequiltError(f"MongoDB refused PAGEQUILT_MONGO_URL's user: {cause}") from None
+        raise UnavailableError(f"MongoDB is not available: {cause}.") from error
+
+
+class MongoStore(Store):
+    def __init__(self, database: AsyncIOMotorDatabase[Document]) -> None:
+        self._database = database
+        self._gate = WriteGate(database)
+        self._prepared: dict[object, Collection] = {}
+
+    async def get(self, kind: type[R], id: str) -> R | None:
+        with _translated():
+            document = await self._database[kind.collection].find_one({"_id": id})
+        return _record_of(kind, document) if document else None
+
+    async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
+        return {found["_id"]: _record_of(kind, found) for found in await self._fetch(kind, ids)}
+
+    async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
+        return {one["_id"]: one["revision"] for one in await self._fetch(kind, ids, ["revision"])}
+
+    async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
+        if not records:
+            return []
+        with _translated():
+            collection = await self._collection(type(records[0]))
+            await self._gate.passed()
+            if overwrite:
+                return await self._overwrite(collection, records)
+            new = [record for record in records if not record.revision]
+            inserted = iter(await _insert(collection, new))
+            # A bulk write would not say which of its replacements matched.
+            swaps = (_swap(collection, record) for record in records if record.revision)
+            swapped = iter(await asyncio.gather(*swaps))
+        return [
+            record.but(revision=record.revision + 1)
+            for record in records
+            if next(swapped if record.revision else inserted)
+        ]
+
+    async def find(
+        self,
+        kind: type[R],
+        where: Mapping[str, Key] | None = None,
+        *,
+        order: str = "id",
+        above: Key | None = None,
+        below: Key | None = None,
+        descending: bool = False,
+        limit: int = 100,
+    ) -> list[R]:
+        where = where or {}
+        index = index_for(kind, where, order)
+        if limit <= 0:
+            return []
+        ends = {"$gt": above, "$lt": below}
+        bounds = {name: comparable(end) for name, end in ends.items() if end is not None}
+        with _translated():
+            cursor = (await self._collection(kind)).find(
+                {**_equal(where), _stored(order): bounds or {"$ne": None}},
+                sort=_keys(index[len(where) :], -1 if descending else 1),
+                hint=_keys(index),
+                limit=limit,
+                batch_size=limit + 1,
+            )
+            return [_record_of(kind, document) for document in await cursor.to_list()]
+
+    async def count(self, kind: type[R], where: Mapping[str, Key] | None = None) -> int:
+        index = index_for(kind, where or {}, None)
+        with _translated():
+            collection = await self._collection(kind)
+            return await collection.count_documents(_equal(where or {}), hint=_keys(index))
+
+    async def delete(self, kind: type[R], *ids: str, expect: int | None = None) -> None:
+        if not ids:
+            return
+        revision = {} if expect is None else {"revision": expect}
+        with _translated():
+            await self._gate.passed()
+            result = await self._database[kind.collection].delete_many(
+                {"_id": {"$in": ids}, **revision}
+            )
+        if expect is not None and result.deleted_count < len(ids):
+            raise ConflictError(f"{kind.collection}/{','.join(ids)}")
+
+    async def put_blobs(self, blobs: Mapping[str, bytes]) -> None:
+        heads, parts = [], []
+        for key, content in blobs.items():
+            starts = range(_PART_BYTES, len(content), _PART_BYTES)
+            # Named by content, so that a reader never joins parts of two versions.
+            rest = {f"{key}\0{digest(content)}-{start}": start for start in starts}
+            for id, start in rest.items():
+                part = {"content": content[start : start + _PART_BYTES]}
+                parts.append(ReplaceOne({"_id": id}, part, upsert=True))
+            head = {"size": len(content), "stored_at": time.time(), STAMP: _new_stamp()}
+            body = {"parts": list(rest), "content": content[:_PART_BYTES]}
+            heads.append(ReplaceOne({"_id": key}, {**head, **body}, upsert=True))
+        with _translated():
+            await self._gate.passed()
+            if parts:
+                await self._database[BLOB_PARTS].bulk_write(parts)
+            if heads:
+                await (await self._blobs()).bulk_write(heads)
+
+    async def get_blob(self, key: str) -> bytes | None:
+        with _translated():
+            document = await self._database[BLOBS].find_one({"_id": key})
+            return await self._content_of(document) if document else None
+
+    async def list_blobs(self, prefix: str, *, above: str = "", limit: int = 100) -> list[BlobInfo]:
+        if limit <= 0:
+            return []
+        with _translated():
+            cursor = (await self._blobs()).find(
+                {"_id": {"$gte": prefix, "$gt": above, "$lt": after_prefix(prefix)}},
+                ["size", "stored_at"],
+                sort=[("_id", 1)],
+                hint=BLOB_LISTING,
+                limit=limit,
+            )
+            return [BlobInfo(one["_id"], one["size"], one["stored_at"]) async for one in cursor]
+
+    async def delete_blobs(self, *keys: str) -> None:
+        if not keys:
+            return
+        parts = [{"_id": {"$gt": f"{key}\0", "$lt": f"{key}\1"}} for key in keys]
+        with _translated():
+            await self._gate.passed()
+            await self._database[BLOBS].delete_many({"_id": {"$in": keys}})
+            await self._database[BLOB_PARTS].delete_many({"$or": parts})
+
+    async def export(self) -> AsyncGenerator[Exported, None]:
+        with _translated():
+            async with aclosing(export_all(self._database, self._content_of)) as entries:
+                async for entry in entries:
+                    yield entry
+
+    async def is_ready(self) -> bool:
+        try:
+            await asyncio.wait_for(self._database.command("ping"), _READY_SECONDS)
+        except (PyMongoError, TimeoutError):
+            return False
+        return True
+
+    async def _fetch(
+        self, kind: type[R], ids: Sequence[str], fields: list[str] | None = None
+    ) -> list[Document]:
+        if not ids:
+            return []
+        with _translated():
+            cursor = self._database[kind.collection].find({"_id": {"$in": list(ids)}}, fields)
+            found = {document["_id"]: document for document in await cursor.to_list()}
+        return [found[id] for id in ids if id in found]
+
+    async def _overwrite(self, collection: Collection, records: Sequence[R]) -> list[R]:
+        stamp = _new_stamp()
+        await collection.bulk_write(
+            [
+                UpdateOne(
+                    {"_id": record.id},
+                    {"$set": _fields_of(record, stamp), "$inc": {"revision": 1}},
+                    upsert=True,
+                )
+                for record in records
+            ]
+        )
+        ids = [record.id for record in records]
+        # Where someone has written since, an earlier revision makes the next swap conflict.
+        revisions = {
+            stored["_id"]: stored["revision"] - (stored[STAMP] != stamp)
+            for stored in await self._fetch(type(records[0]), ids, ["revision", STAMP])
+        }
+        return [record.but(revision=revisions.get(record.id, 1)) for record in records]
+
+    async def _content_of(self, blob: Document) -> bytes | None:
+        pieces = [blob["content"]]
+        for id in blob["parts"]:
+            if (part := await self._database[BLOB_PARTS].find_one({"_id": id})) is None:
+                return None  # it is being deleted
+            pieces.append(part["content"])
+        return b"".join(pieces)
+
+    async def _collection(self, kind: type[R]) -> Collection:
+        return await self._indexed(kind, kind.collection, [*map(_keys, indexes_of(kind))])
+
+    async def _blobs(self) -> Collection:
+        return await self._indexed(BLOBS, BLOBS, [BLOB_LISTING])
+
+    async def _indexed(self, user: object, name: str, indexes: list[Any]) -> Collection:
+        if user not in self._prepared:
+            if indexes:
+                await self._database[name].create_indexes([*map(IndexModel, indexes)])
+            self._prepared[user] = self._database[name]
+        return self._prepared[user]
+
+
+async def _insert(collection: Collection, records: Sequence[R]) -> list[bool]:
+    """Insert in order, and say for each record whether its id was free."""
+    inserted = [False] * len(records)
+    left = list(range(len(records)))
+    while left:
+        done = len(left)
+        try:
+            await collection.bulk_write([InsertOne(_document_of(records[at])) for at in left])
+        except BulkWriteError as error:
+            faults = error.details["writeErrors"]
+            if error.details["writeConcernErrors"] or faults[0]["code"] != _DUPLICATE_KEY:
+                raise
+            done = faults[0]["index"]
+        for at in left[:done]:
+            inserted[at] = True
+        if left := left[done + 1 :]:
+            # An ordered write stops at a taken id, so the other taken ones are set aside at once.
+            ids = [records[at].id for at in left]
+            taken = {one["_id"] async for one in collection.find({"_id": {"$in": ids}}, ["_id"])}
+            left = [at for at in left if records[at].id not in taken]
+    return inserted
+
+
+async def _swap(collection: Collection, record: R) -> bool:
+    expected = {"_id": record.id, "revision": record.revision}
+    return bool((await collection.replace_one(expected, _document_of(record))).matched_count)
+
+
+def _new_stamp() -> int:
+    return secrets.randbits(63)
+
+
+def _fields_of(record: R, stamp: int) -> Document:
+    return {STAMP: stamp, **record.model_dump(mode="json", exclude={"id", "revision"})}
+
+
+def _document_of(record: R) -> Document:
+    return {"_id": record.id, "revision": record.revision + 1, **_fields_of(record, _new_stamp())}
+
+
+def _record_of(kind: type[R], document: Document) -> R:
+    fields = {name: value for name, value in document.items() if name not in ("_id", STAMP)}
+    return kind.model_validate({"id": document["_id"], **fields})
+
+
+def _stored(field: str) -> str:
+    return "_id" if field == "id" else field
+
+
+def _keys(index: Index, direction: int = 1) -> list[tuple[str, int]]:
+    return [(_stored(field), direction) for field in index]
+
+
+def _equal(where: Mapping[str, Key]) -> Document:
+    return {_stored(field): {"$eq": comparable(value)} for field, value in where.items()}
+
+
+@asynccontextmanager
+async def open_mongo(url: str) -> AsyncIterator[Store]:
+    """Raises UnavailableError if the server does not answer."""
+    try:
+        client: AsyncIOMotorClient[Document] = AsyncIOMotorClient(
+            url,
+            appname="pagequilt",
+            # What the port promises: an acknowledged write lasts, and the next read sees it.
+            w="majority",
+            journal=True,
+            readPreference="primary",
+            serverSelectionTimeoutMS=5_000,
+            connectTimeoutMS=5_000,
+            socketTimeoutMS=30_000,
+        )
+        database = client.get_default_database("pagequilt")
+    except (ConfigurationError, ValueError, OSError) as error:
+        # The parser's own words can quote a password that lacks its escapes.
+        raise InputError(
+            f"PAGEQUILT_MONGO_URL cannot be used ({type(error).__name__}). Its form is "
+            "mongodb://user:password@host:27017/database, with any : / ? # @ % in the password "
+            "percent-encoded."
+        ) from None
+    try:
+        with _translated():
+            await database.command("ping")
+        yield MongoStore(database)
+    finally:
+        await asyncio.to_thread(client.close)

@@ -13,6 +13,11 @@ _LIBRARIES = ("aio_pika", "aiormq", "httpcore", "httpx", "pymongo")
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "color_message"}
 
 
+def printable(text: str) -> str:
+    """Text can quote a fetched page, which must not forge lines or steer the terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 class JsonFormatter(logging.Formatter):
     """One object a line. Whatever a call passes as `extra` becomes a field."""
 
@@ -38,8 +43,7 @@ class JsonFormatter(logging.Formatter):
 
 class TextFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
-        # A message can quote a fetched page, which must not forge lines or steer the terminal.
-        text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in record.message)
+        text = printable(record.message)
         return f"{self.formatTime(record, '%H:%M:%S')} {record.levelname.lower():7} {text}"
 
 

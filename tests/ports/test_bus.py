@@ -144,8 +144,8 @@ async def test_a_failing_message_is_retried_then_parked_and_can_be_replayed(bus)
         assert parked.error == "KeyError: 'no such thing'"
 
         broken.clear()
-        assert await bus.replay_parked("copies") == 0
-        assert await eventually(partial(bus.replay_parked, "jobs")) == 1
+        assert await bus.release_parked("copies") == 0
+        assert await eventually(partial(bus.release_parked, "jobs")) == 1
         await handled.reaching(5)
         await until(bus.parked, [])
 
@@ -158,6 +158,8 @@ async def test_a_malformed_message_is_parked_and_the_next_is_handled(bus):
         (parked,) = await eventually(bus.parked)
 
     assert parked.error == "Malformed message: number Field required"
+    assert await eventually(partial(bus.release_parked, discard=True)) == 1
+    assert (await bus.parked(), await bus.depth(JOBS)) == ([], 0)
     assert handled == [1]
 
 

@@ -15,6 +15,7 @@ from pagequilt.store.format import StoredFormat, ensure_format
 from pagequilt.store.mongo import open_mongo
 from pagequilt.store.port import BLOBS
 from pagequilt.store.sqlite import open_sqlite
+from tests.support.waiting import eventually
 
 
 class Detail(BaseModel):
@@ -213,6 +214,8 @@ async def test_blobs_are_listed_by_prefix_and_replaced(store):
     assert await store.list_blobs("cl_p%") == []
     assert [await store.get_blob(blob.key) for blob in listed] == [b"", b"newer", b"\0\xff"]
 
+    await store.delete_blobs("clip/a", "clip/b", stored_before=listed[1].stored_at)
+    assert await store.list_blobs("clip/") == listed[1:]
     await store.delete_blobs_under("clip/")
     assert await store.get_blob("clip/a") is None
     assert await store.get_blob("clips") == b"x"
@@ -240,15 +243,14 @@ async def test_an_export_is_one_instant_of_a_store_that_keeps_changing(store, op
 
     async with open_store() as writer:
         writing = asyncio.create_task(write_for_ever(writer))
-        while not await store.get(Note, "z"):
-            await asyncio.sleep(0.01)
+        await eventually(partial(store.get, Note, "z"))
         copy = {}
         async for entry in store.export():
             copy[entry.collection, entry.id] = entry.content
             await asyncio.sleep(0.01)
         a, z = (json.loads(copy["notes", id])["rank"] for id in "az")
-        while (await store.get(Note, "z")).rank <= a:  # the writer goes on afterwards
-            await asyncio.sleep(0.01)
+        later = partial(store.find, Note, {"owner": "ann"}, order="rank", above=a + 1)
+        await eventually(later, "the writer to go on")
         writing.cancel()
         await asyncio.wait([writing])
 

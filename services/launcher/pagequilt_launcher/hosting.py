@@ -4,6 +4,7 @@ import asyncio
 import gc
 import importlib
 import logging
+import os
 import resource
 import signal
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ from pagequilt.logs import configure_logging
 from pagequilt.probes import listening_socket
 from pagequilt.runtime import Runtime
 from pagequilt.settings import Settings
+from pagequilt_launcher.options import unknown_variables
 from pagequilt_launcher.probe_server import Probes
 from pagequilt_launcher.wiring import open_runtime
 
@@ -31,6 +33,8 @@ def host(settings: Settings, names: Sequence[str], *more: Service) -> None:
     configure_logging(
         settings.log_level, settings.log_format, names[0] if len(names) == 1 else "all"
     )
+    for complaint in unknown_variables(os.environ):
+        log.warning("%s", complaint)
     _allow_many_connections()
     uvloop.run(_until_stopped(settings, names, more))
 

@@ -2,6 +2,8 @@
 
 import argparse
 import os
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,3 +28,16 @@ def settings_of(arguments: argparse.Namespace) -> "Settings":
 
     options = {name: getattr(arguments, name, None) for name in ("data", "host", "port")}
     return read_settings(os.environ, **options)
+
+
+def unknown_variables(environment: Iterable[str]) -> Iterator[str]:
+    """A complaint for each PAGEQUILT_* variable that is no setting, and so has no effect."""
+    from pagequilt.settings import PREFIX, Settings
+
+    known = [name.upper() for name in Settings.model_fields]
+    for variable in sorted(each for each in environment if each.startswith(PREFIX)):
+        if (name := variable.removeprefix(PREFIX).upper()) not in known:
+            guesses = [
+                f" Did you mean {PREFIX}{each}?" for each in get_close_matches(name, known, 1)
+            ]
+            yield "".join([f"{variable} is not a setting.", *guesses])

@@ -26,6 +26,15 @@ STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"
 
 
+def require_data(settings: Settings) -> None:
+    """For commands that would otherwise find a mistyped folder empty, and report success."""
+    if not os.path.lexists(settings.data / STORE_FILE):
+        raise PagequiltError(
+            f"There is no pagequilt data in {settings.data.resolve()}. "
+            "Name the server's folder with --data or PAGEQUILT_DATA."
+        )
+
+
 def open_unchecked_store(settings: Settings) -> AbstractAsyncContextManager[Store]:
     if settings.mongo_url:
         from pagequilt.store.mongo import open_mongo

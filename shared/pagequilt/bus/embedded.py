@@ -6,6 +6,7 @@ A row stays until its message is done, so whatever a crash interrupts is deliver
 import asyncio
 import logging
 import sqlite3
+import time
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -139,17 +140,15 @@ class EmbeddedBus(Bus):
     async def count_parked(self) -> int:
         return int(self._file.read("SELECT count(*) FROM parked")[0][0])
 
-    async def replay_parked(self, queue: str | None = None) -> int:
-        def replay(db: sqlite3.Connection) -> int:
+    async def release_parked(self, queue: str | None = None, *, discard: bool = False) -> int:
+        def release(db: sqlite3.Connection) -> int:
             chosen = "FROM parked WHERE queue = ifnull(?, queue)"
-            db.execute(
-                "INSERT INTO messages "
-                f"SELECT NULL, queue, topic, body, trace, strftime('%s') + 0, 0 {chosen}",
-                (queue,),
-            )
+            if not discard:
+                afresh = f"SELECT NULL, queue, topic, body, trace, ?, 0 {chosen} ORDER BY id"
+                db.execute(f"INSERT INTO messages {afresh}", (time.time(), queue))
             return db.execute(f"DELETE {chosen}", (queue,)).rowcount
 
-        count = await self._file.write(replay)
+        count = await self._file.write(release)
         await self.stir()
         return count
 

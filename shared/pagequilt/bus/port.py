@@ -79,8 +79,8 @@ class Bus(ABC):
     async def count_parked(self) -> int: ...
 
     @abstractmethod
-    async def replay_parked(self, queue: str | None = None) -> int:
-        """Put parked messages back on their queues, and say how many."""
+    async def release_parked(self, queue: str | None = None, *, discard: bool = False) -> int:
+        """Put parked messages back on their queues, or discard them, and say how many."""
 
     @abstractmethod
     async def is_ready(self) -> bool: ...

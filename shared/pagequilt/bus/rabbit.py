@@ -148,7 +148,7 @@ class RabbitBus(Bus):
                 found.append(Parked(name, _envelope_in(delivery).topic, delivery.body, str(error)))
         return found
 
-    async def replay_parked(self, queue: str | None = None) -> int:
+    async def release_parked(self, queue: str | None = None, *, discard: bool = False) -> int:
         count = 0
         async with self._outward.borrowed_channel(_ERRAND_SECONDS) as channel:
             parked = await topology.declare_parked(channel)
@@ -158,7 +158,8 @@ class RabbitBus(Bus):
                 name = delivery.routing_key if delivery else None
                 if delivery and name and (queue is None or name == PREFIX + queue):
                     afresh = replace(_envelope_in(delivery), failures=0, sent_at=time.time())
-                    await _send(channel, "", name, afresh)
+                    if not discard:
+                        await _send(channel, "", name, afresh)
                     await delivery.ack()
                     count += 1
         return count

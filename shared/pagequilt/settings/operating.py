@@ -65,5 +65,7 @@ class OperatingSettings(SettingsGroup):
         default=30.0, gt=0, description="How long a crawl is kept after it has ended."
     )
     retention_seconds: float = Field(
-        default=3600.0, gt=0, description="The time between two passes that remove old data."
+        default=3600.0,
+        gt=0,
+        description="The time between two passes that remove old data; history is trimmed on every 24th.",
     )

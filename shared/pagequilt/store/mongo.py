@@ -9,6 +9,7 @@ import secrets
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, contextmanager
+from math import inf
 from typing import Any
 
 from bson.errors import InvalidDocument
@@ -163,14 +164,19 @@ class MongoStore(Store):
             )
             return [BlobInfo(one["_id"], one["size"], one["stored_at"]) async for one in cursor]
 
-    async def delete_blobs(self, *keys: str) -> None:
+    async def delete_blobs(self, *keys: str, stored_before: float = inf) -> None:
         if not keys:
             return
-        parts = [{"_id": {"$gt": f"{key}\0", "$lt": f"{key}\1"}} for key in keys]
+        blobs, named = self._database[BLOBS], {"_id": {"$in": keys}}
         with _translated():
             await self._gate.passed()
-            await self._database[BLOBS].delete_many({"_id": {"$in": keys}})
-            await self._database[BLOB_PARTS].delete_many({"$or": parts})
+            doomed = {**named, "stored_at": {"$lt": stored_before}}
+            large = await blobs.find({**doomed, "size": {"$gt": _PART_BYTES}}, ["_id"]).to_list()
+            await blobs.delete_many(doomed)
+            for key in (blob["_id"] for blob in large):
+                if not await blobs.count_documents({"_id": key}):
+                    parts = {"_id": {"$gt": f"{key}\0", "$lt": f"{key}\1"}}
+                    await self._database[BLOB_PARTS].delete_many(parts)
 
     async def export(self) -> AsyncGenerator[Exported, None]:
         with _translated():

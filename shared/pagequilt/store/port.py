@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
@@ -120,7 +121,8 @@ class Store(ABC):
         """Blobs whose key starts with `prefix` and sorts after `above`, by key."""
 
     @abstractmethod
-    async def delete_blobs(self, *keys: str) -> None: ...
+    async def delete_blobs(self, *keys: str, stored_before: float = inf) -> None:
+        """`stored_before` spares a blob that someone has stored again since it was listed."""
 
     @abstractmethod
     def export(self) -> AsyncGenerator[Exported, None]:

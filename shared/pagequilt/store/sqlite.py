@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -124,9 +125,9 @@ class SqliteStore(Store):
         )
         return [BlobInfo(*row) for row in rows]
 
-    async def delete_blobs(self, *keys: str) -> None:
-        if rows := [(key,) for key in keys]:
-            statement = "DELETE FROM blobs WHERE key = ?"
+    async def delete_blobs(self, *keys: str, stored_before: float = inf) -> None:
+        if rows := [(key, stored_before) for key in keys]:
+            statement = "DELETE FROM blobs WHERE key = ? AND stored_at < ?"
             await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
 
     async def export(self) -> AsyncGenerator[Exported, None]:

@@ -1,0 +1,110 @@
+"""What `doctor` tries. A checkup that cannot go on raises an error for people."""
+
+import os
+import shutil
+from collections.abc import AsyncIterator, Callable
+from ipaddress import ip_network
+from typing import Literal
+
+from aiohttp import web
+
+from pagequilt.errors import PagequiltError
+from pagequilt.guard import AddressGuard
+from pagequilt.ids import new_id
+from pagequilt.probes import listening_socket
+from pagequilt.queues import QUEUES
+from pagequilt.records.sources import Pin, Source
+from pagequilt.settings import Settings
+from pagequilt.store.format import FORMAT
+from pagequilt_fetcher.browser import Renderer
+from pagequilt_fetcher.browser.program import find_browser, how_to_install
+from pagequilt_launcher.options import unknown_variables
+from pagequilt_launcher.wiring import BUS_FILE, STORE_FILE, open_bus, open_store
+
+Finding = tuple[Literal["ok", "warning", "failed"], str]
+
+_LOW_DISK_BYTES = 1 << 30
+_SCRIPTED_PAGE = "<body><script>document.body.append('render' + 'ed')</script>"
+
+
+async def _settings(settings: Settings) -> AsyncIterator[Finding]:
+    yield "ok", "All values are valid."
+    for complaint in unknown_variables(os.environ):
+        yield "warning", complaint
+    if not settings.contact:
+        yield "warning", "Set PAGEQUILT_CONTACT, so that site owners can reach you."
+
+
+async def _disk(settings: Settings) -> AsyncIterator[Finding]:
+    if settings.mongo_url and settings.amqp_url:
+        return
+    folder = settings.data.resolve()
+    existing = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise PagequiltError(f"{existing} is not a folder that this user can write to.")
+    free = shutil.disk_usage(existing).free
+    yield "ok" if free > _LOW_DISK_BYTES else "warning", f"{free / 1e9:.1f} GB free for {folder}."
+
+
+async def _store(settings: Settings) -> AsyncIterator[Finding]:
+    if not settings.mongo_url and not os.path.lexists(settings.data / STORE_FILE):
+        yield "ok", "SQLite; the first start creates it."
+        return
+    async with open_store(settings) as store:
+        key = f"doctor/{new_id()}"
+        await store.put_blobs({key: b""})
+        await store.delete_blobs(key)
+        sources, pins = await store.count(Source), await store.count(Pin)
+    name = "MongoDB" if settings.mongo_url else "SQLite"
+    yield "ok", f"{name} takes writes. Format {FORMAT}; sources: {sources}; pins: {pins}."
+
+
+async def _bus(settings: Settings) -> AsyncIterator[Finding]:
+    if not settings.amqp_url and not os.path.lexists(settings.data / BUS_FILE):
+        yield "ok", "Embedded; the first start creates it."
+        return
+    async with open_bus(settings) as bus:
+        waiting = sum([await bus.depth(queue) for queue in QUEUES])
+        parked = await bus.count_parked()
+    yield "ok", f"{'RabbitMQ' if settings.amqp_url else 'Embedded'}; messages waiting: {waiting}."
+    if parked:
+        yield "warning", f"Messages parked: {parked}. See `pagequilt parked`."
+
+
+async def _browser(settings: Settings) -> AsyncIterator[Finding]:
+    if "render" not in settings.lanes:
+        yield "ok", "Not needed, since PAGEQUILT_LANES leaves rendering to others."
+    elif program := find_browser(settings.browser):
+        if "rendered" not in await _text_of_own_page(settings):
+            raise PagequiltError(f"{program} did not run a page's script.")
+        yield "ok", f"{program} rendered a page."
+    else:
+        is_wanted = settings.browser or "http" not in settings.lanes
+        yield "failed" if is_wanted else "warning", how_to_install(settings.browser)
+
+
+async def _text_of_own_page(settings: Settings) -> str:
+    async def answer(_: web.BaseRequest) -> web.Response:
+        return web.Response(text=_SCRIPTED_PAGE, content_type="text/html")
+
+    only_here = {"allow_networks": (ip_network("127.0.0.1"),), "only_allowed_networks": True}
+    settings = settings.model_copy(update=only_here)
+    listener = listening_socket("127.0.0.1", 0)
+    runner = web.ServerRunner(web.Server(answer, access_log=None), shutdown_timeout=1)
+    await runner.setup()
+    try:
+        await web.SockSite(runner, listener).start()
+        async with Renderer(settings, AddressGuard(settings)) as renderer:
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+            return (await renderer.render(url, user_agent="pagequilt doctor")).text
+    finally:
+        await runner.cleanup()
+
+
+CHECKUPS: dict[str, Callable[[Settings], AsyncIterator[Finding]]] = {
+    "settings": _settings,
+    "disk": _disk,
+    "store": _store,
+    "broker": _bus,
+    "browser": _browser,
+}

@@ -1,0 +1,99 @@
+"""Filling an empty store from a backup: all of it, or nothing."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from pydantic import ValidationError
+
+from pagequilt.errors import InputError
+from pagequilt.records.announced import Announced
+from pagequilt.store import Record, Store
+from pagequilt.store.format import UPGRADES, StoredFormat, Upgrade, refuse_newer, upgraded
+from pagequilt.store.kinds import record_kinds
+from pagequilt.store.port import BLOBS, Exported
+from pagequilt_launcher.backup_file import Backup
+
+_BATCH_ENTRIES = 500
+_BATCH_BYTES = 8 << 20
+
+
+async def restore(store: Store, backup: Backup, upgrades: Sequence[Upgrade] = UPGRADES) -> int:
+    """Returns how many entries were applied."""
+    latest = len(upgrades) + 1
+    refuse_newer(backup.format, "The backup", latest)
+    mark = await store.get(StoredFormat, "format") or StoredFormat(version=latest)
+    if mark.restoring:
+        await _empty(store)  # of what an interrupted restore left
+    elif not await _is_empty(store):
+        raise InputError(
+            "The store is not empty. Restore into a new data folder or a new MongoDB database, "
+            "before any service has run on it."
+        )
+    mark = await store.put(mark.but(version=latest, restoring=True))
+    count = 0
+    try:
+        for batch in _batches(backup.entries()):
+            await _apply(store, batch, upgrades[backup.format - 1 :])
+            count += len(batch)
+    except InputError:
+        await _empty(store)
+        await store.delete(StoredFormat, mark.id)
+        raise
+    await store.put(mark.but(restoring=False))
+    return count
+
+
+async def _is_empty(store: Store) -> bool:
+    counts = [await store.count(kind) for kind in record_kinds().values()]
+    return not any(counts) and not await store.list_blobs("", limit=1)
+
+
+async def _empty(store: Store) -> None:
+    for kind in record_kinds().values():
+        await store.delete_where(kind, {})
+    await store.delete_blobs_under("")
+
+
+def _batches(entries: Iterable[Exported]) -> Iterator[list[Exported]]:
+    """Runs of entries from one collection."""
+    batch: list[Exported] = []
+    size = 0
+    for entry in entries:
+        is_full = len(batch) == _BATCH_ENTRIES or size > _BATCH_BYTES
+        if batch and (is_full or entry.collection != batch[0].collection):
+            yield batch
+            batch, size = [], 0
+        if entry.collection != StoredFormat.collection:
+            batch.append(entry)
+            size += len(entry.content or b"")
+    if batch:
+        yield batch
+
+
+async def _apply(store: Store, batch: list[Exported], steps: Sequence[Upgrade]) -> None:
+    collection = batch[0].collection
+    last_words = {entry.id: entry.content for entry in batch}
+    present = {id: content for id, content in last_words.items() if content is not None}
+    deleted = last_words.keys() - present.keys()
+    if collection == BLOBS:
+        await store.put_blobs(present)
+        await store.delete_blobs(*deleted)
+    elif kind := record_kinds().get(collection):
+        records = [_record_of(kind, content, steps) for content in present.values()]
+        await store.put_many(records, overwrite=True)
+        await store.delete(kind, *deleted)
+    else:
+        raise InputError(f"The backup holds {collection!r}, which this pagequilt does not know.")
+
+
+def _record_of(kind: type[Record], content: bytes, steps: Sequence[Upgrade]) -> Record:
+    try:
+        record = kind.model_validate(upgraded(kind.collection, json.loads(content), steps))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(
+            f"The backup has a record in {kind.collection!r} that cannot be read: "
+            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
+        ) from None
+    # Queues are not in a backup, so whatever a waiting message would have woken is woken again.
+    return record.but(unannounced=True) if isinstance(record, Announced) else record

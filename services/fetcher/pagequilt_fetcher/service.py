@@ -7,8 +7,9 @@ from functools import partial
 from pagequilt.background import every
 from pagequilt.outbound import Outbound
 from pagequilt.queues import FEEDBACK, REFRESH_HTTP, REFRESH_RENDER
+from pagequilt.retention import periodically
 from pagequilt.runtime import Runtime
-from pagequilt_fetcher import assets, crawling, scheduling
+from pagequilt_fetcher import assets, crawling, retention, scheduling
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.checking import Checker
 from pagequilt_fetcher.loading import Loader
@@ -36,4 +37,5 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
             await start(bus.consume(REFRESH_HTTP, check, concurrency=settings.fetch_concurrency))
             await start(bus.consume(FEEDBACK, partial(scheduling.on_event, runtime), concurrency=8))
         await start(every(scheduling.TICK_SECONDS, partial(scheduling.request_due_checks, runtime)))
+        await start(periodically(runtime, "snapshots", retention.trim))
         yield

@@ -1,0 +1,90 @@
+"""Removing old snapshots, and what is known of sites that nobody asks any more."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pagequilt.records.sites import Pace, RobotsFile
+from pagequilt.records.sources import Pin, Source
+from pagequilt.records.targets import Snapshot, Target
+from pagequilt.records.tracks import Track
+from pagequilt.retention import (
+    GRACE_SECONDS,
+    blobs_under,
+    delete_records,
+    delete_unneeded_blobs,
+    folders_under,
+)
+from pagequilt.runtime import Runtime
+from pagequilt.settings.operating import DAY
+from pagequilt.snapshots import cursor_of
+from pagequilt.store import ConflictError, Store
+
+# RFC 9309 lets an old robots.txt stand in for an unreachable one for about this long.
+_FORGET_SITES_SECONDS = 30 * DAY
+
+
+async def trim(runtime: Runtime) -> None:
+    async for target_id in folders_under(runtime.store, "snapshot/"):
+        await _trim_snapshots(runtime, target_id)
+    await _forget_sites(runtime.store, runtime.clock() - _FORGET_SITES_SECONDS)
+
+
+async def _trim_snapshots(runtime: Runtime, target_id: str) -> None:
+    store, began, where = runtime.store, runtime.clock(), {"target_id": target_id}
+    keep = runtime.settings.keep_snapshots
+    blobs = await blobs_under(store, f"snapshot/{target_id}/")
+    if len(blobs) <= keep and await store.count(Source, where):
+        return
+    # The target comes before its sources, so one that joins meanwhile starts at a kept snapshot.
+    target = await store.get(Target, target_id) or Target(id=target_id)
+    sources = [source async for source in store.scan(Source, where)]
+    first_kept = target.snapshots + 1 - (keep if sources else 0)
+    for source in sources:
+        pins = [pin async for pin in store.scan(Pin, {"source_id": source.id})]
+        track = await store.get(Track, source.id)
+        first_kept = min(first_kept, *_awaited(source, track, pins))
+
+    snapshots = await _archived(store, target_id) + ([target.latest] if target.latest else [])
+    # Somebody may still be picking a block on a snapshot that was the latest a moment ago.
+    recent = [each.number for each in snapshots if each.fetched_at > began - GRACE_SECONDS]
+    first_kept = min([first_kept, *(number - 1 for number in recent)])
+    if target.latest:
+        first_kept = min(first_kept, target.latest.number)
+    await delete_records(store, Snapshot, [s.id for s in snapshots if s.number < first_kept])
+    needed = {each.blob for each in snapshots if each.number >= first_kept}
+    await delete_unneeded_blobs(store, blobs, needed, began)
+
+
+def _awaited(source: Source, track: Track | None, pins: list[Pin]) -> Iterator[int]:
+    """Snapshots from which the segmenter still has to read on, for this source."""
+    yield max(cursor_of(source, track), source.first_snapshot)
+    states = track.components if track else {}
+    if track and track.attachment == source.attachment:
+        yield from (state.snapshot + 1 for state in states.values())
+        yield from (event.data.snapshot for event in track.outbox)
+    for pin in pins:
+        is_waiting = pin.id not in states or states[pin.id].pick != pin.pick
+        if is_waiting and pin.snapshot is not None and pin.attachment == source.attachment:
+            yield pin.snapshot
+
+
+async def _archived(store: Store, target_id: str) -> list[Snapshot]:
+    snapshots: list[Snapshot] = []
+    while part := await store.find(
+        Snapshot,
+        {"target_id": target_id},
+        order="number",
+        above=snapshots[-1].number if snapshots else None,
+        limit=500,
+    ):
+        snapshots += part
+    return snapshots
+
+
+async def _forget_sites(store: Store, before: float) -> None:
+    while files := await store.find(RobotsFile, order="fetched_at", below=before):
+        await store.delete(RobotsFile, *(file.id for file in files))
+    async for pace in store.scan(Pace):
+        if max(pace.last_at, pace.busy_until, pace.booked_until, pace.paused_until) < before:
+            with suppress(ConflictError):
+                await store.delete(Pace, pace.id, expect=pace.revision)

@@ -1,0 +1,82 @@
+"""Removing old events, the clips that nothing names, learnt samples, and orphans."""
+
+from collections import Counter
+from collections.abc import AsyncIterator
+
+from pagequilt.clips import clip_key, clips_of_source
+from pagequilt.events import Event
+from pagequilt.records.sources import Source
+from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
+from pagequilt.retention import (
+    blobs_under,
+    delete_records,
+    delete_unneeded_blobs,
+    folders_under,
+    owners_of,
+    trim_lessons,
+)
+from pagequilt.runtime import Runtime
+from pagequilt.settings.operating import DAY
+from pagequilt.store import Store
+from pagequilt_segmenter.forgetting import forget_source
+from pagequilt_segmenter.page_index import index_blobs_of
+
+HISTORY_PASSES = 24  # trimming history reads every kept event, which is too much for each pass
+
+
+async def trim_samples(runtime: Runtime) -> None:
+    await trim_lessons(runtime.store, StoredSample)
+
+
+async def trim_history(runtime: Runtime) -> None:
+    store = runtime.store
+    source_ids = {track.id async for track in store.scan(Track)}
+    # A reading that races its source's deletion can leave these behind without a track.
+    source_ids |= {id async for id in owners_of(store, LoggedEvent)}
+    for prefix in ("clip/", "index/"):
+        source_ids |= {id async for id in folders_under(store, prefix)}
+    for source_id in sorted(source_ids):
+        if await store.revisions(Source, [source_id]):
+            await _trim_source(runtime, source_id)
+        else:
+            await forget_source(runtime, source_id)
+
+
+async def _trim_source(runtime: Runtime, source_id: str) -> None:
+    store, settings, began = runtime.store, runtime.settings, runtime.clock()
+    blobs = await blobs_under(store, clips_of_source(source_id))
+    blobs += await blobs_under(store, index_blobs_of(source_id))
+    # The track comes before the log, so an event on its way between them is seen in one.
+    track = await store.get(Track, source_id) or Track(id=source_id)
+    needed = {key for event in track.outbox for key in _clips_in(event)}
+    for id, state in track.components.items():
+        needed |= {clip_key(id, clip) for clip in (state.clip, state.first_clip) if clip}
+    if index := await store.get(PageIndex, source_id):
+        needed |= {index.blob, *(clip_key(entry.id, entry.clip) for entry in index.entries)}
+
+    oldest = began - settings.keep_history_days * DAY
+    kept: Counter[str] = Counter()
+    expired = []
+    async for logged in _newest_first(store, source_id):
+        if logged.at < oldest or kept[logged.component_id] >= settings.keep_events:
+            expired.append(logged.id)
+        else:
+            kept[logged.component_id] += 1
+            needed |= _clips_in(logged.event)
+    await delete_records(store, LoggedEvent, expired[::-1])
+    await delete_unneeded_blobs(store, blobs, needed, began)
+
+
+def _clips_in(event: Event) -> set[str]:
+    names = (event.data.clip, event.data.previous_clip)
+    return {clip_key(event.subject, name) for name in names if name}
+
+
+async def _newest_first(store: Store, source_id: str) -> AsyncIterator[LoggedEvent]:
+    below = None
+    while part := await store.find(
+        LoggedEvent, {"source_id": source_id}, order="seq", below=below, descending=True
+    ):
+        for logged in part:
+            yield logged
+        below = part[-1].seq

@@ -1,0 +1,9 @@
+"""Removing superseded signatures, and those of components that are no longer pinned."""
+
+from pagequilt.records.signatures import Generation
+from pagequilt.retention import trim_lessons
+from pagequilt.runtime import Runtime
+
+
+async def trim(runtime: Runtime) -> None:
+    await trim_lessons(runtime.store, Generation)

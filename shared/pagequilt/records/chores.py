@@ -1,0 +1,9 @@
+"""When each piece of housekeeping is next due. Each is written by the service that does it."""
+
+from pagequilt.store import Record
+
+
+class Chore(Record):
+    collection = "chores"
+
+    started_at: float

@@ -2,10 +2,26 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
+from pagequilt.background import every
+from pagequilt.queues import ASSETS, PREVIEWS
 from pagequilt.runtime import Runtime
+from pagequilt_fetcher.assets.looks import Looks
+from pagequilt_fetcher.assets.retention import remove_unused
+from pagequilt_fetcher.polite import PoliteClient
+
+CONCURRENT_LOOKS = 8
+REFRESH_SWEEP_SECONDS = 30.0
 
 
 @asynccontextmanager
-async def running(runtime: Runtime, client: object) -> AsyncIterator[None]:
-    yield
+async def running(runtime: Runtime, client: PoliteClient) -> AsyncIterator[None]:
+    looks = Looks(runtime, client)
+    async with (
+        runtime.bus.consume(ASSETS, looks.on_clip_stored, concurrency=CONCURRENT_LOOKS),
+        runtime.bus.consume(PREVIEWS, looks.on_snapshot_opened, concurrency=CONCURRENT_LOOKS),
+        every(REFRESH_SWEEP_SECONDS, looks.request_those_due),
+        every(runtime.settings.retention_seconds, partial(remove_unused, runtime)),
+    ):
+        yield

@@ -1,5 +1,8 @@
 """From an element of a page to its markup."""
 
+import re
+from html import escape
+
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping.markup import Markup
@@ -11,6 +14,7 @@ from pagequilt.engine.page import Page
 
 MAX_IMAGES = 300  # mirrored for one clip
 _INDIVISIBLE_TAGS = ("svg", "math", "select")
+_HIDING = re.compile(r' hidden="[^"]*"|display\s*:\s*none\s*(?:!\s*important)?', re.I)
 
 
 def clip(page: Page, node: LexborNode) -> Markup:
@@ -24,7 +28,7 @@ def clip(page: Page, node: LexborNode) -> Markup:
     if node.tag in ("html", "body") or not any(each.tag == "body" for each in ancestors):
         return _clip_body(page, writer)
     wrappers = wrappers_of(node, ancestors)
-    html = writer.subtree(node, ' data-pq="clip"')
+    html = _shown(writer.subtree(node, ' data-pq="clip"'))
     html = "".join([*(f"<{t}>" for t in wrappers), html, *(f"</{t}>" for t in wrappers[::-1])])
     before, after = surround(writer, node, ancestors, len(wrappers))
     ending = "</body></html>"
@@ -33,11 +37,21 @@ def clip(page: Page, node: LexborNode) -> Markup:
 
 
 def clip_whole_page(page: Page) -> Markup:
-    """The page as it is, each element carrying its path of child numbers as `data-pq-path`."""
-    writer = Writer(page.base_url)
-    assert page.dom.root is not None
-    html = writer.subtree(page.dom.root, ' data-pq="page" data-pq-path=""', paths=True)
+    """The page as it is, each element carrying its selector as `data-pq-selector`."""
+
+    def selector(node: LexborNode) -> str:
+        return f' data-pq-selector="{escape(page.selector_of(node))}"'
+
+    writer, root = Writer(page.base_url), page.dom.root
+    assert root is not None
+    html = writer.subtree(root, f' data-pq="page"{selector(root)}', selector)
     return _markup(page, writer, html, "", "")
+
+
+def _shown(html: str) -> str:
+    """Whoever picks a hidden element, such as a closed tab's panel, wants to see it."""
+    opening, _, rest = html.partition(">")
+    return f"{_HIDING.sub('', opening)}>{rest}"
 
 
 def _clip_body(page: Page, writer: Writer) -> Markup:

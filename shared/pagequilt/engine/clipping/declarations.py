@@ -45,7 +45,7 @@ def clean_style(style: str, base: str) -> str:
     """The value of a style attribute. Single quotes in the result enclose URLs only."""
     if "'" not in style and not _NEEDS_PARSING.search(style):
         return style
-    parsed = tinycss2.parse_blocks_contents(style, skip_comments=True, skip_whitespace=True)
+    parsed = tinycss2.parse_blocks_contents(style)
     return ";".join(str(each) for node in parsed if (each := clean_declaration(node, base)))
 
 
@@ -75,13 +75,17 @@ def _written(tokens: Iterable[Any], base: str, *, strings_are_urls: bool = False
         elif kind == "url" or (kind == "string" and strings_are_urls):
             parts.append(_url(token.value, base))
         elif kind == "function":
+            if strings_are_urls and token.lower_name in ("var", "attr", "env"):
+                raise _RefusedError  # it would bring a URL that we never saw
             parts.append(_function(token, base))
         elif kind in _BRACKETS:
             opening, closing = _BRACKETS[kind]
             parts.append(opening + _written(token.content, base) + closing)
         elif kind == "error" or (kind == "literal" and token.value == "\\"):
             raise _RefusedError
-        elif kind != "comment":
+        elif kind == "comment":
+            parts.append("/**/")  # without it, the tokens on either side could join
+        else:
             parts.append(_without_single_quotes(token))
     return "".join(parts)
 

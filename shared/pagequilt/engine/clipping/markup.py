@@ -8,7 +8,8 @@ import msgspec
 
 # The writer escapes both kinds of quote everywhere else, so text cannot pass for one of these.
 _ASSET_ATTRIBUTE = re.compile(r' (src|srcset|poster|xlink:href)="(https?:[^"# ]*)([^"]*)"')
-_ASSET_IN_CSS = re.compile(r"url\('(https?:[^'#]*)([^']*)'\)")
+# A stored stylesheet names its mirrored files as `asset:NAME`.
+_ASSET_IN_CSS = re.compile(r"url\('((?:https?|asset):[^'#]*)([^']*)'\)")
 
 Locate = Callable[[str], str | None]
 
@@ -30,11 +31,12 @@ class Markup(msgspec.Struct, frozen=True, omit_defaults=True):
     def has_assets(self) -> bool:
         return bool(self.assets or self.sheets)
 
-    def in_place(self) -> str:
-        """The <html> element of a document that holds the block where its page had it."""
+    @property
+    def block(self) -> str:
+        """`html` without its wrappers. It goes between `before` and `after`."""
         opening = sum(len(f"<{tag}>") for tag in self.wrappers)
         closing = opening + len(self.wrappers)
-        return self.before + self.html[opening : len(self.html) - closing] + self.after
+        return self.html[opening : len(self.html) - closing]
 
 
 def relink(html: str, locate: Locate) -> str:

@@ -34,6 +34,14 @@ def holds_at_desktop(query: str) -> bool:
     )
 
 
+def fails_at_desktop(query: str) -> bool:
+    """Whether the query surely does not hold on a desktop screen."""
+    return all(
+        not {"not", "or"} & set(words := option.split()) and (NEVER in words or "print" in words)
+        for option in at_desktop(query).lower().split(",")
+    )
+
+
 def _answer(test: re.Match[str]) -> str:
     left, left_unit, left_sign, bound, sign, right, right_unit = test.groups()
     holds = not left or _COMPARE[left_sign](_pixels(left, left_unit), DESKTOP_WIDTH)

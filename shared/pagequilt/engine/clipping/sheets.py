@@ -4,8 +4,12 @@ import zlib
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from selectolax.lexbor import LexborNode
+
 from pagequilt.engine.clipping.declarations import asset_url
+from pagequilt.engine.clipping.writer import safe_tag
 from pagequilt.engine.page import Page
+from pagequilt.engine.shadow import SHADOW_MARK
 
 # Several blocks are often cut from one page, whose inline CSS can be most of its bytes.
 _fingerprints: WeakKeyDictionary[Page, str] = WeakKeyDictionary()
@@ -28,6 +32,8 @@ def sheets_of(page: Page) -> list[Sheet]:
         if media.lower() == "print" or "disabled" in attributes:
             continue
         conditions = (f"@media {media}",) if media.lower() not in ("", "all", "screen") else ()
+        if SHADOW_MARK in attributes:
+            conditions += (_scope_of(node),)
         if node.tag == "style":
             if (attributes.get("type") or "text/css").lower() == "text/css":
                 sheets.append(Sheet(page.base_url, node.text(), conditions))
@@ -37,7 +43,18 @@ def sheets_of(page: Page) -> list[Sheet]:
         url = applies and asset_url(page.base_url, attributes["href"] or "")
         if url and url.startswith("http") and "alternate" not in relations:
             sheets.append(Sheet(url.partition("#")[0], None, conditions))
-    return sheets
+    # Every instance of a component repeats its sheet, and the last copy wins.
+    return list(reversed(dict.fromkeys(reversed(sheets))))
+
+
+def _scope_of(sheet: LexborNode) -> str:
+    """Confines a shadow root's sheet to hosts of its kind, short of what they were given."""
+    host = sheet
+    while host.parent is not None and SHADOW_MARK in host.attributes:
+        host = host.parent
+        if "-" in (host.tag or ""):
+            break
+    return f"@scope ({safe_tag(host.tag or '')}:has(>[{SHADOW_MARK}])) to (slot>*)"
 
 
 def fingerprint_of(page: Page) -> str:

@@ -6,7 +6,7 @@ Each carries a `data-pq` mark, by which the tile's own stylesheet takes it out o
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping import allowed
-from pagequilt.engine.clipping.writer import GAP, Writer, safe_tag
+from pagequilt.engine.clipping.writer import Writer, gap, safe_tag
 
 _TABLE_PARTS = frozenset({"caption", "thead", "tbody", "tfoot", "tr", "td", "th"})
 _LISTS = {"li": ("ul", "ol", "menu"), "dt": ("dl",), "dd": ("dl",)}
@@ -90,7 +90,7 @@ def _stand_in(writer: Writer, node: LexborNode | None, *, is_next_to: bool = Fal
         return ""
     tag = (node.tag or "").lower()
     if tag in allowed.DROPPED_TAGS or tag in allowed.VOID_TAGS:
-        return GAP
+        return gap()
     tag = safe_tag(tag)
     names = ""
     if is_next_to:

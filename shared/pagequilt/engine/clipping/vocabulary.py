@@ -7,7 +7,10 @@ case, since quirks mode ignores case.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from typing import NamedTuple
+
+from pagequilt.engine.clipping.allowed import RENAMED_TAGS
 
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))", re.S)
 _NAME = r"(?:[\w-]|[^\x00-\x7f]|\\[0-9a-fA-F]{1,6}\s?|\\.)+"
@@ -15,11 +18,24 @@ _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _SELECTOR_TOKEN = re.compile(
     rf"""[.#:]?{_NAME}|\[\s*({_NAME})?(?:[^\]"']|{_STRING})*+\]|{_STRING}|[(),]""", re.S
 )
-_VALUE_NAME = re.compile(r"[\w-]+")
+_FORM = re.compile(r"(?<![^\s,>+~(])form(?![\w-])")
+_HOST = re.compile(r":host(?![\w-])(?:\(((?![a-zA-Z])[^()]*)\))?")
+_SLOTTED = re.compile(r"(?:slot)?::slotted\(([^()]*)\)")
+_OUTWARD = re.compile(r"""\[href[\^*]=["']?(?:https?:?/*|:?//)["'\]]""")
+_VALUE_NAME = re.compile(r"(?<![\w.#-])(?:--|[^\W\d])[\w-]*")
 
 
-def read_selectors(text: str) -> list[tuple[str, frozenset[str]]]:
-    """Each selector of a list, with the words that it needs."""
+class Selector(NamedTuple):
+    text: str
+    needs: frozenset[str]
+
+
+def read_selectors(text: str) -> tuple[Selector, ...]:
+    """Each selector of a list, as it applies to a clip, with the words that it needs."""
+    if "form" in text:
+        text = _FORM.sub(RENAMED_TAGS["form"], text)
+    if ":host" in text or "::slotted" in text:
+        text = _SLOTTED.sub(r"slot>\1", _HOST.sub(lambda host: f":scope{host[1] or ''}", text))
     selectors = []
     words: list[str] = []
     start = depth = 0
@@ -33,13 +49,14 @@ def read_selectors(text: str) -> list[tuple[str, frozenset[str]]]:
         elif depth or first in ":\"'":
             continue  # what :not() or :is() names need not be there
         elif first == ",":
-            selectors.append((text[start : found.start()].strip(), frozenset(words)))
+            selectors.append(Selector(text[start : found.start()].strip(), frozenset(words)))
             start, words = found.end(), []
         else:
-            word = f"[{found[1]}" if first == "[" else token
+            # Every link of a clip is absolute, so none may be styled as leaving the site.
+            word = f"[{found[1]}" if first == "[" and not _OUTWARD.match(token) else token
             words.append((unescaped(word) if "\\" in word else word).lower())
-    selectors.append((text[start:].strip(), frozenset(words)))
-    return selectors
+    selectors.append(Selector(text[start:].strip(), frozenset(words)))
+    return tuple(selectors)
 
 
 def names_in(value: str) -> set[str]:
@@ -60,3 +77,8 @@ def unescaped(text: str) -> str:
 
 def _character(code: int) -> str:
     return chr(code) if code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
+
+
+def significant_words(words: str, selected_on: Container[str]) -> str:
+    """Those of a clip's words that make a difference to sheets which select on the given ones."""
+    return " ".join(word for word in words.split(" ") if word in selected_on or word[:1] in "~+")

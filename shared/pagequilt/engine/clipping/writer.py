@@ -1,7 +1,7 @@
 """Writing elements of a page as safe HTML, and noting what they refer to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from html import escape
 
 from selectolax.lexbor import LexborNode
@@ -13,8 +13,6 @@ from pagequilt.engine.clipping.markup import assets_in_css
 from pagequilt.engine.clipping.vocabulary import names_in
 from pagequilt.urls import resolve
 
-# Holds the place of a dropped element, for selectors that count siblings.
-GAP = "<template></template>"
 NEW_TAB = ' target="_blank" rel="noopener noreferrer"'
 WIDE_IMAGE = 200  # pixels; narrower ones are icons and spacers, whose size must not give
 
@@ -30,39 +28,34 @@ class Writer:
     def __init__(self, base_url: str) -> None:
         self._base_url = base_url
         self._written: dict[tuple[str, str | None], str] = {}
-        self.words: set[str] = set()
+        self.words = {"[href", "[src"}
         self.assets: dict[str, None] = {}  # in order of appearance
         self.drawings: dict[str, None] = {}  # ids that SVG elements refer to
 
-    def subtree(self, root: LexborNode, mark: str = "", *, paths: bool = False) -> str:
-        """The element and all in it. With `paths`, each says where it is below the root."""
+    def subtree(
+        self, root: LexborNode, mark: str = "", mark_of: Callable[[LexborNode], str] | None = None
+    ) -> str:
+        """The element and all in it. A mark is written among an element's attributes."""
         tag, opening = self.opening(root, mark)
         if not tag:
             return opening
         parts = [opening]
         write = parts.append
         # A stack in place of recursion: unclosed tags nest real pages thousands deep.
-        stack: list[tuple[str, Iterator[LexborNode], str, int]] = []
-        children, path, place = root.iter(include_text=True), "", 0
-        while True:
-            for child in children:
+        stack = [(tag, root.iter(include_text=True))]
+        while stack:
+            for child in stack[-1][1]:
                 if (text := child.text_content) is not None:
                     write(escape(text) if _NEEDS_ESCAPING(text) else text)
                 elif child.is_element_node:
-                    place += 1
-                    mark = f' data-pq-path="{path}{place}"' if paths else ""
-                    child_tag, opening = self.opening(child, mark)
+                    tag, opening = self.opening(child, mark_of(child) if mark_of else "")
                     write(opening)
-                    if child_tag:
-                        stack.append((tag, children, path, place))
-                        path = f"{path}{place} " if paths else ""
-                        tag, children, place = child_tag, child.iter(include_text=True), 0
+                    if tag:
+                        stack.append((tag, child.iter(include_text=True)))
                         break
             else:
-                write(f"</{tag}>")
-                if not stack:
-                    return "".join(parts)
-                tag, children, path, place = stack.pop()
+                write(f"</{stack.pop()[0]}>")
+        return "".join(parts)
 
     def opening(self, node: LexborNode, mark: str = "") -> tuple[str, str]:
         """The tag to close after the element's content, if it has any, and what to write first."""
@@ -77,7 +70,7 @@ class Writer:
         if tag in _SPECIAL_TAGS or tag in _TEMPLATE_TAGS:
             particular = self._particular(node, tag, attributes)
             if particular is None:
-                return "", GAP
+                return "", gap(mark)
             mark += particular
         opening = f"<{tag}{self.attributes(attributes) if attributes else ''}{mark}>"
         if tag in allowed.VOID_TAGS:
@@ -201,7 +194,12 @@ class Writer:
             if link := self._link(attributes.get("data-src") or attributes.get("src") or "about:"):
                 self.words.add("a")
                 return f"<a{link}{mark}>{escape(attributes.get('title') or 'Embedded player')}</a>"
-        return "" if tag == "head" else GAP
+        return "" if tag == "head" else gap(mark)
+
+
+def gap(mark: str = "") -> str:
+    """Holds the place of a dropped element, for selectors that count siblings."""
+    return f"<template{mark}></template>"
 
 
 def safe_tag(tag: str) -> str:

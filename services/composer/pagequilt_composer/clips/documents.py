@@ -1,0 +1,56 @@
+"""The document that a tile, a preview or the picker shows in its frame."""
+
+import re
+from functools import cache
+from html import escape
+from importlib.resources import files
+
+from pagequilt.engine.clipping import Markup
+from pagequilt.engine.clipping.markup import relink
+from pagequilt.records.assets import Look
+from pagequilt_composer.clips.addresses import Theme, TileStyle, asset_url, image_locator
+
+_STYLE_ATTRIBUTE = re.compile(r' style="([^"]*)"')
+_KEPT_FOR_READING = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|counter-reset:list-item \d+)", re.I
+)
+_COMMENT_OR_SPACE = re.compile(r"/\*.*?\*/\s*|(?<=[{};,:])\s+|\s+(?=[{!])", re.S)
+
+
+def document_of(
+    source_id: str,
+    markup: Markup,
+    look: Look | None,
+    style: TileStyle = "original",
+    theme: Theme | None = None,
+    key: str | None = None,
+    *,
+    is_whole_page: bool = False,
+) -> bytes:
+    # Half of a site's look can be white on white, so a clip without its sheets is shown plain.
+    is_plain = style == "reading" or (bool(markup.sheets) and not (look and look.original))
+    html = markup.before + markup.block + markup.after
+    if is_plain:
+        html = _STYLE_ATTRIBUTE.sub(_for_reading, html)
+    html = relink(html, image_locator(source_id, markup, look, key))
+    own = ["page" if is_whole_page else "tile", *(["reading"] if is_plain else [])]
+    css = "".join(map(_own_sheet, own))
+    if is_plain and theme:
+        css += f":root{{color-scheme:{theme}}}"
+    head = f'<meta name="viewport" content="width=device-width"><title>Clip</title><style>{css}</style>'
+    if sheet := look and (look.reading if is_plain else look.original):
+        head += f'<link rel="stylesheet" href="{escape(asset_url(source_id, sheet, key))}">'
+    doctype = "" if markup.quirks and not is_plain else "<!doctype html>"
+    opening, _, rest = html.partition(">")
+    return f"{doctype}{opening}><head>{head}</head>{rest}".encode()
+
+
+def _for_reading(style: re.Match[str]) -> str:
+    kept = _KEPT_FOR_READING.findall(style[1])
+    return f' style="{";".join(kept)}"' if kept else ""
+
+
+@cache
+def _own_sheet(name: str) -> str:
+    text = files("pagequilt_composer.clips").joinpath(f"{name}.css").read_text()
+    return _COMMENT_OR_SPACE.sub("", text)

@@ -1,0 +1,99 @@
+"""What the picker shows: a source's snapshot, and the clip that any selector would give."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.responses import HTMLResponse
+from msgspec.structs import replace
+
+from pagequilt.engine.clipping import Markup, clip, clip_whole_page
+from pagequilt.messages import SnapshotOpened
+from pagequilt.records.assets import Look, snapshot_look_id
+from pagequilt.records.sources import Source
+from pagequilt.records.targets import Snapshot, Target
+from pagequilt.records.tracks import Track
+from pagequilt.runtime import Runtime
+from pagequilt.snapshots import PackedPage, cursor_of, load_page, load_snapshot
+from pagequilt_composer.access import runtime_of
+from pagequilt_composer.clips.addresses import Theme, TileStyle
+from pagequilt_composer.clips.answers import answer
+from pagequilt_composer.clips.documents import document_of
+from pagequilt_composer.clips.waiting import look_on_request
+from pagequilt_composer.owned import OwnedSource
+
+router = APIRouter()
+
+SnapshotNumber = Annotated[
+    int | None, Query(ge=1, lt=2**53, description="By default, the latest that has been read.")
+]
+
+
+@router.get("/v1/sources/{source_id}/snapshot/page", response_class=HTMLResponse)
+async def show_snapshot(
+    request: Request, source: OwnedSource, snapshot: SnapshotNumber = None
+) -> Response:
+    """The page, sanitised and styled, for a sandboxed frame.
+
+    Each element has its selector in `data-pq-selector`, and `<html>` the snapshot's number in
+    `data-pq-snapshot`.
+    """
+    runtime = runtime_of(request)
+    found, page = await _load(runtime, source, snapshot)
+    markup, look = await asyncio.gather(
+        runtime.workers.run(_whole_page, page, found.number), _look(runtime, source, found)
+    )
+    document = await asyncio.to_thread(document_of, source.id, markup, look, is_whole_page=True)
+    return await answer(request, document, "text/html", is_final=False)
+
+
+@router.get("/v1/sources/{source_id}/snapshot/preview", response_class=HTMLResponse)
+async def preview_clip(
+    request: Request,
+    source: OwnedSource,
+    selector: Annotated[str, Query(min_length=1, max_length=8000)],
+    style: TileStyle = "original",
+    theme: Theme | None = None,
+    snapshot: SnapshotNumber = None,
+) -> Response:
+    """What a tile would show if this element were pinned."""
+    runtime = runtime_of(request)
+    found, page = await _load(runtime, source, snapshot)
+    markup = await runtime.workers.run(_preview, page, selector)
+    # The whole page's look covers every part of it, so moving the selection fetches nothing.
+    look = await _look(runtime, source, found) if markup.has_assets else None
+    document = document_of(source.id, markup, look, style, theme)
+    return await answer(request, document, "text/html", is_final=False)
+
+
+async def _load(
+    runtime: Runtime, source: Source, number: int | None
+) -> tuple[Snapshot, PackedPage]:
+    store = runtime.store
+    target = await store.get(Target, source.target_id)
+    cursor = cursor_of(source, await store.get(Track, source.id))
+    if target is None or cursor < source.first_snapshot:
+        raise HTTPException(409, "The page has not been fetched yet.")
+    number = number or cursor
+    # A shared target's earlier snapshots were fetched for other users.
+    is_ours = source.first_snapshot <= number <= cursor
+    snapshot = await load_snapshot(store, target, number) if is_ours else None
+    page = snapshot and await load_page(store, snapshot)
+    if snapshot is None or page is None:
+        raise HTTPException(404, f"Snapshot {number} of this source is not stored.")
+    return snapshot, page
+
+
+async def _look(runtime: Runtime, source: Source, snapshot: Snapshot) -> Look | None:
+    wish = SnapshotOpened(source_id=source.id, snapshot=snapshot.number)
+    return await look_on_request(runtime, snapshot_look_id(source.id, snapshot), wish)
+
+
+def _whole_page(packed: PackedPage, number: int) -> Markup:
+    markup = clip_whole_page(packed.parse())
+    return replace(markup, html=markup.html.replace(">", f' data-pq-snapshot="{number}">', 1))
+
+
+def _preview(packed: PackedPage, selector: str) -> Markup:
+    page = packed.parse()
+    return clip(page, page.select(selector))

@@ -1,0 +1,144 @@
+"""Giving each clip its look, and keeping the looks of current clips up to date."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from weakref import WeakValueDictionary
+
+from pagequilt.clips import load_clip
+from pagequilt.engine.clipping import Markup, clip_whole_page
+from pagequilt.messages import ClipStored, SnapshotOpened, SourceTouched
+from pagequilt.records.assets import Look, Style, look_id, snapshot_look_id, url_key
+from pagequilt.records.sources import Source
+from pagequilt.records.targets import Snapshot, Target
+from pagequilt.records.tracks import Track
+from pagequilt.runtime import Runtime
+from pagequilt.snapshots import PackedPage, cursor_of, load_page, load_snapshot
+from pagequilt.store import ConflictError
+from pagequilt.workers import TooCostlyError
+from pagequilt_fetcher.assets.mirroring import Locks, Mirrors
+from pagequilt_fetcher.assets.styles import known_style, make_style
+from pagequilt_fetcher.polite import PoliteClient
+
+log = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 0.5  # how long a ready style waits for the images before it is shown alone
+RESTING_SECONDS = 3600.0  # until a paused source's or a missing component's look is seen to again
+
+
+class Looks:
+    def __init__(self, runtime: Runtime, client: PoliteClient) -> None:
+        self._runtime = runtime
+        self._store = runtime.store
+        self._client = client
+        self._locks: Locks = WeakValueDictionary()
+
+    async def on_clip_stored(self, message: ClipStored) -> None:
+        id = look_id(message.component_id, message.clip)
+        async with self._locks.setdefault(id, asyncio.Lock()):
+            source = await self._store.get(Source, message.source_id)
+            clip = await load_clip(self._store, message.component_id, message.clip)
+            if source is None or clip is None:
+                return
+            track = await self._store.get(Track, source.id)
+            is_current = _state_of(track, id) == "current"
+            old = await self._store.get(Look, id)
+            # An older clip keeps the look it had, whatever the site has done to its files since.
+            if old is None or not old.is_whole or is_current:
+                snapshot = await self._snapshot(source, cursor_of(source, track))
+                await self._make(id, old, source, snapshot, clip.markup, is_kept_fresh=is_current)
+
+    async def on_snapshot_opened(self, message: SnapshotOpened) -> None:
+        source = await self._store.get(Source, message.source_id)
+        snapshot = source and await self._snapshot(source, message.snapshot)
+        if source is None or snapshot is None:
+            return
+        id = snapshot_look_id(source.id, snapshot)
+        async with self._locks.setdefault(id, asyncio.Lock()):
+            old = await self._store.get(Look, id)
+            if page := await load_page(self._store, snapshot):
+                with suppress(TooCostlyError):  # whoever opened it has been told the same
+                    markup = await self._runtime.workers.run(_needs_of, page)
+                    await self._make(id, old, source, snapshot, markup, is_kept_fresh=False)
+
+    async def request_those_due(self) -> None:
+        now = self._runtime.clock()
+        while looks := await self._store.find(Look, order="due", below=now):
+            for look in looks:
+                source = await self._store.get(Source, look.source_id)
+                state = _state_of(await self._store.get(Track, look.source_id), look.id)
+                # Postponing first makes this replica the only one to ask, and outlasts a crash.
+                with suppress(ConflictError):
+                    await self._store.put(look.but(due=now + RESTING_SECONDS if state else None))
+                    if state == "current" and source and not source.paused:
+                        component_id, _, clip = look.id.partition("/")
+                        await self._runtime.bus.publish(
+                            ClipStored(source_id=source.id, component_id=component_id, clip=clip)
+                        )
+
+    async def _snapshot(self, source: Source, number: int) -> Snapshot | None:
+        target = await self._store.get(Target, source.target_id)
+        return target and (await load_snapshot(self._store, target, number) or target.latest)
+
+    async def _make(
+        self,
+        id: str,
+        old: Look | None,
+        source: Source,
+        snapshot: Snapshot | None,
+        markup: Markup,
+        *,
+        is_kept_fresh: bool,
+    ) -> None:
+        page_url = snapshot.url if snapshot else source.url
+        mirrors = Mirrors(self._runtime, self._client, self._locks, source, page_url)
+        look = old or Look(id=id, source_id=source.id, made_at=self._runtime.clock())
+        downloads = asyncio.ensure_future(mirrors.of(markup.assets))
+        try:
+            if style := await self._style(mirrors, source, snapshot, markup):
+                look = look.but(original=style.original, reading=style.reading, files=style.files)
+            if not (old or downloads.done()):
+                await asyncio.wait([downloads], timeout=PATIENCE_SECONDS)
+                if not downloads.done():
+                    await self._store.put_many([look.but(is_whole=False)], overwrite=True)
+            images = await downloads
+        finally:
+            downloads.cancel()
+        look = look.but(
+            images={url_key(url): mirror.asset for url, mirror in images.items() if mirror.asset},
+            is_whole=True,
+        )
+        has_changed = look != old
+        expiries = [each.fresh_until for each in (style, *images.values()) if each]
+        if is_kept_fresh and expiries:
+            look = look.but(due=min(expiries))
+        await self._store.put_many([look], overwrite=True)
+        if has_changed:
+            await self._runtime.bus.publish(SourceTouched(source_ids=[source.id]))
+
+    async def _style(
+        self, mirrors: Mirrors, source: Source, snapshot: Snapshot | None, markup: Markup
+    ) -> Style | None:
+        if not markup.sheets:
+            return None
+        style = await known_style(self._store, source.id, markup)
+        if style and style.fresh_until > self._runtime.clock():
+            return style
+        if snapshot and (page := await load_page(self._store, snapshot)):
+            try:
+                return await make_style(self._runtime, mirrors, source.id, page, markup)
+            except TooCostlyError as error:
+                log.warning("the stylesheets of source %s cannot be read: %s", source.id, error)
+        return style
+
+
+def _state_of(track: Track | None, id: str) -> str | None:
+    """The state of the pinned component whose last good clip has this look, if there is one."""
+    component_id, _, clip = id.partition("/")
+    state = track.components.get(component_id) if track else None
+    return state.state if state and state.clip == clip else None
+
+
+def _needs_of(page: PackedPage) -> Markup:
+    whole = clip_whole_page(page.parse())
+    return Markup("", assets=whole.assets, sheets=whole.sheets, words=whole.words)

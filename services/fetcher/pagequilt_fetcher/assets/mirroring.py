@@ -1,0 +1,163 @@
+"""Copying a source's stylesheets, fonts and images into the store."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Sequence
+from weakref import WeakValueDictionary
+
+from tinycss2.bytes import decode_stylesheet_bytes
+from w3lib.encoding import http_content_type_encoding
+
+from pagequilt.compression import pack
+from pagequilt.errors import FetchError
+from pagequilt.ids import digest
+from pagequilt.records.assets import Asset, Mirror, asset_id, asset_key, mirror_id, url_key
+from pagequilt.records.sources import Source
+from pagequilt.runtime import Runtime
+from pagequilt.store import Store
+from pagequilt.urls import origin_of
+from pagequilt_fetcher.assets import freshness
+from pagequilt_fetcher.pacing import NotYetError
+from pagequilt_fetcher.polite import Fetched, PoliteClient, Secrets, Validators
+
+log = logging.getLogger(__name__)
+
+MAX_FILE_BYTES = 8 * 2**20
+MAX_BATCH_BYTES = 50 * 2**20  # for a clip's images, its sheets, or its sheets' files
+FILE_SECONDS = 15.0
+BATCH_SECONDS = 45.0  # after which no further download starts
+CONNECTIONS = 6  # as many as a browser opens to one host
+
+_ACCEPT_SHEET = "text/css,*/*;q=0.1"
+_ACCEPT_FILE = "image/avif,image/webp,image/svg+xml,image/*,*/*;q=0.8"
+_SHOWABLE_TYPE = re.compile(r"(?:image|font)/[a-z0-9.-]+|image/svg\+xml")
+_FINAL_ERRORS = ("blocklisted", "too_large", "bad_url", "redirect_loop")
+
+Locks = WeakValueDictionary[str, asyncio.Lock]
+
+
+async def keep_asset(store: Store, source_id: str, content: bytes, media_type: str) -> str:
+    """Store a file for a source, and return its name."""
+    name = digest(content)
+    # The claim comes first, so that retention never takes the bytes for unclaimed.
+    claim = Asset(
+        id=asset_id(source_id, name), source_id=source_id, name=name, media_type=media_type
+    )
+    await store.put_many([claim], overwrite=True)
+    if not await store.list_blobs(asset_key(name), limit=1):
+        await store.put_blobs({asset_key(name): pack(content)})
+    return name
+
+
+class Mirrors:
+    """The files of one source. `locks` keeps two clips from downloading the same file at once."""
+
+    def __init__(
+        self, runtime: Runtime, client: PoliteClient, locks: Locks, source: Source, page_url: str
+    ) -> None:
+        self._runtime = runtime
+        self._client = client
+        self._locks = locks
+        self._source = source
+        self._page_url = page_url
+
+    async def of(self, urls: Sequence[str], *, are_sheets: bool = False) -> dict[str, Mirror]:
+        """A mirror for every URL, brought up to date. One without an asset could not be had."""
+        ids = {url: mirror_id(self._source.id, url_key(url)) for url in urls}
+        stored = await self._runtime.store.get_many(Mirror, list(ids.values())) if ids else {}
+        mirrors = {
+            url: stored.get(id) or Mirror(id=id, source_id=self._source.id, url=url)
+            for url, id in ids.items()
+        }
+        now = self._runtime.clock()
+        # Sheets are asked for when a page's markup has changed, and they often change with it.
+        stale = [
+            url
+            for url, mirror in mirrors.items()
+            if (mirror.vouched_until if are_sheets else mirror.fresh_until) <= now
+        ]
+        waiting = iter(stale)
+        size = sum(mirror.size for mirror in mirrors.values())
+        deadline = asyncio.get_running_loop().time() + BATCH_SECONDS
+
+        async def download() -> None:
+            nonlocal size
+            for url in waiting:
+                old = mirrors[url]
+                is_full = size >= MAX_BATCH_BYTES and not old.asset
+                if is_full or asyncio.get_running_loop().time() > deadline:
+                    mirrors[url] = await self._save(freshness.failed(old, now, is_final=is_full))
+                else:
+                    mirrors[url] = await self._refresh(url, old, are_sheets)
+                    size += mirrors[url].size - old.size
+
+        await asyncio.gather(*(download() for _ in stale[:CONNECTIONS]))
+        return mirrors
+
+    async def _refresh(self, url: str, old: Mirror, is_sheet: bool) -> Mirror:
+        async with self._locks.setdefault(old.id, asyncio.Lock()):
+            latest = await self._runtime.store.get(Mirror, old.id)
+            if latest and latest.revision != old.revision:
+                return latest
+            try:
+                async with asyncio.timeout(FILE_SECONDS):
+                    answer = await self._request(url, old, is_sheet)
+            except (FetchError, NotYetError, TimeoutError) as error:
+                # The URL stays out of the log: a private page's may hold a secret.
+                log.debug("an asset of source %s failed: %s", self._source.id, error)
+                is_final = isinstance(error, FetchError) and error.code in _FINAL_ERRORS
+                return await self._save(
+                    freshness.failed(old, self._runtime.clock(), is_final=is_final)
+                )
+            return await self._save(await self._after(answer, old, is_sheet))
+
+    async def _request(self, url: str, old: Mirror, is_sheet: bool) -> Fetched:
+        # Sites refuse images to other sites' pages. As in a browser, only the page's own origin
+        # learns its whole address.
+        origin = origin_of(self._page_url)
+        referer = self._page_url.partition("#")[0] if origin_of(url) == origin else f"{origin}/"
+        headers = {"referer": referer, "accept": _ACCEPT_SHEET if is_sheet else _ACCEPT_FILE}
+        headers |= Validators(old.url, old.etag, old.last_modified).for_request(url)
+        secrets = Secrets(self._source.url, self._source.cookies, self._source.headers)
+        return await self._client.get_asset(
+            url, max_bytes=MAX_FILE_BYTES, headers=headers, secrets=secrets
+        )
+
+    async def _after(self, answer: Fetched, mirror: Mirror, is_sheet: bool) -> Mirror:
+        now, headers = self._runtime.clock(), answer.headers
+        if answer.status != 304 or not mirror.asset:
+            found = _content_of(answer, is_sheet)
+            if found is None:
+                is_final = answer.status < 500 and answer.status not in (408, 429)
+                return freshness.failed(mirror, now, is_final=is_final)
+            if digest(found[0]) != mirror.asset:
+                name = await keep_asset(self._runtime.store, self._source.id, *found)
+                mirror = mirror.but(asset=name, changed_at=freshness.changed_at(headers, now))
+            mirror = mirror.but(
+                url=answer.url,
+                size=len(found[0]),
+                etag=headers.get("etag"),
+                last_modified=headers.get("last-modified"),
+            )
+        # A source's files are asked for no more often than its page.
+        least = self._source.min_interval or self._runtime.settings.min_interval
+        return freshness.confirmed(mirror, headers, now, least)
+
+    async def _save(self, mirror: Mirror) -> Mirror:
+        await self._runtime.store.put_many([mirror], overwrite=True)
+        return mirror
+
+
+def _content_of(answer: Fetched, is_sheet: bool) -> tuple[bytes, str] | None:
+    """The bytes to keep and the type to serve them as; None for an error page."""
+    content_type = answer.headers.get("content-type", "")
+    media_type = content_type.partition(";")[0].strip().lower()
+    if answer.status != 200 or media_type == "text/html":
+        return None
+    if is_sheet:
+        text, _ = decode_stylesheet_bytes(answer.body, http_content_type_encoding(content_type))
+        return text.encode(), "text/plain"  # only its pruned form may ever style anything
+    # Browsers know a picture or a font by its first bytes, and run nothing of this type.
+    is_showable = _SHOWABLE_TYPE.fullmatch(media_type)
+    return answer.body, media_type if is_showable else "application/octet-stream"

@@ -1,0 +1,106 @@
+"""What was mirrored so that clips look right. Written by the fetcher.
+
+Every id starts with its source's. An asset's name is the digest of its content.
+"""
+
+from pydantic import Field
+
+from pagequilt.ids import digest
+from pagequilt.records.targets import Snapshot
+from pagequilt.store import Record
+
+
+class Asset(Record):
+    """One source's claim to a file. The bytes are stored once, however many sources claim them."""
+
+    collection = "assets"
+    indexes = (("source_id",), ("name",))
+
+    source_id: str
+    name: str
+    media_type: str
+    unused_since: float | None = None
+
+
+class Mirror(Record):
+    """What a URL last gave, and when to ask again."""
+
+    collection = "mirrors"
+    indexes = (("source_id",),)
+
+    source_id: str
+    url: str  # after redirects
+    asset: str | None = None
+    size: int = 0
+    etag: str | None = None
+    last_modified: str | None = None
+    changed_at: float = 0.0
+    vouched_until: float = 0.0  # by the site's own max-age
+    fresh_until: float = 0.0
+    failures: int = 0  # in a row
+
+
+class SheetWords(Record):
+    """The words that a source's present stylesheets select on. Id: the source's."""
+
+    collection = "sheet_words"
+
+    sheets: str  # their fingerprint
+    words: str
+
+
+class Style(Record):
+    """Pruned stylesheets, shared by all clips of a source that the same rules can apply to."""
+
+    collection = "styles"
+    indexes = (("source_id",),)
+
+    source_id: str
+    original: str  # asset names, as are the next two
+    reading: str
+    files: list[str]  # the fonts and images that `original` refers to
+    fresh_until: float
+
+
+class Look(Record):
+    """All that one clip, or one snapshot in the picker, is shown with."""
+
+    collection = "looks"
+    indexes = (("source_id",), ("due",))
+
+    source_id: str
+    made_at: float
+    original: str | None = None  # as in its style
+    reading: str | None = None
+    files: list[str] = Field(default_factory=list)
+    images: dict[str, str] = Field(default_factory=dict)  # asset names by `url_key`
+    is_whole: bool = True  # False while images are still on their way
+    due: float | None = None  # when to see whether its files have changed
+
+    @property
+    def assets(self) -> set[str]:
+        return set(filter(None, (self.original, self.reading, *self.files, *self.images.values())))
+
+
+def asset_id(source_id: str, name: str) -> str:
+    return f"{source_id}-{name}"
+
+
+def asset_key(name: str) -> str:
+    return f"asset/{name}"
+
+
+def url_key(url: str) -> str:
+    return digest(url.encode())
+
+
+def mirror_id(source_id: str, key: str) -> str:
+    return f"{source_id}-{key}"
+
+
+def look_id(component_id: str, clip: str) -> str:
+    return f"{component_id}/{clip}"
+
+
+def snapshot_look_id(source_id: str, snapshot: Snapshot) -> str:
+    return f"{source_id}/{snapshot.id}"

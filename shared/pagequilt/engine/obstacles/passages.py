@@ -1,18 +1,17 @@
 """A small page's text, as the passages that a visitor would read."""
 
-import re
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
 from pagequilt.engine.outline import HEADINGS, Outline
 from pagequilt.engine.segmentation.parts import is_hidden
+from pagequilt.engine.segmentation.pictures import is_decoration
 
 Role = Literal["prose", "heading", "link", "control", "frame", "picture"]
 
 _INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "small", "font", "abbr", "sup"})
 _PICTURES = frozenset({"img", "video", "audio", "iframe", "embed", "object", "canvas", "svg"})
-_DECORATION = re.compile(r"logo|icon|spin|load|pixel|brand|captcha|challenge|consent")
 _FRAME_ROLES = frozenset({"navigation", "contentinfo", "banner"})
 
 
@@ -39,7 +38,7 @@ def read_passages(outline: Outline) -> list[Passage]:
         holders[index] = holders[parent] if flows else index
         if tag == "input" and attributes.get("type") in ("submit", "button"):
             passages.append(Passage(index, "control", (attributes.get("value") or "").lower()))
-        elif tag in _PICTURES and role in ("prose", "link") and not _is_decoration(attributes):
+        elif tag in _PICTURES and role in ("prose", "link") and not is_decoration(attributes):
             passages.append(Passage(index, "picture", ""))
         index += 1
     runs = zip(outline.text_owners, outline.texts, strict=True)
@@ -65,12 +64,3 @@ def _role(outline: Outline, index: int, around: Role) -> Role:
         in_sentence = run >= 0 and outline.text_owners[run] == parent
         return "prose" if in_sentence and len(outline.texts[run]) > 3 else "link"
     return around
-
-
-def _is_decoration(attributes: dict[str, str | None]) -> bool:
-    names = " ".join(attributes.get(name) or "" for name in ("src", "class", "id", "alt", "title"))
-    return (
-        bool(_DECORATION.search(names.lower()))
-        or attributes.get("aria-hidden") == "true"
-        or attributes.get("width") in ("0", "1")
-    )

@@ -1,202 +1,124 @@
-"""What the model knows about each part. Every figure takes constant time."""
+"""What the model knows about each part. Class names are left out: they added no accuracy."""
 
-import re
-from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
-from pagequilt.engine.outline import HEADINGS, Outline
-from pagequilt.engine.segmentation.parts import Part
+from pagequilt.engine.outline import Outline
+from pagequilt.engine.segmentation.parts import Part, find_parts
+from pagequilt.engine.segmentation.traits import traits_of
 
-NO_HEADING = 7
-_TAG_GROUPS = {
-    "division": {"div", "center"},
-    "list": {"ul", "ol", "dl", "menu"},
-    "item": {"li", "dd", "dt"},
-    "table": {"table"},
-    "row": {"tr"},
-    "cell": {"td", "th"},
-    "paragraph": {"p", "blockquote", "pre", "address"},
-    "heading": HEADINGS,
-    "link": {"a"},
-    "form": {"form", "fieldset"},
-    "section": {"section", "aside", "main"},
-    "article": {"article"},
-    "frame": {"header", "footer", "nav"},
-}
-_GROUP_OF = {tag: group for group, tags in _TAG_GROUPS.items() for tag in tags}
-_NAME_HINTS = re.compile(
-    r"(?P<top>head|banner)|(?P<bottom>foot|copyr)|(?P<menu>nav|menu)|(?P<main>content|main)"
-    r"|(?P<side>side|col|left|right)|(?P<box>box|block|modul|widget|section|panel|card)"
-    r"|(?P<entry>post|item|entry|teaser|story)|(?P<wrapper>wrap|container|inner)|(?P<title>title)"
-)
+Features = dict[str, float]  # one that is absent is 0
+_COUNTED = ("a", "div", "img", "input", "p", "th", "ul")
+_MAX_LEVEL = 6
+_LONG_LIST = 60  # look-alike siblings; the list is a block, and its rows are not
+_PARAGRAPH = 80  # characters
 
 
-class Traits:
-    """What a part's neighbours need to know about it too."""
+class Layout:
+    """A page's parts, and what is measured on them. All of it takes linear time."""
 
-    __slots__ = ("groups", "heading", "hints", "inside", "level", "look", "rivals", "title")
-
-    groups: set[str]  # of its tags
-    inside: set[str]  # and of its ancestors' tags
-    hints: set[str]  # what its ids and classes suggest
-    look: str  # equal for siblings made from one template
-    level: int  # how many times the page splits above it
-    heading: int  # the rank of the heading that it starts with
-    rivals: int  # how many more headings of that rank or higher it holds
-    title: int  # the length of that heading
-
-
-class Measures:
-    def __init__(self, outline: Outline, parts: list[Part]) -> None:
-        self._outline, self._parts = outline, parts
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.parts = find_parts(outline)
+        self.root = self.parts[0]
+        self.traits = traits_of(outline, self.parts)
         linked = [False]
         for tag, parent in zip(outline.tags[1:], outline.parents[1:], strict=True):
             linked.append(tag == "a" or linked[parent])
         runs = zip(outline.texts, outline.text_owners, strict=True)
         self._link_text = [0, *accumulate(len(text) * linked[owner] for text, owner in runs)]
-        self._headings = sorted(
-            index for tag in HEADINGS for index in outline.tagged(tag) if outline.text_length(index)
-        )
-        self._up_to_rank = {
-            tag: [index for index in self._headings if outline.tags[index] <= tag]
-            for tag in HEADINGS
-        }
-        self.traits: dict[Part, Traits] = {}
-        for part in parts:
-            self.traits[part] = self._traits_of(part)
 
-    def _traits_of(self, part: Part) -> Traits:
-        outline, traits, index = self._outline, Traits(), part.elements[0]
-        tags = [outline.tags[each] for each in part.elements]
-        traits.groups = {_GROUP_OF.get(tag, "division" if "-" in tag else "") for tag in tags}
-        traits.hints, traits.inside, traits.level = set(), set(), 0
-        if part.parent:
-            above = self.traits[part.parent]
-            traits.inside = above.inside | above.groups
-            traits.level = above.level + (part.length < 0.8 * part.parent.length)
-        for each in part.elements:
-            attributes = outline.attributes[each]
-            if names := f"{attributes.get('id') or ''}{attributes.get('class') or ''}":
-                traits.hints.add("named" if "id" in attributes else "classed")
-                found = _NAME_HINTS.finditer(names[:80].lower())
-                traits.hints.update(hint.lastgroup or "" for hint in found)
-        classes = (outline.attributes[index].get("class") or "").split(maxsplit=1)
-        traits.look = f"{tags[0]}.{classes[0]}" if classes else tags[0]
-        traits.heading, traits.rivals, traits.title = NO_HEADING, 0, 0
-        at = bisect_left(self._headings, index)
-        if at < len(self._headings) and (first := self._headings[at]) < outline.ends[index]:
-            if outline.text_starts[first] - outline.text_starts[index] <= 1:
-                traits.heading = int(outline.tags[first][1])
-                traits.rivals = self._count(self._up_to_rank[outline.tags[first]], index) - 1
-                traits.title = outline.text_length(first)
-        return traits
+    def candidates(self) -> Iterator[tuple[Part, Features]]:
+        """The parts that are worth scoring."""
+        waiting = [self.root]
+        while waiting:
+            parent = waiting.pop()
+            family = None
+            for place, part in enumerate(parent.children):
+                traits = self.traits[part]
+                if traits.level > _MAX_LEVEL or (traits.alike > _LONG_LIST and not traits.titled):
+                    continue
+                if part.children or traits.level <= 2 or part.length >= _PARAGRAPH:
+                    family = family or self._family(parent)
+                    waiting.append(part)
+                    yield part, family | self._place(parent, place) | self._own(part)
 
-    def _count(self, indexes: list[int], index: int) -> int:
-        return bisect_left(indexes, self._outline.ends[index]) - bisect_left(indexes, index)
-
-    def _link_share(self, part: Part) -> float:
-        outline, index = self._outline, part.elements[0]
+    def link_text(self, part: Part) -> float:
+        """The share of its text that is in links."""
+        outline, index = self.outline, part.elements[0]
         start, end = outline.text_starts[index], outline.text_ends[index]
         return (self._link_text[end] - self._link_text[start]) / part.length
 
     def _size(self, part: Part) -> int:
-        return self._outline.ends[part.elements[0]] - part.elements[0]
+        return self.outline.ends[part.elements[0]] - part.elements[0]
 
-    def rows(self) -> Iterator[tuple[Part, dict[str, float]]]:
-        """The features of each part that is large enough to be a block."""
-        for parent in self._parts:
-            if not parent.children:
-                continue
-            siblings = parent.children
-            looks = Counter(self.traits[each].look for each in siblings)
-            family = {
-                "siblings": len(siblings),
-                "titled_siblings": sum(map(self._is_titled, siblings)) / len(siblings),
-                "largest_sibling": max(each.length for each in siblings) / parent.length,
-                "parent_share": parent.length / self._parts[0].length,
-                "parent_length": parent.length,
-                "parent_elements": self._size(parent),
-                "parent_element_share": self._size(parent) / self._size(self._parts[0]),
-                "parent_links": self._link_share(parent),
-                "parent_heading": self.traits[parent].heading,
-                "parent_rivals": self.traits[parent].rivals,
-                "parent_titled": self._is_titled(parent),
-                "parent_loose_text": 1 - sum(each.length for each in siblings) / parent.length,
-                "page_length": self._parts[0].length,
-                "page_elements": self._size(self._parts[0]),
-                **{f"parent_is_{each}": 1 for each in self.traits[parent].groups},
-                **{f"parent_named_{each}": 1 for each in self.traits[parent].hints},
-            }
-            for place, part in enumerate(siblings):
-                if not self._is_plausible(part):
-                    continue
-                before = siblings[place - 1] if place else None
-                yield (
-                    part,
-                    {
-                        **family,
-                        **self._own(part),
-                        "of_parent": part.length / parent.length,
-                        "of_parent_elements": self._size(part) / self._size(parent),
-                        "alike_siblings": looks[self.traits[part].look],
-                        "place": place,
-                        "place_from_end": len(siblings) - place - 1,
-                        "follows_heading": bool(before and "heading" in self.traits[before].groups),
-                        "length_before": before.length if before else 0,
-                    },
-                )
+    def _division(self, part: Part) -> Features:
+        """How a part divides into its children."""
+        lengths = [child.length for child in part.children]
+        traits = [self.traits[child] for child in part.children]
+        count = len(lengths) or 1
+        return {
+            "children": len(lengths),
+            "largest_child": max(lengths, default=0) / part.length,
+            "loose_text": 1 - sum(lengths) / part.length,
+            "alike_children": max((each.alike for each in traits), default=0) / count,
+            "titled_children": sum(each.titled for each in traits) / count,
+            "branching_children": sum(bool(child.children) for child in part.children) / count,
+        }
 
-    def _is_titled(self, part: Part) -> bool:
-        traits = self.traits[part]
-        return 0 < traits.title < part.length and not traits.rivals
-
-    def _is_plausible(self, part: Part) -> bool:
-        traits = self.traits[part]
-        return traits.level <= 6 and (bool(part.children) or traits.level <= 2 or part.length >= 80)
-
-    def _own(self, part: Part) -> dict[str, float]:
-        outline, traits, root = self._outline, self.traits[part], self._parts[0]
-        index, body = part.elements[0], outline.body
-        start, end = outline.text_starts[index], outline.text_ends[index]
-        first, last = outline.text_starts[body], outline.text_ends[body]
-        children = part.children
-        looks = Counter(self.traits[each].look for each in children)
+    def _substance(self, part: Part) -> Features:
+        traits, index = self.traits[part], part.elements[0]
+        runs = self.outline.text_ends[index] - self.outline.text_starts[index]
         return {
             "length": part.length,
-            "share": part.length / root.length,
-            "runs": end - start,
+            "share": part.length / self.root.length,
+            "runs": runs,
+            "run_length": part.length / runs,
+            "elements": self._size(part),
+            "element_share": self._size(part) / self._size(self.root),
+            "wrappers": len(part.elements),
+            "link_text": self.link_text(part),
+            "headings": traits.headings,
+            "heading": traits.heading,
+            "rivals": traits.rivals,
+            "titled": traits.titled,
+            **{f"is_{group}": 1 for group in traits.groups},
+            **self._division(part),
+        }
+
+    def _family(self, parent: Part) -> Features:
+        return {
+            "page_length": self.root.length,
+            "page_elements": self._size(self.root),
+            **{f"parent_{name}": value for name, value in self._substance(parent).items()},
+        }
+
+    def _place(self, parent: Part, place: int) -> Features:
+        part, before = parent.children[place], parent.children[place - 1] if place else None
+        return {
+            "of_parent": part.length / parent.length,
+            "of_parent_elements": self._size(part) / self._size(parent),
+            "place": place,
+            "place_from_end": len(parent.children) - place - 1,
+            "follows_heading": bool(before and "heading" in self.traits[before].groups),
+            "length_before": before.length if before else 0,
+        }
+
+    def _own(self, part: Part) -> Features:
+        outline, traits, index = self.outline, self.traits[part], part.elements[0]
+        start, end = outline.text_starts[index], outline.text_ends[index]
+        first, last = outline.text_starts[outline.body], outline.text_ends[outline.body]
+        return {
+            **self._substance(part),
             "run_share": (end - start) / (last - first),
-            "run_length": part.length / (end - start),
             "first_run": len(outline.texts[start]),
             "runs_before": (start - first) / (last - first),
             "runs_after": (last - end) / (last - first),
-            "elements": self._size(part),
-            "element_share": self._size(part) / self._size(root),
-            "wrappers": len(part.elements),
             "depth": outline.depths[index],
             "level": traits.level,
-            "link_text": self._link_share(part),
-            "links": outline.count("a", index),
+            "alike": traits.alike,
+            "title_length": traits.title_length,
             "link_share": outline.count("a", index) / (outline.count("a") or 1),
-            "images": outline.count("img", index),
-            "inputs": outline.count("input", index),
-            "lists": outline.count("ul", index),
-            "header_cells": outline.count("th", index),
-            "paragraphs": outline.count("p", index),
-            "divisions": outline.count("div", index),
-            "headings": self._count(self._headings, index),
-            "heading": traits.heading,
-            "rivals": traits.rivals,
-            "title_length": traits.title,
-            "titled": self._is_titled(part),
-            "children": len(children),
-            "largest_child": max((each.length for each in children), default=0) / part.length,
-            "loose_text": 1 - sum(each.length for each in children) / part.length,
-            "alike_children": max(looks.values(), default=0) / (len(children) or 1),
-            "titled_children": sum(map(self._is_titled, children)),
-            **{f"is_{each}": 1 for each in traits.groups},
-            **{f"in_{each}": 1 for each in traits.inside},
-            **{f"named_{each}": 1 for each in traits.hints},
+            **{f"count_{tag}": outline.count(tag, index) for tag in _COUNTED},
+            **{f"in_{group}": 1 for group in traits.inside},
         }

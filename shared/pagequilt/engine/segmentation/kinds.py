@@ -1,24 +1,24 @@
 """Guessing from one snapshot how a block changes. Later snapshots show what it really does."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.outline import HEADINGS, Outline
 from pagequilt.engine.page import Page
+from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
 from pagequilt.engine.vectors import Kind
 
 _SAMPLE = 60  # runs of text, or links; enough to tell what a block is made of
 _FIGURE = re.compile(r"\d[\d:/.,-]*\d|[$€£¥₹] ?\d|\d ?[%°€]")
 _ARTICLE_LINK = re.compile(r"\d{4}|(?:\w+[-_]){4}")
-_FRAME = re.compile(r"\b(?:nav|navigation|navbar|menu|footer|contentinfo|banner|search)\b")
 
 
 def estimate_kind(page: Page, node: LexborNode) -> Kind:
     outline = page.outline
     index = outline.index_of(node)
-    names = " ".join(outline.attributes[index].get(name) or "" for name in ("role", "id", "class"))
-    if _FRAME.search(f"{outline.tags[index]} {names}".lower()):
+    if is_in_frame(outline, index):
         return "static"
     start = outline.text_starts[index]
     runs = outline.texts[start : min(start + _SAMPLE, outline.text_ends[index])]
@@ -37,6 +37,16 @@ def estimate_kind(page: Page, node: LexborNode) -> Kind:
     in_story = any(outline.holds(story, owner) for story in stories)
     labelled = not in_story and (is_heading or (len(runs[0]) <= 30 and not runs[0][0].isdigit()))
     return "partly changing" if labelled and len(runs) > 1 else "wholly changing"
+
+
+def is_in_frame(outline: Outline, index: int) -> bool:
+    """Whether it is, or lies in, the site's own header, footer or menus."""
+    half = outline.text_length(outline.body) / 2
+    return any(
+        landmark_of(outline, [each]) not in ("", "Sidebar")
+        for each in (*wrappers_of(outline, index), *islice(outline.ancestors(index), _SAMPLE))
+        if outline.text_length(each) <= half or outline.tags[each] in ("nav", "footer")
+    )
 
 
 def _is_story(outline: Outline, link: int) -> bool:

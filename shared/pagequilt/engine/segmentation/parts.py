@@ -20,6 +20,13 @@ class Part:
     length: int  # characters of text
     children: "list[Part]" = field(default_factory=list, repr=False)
 
+    def holds(self, other: "Part", outline: Outline) -> bool:
+        return outline.holds(self.elements[0], other.elements[0])
+
+    def is_most_of(self, outer: "Part") -> bool:
+        """Whether a reader would take the two for the same block."""
+        return self.length >= 0.8 * outer.length
+
     def element(self, outline: Outline) -> int:
         """The one to show: the outermost that can stand alone, as it holds the pictures too."""
         inside = [each for each in self.elements if each != outline.body] or self.elements

@@ -8,20 +8,13 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.outline import HEADINGS, Outline
 from pagequilt.engine.page import Page
+from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
 from pagequilt.engine.vectors import image_name
 
 MAX_TITLE = 60  # characters
 _NEARBY = 40  # elements; a block's name stands at its top
 _CAPTIONS = HEADINGS | {"caption", "legend", "summary"}
 _NAMED_A_TITLE = re.compile(r"title|heading|headline")
-_LANDMARKS = {
-    "header": re.compile(r"header|banner|masthead|(?:site|page|global|main|top)[-_]*head(?:er)?"),
-    "footer": re.compile(r"contentinfo|(?:(?:site|page|global|main)[-_]*)?foot(?:er)?"),
-    "navigation": re.compile(r"(?:\w{0,8}[-_]*)(?:nav|navbar|navigation|menu)"),
-    "sidebar": re.compile(r"complementary|side[-_]?bar"),
-    "search": re.compile(r"search(?:[-_]?(?:box|form|bar))?"),
-    "breadcrumbs": re.compile(r"breadcrumbs?"),
-}
 _ORNAMENTS = " ¶§»«›‹→>|:·•★–—\u200b\ufeff"
 _MEDIA = {"img": "Picture", "svg": "Picture", "canvas": "Picture", "video": "Video"}
 
@@ -42,8 +35,8 @@ def shorten(text: str, limit: int) -> str:
 
 def _names(outline: Outline, index: int) -> Iterator[str]:
     """From the best name to the last resort. Any may be empty."""
-    wrappers = list(islice(_wrappers(outline, index), _NEARBY))
-    landmark = _landmark(outline, wrappers)
+    wrappers = wrappers_of(outline, index)
+    landmark = landmark_of(outline, wrappers)
     if landmark in ("Header", "Footer"):
         yield landmark
     heading = _own_heading(outline, index)
@@ -67,37 +60,6 @@ def _names(outline: Outline, index: int) -> Iterator[str]:
         yield attributes.get("alt") or attributes.get("title") or image_name(attributes)
     yield outline.attributes[index].get("title") or ""
     yield _MEDIA.get(outline.tags[index], "Block")
-
-
-def _wrappers(outline: Outline, index: int) -> Iterator[int]:
-    """The element, and those inside it that hold all of its text."""
-    length = outline.text_length(index)
-    inner: int | None = index
-    while inner is not None:
-        yield inner
-        children = islice(outline.children(inner), _NEARBY if length else 0)
-        inner = next((each for each in children if outline.text_length(each) == length), None)
-
-
-def _landmark(outline: Outline, wrappers: list[int]) -> str:
-    for each in wrappers:
-        attributes = outline.attributes[each]
-        names = " ".join(attributes.get(name) or "" for name in ("role", "id", "class"))
-        for name in (outline.tags[each], *names.lower().split()[:6]):
-            for landmark, pattern in _LANDMARKS.items():
-                if pattern.fullmatch(name) and _is_of_the_page(outline, each, landmark):
-                    return landmark.capitalize()
-    return ""
-
-
-def _is_of_the_page(outline: Outline, index: int, landmark: str) -> bool:
-    """Articles and boxes have headers and footers too."""
-    first, last = outline.text_starts[outline.body], outline.text_ends[outline.body]
-    if landmark == "header":
-        return outline.text_starts[index] - first <= max(2, (last - first) // 20)
-    if landmark == "footer":
-        return last - outline.text_ends[index] <= max(2, (last - first) // 10)
-    return True
 
 
 def _own_heading(outline: Outline, index: int) -> int | None:

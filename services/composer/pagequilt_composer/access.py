@@ -19,6 +19,11 @@ def runtime_of(request: Request) -> Runtime:
     return cast(Runtime, request.app.state.runtime)
 
 
+def base_url_of(request: Request) -> str:
+    """What links for other people start with."""
+    return (runtime_of(request).settings.public_url or str(request.base_url)).rstrip("/")
+
+
 async def user_of(request: Request) -> User | None:
     """The user that the bearer token, or else the session cookie, stands for right now."""
     runtime = runtime_of(request)

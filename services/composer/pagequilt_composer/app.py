@@ -1,18 +1,51 @@
 """The HTTP application."""
 
 from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
 
 from pagequilt import __version__
 from pagequilt.runtime import Runtime
+from pagequilt_composer import clips, crawls, events, health
+from pagequilt_composer.components import routes as components
+from pagequilt_composer.headers import DefaultHeaders
 from pagequilt_composer.live import Touches
+from pagequilt_composer.pages import routes as pages
+from pagequilt_composer.pages import sharing, showing
+from pagequilt_composer.pages.showcase import Showcase
 from pagequilt_composer.problems import answer_with_problems
+from pagequilt_composer.screens import serve_screens
+from pagequilt_composer.sources import routes as sources
+from pagequilt_composer.turns import Turns
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
 
+# Routes are tried in order, so the busiest come first.
+_PARTS = (showing, sources, components, clips, events, pages, sharing, crawls, health)
+
 
 def create_app(runtime: Runtime, touches: Touches) -> FastAPI:
-    app = FastAPI(title="pagequilt", version=__version__, max_body_size=MAX_BODY_BYTES)
+    app = FastAPI(
+        title="pagequilt",
+        version=__version__,
+        max_body_size=MAX_BODY_BYTES,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
     app.state.runtime = runtime
     app.state.touches = touches
+    app.state.showcase = Showcase(runtime)
+    app.state.turns = Turns()
+    for part in _PARTS:
+        app.include_router(part.router)
+    serve_screens(app)
     answer_with_problems(app)
+    app.add_middleware(DefaultHeaders)
+    if origins := runtime.settings.cors_origins:
+        # Without credentials: another frontend sends a token, and never gets the session's powers.
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=[origin.rstrip("/") for origin in origins],
+            allow_methods=["*"],
+            allow_headers=["Authorization", "Last-Event-ID"],
+            expose_headers=["Content-Disposition", "Retry-After"],
+        )
     return app

@@ -50,11 +50,15 @@ async def load_component(store: Store, owner_id: str, component_id: str) -> Comp
     track = await store.get(Track, source.id) if pin else None
     if track and (state := track.components.get(component_id)):
         return Component(component_id, source, pin, state, None)
-    index = await store.get(PageIndex, source.id)
-    entry = next((e for e in index.entries if e.id == component_id), None) if index else None
+    entry = await offered_entry(store, component_id)
     if pin is None and entry is None:
         raise not_found("component")
     return Component(component_id, source, pin, None, entry)
+
+
+async def offered_entry(store: Store, component_id: str) -> IndexEntry | None:
+    index = await store.get(PageIndex, source_id_of(component_id))
+    return next((e for e in index.entries if e.id == component_id), None) if index else None
 
 
 async def load_personal_page(store: Store, owner_id: str, page_id: str) -> PersonalPage:

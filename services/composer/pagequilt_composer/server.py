@@ -1,7 +1,6 @@
 """uvicorn, inside an event loop that somebody else owns."""
 
 import asyncio
-import os
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -9,7 +8,6 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from pagequilt.errors import InputError
 from pagequilt.settings import Settings
 
 DRAIN_SECONDS = 5  # how long requests in progress may take once the service is told to stop
@@ -19,18 +17,6 @@ class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # the launcher handles signals, for all services together
-
-
-def listening_socket(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such address"
-        raise InputError(
-            f"Cannot listen on {settings.host} port {settings.port}: {cause}. "
-            "Choose another with --host and --port, or PAGEQUILT_HOST and PAGEQUILT_PORT."
-        ) from None
 
 
 @asynccontextmanager

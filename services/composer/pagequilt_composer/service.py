@@ -3,23 +3,29 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from pagequilt.probes import listening_socket
 from pagequilt.runtime import Runtime
+from pagequilt_composer import crawls, events
 from pagequilt_composer.accounts.users import first_admin
 from pagequilt_composer.app import create_app
+from pagequilt_composer.components.pinning import pin_announcer
 from pagequilt_composer.live import Touches
-from pagequilt_composer.server import listening_socket, serving
+from pagequilt_composer.server import serving
 from pagequilt_composer.sources.lifecycle import source_announcer
 
 
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[None]:
-    touches = Touches()
-    with listening_socket(runtime.settings) as listener:
+    settings, touches = runtime.settings, Touches()
+    with listening_socket(settings.host, settings.port, "--port or PAGEQUILT_PORT") as listener:
         await first_admin(runtime)
         async with (
             touches.listening(runtime.bus),
             source_announcer(runtime).sweeping(),
-            serving(create_app(runtime, touches), listener, runtime.settings),
+            pin_announcer(runtime).sweeping(),
+            events.running(runtime),
+            crawls.running(runtime),
+            serving(create_app(runtime, touches), listener, settings),
         ):
             try:
                 yield

@@ -47,10 +47,10 @@ async def issue(
     return secret, await runtime.store.put(credential)
 
 
-async def issue_link(runtime: Runtime, owner_id: str) -> str:
+async def issue_link(runtime: Runtime, owner_id: str, base_url: str) -> str:
     """A link that signs the user in once. The secret is in the fragment, which no proxy logs."""
     secret, _ = await issue(runtime, owner_id, "link", seconds=LINK_SECONDS)
-    return f"{runtime.settings.base_url}/#welcome={secret}"
+    return f"{base_url}/#welcome={secret}"
 
 
 async def look_up(runtime: Runtime, secret: str, kind: CredentialKind) -> Credential | None:

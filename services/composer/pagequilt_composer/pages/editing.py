@@ -2,11 +2,28 @@
 
 from collections.abc import Callable
 
-from pagequilt.records.pages import PersonalPage
+from pagequilt.ids import new_id
+from pagequilt.records.accounts import User
+from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.records.sources import source_id_of
 from pagequilt.runtime import Runtime
 from pagequilt_composer.live import PageTouched, tell_listeners
 from pagequilt_composer.problems import not_found
+from pagequilt_composer.quotas import check_quota
+
+
+async def check_page_quota(runtime: Runtime, user: User, adding: int) -> None:
+    limit = runtime.settings.max_personal_pages
+    await check_quota(runtime, user, PersonalPage, "pages", limit, adding=adding)
+
+
+async def new_page(runtime: Runtime, user: User, title: str, tiles: list[Tile]) -> PersonalPage:
+    now = runtime.clock()
+    return await runtime.store.put(
+        PersonalPage(
+            id=new_id(), owner_id=user.id, title=title, tiles=tiles, created_at=now, new_since=now
+        )
+    )
 
 
 async def edit_page(

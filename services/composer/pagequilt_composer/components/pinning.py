@@ -1,0 +1,155 @@
+"""Pinning elements, picking them again, and letting them go."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from fastapi import HTTPException
+
+from pagequilt.announcing import Announcer
+from pagequilt.bus import Message
+from pagequilt.errors import InputError
+from pagequilt.messages import ReadingRequested
+from pagequilt.records.accounts import User
+from pagequilt.records.sources import Pin, Source, new_component_id
+from pagequilt.records.tracks import ComponentState
+from pagequilt.runtime import Runtime
+from pagequilt.snapshots import load_page, load_snapshot
+from pagequilt.store import ConflictError
+from pagequilt_composer.components.offered import stored_index
+from pagequilt_composer.components.selecting import check_syntax, name_element
+from pagequilt_composer.owned import Component
+from pagequilt_composer.pages.editing import take_off_pages
+from pagequilt_composer.problems import not_found
+from pagequilt_composer.quotas import check_quota
+from pagequilt_composer.sources.lifecycle import request_clean_up
+from pagequilt_composer.sources.status import Status, load_status
+
+
+class Pick(NamedTuple):
+    """An element of a snapshot; or, without one, a selector that waits for a snapshot."""
+
+    selector: str
+    attachment: int
+    snapshot: int | None
+
+
+def pin_announcer(runtime: Runtime) -> Announcer[Pin]:
+    async def messages_for(pin: Pin) -> list[Message]:
+        return [ReadingRequested(source_id=pin.source_id)]
+
+    return Announcer(runtime, Pin, messages_for)
+
+
+async def checked_pick(
+    runtime: Runtime, status: Status, selector: str, number: int | None = None
+) -> Pick:
+    """Check a selector against the numbered snapshot, or else the latest."""
+    source, target = status.source, status.target
+    if target is None or target.latest is None:
+        await runtime.workers.run(check_syntax, [selector])
+        return Pick(selector, source.attachment, None)
+    number = number or target.latest.number
+    # Earlier snapshots of a shared target are other users' history.
+    is_ours = number >= source.first_snapshot
+    snapshot = await load_snapshot(runtime.store, target, number) if is_ours else None
+    page = await load_page(runtime.store, snapshot) if snapshot else None
+    if page is None:
+        raise InputError(f"Snapshot {number} of this source is not stored. Pick from the latest.")
+    return Pick(await runtime.workers.run(name_element, page, selector), source.attachment, number)
+
+
+def place_of(pin: Pin, state: ComponentState | None, status: Status) -> Pick | None:
+    """Where a pinned component was last known to be. None while it is missing."""
+    if state is None or state.pick != pin.pick:
+        return Pick(pin.selector, pin.attachment, pin.snapshot)
+    if state.selector is None or status.track is None:
+        return None
+    return Pick(state.selector, status.track.attachment, status.track.cursor)
+
+
+async def _pin_at(runtime: Runtime, status: Status, pick: Pick) -> Pin | None:
+    states = status.track.components if status.track else {}
+    async for pin in runtime.store.scan(Pin, {"source_id": status.source.id}):
+        if place_of(pin, states.get(pin.id), status) == pick:
+            return pin
+    return None
+
+
+async def pin_pick(runtime: Runtime, user: User, status: Status, pick: Pick, title: str) -> str:
+    """Pin an element under the id that it already has, if any, and return the id."""
+    if pin := await _pin_at(runtime, status, pick):
+        if title:
+            await rename(runtime, pin.id, title)
+        return pin.id
+    source = status.source
+    index = await stored_index(runtime.store, source)
+    entries = index.entries if index and index.snapshot == pick.snapshot else []
+    offered = next((entry.id for entry in entries if entry.selector == pick.selector), None)
+    if offered is None or await runtime.store.get(Pin, offered):
+        offered = new_component_id(source.id)
+    await check_pin_quota(runtime, user, 1)
+    return (await save_pin(runtime, source, offered, pick, title)).id
+
+
+async def pin_offered(runtime: Runtime, user: User, components: Sequence[Component]) -> None:
+    """Pin those that are only offered so far; or none of them, if one cannot be."""
+    picks = [(each, await _offered_pick(runtime, each)) for each in components if each.pin is None]
+    await check_pin_quota(runtime, user, len(picks))
+    for component, pick in picks:
+        with suppress(ConflictError):  # it has just been pinned by another request
+            await save_pin(runtime, component.source, component.id, pick)
+
+
+async def _offered_pick(runtime: Runtime, component: Component) -> Pick:
+    index = await stored_index(runtime.store, component.source)
+    for entry in index.entries if index else ():
+        if index and entry.id == component.id and entry.selector:
+            return Pick(entry.selector, index.attachment, index.snapshot)
+    raise InputError(f"Component {component.id} is no longer on its page, so it cannot be pinned.")
+
+
+async def check_pin_quota(runtime: Runtime, user: User, adding: int) -> None:
+    limit = runtime.settings.max_components
+    await check_quota(runtime, user, Pin, "components", limit, adding=adding)
+
+
+async def save_pin(runtime: Runtime, source: Source, id: str, pick: Pick, title: str = "") -> Pin:
+    pin = Pin(
+        id=id,
+        source_id=source.id,
+        owner_id=source.owner_id,
+        title=title,
+        created_at=runtime.clock(),
+        **pick._asdict(),
+    )
+    return await pin_announcer(runtime).save(pin)
+
+
+async def rename(runtime: Runtime, component_id: str, title: str) -> None:
+    await runtime.store.update(Pin, component_id, lambda pin: pin.but(title=title))
+
+
+async def pick_again(
+    runtime: Runtime, component: Component, selector: str, number: int | None, *, confirms: bool
+) -> None:
+    """The component keeps its id, its history and its tiles."""
+    status = await load_status(runtime.store, component.source)
+    pick = await checked_pick(runtime, status, selector, number)
+    if (other := await _pin_at(runtime, status, pick)) and other.id != component.id:
+        raise HTTPException(409, f"That element is already pinned, as component {other.id}.")
+    while pin := await runtime.store.get(Pin, component.id):
+        with suppress(ConflictError):
+            # A confirmation cannot undo a change of block that the segmenter has yet to see.
+            unread = component.state is None or component.state.pick != pin.pick
+            keeps_training = confirms and (pin.confirms or not unread)
+            repicked = pin.but(pick=pin.pick + 1, confirms=keeps_training, **pick._asdict())
+            await pin_announcer(runtime).save(repicked)
+            return
+    raise not_found("component")
+
+
+async def unpin(runtime: Runtime, pin: Pin) -> None:
+    await take_off_pages(runtime, pin.owner_id, pin.id)
+    await runtime.store.delete(Pin, pin.id)
+    await request_clean_up(runtime, pin.source_id)

@@ -1,0 +1,171 @@
+"""/v1/components, and the components of a source."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from pydantic import BaseModel, Field
+
+from pagequilt.clips import load_clip
+from pagequilt.engine.following import summarise
+from pagequilt.errors import InputError
+from pagequilt.messages import SourceTouched
+from pagequilt.records.sources import Pin
+from pagequilt.training import load_signature
+from pagequilt_composer.access import CurrentRuntime, CurrentUser, runtime_of
+from pagequilt_composer.bodies import Body, Selector, Title
+from pagequilt_composer.clips import embeddable_html, tile_url
+from pagequilt_composer.components import pinning
+from pagequilt_composer.components.offered import fresh_index
+from pagequilt_composer.components.views import ComponentListing, ComponentView, summary_of
+from pagequilt_composer.live import CurrentTouches, current_touches, tell_listeners
+from pagequilt_composer.owned import (
+    Component,
+    OwnedComponent,
+    OwnedSource,
+    load_component,
+    load_source,
+)
+from pagequilt_composer.paging import Limit
+from pagequilt_composer.sources.status import load_status
+from pagequilt_composer.turns import quota_turn, turn
+
+router = APIRouter(prefix="/v1", tags=["Components"])
+
+SnapshotNumber = Annotated[
+    int, Field(ge=1, lt=2**53, description="What the selector refers to, if not the latest.")
+]
+Offset = Annotated[int, Query(ge=0, description="The last answer's `next`.")]
+
+
+class PinDraft(Body):
+    selector: Selector
+    snapshot: SnapshotNumber | None = None
+    title: Title = ""
+
+
+class ComponentEdit(Body):
+    title: Title | None = None
+    selector: Selector | None = Field(default=None, description="Picks the element again.")
+    snapshot: SnapshotNumber | None = None
+    confirms: bool = Field(
+        default=False, description="It is the same block as before, so what was learnt is kept."
+    )
+
+
+class Training(BaseModel):
+    kind: str | None = Field(description="Static, partly changing or wholly changing.")
+    samples: int
+    learnt: list[str]
+
+
+@router.get("/components/{component_id}")
+async def get_component(request: Request, component: OwnedComponent) -> ComponentView:
+    """A pinned or an offered component, with its last good clip."""
+    if component.pin is None:
+        runtime, touches = runtime_of(request), await current_touches(request)
+        store, source = runtime.store, component.source
+        await fresh_index(runtime, touches, await load_status(store, source))
+        component = await load_component(store, source.owner_id, component.id)
+    return await _view(request, component)
+
+
+@router.get("/sources/{source_id}/components")
+async def list_components(
+    runtime: CurrentRuntime,
+    touches: CurrentTouches,
+    source: OwnedSource,
+    pinned: Annotated[bool, Query(description="Leave out those that are only offered.")] = False,
+    after: Offset = 0,
+    limit: Limit = 1000,
+) -> ComponentListing:
+    """The pinned components, oldest first, and then the offered ones, best first."""
+    store = runtime.store
+    index = (
+        None if pinned else await fresh_index(runtime, touches, await load_status(store, source))
+    )
+    entries = {entry.id: entry for entry in index.entries} if index else {}
+    track = (await load_status(store, source)).track
+    states = track.components if track else {}
+    pins = [pin async for pin in store.scan(Pin, {"source_id": source.id})]
+    items = [
+        summary_of(Component(pin.id, source, pin, states.get(pin.id), entries.pop(pin.id, None)))
+        for pin in sorted(pins, key=lambda pin: pin.created_at)
+    ]
+    taken = {None, *(item.selector for item in items)}
+    items += [
+        summary_of(Component(entry.id, source, None, None, entry))
+        for entry in entries.values()
+        if entry.selector not in taken
+    ]
+    end = after + limit
+    return ComponentListing(
+        items=items[after:end],
+        next=str(end) if end < len(items) else None,
+        snapshot=index.snapshot if index else None,
+    )
+
+
+@router.post("/sources/{source_id}/components", status_code=201)
+async def pin_component(
+    request: Request, runtime: CurrentRuntime, user: CurrentUser, source_id: str, draft: PinDraft
+) -> ComponentView:
+    """Pin any element. One that is already pinned or offered keeps its id.
+
+    Before the source's first snapshot, the component is `pending` until that arrives.
+    """
+    store = runtime.store
+    async with quota_turn(request, user), turn(request, source_id):
+        status = await load_status(store, await load_source(store, user.id, source_id))
+        pick = await pinning.checked_pick(runtime, status, draft.selector, draft.snapshot)
+        id = await pinning.pin_pick(runtime, user, status, pick, draft.title)
+    return await _view(request, await load_component(store, user.id, id))
+
+
+@router.patch("/components/{component_id}")
+async def edit_component(
+    request: Request,
+    runtime: CurrentRuntime,
+    user: CurrentUser,
+    component: OwnedComponent,
+    edit: ComponentEdit,
+) -> ComponentView:
+    """Rename it, pick its element again, or confirm a suggestion. This pins an offered one."""
+    if edit.selector is None and (edit.confirms or edit.snapshot):
+        raise InputError("`confirms` and `snapshot` need a `selector`.")
+    async with quota_turn(request, user), turn(request, component.source.id):
+        await pinning.pin_offered(runtime, user, [component])
+        if edit.selector is not None:
+            await pinning.pick_again(
+                runtime, component, edit.selector, edit.snapshot, confirms=edit.confirms
+            )
+        if edit.title is not None:
+            await pinning.rename(runtime, component.id, edit.title)
+    await tell_listeners(runtime.bus, SourceTouched(source_ids=[component.source.id]))
+    return await _view(request, await load_component(runtime.store, user.id, component.id))
+
+
+@router.delete("/components/{component_id}", status_code=204)
+async def unpin_component(runtime: CurrentRuntime, component: OwnedComponent) -> None:
+    """Stop following it. Its tiles go; the source may go on offering the block."""
+    if component.pin is None:
+        raise HTTPException(409, "This component is not pinned, so there is nothing to delete.")
+    await pinning.unpin(runtime, component.pin)
+
+
+@router.get("/components/{component_id}/training")
+async def get_training(runtime: CurrentRuntime, component: OwnedComponent) -> Training:
+    """What has been learnt about recognising the component."""
+    signature = await load_signature(runtime.store, component.id)
+    if signature is None:
+        return Training(kind=None, samples=0, learnt=[])
+    return Training.model_validate(summarise(signature), from_attributes=True)
+
+
+async def _view(request: Request, component: Component) -> ComponentView:
+    id, name = component.id, component.clip
+    summary = dict(summary_of(component))
+    clip = await load_clip(runtime_of(request).store, id, name)
+    if name is None or clip is None:
+        return ComponentView(**summary, text="", html="", tile_url=None)
+    html = await embeddable_html(request, id, name, clip.markup)
+    return ComponentView(**summary, text=clip.content.text, html=html, tile_url=tile_url(id, name))

@@ -1,0 +1,78 @@
+"""Components as the API gives them."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pagequilt.records.tracks import Suggestion
+from pagequilt_composer.owned import Component
+from pagequilt_composer.paging import Listing
+
+State = Literal["pending", "current", "missing"]
+
+
+class ComponentSummary(BaseModel):
+    id: str
+    source_id: str
+    selector: str | None = Field(description="In the last snapshot read. Null while missing.")
+    title: str
+    own_title: str
+    pinned: bool = Field(description="Only pinned components are followed and raise events.")
+    state: State
+    clip: str | None = Field(description="The name of the last good clip.")
+    kind: str | None = None
+    parent_id: str | None = None
+    preview: str = ""
+    confidence: float | None = None
+    reason: str = ""
+    suggestions: list[Suggestion] = Field(
+        default_factory=list, description="Blocks that may be the missing one, likeliest first."
+    )
+    seen_at: datetime | None = None
+    changed_at: datetime | None = None
+
+
+class ComponentView(ComponentSummary):
+    text: str = Field(description="Of the last good clip, as is `html`.")
+    html: str
+    tile_url: str | None = Field(description="The clip as a document, for a sandboxed frame.")
+
+
+class ComponentListing(Listing[ComponentSummary]):
+    snapshot: int | None = Field(description="The snapshot that the offered components are from.")
+
+
+def state_of(component: Component) -> State:
+    pin, state, entry = component.pin, component.state, component.entry
+    if pin is None:
+        return "current" if entry and entry.selector else "missing"
+    return state.state if state and state.pick == pin.pick else "pending"
+
+
+def title_of(component: Component) -> str:
+    namers = (component.pin, component.state, component.entry)
+    return next((each.title for each in namers if each and each.title), "")
+
+
+def summary_of(component: Component) -> ComponentSummary:
+    pin, state, entry = component.pin, component.state, component.entry
+    fields: dict[str, object] = {}
+    if entry:
+        fields |= entry.model_dump(include={"selector", "kind", "parent_id", "preview", "seen_at"})
+    if state:
+        fields |= {"seen_at": state.seen_at, "changed_at": state.changed_at}
+    if pin and state and state.pick == pin.pick:
+        fields |= state.model_dump(include={"selector", "confidence", "reason", "suggestions"})
+    elif pin:
+        fields["selector"] = pin.selector
+    return ComponentSummary(
+        id=component.id,
+        source_id=component.source.id,
+        title=title_of(component),
+        own_title=pin.title if pin else "",
+        pinned=pin is not None,
+        state=state_of(component),
+        clip=component.clip,
+        **fields,
+    )

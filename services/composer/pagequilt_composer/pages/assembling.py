@@ -1,0 +1,199 @@
+"""Gathering what a personal page shows, from stored records alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pagequilt.clips import load_clip
+from pagequilt.engine.content import compare
+from pagequilt.records.assets import Look, look_id
+from pagequilt.records.pages import PersonalPage, Tile
+from pagequilt.records.sources import Pin, Source, source_id_of
+from pagequilt.records.targets import Target
+from pagequilt.records.tracks import LoggedEvent, Track
+from pagequilt.runtime import Runtime
+from pagequilt.store import Record, Store
+from pagequilt.workers import TooCostlyError
+from pagequilt_composer.clips import tile_url
+from pagequilt_composer.components.views import state_of, title_of
+from pagequilt_composer.owned import Component, offered_entry
+from pagequilt_composer.pages.views import (
+    NewItem,
+    PageView,
+    TileView,
+    condition_of,
+    fresh_at,
+    path_of,
+)
+from pagequilt_composer.sources.status import Status, load_statuses
+
+MAX_TEXT = 200_000  # characters of one tile; its frame has the rest
+MAX_EVENTS_BACK = 1000
+
+
+class ClipKey(NamedTuple):
+    """All that a tile's text and new items depend on."""
+
+    component_id: str
+    clip: str | None
+    changed_at: float | None
+    new_since: float | None
+    events_are_logged: bool
+
+
+class ClipFacts(NamedTuple):
+    text: str
+    is_new: bool
+    new_items: list[NewItem]
+
+
+@dataclass(frozen=True)
+class Assembly:
+    view: PageView
+    made_at: float
+    page_revision: int
+    # Each record that it was made from; 0 for one that did not exist.
+    revisions: dict[type[Record], dict[str, int]]
+    clips: dict[ClipKey, ClipFacts] = field(repr=False)
+
+    async def still_holds(self, store: Store) -> bool:
+        for kind, revisions in self.revisions.items():
+            stored = await store.revisions(kind, list(revisions))
+            if any(stored.get(id, 0) != revision for id, revision in revisions.items()):
+                return False
+        return True
+
+
+async def assemble(
+    runtime: Runtime, page: PersonalPage, key: str | None, known: Mapping[ClipKey, ClipFacts]
+) -> Assembly:
+    """The page for its owner, or for whoever holds `key`. Clips in `known` are not read again."""
+    store, now = runtime.store, runtime.clock()
+    ids = [tile.component_id for tile in page.tiles]
+    pins = await store.get_many(Pin, ids)
+    sources = await store.get_many(Source, list({source_id_of(id) for id in pins}))
+    statuses = await load_statuses(store, list(sources.values()))
+    components = {
+        id: await _component(store, pin, statuses[pin.source_id])
+        for id, pin in pins.items()
+        if pin.source_id in statuses
+    }
+    look_ids = [look_id(id, each.clip) for id, each in components.items() if each.clip]
+    looks = dict.fromkeys(look_ids, 0) | await store.revisions(Look, look_ids)
+    tiles, clips = [], {}
+    for tile in page.tiles:
+        if component := components.get(tile.component_id):
+            status = statuses[component.source.id]
+            clip = _clip_key(component, status, None if key else page.new_since)
+            clips[clip] = facts = known.get(clip) or await _read(runtime, clip)
+            look = looks.get(look_id(component.id, component.clip or ""), 0)
+            tiles.append(_tile_view(tile, component, status, facts, look, key, now))
+    revisions: dict[type[Record], dict[str, int]] = {
+        Track: {id: _revision(status.track) for id, status in statuses.items()},
+        Target: {each.source.target_id: _revision(each.target) for each in statuses.values()},
+        Source: {id: source.revision for id, source in sources.items()},
+        Pin: {id: _revision(pins.get(id)) for id in ids},
+        Look: looks,
+    }
+    view = PageView(
+        id=page.id,
+        title=page.title,
+        url=path_of(page, key),
+        components=[tile.component_id for tile in tiles],
+        tiles=tiles,
+    )
+    return Assembly(view, now, page.revision, revisions, clips)
+
+
+def _revision(record: Record | None) -> int:
+    return record.revision if record else 0
+
+
+async def _component(store: Store, pin: Pin, status: Status) -> Component:
+    state = status.track.components.get(pin.id) if status.track else None
+    entry = None if state else await offered_entry(store, pin.id)
+    return Component(pin.id, status.source, pin, state, entry)
+
+
+def _clip_key(component: Component, status: Status, new_since: float | None) -> ClipKey:
+    changed_at = component.state.changed_at if component.state else None
+    events_are_logged = not (status.track and status.track.outbox)
+    return ClipKey(component.id, component.clip, changed_at, new_since, events_are_logged)
+
+
+def _tile_view(
+    tile: Tile,
+    component: Component,
+    status: Status,
+    facts: ClipFacts,
+    look: int,
+    key: str | None,
+    now: float,
+) -> TileView:
+    state, notice = condition_of(component, status, now)
+    known, clip = component.state, component.clip
+    # A link shares these blocks, and not other parts of their pages or the source's troubles.
+    suggests = known and key is None and state_of(component) == "missing"
+    if key and status.problem and state in ("blocked", "stale"):
+        notice = "The site could not be read at the last check."
+    return TileView(
+        component_id=component.id,
+        title=tile.title or title_of(component) or status.title,
+        own_title=tile.title,
+        width=tile.width,
+        height=tile.height,
+        style=tile.style,
+        source_id=status.source.id,
+        source_url=status.source.url,
+        site=status.site,
+        state=state,
+        notice=notice,
+        suggestions=known.suggestions if known and suggests else [],
+        snapshot=status.snapshot if suggests else None,
+        clip=clip,
+        tile_url=tile_url(component.id, clip, tile.style, key, look) if clip else None,
+        text=facts.text,
+        fresh_at=fresh_at(component, status),
+        changed_at=known.changed_at if known else None,
+        is_new=facts.is_new,
+        new_items=facts.new_items,
+    )
+
+
+async def _read(runtime: Runtime, key: ClipKey) -> ClipFacts:
+    clip = await load_clip(runtime.store, key.component_id, key.clip)
+    if clip is None:
+        return ClipFacts("", False, [])
+    text = clip.content.text[:MAX_TEXT]
+    seen = await _clip_at_last_visit(runtime.store, key)
+    if seen is None:
+        return ClipFacts(text, False, [])
+    old = await load_clip(runtime.store, key.component_id, seen)
+    if old is None:
+        return ClipFacts(text, True, [])
+    try:
+        change = await runtime.workers.run(compare, old.content, clip.content)
+    except TooCostlyError:
+        return ClipFacts(text, True, [])
+    added = change.added if change else []
+    return ClipFacts(text, change is not None, [NewItem(title=i.title, link=i.link) for i in added])
+
+
+async def _clip_at_last_visit(store: Store, key: ClipKey) -> str | None:
+    """None if nothing has changed since."""
+    if key.new_since is None or key.changed_at is None or key.changed_at <= key.new_since:
+        return None
+    seen, below = None, None
+    # Usually only the last event or two are needed, and events are large.
+    for limit in (4, 40, MAX_EVENTS_BACK):
+        where = {"component_id": key.component_id}
+        events = await store.find(
+            LoggedEvent, where, order="seq", below=below, descending=True, limit=limit
+        )
+        for logged in events:
+            if logged.at <= key.new_since:
+                return seen
+            seen, below = logged.event.data.previous_clip or seen, logged.seq
+        if len(events) < limit:
+            break
+    return seen

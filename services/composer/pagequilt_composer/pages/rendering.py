@@ -1,0 +1,44 @@
+"""The HTML of a personal page, which needs no script."""
+
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pagequilt_composer.clips import SANDBOX
+from pagequilt_composer.pages.views import PageView
+
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+
+
+def render_page(page: PageView, now: float, *, is_owner: bool) -> bytes:
+    template = _templates().get_template("page.html")
+    return template.render(page=page, now=now, is_owner=is_owner, sandbox=SANDBOX).encode()
+
+
+def render_refusal(message: str, sign_in_url: str | None) -> bytes:
+    template = _templates().get_template("refusal.html")
+    return template.render(message=message, sign_in_url=sign_in_url).encode()
+
+
+def age(moment: datetime, now: float) -> str:
+    seconds = now - moment.timestamp()
+    for unit, length in _UNITS:
+        if (count := int(seconds // length)) > 0:
+            return f"{count} {unit}{'s' if count > 1 else ''} ago"
+    return "just now"
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters["age"] = age
+    return templates

@@ -1,0 +1,151 @@
+"""/v1/pages: making, arranging and deleting personal pages."""
+
+from fastapi import APIRouter, HTTPException, Request
+
+from pagequilt.errors import InputError
+from pagequilt.records.accounts import User
+from pagequilt.records.pages import PersonalPage
+from pagequilt.runtime import Runtime
+from pagequilt_composer.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.bodies import Body
+from pagequilt_composer.components.pinning import pin_offered
+from pagequilt_composer.live import PageTouched, tell_listeners
+from pagequilt_composer.owned import OwnedPage, load_component
+from pagequilt_composer.pages.drafts import (
+    MAX_TILES,
+    PageDraft,
+    PageEdit,
+    TileMove,
+    TilePlacement,
+    arranged,
+    placed,
+)
+from pagequilt_composer.pages.editing import check_page_quota, edit_page, new_page
+from pagequilt_composer.pages.views import PageSummary, summary_of_page
+from pagequilt_composer.pages.visits import note_look
+from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
+from pagequilt_composer.problems import not_found
+from pagequilt_composer.turns import quota_turn
+
+router = APIRouter(prefix="/v1/pages", tags=["Personal pages"])
+
+
+class Visit(Body):
+    mark_read: bool = False
+
+
+@router.post("", status_code=201)
+async def create_page(
+    request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: PageDraft
+) -> PageSummary:
+    tiles = arranged([], draft.wanted or [])
+    async with quota_turn(request, user):
+        await check_page_quota(runtime, user, 1)
+        await _pin_all(runtime, user, [tile.component_id for tile in tiles])
+        return summary_of_page(await new_page(runtime, user, draft.title, tiles))
+
+
+@router.get("")
+async def list_pages(
+    runtime: CurrentRuntime, user: CurrentUser, after: After = None, limit: Limit = DEFAULT_LIMIT
+) -> Listing[PageSummary]:
+    pages, next = await find_part(runtime.store, PersonalPage, {"owner_id": user.id}, after, limit)
+    return Listing(items=[summary_of_page(page) for page in pages], next=next)
+
+
+@router.patch("/{page_id}")
+async def change_page(
+    request: Request, runtime: CurrentRuntime, user: CurrentUser, page: OwnedPage, edit: PageEdit
+) -> PageSummary:
+    """Rename the page, or give all its tiles in a new order."""
+    wanted = edit.wanted
+    async with quota_turn(request, user):
+        await _pin_all(runtime, user, [draft.component_id for draft in wanted or []])
+
+    def change(page: PersonalPage) -> PersonalPage:
+        tiles = page.tiles if wanted is None else arranged(page.tiles, wanted)
+        return page.but(title=edit.title or page.title, tiles=tiles)
+
+    return summary_of_page(await edit_page(runtime, page.id, change))
+
+
+@router.delete("/{page_id}", status_code=204)
+async def delete_page(runtime: CurrentRuntime, page: OwnedPage) -> None:
+    """Its components stay pinned."""
+    await runtime.store.delete(PersonalPage, page.id)
+    await tell_listeners(runtime.bus, PageTouched(page_id=page.id))
+
+
+@router.post("/{page_id}/tiles", status_code=201)
+async def add_tile(
+    request: Request,
+    runtime: CurrentRuntime,
+    user: CurrentUser,
+    page: OwnedPage,
+    tile: TilePlacement,
+) -> PageSummary:
+    """Put a component on the page, which pins it if it was only offered."""
+
+    def change(page: PersonalPage) -> PersonalPage:
+        tiles = placed(page.tiles, tile.component_id, tile)
+        if len(tiles) > MAX_TILES:
+            raise InputError(f"A page holds at most {MAX_TILES} tiles.")
+        return page.but(tiles=tiles)
+
+    change(page)  # so that nothing is pinned for a page that is full
+    async with quota_turn(request, user):
+        await _pin_all(runtime, user, [tile.component_id])
+    return summary_of_page(await edit_page(runtime, page.id, change))
+
+
+@router.patch("/{page_id}/tiles/{component_id}")
+async def change_tile(
+    runtime: CurrentRuntime, page: OwnedPage, component_id: str, move: TileMove
+) -> PageSummary:
+    """Move, resize, rename or restyle a tile."""
+
+    def change(page: PersonalPage) -> PersonalPage:
+        _require_tile(page, component_id)
+        return page.but(tiles=placed(page.tiles, component_id, move))
+
+    return summary_of_page(await edit_page(runtime, page.id, change))
+
+
+@router.delete("/{page_id}/tiles/{component_id}", status_code=204)
+async def remove_tile(runtime: CurrentRuntime, page: OwnedPage, component_id: str) -> None:
+    """Its component stays pinned."""
+
+    def change(page: PersonalPage) -> PersonalPage:
+        _require_tile(page, component_id)
+        return page.but(tiles=[tile for tile in page.tiles if tile.component_id != component_id])
+
+    await edit_page(runtime, page.id, change)
+
+
+@router.post("/{page_id}/visits", status_code=204)
+async def note_visit(runtime: CurrentRuntime, page: OwnedPage, visit: Visit | None = None) -> None:
+    """Say that the owner is looking, as opening `/p/{id}` does. Repeat it while that lasts.
+
+    After half an hour without one, the next begins a new visit, and what has changed since is
+    marked as new. With `mark_read`, nothing so far is new any more.
+    """
+    if visit and visit.mark_read:
+        now = runtime.clock()
+        await edit_page(runtime, page.id, lambda page: page.but(seen_at=now, new_since=now))
+    elif (await note_look(runtime, page)).new_since != page.new_since:
+        await tell_listeners(runtime.bus, PageTouched(page_id=page.id))
+
+
+def _require_tile(page: PersonalPage, component_id: str) -> None:
+    if all(tile.component_id != component_id for tile in page.tiles):
+        raise not_found("tile")
+
+
+async def _pin_all(runtime: Runtime, user: User, component_ids: list[str]) -> None:
+    components = []
+    for id in dict.fromkeys(component_ids):
+        try:
+            components.append(await load_component(runtime.store, user.id, id))
+        except HTTPException:
+            raise InputError(f"There is no component {id!r}.") from None
+    await pin_offered(runtime, user, components)

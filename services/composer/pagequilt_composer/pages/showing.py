@@ -1,0 +1,100 @@
+"""Reading a personal page: as HTML, as JSON, and as a stream of changes."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from pagequilt.errors import UnavailableError
+from pagequilt.records.sources import source_id_of
+from pagequilt_composer.access import runtime_of
+from pagequilt_composer.live import CurrentTouches
+from pagequilt_composer.owned import ShareKey, ViewablePage, viewable_page
+from pagequilt_composer.pages.rendering import render_refusal
+from pagequilt_composer.pages.showcase import showcase_of
+from pagequilt_composer.pages.views import PageView
+from pagequilt_composer.pages.visits import note_look
+from pagequilt_composer.streams import POLL_SECONDS
+
+router = APIRouter(tags=["Personal pages"])
+
+QUIET_SECONDS = 0.1  # between a stream's updates, so that a burst of touches is one update
+_HEADERS = {
+    # Tiles are sized by style attributes.
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self' 'unsafe-inline'; script-src 'self'; "
+        "connect-src 'self'; img-src 'self' data:; frame-src 'self'; base-uri 'none'; "
+        "form-action 'none'; frame-ancestors 'self'"
+    ),
+    "Cache-Control": "private, no-cache",
+    "Vary": "Accept-Encoding",
+}
+
+
+@router.get("/p/{page_id}", response_class=HTMLResponse)
+async def show_page(request: Request, page_id: str, key: ShareKey = None) -> Response:
+    """The page as HTML that needs no script. It fetches nothing from the sources."""
+    try:
+        page = await viewable_page(request, page_id, key)
+    except HTTPException as refusal:
+        if "text/html" not in request.headers.get("accept", ""):
+            raise
+        sign_in = f"/#next={quote(f'/p/{page_id}')}" if refusal.status_code == 401 else None
+        headers = _HEADERS | dict(refusal.headers or {})
+        return HTMLResponse(render_refusal(refusal.detail, sign_in), refusal.status_code, headers)
+    if key is None:
+        with suppress(UnavailableError):  # a store that cannot write can still be read
+            page = await note_look(runtime_of(request), page)
+    shown = await showcase_of(request).show(page, key)
+    headers = _HEADERS | {"ETag": shown.etag}
+    if request.headers.get("if-none-match") == shown.etag:
+        return Response(status_code=304, headers=headers)
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        return HTMLResponse(shown.gzipped, headers=headers | {"Content-Encoding": "gzip"})
+    return HTMLResponse(shown.html, headers=headers)
+
+
+@router.get("/v1/pages/{page_id}")
+async def get_page(request: Request, page: ViewablePage, key: ShareKey = None) -> PageView:
+    """The page with all that its tiles show."""
+    return (await showcase_of(request).show(page, key)).assembly.view
+
+
+@router.get("/v1/pages/{page_id}/live", response_class=EventSourceResponse)
+async def watch_page(
+    request: Request, touches: CurrentTouches, page: ViewablePage, key: ShareKey = None
+) -> AsyncIterator[ServerSentEvent]:
+    """Server-sent events, so that an open page stays current.
+
+    `page` carries the whole page: first, and whenever its title or its list of tiles changes.
+    `tile` carries one tile that has changed. `gone` says that the page may no longer be seen.
+    """
+    last: PageView | None = None
+    while not touches.closing:
+        watched = {page.id, *(source_id_of(tile.component_id) for tile in page.tiles)}
+        with touches.watching(watched) as watch:
+            try:
+                tiles, page = page.tiles, await viewable_page(request, page.id, key)
+                view = (await showcase_of(request).show(page, key)).assembly.view
+            except HTTPException:
+                yield ServerSentEvent(event="gone", data={})
+                return
+            except UnavailableError:
+                return  # the client connects again, and gets the whole page
+            for event in _changes(last, view):
+                yield event
+            last = view
+            if page.tiles == tiles:  # else there may be other sources to watch
+                await asyncio.sleep(QUIET_SECONDS)
+                await watch.wait(POLL_SECONDS)
+
+
+def _changes(old: PageView | None, new: PageView) -> list[ServerSentEvent]:
+    if old is None or (old.title, old.components) != (new.title, new.components):
+        return [ServerSentEvent(event="page", data=new)]
+    pairs = zip(old.tiles, new.tiles, strict=True)
+    return [ServerSentEvent(event="tile", data=tile) for was, tile in pairs if tile != was]

@@ -1,0 +1,107 @@
+"""Personal pages as the API and the template get them."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pagequilt.records.pages import PersonalPage, Tile, TileStyle
+from pagequilt.records.tracks import Suggestion
+from pagequilt_composer.components.views import state_of
+from pagequilt_composer.owned import Component
+from pagequilt_composer.sources.status import Status
+
+TileState = Literal["pending", "current", "stale", "blocked", "missing", "paused"]
+
+OVERDUE_SECONDS = 900.0  # a check this late means that no fetcher is keeping up
+
+
+class NewItem(BaseModel):
+    title: str
+    link: str | None
+
+
+class TileView(BaseModel):
+    component_id: str
+    title: str = Field(description="The tile's own title, else the component's, else the source's.")
+    own_title: str
+    width: int
+    height: int
+    style: TileStyle
+
+    source_id: str
+    source_url: str
+    site: str
+    state: TileState
+    notice: str = Field(description="For the reader: why the tile is not current.")
+    suggestions: list[Suggestion]
+    snapshot: int | None = Field(description="What the suggestions' selectors refer to.")
+
+    clip: str | None
+    tile_url: str | None = Field(description="The clip as a document, for a sandboxed frame.")
+    text: str
+    fresh_at: datetime | None = Field(description="When the site last showed this content.")
+    changed_at: datetime | None
+    is_new: bool = Field(description="Whether it has changed since the owner's last visit.")
+    new_items: list[NewItem]
+
+
+class PageView(BaseModel):
+    id: str
+    title: str
+    url: str
+    components: list[str]
+    tiles: list[TileView]
+
+
+class PageSummary(BaseModel):
+    id: str
+    title: str
+    url: str
+    components: list[str]
+    tiles: list[Tile]
+    is_shared: bool
+    created_at: datetime
+
+
+def path_of(page: PersonalPage, key: str | None = None) -> str:
+    return f"/p/{page.id}?key={key}" if key else f"/p/{page.id}"
+
+
+def summary_of_page(page: PersonalPage) -> PageSummary:
+    return PageSummary(
+        id=page.id,
+        title=page.title,
+        url=path_of(page),
+        components=[tile.component_id for tile in page.tiles],
+        tiles=page.tiles,
+        is_shared=bool(page.links),
+        created_at=page.created_at,
+    )
+
+
+def condition_of(component: Component, status: Status, now: float) -> tuple[TileState, str]:
+    """What a reader must know before trusting the tile, worst news first."""
+    state = state_of(component)
+    if status.problem and status.state != "paused":
+        return "blocked" if status.state == "blocked" else "stale", status.problem.message
+    if state == "missing":
+        return "missing", "This block was not found on the page."
+    if status.state == "paused":
+        return "paused", "Checks of this source are paused."
+    if state == "pending" or status.state == "pending":
+        return "pending", "Waiting for the page to be read."
+    if status.target and status.target.due and now - status.target.due > OVERDUE_SECONDS:
+        return "stale", "The next check is overdue."
+    return "current", ""
+
+
+def fresh_at(component: Component, status: Status) -> float | None:
+    """A check that finds the same bytes makes no snapshot, yet vouches for the last one."""
+    known = component.state or component.entry
+    seen_at = known.seen_at if known else None
+    target, track = status.target, status.track
+    if not (seen_at and target and track and state_of(component) == "current"):
+        return seen_at
+    is_from_latest = status.snapshot == target.snapshots and track.problem is None
+    return max(seen_at, target.succeeded_at or 0) if is_from_latest else seen_at

@@ -1,0 +1,69 @@
+"""/v1/sources"""
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from pagequilt.records.sources import Source
+from pagequilt_composer.access import CurrentRuntime, CurrentUser, runtime_of
+from pagequilt_composer.owned import OwnedSource
+from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
+from pagequilt_composer.sources import lifecycle
+from pagequilt_composer.sources.drafts import SourceDraft, SourceEdit
+from pagequilt_composer.sources.status import (
+    SourceView,
+    load_status,
+    load_statuses,
+    view_of_source,
+)
+from pagequilt_composer.turns import quota_turn, turn
+
+router = APIRouter(prefix="/v1/sources", tags=["Sources"])
+
+
+@router.get("/{source_id}")
+async def get_source(request: Request, source: OwnedSource) -> SourceView:
+    store = runtime_of(request).store
+    return await view_of_source(store, await load_status(store, source))
+
+
+@router.post("/{source_id}/refresh", status_code=202, response_class=Response)
+async def refresh_source(request: Request, source: OwnedSource) -> None:
+    """Check the source now, within the site's pace. Its `checks` rises when that is done."""
+    if source.paused:
+        raise HTTPException(409, "The source is paused. Resume it first.")
+    runtime = runtime_of(request)
+    await runtime.bus.publish(await lifecycle.check_request(runtime.store, source))
+
+
+@router.post("", status_code=201)
+async def create_source(
+    request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: SourceDraft
+) -> SourceView:
+    """Follow a URL. Its first check starts at once."""
+    async with quota_turn(request, user):
+        source = await lifecycle.create_source(runtime, user, draft)
+    return await view_of_source(runtime.store, await load_status(runtime.store, source))
+
+
+@router.get("")
+async def list_sources(
+    runtime: CurrentRuntime, user: CurrentUser, after: After = None, limit: Limit = DEFAULT_LIMIT
+) -> Listing[SourceView]:
+    store = runtime.store
+    sources, next = await find_part(store, Source, {"owner_id": user.id}, after, limit)
+    statuses = await load_statuses(store, sources)
+    return Listing(items=[await view_of_source(store, s) for s in statuses.values()], next=next)
+
+
+@router.patch("/{source_id}")
+async def edit_source(runtime: CurrentRuntime, source: OwnedSource, edit: SourceEdit) -> SourceView:
+    """Components follow the source to a new URL; cookies and headers stay with their site."""
+    changes = edit.given("min_interval", "max_interval")
+    source = await lifecycle.edit_source(runtime, source.id, changes)
+    return await view_of_source(runtime.store, await load_status(runtime.store, source))
+
+
+@router.delete("/{source_id}", status_code=204)
+async def delete_source(request: Request, runtime: CurrentRuntime, source: OwnedSource) -> None:
+    """Its components, their history and their tiles go with it."""
+    async with turn(request, source.id):
+        await lifecycle.delete_source(runtime, source)

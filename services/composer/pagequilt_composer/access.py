@@ -8,7 +8,6 @@ from fastapi import Depends, HTTPException, Request
 from pagequilt.records.accounts import FIRST_ADMIN_ID, User
 from pagequilt.runtime import Runtime
 from pagequilt_composer.accounts.credentials import csrf_token_of, look_up, note_use
-from pagequilt_composer.accounts.users import first_admin
 
 SESSION_COOKIE = "pagequilt_session"
 CSRF_HEADER = "X-CSRF-Token"
@@ -27,14 +26,12 @@ def base_url_of(request: Request) -> str:
 async def user_of(request: Request) -> User | None:
     """The user that the bearer token, or else the session cookie, stands for right now."""
     runtime = runtime_of(request)
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        token = token.strip()
+    if (token := _bearer_token(request)) is not None:
         admin_token = runtime.settings.admin_token
         if admin_token and _same(token, admin_token.get_secret_value()):
-            return await runtime.store.get(User, FIRST_ADMIN_ID) or await first_admin(runtime)
+            return await runtime.store.get(User, FIRST_ADMIN_ID)
         credential = await look_up(runtime, token, "token")
-    elif secret := request.cookies.get(SESSION_COOKIE):
+    elif secret := session_secret_of(request):
         credential = await look_up(runtime, secret, "session")
         if credential and request.method not in SAFE_METHODS:
             _check_csrf_token(request, secret)
@@ -45,6 +42,16 @@ async def user_of(request: Request) -> User | None:
         return None
     await note_use(runtime, credential)
     return user
+
+
+def _bearer_token(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def session_secret_of(request: Request) -> str | None:
+    """A request with a bearer token is judged by that alone."""
+    return request.cookies.get(SESSION_COOKIE) if _bearer_token(request) is None else None
 
 
 def _check_csrf_token(request: Request, secret: str) -> None:

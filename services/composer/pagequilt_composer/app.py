@@ -5,7 +5,9 @@ from fastapi.middleware.cors import CORSMiddleware
 
 from pagequilt import __version__
 from pagequilt.runtime import Runtime
-from pagequilt_composer import clips, crawls, events, health
+from pagequilt_composer import catalogue, clips, crawls, events, health
+from pagequilt_composer.accounts import administration, me, sessions, tokens
+from pagequilt_composer.body_limit import BodyLimit
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.headers import DefaultHeaders
 from pagequilt_composer.live import Touches
@@ -13,21 +15,26 @@ from pagequilt_composer.pages import routes as pages
 from pagequilt_composer.pages import sharing, showing
 from pagequilt_composer.pages.showcase import Showcase
 from pagequilt_composer.problems import answer_with_problems
+from pagequilt_composer.reference import operation_id, serve_reference
 from pagequilt_composer.screens import serve_screens
 from pagequilt_composer.sources import routes as sources
+from pagequilt_composer.transfer import routes as transfer
 from pagequilt_composer.turns import Turns
 
-MAX_BODY_BYTES = 4 * 1024 * 1024
-
 # Routes are tried in order, so the busiest come first.
-_PARTS = (showing, sources, components, clips, events, pages, sharing, crawls, health)
+_PARTS = (
+    *(showing, sources, components, clips, events, pages, sharing, crawls),
+    *(sessions, me, tokens, administration, catalogue, transfer, health),
+)
 
 
 def create_app(runtime: Runtime, touches: Touches) -> FastAPI:
     app = FastAPI(
         title="pagequilt",
         version=__version__,
-        max_body_size=MAX_BODY_BYTES,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=operation_id,
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.runtime = runtime
@@ -37,7 +44,9 @@ def create_app(runtime: Runtime, touches: Touches) -> FastAPI:
     for part in _PARTS:
         app.include_router(part.router)
     serve_screens(app)
+    serve_reference(app)
     answer_with_problems(app)
+    app.add_middleware(BodyLimit)
     app.add_middleware(DefaultHeaders)
     if origins := runtime.settings.cors_origins:
         # Without credentials: another frontend sends a token, and never gets the session's powers.

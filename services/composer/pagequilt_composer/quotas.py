@@ -1,18 +1,28 @@
 """How much one user may keep. Administrators have no quotas."""
 
+from typing import Literal
+
 from fastapi import HTTPException
 
 from pagequilt.records.accounts import User
 from pagequilt.runtime import Runtime
 from pagequilt.store import Record
 
+QuotaName = Literal["sources", "components", "pages", "subscriptions", "feeds", "crawls"]
 
-def quota_of(user: User, what: str, default: int) -> int | None:
+
+def quota_of(user: User, what: QuotaName, default: int) -> int | None:
     return None if user.is_admin else user.quotas.get(what, default)
 
 
 async def check_quota(
-    runtime: Runtime, user: User, kind: type[Record], what: str, default: int, *, adding: int = 1
+    runtime: Runtime,
+    user: User,
+    kind: type[Record],
+    what: QuotaName,
+    default: int,
+    *,
+    adding: int = 1,
 ) -> None:
     """Refuse more records of `kind`, which has an index on `owner_id`. `what` is its plural."""
     limit = quota_of(user, what, default)

@@ -1,28 +1,35 @@
 """The composer: the API and the screens, and the work that goes on behind them."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from pagequilt.probes import listening_socket
 from pagequilt.runtime import Runtime
 from pagequilt_composer import crawls, events
-from pagequilt_composer.accounts.users import first_admin
+from pagequilt_composer.accounts import upkeep
+from pagequilt_composer.accounts.first_run import prepare_first_admin
 from pagequilt_composer.app import create_app
 from pagequilt_composer.components.pinning import pin_announcer
 from pagequilt_composer.live import Touches
 from pagequilt_composer.server import serving
 from pagequilt_composer.sources.lifecycle import source_announcer
 
+log = logging.getLogger(__name__)
+
 
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     settings, touches = runtime.settings, Touches()
     with listening_socket(settings.host, settings.port, "--port or PAGEQUILT_PORT") as listener:
-        await first_admin(runtime)
+        base_url = settings.model_copy(update={"port": listener.getsockname()[1]}).base_url
+        log.info("listening at %s", base_url)
+        await prepare_first_admin(runtime, base_url)
         async with (
             touches.listening(runtime.bus),
             source_announcer(runtime).sweeping(),
             pin_announcer(runtime).sweeping(),
+            upkeep.running(runtime),
             events.running(runtime),
             crawls.running(runtime),
             serving(create_app(runtime, touches), listener, settings),

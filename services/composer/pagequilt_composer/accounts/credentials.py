@@ -5,8 +5,9 @@ import secrets
 from pagequilt.ids import digest
 from pagequilt.records.accounts import Credential, CredentialKind
 from pagequilt.runtime import Runtime
+from pagequilt.settings.operating import DAY
+from pagequilt.store import Store
 
-DAY = 86_400.0
 LINK_SECONDS = 7 * DAY
 USE_NOTED_EVERY = 3600.0  # seconds; noting each use would cost every request a write
 
@@ -24,7 +25,8 @@ def csrf_token_of(session_secret: str) -> str:
 
 
 async def issue(
-    runtime: Runtime,
+    store: Store,
+    now: float,
     owner_id: str,
     kind: CredentialKind,
     *,
@@ -32,7 +34,6 @@ async def issue(
     name: str = "",
     may_reset_password: bool = False,
 ) -> tuple[str, Credential]:
-    now = runtime.clock()
     secret = f"pq_{new_secret()}"
     credential = Credential(
         id=digest_of(secret),
@@ -44,12 +45,12 @@ async def issue(
         expires_at=None if seconds is None else now + seconds,
         may_reset_password=may_reset_password,
     )
-    return secret, await runtime.store.put(credential)
+    return secret, await store.put(credential)
 
 
-async def issue_link(runtime: Runtime, owner_id: str, base_url: str) -> str:
+async def issue_link(store: Store, now: float, owner_id: str, base_url: str) -> str:
     """A link that signs the user in once. The secret is in the fragment, which no proxy logs."""
-    secret, _ = await issue(runtime, owner_id, "link", seconds=LINK_SECONDS)
+    secret, _ = await issue(store, now, owner_id, "link", seconds=LINK_SECONDS)
     return f"{base_url}/#welcome={secret}"
 
 

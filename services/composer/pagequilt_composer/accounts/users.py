@@ -1,13 +1,16 @@
 """Users and their names, which stay unique without a transaction."""
 
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from fastapi import HTTPException
 
-from pagequilt.records.accounts import FIRST_ADMIN_ID, NameClaim, User
+from pagequilt.records.accounts import NameClaim, User
 from pagequilt.runtime import Runtime
 from pagequilt.store import ConflictError, Store
+from pagequilt_composer.problems import not_found
 
 CLAIM_SECONDS = 60.0  # a claim that no user has taken up by then was left by a crash
 
@@ -40,12 +43,12 @@ async def release_name(store: Store, user: User) -> None:
             await store.delete(NameClaim, claim.id, expect=claim.revision)
 
 
-async def first_admin(runtime: Runtime) -> User:
-    """The administrator that every installation has, and that cannot be deleted."""
-    while not (user := await runtime.store.get(User, FIRST_ADMIN_ID)):
-        with suppress(ConflictError):  # another replica is starting too
-            await claim_name(runtime, "admin", FIRST_ADMIN_ID)
-            await runtime.store.put(
-                User(id=FIRST_ADMIN_ID, name="admin", is_admin=True, created_at=runtime.clock())
-            )
-    return user
+async def edit_user(runtime: Runtime, user: User, changes: Mapping[str, Any]) -> User:
+    if "name" in changes:
+        await claim_name(runtime, changes["name"], user.id)
+    edited = await runtime.store.update(User, user.id, lambda user: user.but(**changes))
+    if edited is None:
+        raise not_found("user")
+    if folded(edited.name) != folded(user.name):
+        await release_name(runtime.store, user)
+    return edited

@@ -12,10 +12,10 @@ from pagequilt.errors import InputError
 from pagequilt.messages import ReadingRequested
 from pagequilt.records.accounts import User
 from pagequilt.records.sources import Pin, Source, new_component_id
-from pagequilt.records.tracks import ComponentState
+from pagequilt.records.tracks import Track
 from pagequilt.runtime import Runtime
 from pagequilt.snapshots import load_page, load_snapshot
-from pagequilt.store import ConflictError
+from pagequilt.store import ConflictError, Store
 from pagequilt_composer.components.offered import stored_index
 from pagequilt_composer.components.selecting import check_syntax, name_element
 from pagequilt_composer.owned import Component
@@ -59,19 +59,22 @@ async def checked_pick(
     return Pick(await runtime.workers.run(name_element, page, selector), source.attachment, number)
 
 
-def place_of(pin: Pin, state: ComponentState | None, status: Status) -> Pick | None:
-    """Where a pinned component was last known to be. None while it is missing."""
-    if state is None or state.pick != pin.pick:
+async def pins_with_places(store: Store, status: Status) -> list[tuple[Pin, Pick | None]]:
+    """A source's pins, and where each was last known to be: None while it is missing."""
+    pins = store.scan(Pin, {"source_id": status.source.id})
+    return [(pin, _place_of(pin, status.track)) async for pin in pins]
+
+
+def _place_of(pin: Pin, track: Track | None) -> Pick | None:
+    state = track.components.get(pin.id) if track else None
+    if track is None or state is None or state.pick != pin.pick:
         return Pick(pin.selector, pin.attachment, pin.snapshot)
-    if state.selector is None or status.track is None:
-        return None
-    return Pick(state.selector, status.track.attachment, status.track.cursor)
+    return Pick(state.selector, track.attachment, state.snapshot) if state.selector else None
 
 
 async def _pin_at(runtime: Runtime, status: Status, pick: Pick) -> Pin | None:
-    states = status.track.components if status.track else {}
-    async for pin in runtime.store.scan(Pin, {"source_id": status.source.id}):
-        if place_of(pin, states.get(pin.id), status) == pick:
+    for pin, place in await pins_with_places(runtime.store, status):
+        if pick in (place, Pick(pin.selector, pin.attachment, pin.snapshot or 0)):
             return pin
     return None
 

@@ -52,7 +52,15 @@ def drafted_source(runtime: Runtime, user: User, draft: SourceSetup) -> Source:
 
 async def create_source(runtime: Runtime, user: User, draft: SourceSetup) -> Source:
     source = drafted_source(runtime, user, draft)
-    await check_quota(runtime, user, Source, "sources", runtime.settings.max_sources)
+    await check_source_quota(runtime, user, 1)
+    return await save_new_source(runtime, source)
+
+
+async def check_source_quota(runtime: Runtime, user: User, adding: int) -> None:
+    await check_quota(runtime, user, Source, "sources", runtime.settings.max_sources, adding=adding)
+
+
+async def save_new_source(runtime: Runtime, source: Source) -> Source:
     target = await runtime.store.get(Target, source.wanted_target_id())
     return await source_announcer(runtime).save(source.attached(target))
 

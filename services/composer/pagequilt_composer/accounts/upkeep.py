@@ -1,0 +1,44 @@
+"""Removing deleted users' belongings, and credentials that have expired."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from pagequilt.background import every
+from pagequilt.records.accounts import Attempts, Credential, User
+from pagequilt.records.pages import PersonalPage
+from pagequilt.records.sources import Source
+from pagequilt.runtime import Runtime
+from pagequilt_composer import crawls, events
+from pagequilt_composer.accounts.credentials import revoke_all
+from pagequilt_composer.accounts.users import release_name
+from pagequilt_composer.sources.lifecycle import delete_source
+
+SWEEP_SECONDS = 60.0
+
+
+async def remove_user(runtime: Runtime, user: User) -> None:
+    """Safe to repeat. The user is marked as leaving, and so is already shut out."""
+    store = runtime.store
+    await revoke_all(runtime, user.id, "session", "token", "link")
+    await events.forget_user(runtime, user.id)
+    await crawls.forget_user(runtime, user.id)
+    await store.delete_where(PersonalPage, {"owner_id": user.id})
+    async for source in store.scan(Source, {"owner_id": user.id}):
+        await delete_source(runtime, source)
+    await release_name(store, user)
+    await store.delete(User, user.id)
+
+
+async def sweep(runtime: Runtime) -> None:
+    store = runtime.store
+    async for user in store.scan(User, {"leaving": True}):
+        await remove_user(runtime, user)
+    for kind in (Credential, Attempts):
+        while expired := await store.find(kind, order="expires_at", below=runtime.clock()):
+            await store.delete(kind, *(record.id for record in expired))
+
+
+@asynccontextmanager
+async def running(runtime: Runtime) -> AsyncIterator[None]:
+    async with every(SWEEP_SECONDS, lambda: sweep(runtime)):
+        yield

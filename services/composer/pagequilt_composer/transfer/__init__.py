@@ -1,0 +1,1 @@
+"""A user's set-up as one JSON document."""

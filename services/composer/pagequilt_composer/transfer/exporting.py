@@ -1,0 +1,53 @@
+"""Writing out what a user has set up."""
+
+import msgspec
+
+from pagequilt.records.accounts import User
+from pagequilt.records.pages import PersonalPage
+from pagequilt.records.sources import Pin, Source
+from pagequilt.store import Store
+from pagequilt.training import load_signature
+from pagequilt_composer.components.pinning import pins_with_places
+from pagequilt_composer.pages.drafts import TileDraft
+from pagequilt_composer.sources.drafts import SourceSetup
+from pagequilt_composer.sources.status import load_status
+from pagequilt_composer.transfer.format import (
+    VERSION,
+    SavedComponent,
+    SavedPage,
+    SavedSource,
+    Setup,
+)
+
+
+async def export_setup(store: Store, user: User) -> Setup:
+    owned = {"owner_id": user.id}
+    sources = [await _saved_source(store, source) async for source in store.scan(Source, owned)]
+    known = {component.id for source in sources for component in source.components}
+    pages = [
+        SavedPage(
+            title=page.title,
+            tiles=[TileDraft(**dict(tile)) for tile in page.tiles if tile.component_id in known],
+        )
+        async for page in store.scan(PersonalPage, owned)
+    ]
+    return Setup(version=VERSION, sources=sources, pages=pages)
+
+
+async def _saved_source(store: Store, source: Source) -> SavedSource:
+    components = [
+        await _saved_component(store, pin, place.selector if place else pin.selector)
+        for pin, place in await pins_with_places(store, await load_status(store, source))
+    ]
+    return SavedSource(
+        **source.model_dump(include=set(SourceSetup.model_fields)),
+        needs_secrets=source.is_private,
+        components=components,
+    )
+
+
+async def _saved_component(store: Store, pin: Pin, selector: str) -> SavedComponent:
+    signature = await load_signature(store, pin.id)
+    return SavedComponent(
+        id=pin.id, selector=selector, title=pin.title, signature=msgspec.to_builtins(signature)
+    )

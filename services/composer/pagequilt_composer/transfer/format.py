@@ -1,0 +1,61 @@
+"""The exported document. It holds no cookie, header, password or token."""
+
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from pagequilt_composer.bodies import Body, Id, Name, Selector, Title
+from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
+from pagequilt_composer.sources.drafts import SourceSetup
+
+VERSION = 1
+
+
+class SavedComponent(Body):
+    id: Id = Field(description="What this document's tiles call it.")
+    selector: Selector
+    title: Title = ""
+    signature: dict[str, Any] | None = Field(
+        default=None, description="Recognises the block even if its page has changed since."
+    )
+
+
+class SavedSource(SourceSetup):
+    needs_secrets: bool = Field(
+        default=False, description="It had cookies or headers, and so is imported paused."
+    )
+    components: list[SavedComponent] = Field(default_factory=list)
+
+
+class SavedPage(Body):
+    title: Name
+    tiles: list[TileDraft] = Field(default_factory=list, max_length=MAX_TILES)
+
+
+class Setup(Body):
+    version: int = Field(ge=1)
+    sources: list[SavedSource] = Field(default_factory=list)
+    pages: list[SavedPage] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_not_newer(cls, document: object) -> object:
+        version = document.get("version") if isinstance(document, dict) else None
+        if isinstance(version, int) and version > VERSION:
+            raise ValueError("This was exported by a newer pagequilt. Upgrade, then import it")
+        return document
+
+    @model_validator(mode="after")
+    def _tiles_name_components(self) -> Self:
+        ids = [component.id for source in self.sources for component in source.components]
+        known = set(ids)
+        if len(known) < len(ids):
+            raise ValueError("Two components have the same id")
+        for page in self.pages:
+            for tile in page.tiles:
+                if tile.component_id not in known:
+                    raise ValueError(
+                        f"The page {page.title!r} has a tile for {tile.component_id!r}, "
+                        "which no source lists"
+                    )
+        return self

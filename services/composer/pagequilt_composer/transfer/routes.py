@@ -1,0 +1,27 @@
+"""/v1/export and /v1/import"""
+
+from fastapi import APIRouter, Request, Response
+
+from pagequilt_composer.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.transfer.exporting import export_setup
+from pagequilt_composer.transfer.format import Setup
+from pagequilt_composer.transfer.importing import Imported, import_setup
+from pagequilt_composer.turns import turn
+
+router = APIRouter(prefix="/v1", tags=["Export and import"])
+
+
+@router.get("/export")
+async def export_own_setup(response: Response, runtime: CurrentRuntime, user: CurrentUser) -> Setup:
+    """The user's sources, pinned components and pages; no secrets, clips or history."""
+    response.headers["Content-Disposition"] = 'attachment; filename="pagequilt.json"'
+    return await export_setup(runtime.store, user)
+
+
+@router.post("/import")
+async def import_own_setup(
+    request: Request, runtime: CurrentRuntime, user: CurrentUser, setup: Setup
+) -> Imported:
+    """Add what an export holds and the user lacks. If any of it is refused, nothing is added."""
+    async with turn(request, user.id):
+        return await import_setup(runtime, user, setup)

@@ -6,10 +6,16 @@ from contextlib import asynccontextmanager
 from fastapi import APIRouter
 
 from pagequilt.runtime import Runtime
+from pagequilt_composer.events import log
 
 router = APIRouter()
+router.include_router(log.router)
 
 
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     yield
+
+
+async def forget_user(runtime: Runtime, user_id: str) -> None:
+    return

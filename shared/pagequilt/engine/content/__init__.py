@@ -1,7 +1,7 @@
 """What a reader sees in a block, and whether it has changed."""
 
 from pagequilt.engine.content.change import Change, ChangedItem, DiffLine, ItemView
-from pagequilt.engine.content.comparing import compare
+from pagequilt.engine.content.comparing import Difference, change_of, compare, difference
 from pagequilt.engine.content.model import Content, Item
 from pagequilt.engine.content.reading import read_content
 
@@ -10,8 +10,11 @@ __all__ = [
     "ChangedItem",
     "Content",
     "DiffLine",
+    "Difference",
     "Item",
     "ItemView",
+    "change_of",
     "compare",
+    "difference",
     "read_content",
 ]

@@ -154,8 +154,8 @@ LANGUAGES = (
     ),
     Language(  # Hungarian
         "",
-        "ezelőtt",
-        "másodperccel; perccel; órával; nappal; héttel; hónappal; évvel",
+        "ezelőtt|ja|perce",
+        "másodperccel; perccel|(?=perce); órá(?:val)?; nap(?:pal)?; héttel; hónap(?:pal)?; évvel",
         "egy|néhány",
         yesterday="tegnap",
     ),
@@ -172,7 +172,7 @@ LANGUAGES = (
     Language(  # Indonesian and Malay
         "",
         "yang lalu|yg lalu|lalu",
-        "dtk|detik|saat; mnt|min|menit|minit; jam; h|hari; mgg|mng|minggu; bln|bulan; thn|tahun",
+        "dtk|detik|saat; mnt|min|menit|minit; jam; h|hari; mgg|mgu|mng|minggu; bln|bulan; thn|tahun",
         "se|beberapa",
         "sekitar",
         "baru saja",
@@ -192,7 +192,7 @@ LANGUAGES = (
     Language(  # Arabic
         "قبل|منذ",
         "",
-        "ثاني\\w+(?: واحدة)?|ثوان[يٍ]?|لحظات; دقيق\\w+(?: واحدة)?|دقائق; ساع\\w+(?: واحدة)?; "
+        "ثاني\\w+(?: واحدة)?|ثوان[يٍِ]?|لحظات; دقيق\\w+(?: واحدة)?|دقائق; ساع\\w+(?: واحدة)?; "
         "يوم\\S*(?: واحد)?|أيام; أسبوع\\S*(?: واحد)?|أسابيع; شهر\\S*(?: واحد)?|أشهر; "
         "سن\\w+(?: واحدة)?|عام\\S*|أعوام",
         about="حوالي",
@@ -211,6 +211,7 @@ LANGUAGES = (
         "לפני",
         "",
         "שנ[׳']|שני\\w+; דק\\S*; שע\\S*; יו[םמ]\\w*(?: אחד)?|ימים; שב\\S+; חו\\S+; שנה|שנים|שנתיים",
+        "שתי|שני|כמה",
         today="היום",
         yesterday="אתמול",
     ),

@@ -15,7 +15,9 @@ _DAY = 86400
 _UNIT_SECONDS = (1, 60, 3600, _DAY, 7 * _DAY, 30 * _DAY, 365 * _DAY)
 # What makes a length of time a delay or a deadline: "il y a 2 jours de retard", "3日前まで".
 _NOT_AN_AGE = r"(?! d[e'’]\b|まで|까지)"
-_SPELT_OUT = re.compile(r"\d[:./-]\d|\d{4}")
+_SPELT_OUT = re.compile(
+    r"\d[:./-]\d|\d{4}|\d月|\b(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])", re.I
+)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -30,14 +32,14 @@ def without_ages(text: str) -> tuple[str, tuple[Age, ...]]:
     """The text with AGE for each age in it, and those ages."""
     lowered = text.lower()
     found = [
-        (match, language)
+        match
         for language in dict.fromkeys([each for cue, each in _cues() if cue in lowered])
         for match in _pattern(language).finditer(text)
     ]
     if not found:
         return text, ()
     parts, ages, done = [], [], 0
-    for match, _ in sorted(found, key=lambda each: (each[0].start(), -each[0].end())):
+    for match in sorted(found, key=lambda each: (each.start(), -each.end())):
         if match.start() >= done:
             parts += [text[done : match.start()], AGE]
             ages.append(_age_in(match))
@@ -70,8 +72,14 @@ def _cues() -> list[tuple[str, Language]]:
     return [
         (cue, language)
         for language in LANGUAGES
-        for words in (language.before, language.after, *language[5:8])
-        for cue in str(words).split("|")
+        for words in (
+            language.before,
+            language.after,
+            language.now,
+            language.today,
+            language.yesterday,
+        )
+        for cue in words.split("|")
         if cue
     ]
 
@@ -79,7 +87,7 @@ def _cues() -> list[tuple[str, Language]]:
 @cache
 def _pattern(language: Language) -> re.Pattern[str]:
     units = [unit.strip() for unit in language.units.split(";")]
-    number = r"\d{1,4}(?:[.,]\d)?" + (f"|{language.one}" if language.one else "")
+    number = r"\d{1,4}" + (f"|{language.one}" if language.one else "")
     about = f"(?:(?:{language.about}) ?)?" if language.about else ""
     start, end = (r"(?<!\w)", r"(?!\w)") if language.spaced else (r"(?<!\d)", "")
 

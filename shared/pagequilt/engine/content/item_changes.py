@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.aligning import unique_pairs
 from pagequilt.engine.content.gist import Gists
 from pagequilt.engine.content.model import Content, Item, Line
@@ -21,13 +20,6 @@ class ItemChanges:
     removed: list[Item]
     changed: list[tuple[Item, Item]]
     reordered: bool
-
-
-def identity_of(item: Item) -> str:
-    """What an item is known by from one version to the next, for as long as it stays as it is."""
-    if item.link:
-        return link_target(item.link)
-    return without_ages("\t".join(item.cells))[0] or picture_target(item.image or "")
 
 
 def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
@@ -74,7 +66,7 @@ def _lines(content: Content, item: Item) -> tuple[Line, ...]:
 _SAME_ITEM: tuple[Callable[[Item], Hashable], ...] = (
     lambda item: item.link and (link_target(item.link), item.title),
     lambda item: item.link and link_target(item.link),  # a headline was edited
-    lambda item: item.cells or None,  # a link was
+    lambda item: item.cells or (item.image and picture_target(item.image)),  # a link was
     lambda item: None if item.link else item.title or None,  # a row's figures were
     lambda item: None if item.link else _label_of(item),  # "Gold: 12" became "Gold: 13"
 )
@@ -82,7 +74,8 @@ _SAME_ITEM: tuple[Callable[[Item], Hashable], ...] = (
 
 def _label_of(item: Item) -> str | None:
     label = _NUMBER.sub("", item.title)
-    return label if ":" in label or not label.replace(" ", "").isalnum() else None
+    is_name = label.replace(" ", "").isalnum() and not _NUMBER.match(item.title)  # "Release 2"
+    return None if is_name else label
 
 
 def _pair_by(
@@ -103,7 +96,9 @@ def _not_loose_in(other: Content, items: list[Item], own: Content, gists: Gists)
     if not items:
         return items
     inside = {at for item in other.items for at in range(item.start, item.end)}
-    loose = {gists.of(line) for at, line in enumerate(other.lines) if at not in inside}
-    return [
-        item for item in items if not all(gists.of(line) in loose for line in _lines(own, item))
-    ]
+
+    def key(line: Line) -> Hashable:
+        return gists.of(line).letters or gists.of(line)
+
+    loose = {key(line) for at, line in enumerate(other.lines) if at not in inside}
+    return [item for item in items if not all(key(line) in loose for line in _lines(own, item))]

@@ -18,6 +18,7 @@ _ITEMS_IF_LINKED = HEADINGS | {"p", "br"}
 _GROUP_SHARE = 0.75  # a box is a group of items, not an item, when they hold this much of its text
 _LIST_SHARE = 0.25  # with less of its text in items, a block is prose
 _HEADLINE_LENGTH = 20  # characters; "Continue reading" and "120 comments" are shorter
+_TITLE_LENGTH = 60
 _RANK = re.compile(r"#?\d{1,4}[.)]?")
 _LETTER = re.compile(r"[^\W\d]")
 
@@ -55,8 +56,12 @@ class Box:
         self.size = size - self.size
 
     @property
+    def anchors(self) -> int:
+        return self.end_anchor - self.first_anchor
+
+    @property
     def is_linked(self) -> bool:
-        return self.end_anchor > self.first_anchor
+        return self.anchors > 0
 
     @property
     def headings(self) -> int:
@@ -101,7 +106,8 @@ def _is_entry(box: Box, *, has_twin: bool) -> bool:
     if has_twin:
         return not _is_group(box, inner)
     # One heading over a list is the list's title, even while the list has one item.
-    return not inner or (sum(each.size for each in inner) < box.size / 2 and len(inner) < 3)
+    has_own_link = sum(each.anchors for each in inner) < box.anchors
+    return has_own_link and len(inner) < 3 and sum(each.size for each in inner) <= box.size / 2
 
 
 def _is_group(box: Box, inner: list[Box]) -> bool:
@@ -148,7 +154,7 @@ def _joined(run: list[Box]) -> Box:
 def items_of(
     root: Box, lines: Sequence[Line], anchors: Sequence[Label], headings: Sequence[Label]
 ) -> tuple[Item, ...]:
-    entries = root.entries
+    entries = root.entries[1:] if _starts_with_title(root.entries) else root.entries
     if len(entries) == 1 and entries[0].size == root.size and entries[0].tag not in _ITEM_TAGS:
         return ()  # the block itself, not a list of one
     if sum(box.size for box in entries) < _LIST_SHARE * root.size:
@@ -158,11 +164,30 @@ def items_of(
             box,
             lines[box.start : box.end],
             anchors[box.first_anchor : box.end_anchor],
-            headings[box.first_heading] if box.headings else None,
+            _headline(headings[box.first_heading : box.end_heading]),
         )
         for box in entries
     )
     return tuple(item for item in items if item.title or item.link or item.image)
+
+
+def _starts_with_title(entries: Sequence[Box]) -> bool:
+    """Whether the first entry is only the block's own title, in a box like those of the items."""
+    if len(entries) < 2 or entries[0].tag in _ITEM_TAGS or entries[0].start > 1:
+        return False
+    first, *rest = entries
+    if first.end - first.start > 2 or first.size > _TITLE_LENGTH:
+        return False
+    if first.headings and not any(box.headings for box in rest):
+        return True
+    return all(box.tag != first.tag or box.size > 3 * first.size for box in rest[:3]) and (
+        first.headings > 0 or any(box.headings for box in rest)
+    )
+
+
+def _headline(headings: Sequence[Label]) -> Label | None:
+    """A short kicker often stands above the headline."""
+    return max(headings[:2], key=lambda heading: len(heading.text), default=None)
 
 
 def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: Label | None) -> Item:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.clipping.images import choose_image, is_tracking_pixel
 from pagequilt.ids import digest
 from pagequilt.urls import resolve
 
@@ -19,13 +20,14 @@ def picture_of(
     if tag == "svg":
         return _inline(_drawing_of(node))
     if tag == "img":
-        is_counter = {attributes.get("width"), attributes.get("height")} <= {"0", "1"}
-        source = None if is_counter else attributes.get("data-src") or attributes.get("src")
+        choice = None if is_tracking_pixel(attributes) else choose_image(node)
+        source = choice.reference if choice else None
     elif tag == "video":
         source = attributes.get("poster")
+    elif (style := attributes.get("style")) and (background := _BACKGROUND.search(style)):
+        source = background[1]
     else:
-        background = _BACKGROUND.search(attributes.get("style") or "")
-        source = background[1] if background else None
+        source = attributes.get("data-bg")
     if not source:
         return None
     return _inline(source) if source.startswith("data:") else resolve(base_url, source) or source

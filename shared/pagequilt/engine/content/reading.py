@@ -1,10 +1,10 @@
 """Read a block as a visitor would."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.content.hiding import Hiding
 from pagequilt.engine.content.items import HEADINGS, Box, Label, entries_in, items_of
 from pagequilt.engine.content.lines import LineWriter
 from pagequilt.engine.content.model import CELL, Content, plain
@@ -20,18 +20,13 @@ _BLOCKS = HEADINGS | frozenset(
     "optgroup option p pre search section select summary table tbody td text textarea tfoot th "
     "thead tr ul".split()
 )
-_NEVER_SHOWN = frozenset(
-    "datalist defs desc head metadata noembed noframes noscript rp script style template title"
-    "".split()
-)
 _FALLBACK_INSIDE = frozenset({"audio", "iframe", "video"})
 _HOLDS_PROSE = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "span"}
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than data
 
 
 def read_content(page: Page, node: LexborNode) -> Content:
-    reader = _Reader(page.base_url)
+    reader = _Reader(page.base_url, Hiding(page, node))
     root = reader.read(node)
     lines = reader.writer.lines
     return Content(
@@ -56,12 +51,13 @@ class _Inline:
 class _Reader:
     """One pass without recursion, since pages nest deeper than Python does."""
 
-    def __init__(self, base_url: str) -> None:
+    def __init__(self, base_url: str, hiding: Hiding) -> None:
         self.writer = LineWriter()
         self.anchors: list[Label] = []
         self.headings: list[Label] = []
         self.columns: tuple[str, ...] = ()
         self._base_url = base_url
+        self._hiding = hiding
         self._boxes: list[Box] = []  # the open blocks
         self._link: str | None = None
         self._preformatted = 0
@@ -82,7 +78,7 @@ class _Reader:
                     tag, attributes = node.tag or "", node.attributes
                     if tag == "br":
                         self._break_line()
-                    elif not _is_hidden(tag, attributes):
+                    elif not self._hiding.hides(node, tag, attributes):
                         stack.append(self._open(node, tag, attributes))
                         break
             else:
@@ -102,7 +98,7 @@ class _Reader:
             is_block = self._stands_alone(node)
         if is_block:
             self._open_box(tag, attributes.get("class"))
-        if attributes or tag == "svg":
+        if attributes or tag in ("svg", "img"):
             if picture := picture_of(node, tag, attributes, self._base_url):
                 writer.images.append(picture)
             if tag == "a" and (link := self._target_of(attributes.get("href"))):
@@ -205,17 +201,6 @@ class _Reader:
                 self.writer.end_line()
             if line:
                 self.writer.write(line)
-
-
-def _is_hidden(tag: str, attributes: Attributes) -> bool:
-    if tag in _NEVER_SHOWN:
-        return True
-    if "hidden" in attributes:
-        return attributes["hidden"] != "until-found"
-    if tag == "dialog" and "open" not in attributes:
-        return True
-    style = attributes.get("style")
-    return bool(style and _HIDING_STYLE.search(style))
 
 
 def _beside(node: LexborNode, direction: str) -> str | None:

@@ -1,0 +1,88 @@
+"""What a visitor does not see.
+
+A rendered snapshot marks that with `hidden`. For any other, only the page's own <style> is known,
+and a rule counts only if nothing there may undo it: text wrongly left out would be a missed change.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode, SelectolaxError
+
+from pagequilt.engine.clipping.sheets import sheets_of
+from pagequilt.engine.page import Page
+
+_NEVER_SHOWN = frozenset(
+    "datalist defs desc head metadata noembed noframes noscript rp script style template title".split()
+)
+_HIDES = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_DECIDES = re.compile(r"display\s*:|visibility\s*:")
+_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.S)
+_PLAIN_SELECTOR = re.compile(r"(?:[\w.#\s>-]*[\s>])?[\w-]*([.#][\w-]+)")
+_NAME = re.compile(r"[.#][\w-]+")
+
+
+class _Rules(NamedTuple):
+    hiding: dict[str, list[str]]  # selectors, by the class or id that they end with
+    showing: set[str]  # the classes and ids of elements that some rule may show
+
+
+class Hiding:
+    def __init__(self, page: Page, block: LexborNode) -> None:
+        self._block = block
+        self._rules = _rules_in(
+            tuple(sheet.text for sheet in sheets_of(page) if sheet.text and not sheet.conditions)
+        )
+        self._matches: dict[str, set[int]] = {}
+
+    def hides(self, node: LexborNode, tag: str, attributes: Mapping[str, str | None]) -> bool:
+        if tag in _NEVER_SHOWN or (tag == "dialog" and "open" not in attributes):
+            return True
+        if "hidden" in attributes:
+            return attributes["hidden"] != "until-found"
+        if (style := attributes.get("style")) and _DECIDES.search(style.lower()):
+            return bool(_HIDES.search(style))
+        if not (self._rules.hiding and attributes):
+            return False
+        names = [f".{name}" for name in (attributes.get("class") or "").split()]
+        names.append(f"#{attributes.get('id')}")
+        return self._rules.showing.isdisjoint(names) and any(
+            node.mem_id in self._matching(selector)
+            for name in names
+            for selector in self._rules.hiding.get(name, ())
+        )
+
+    def _matching(self, selector: str) -> set[int]:
+        if selector not in self._matches:
+            self._matches[selector] = set()
+            with suppress(SelectolaxError):
+                self._matches[selector] = {node.mem_id for node in self._block.css(selector)}
+        return self._matches[selector]
+
+
+@lru_cache(maxsize=16)  # a site's CSS rarely changes between checks
+def _rules_in(sheets: tuple[str, ...]) -> _Rules:
+    rules = _Rules({}, set())
+    for sheet in sheets:
+        for selectors, declarations, is_nested in _deciding_rules(_COMMENT.sub("", sheet)):
+            hides = _HIDES.search(declarations)
+            for selector in filter(None, map(str.strip, selectors.split(","))):
+                if not hides:
+                    rules.showing.update(_NAME.findall(selector.split()[-1]))
+                elif not is_nested and (plain := _PLAIN_SELECTOR.fullmatch(selector[:200])):
+                    rules.hiding.setdefault(plain[1], []).append(selector)
+    return rules
+
+
+def _deciding_rules(css: str) -> Iterator[tuple[str, str, bool]]:
+    """Each rule about showing, and whether it is inside another. A full parse is 50 times slower."""
+    depth = 0
+    for piece in css.split("}"):
+        opened = piece.count("{")
+        if opened and _DECIDES.search(piece):
+            *_, selectors, declarations = piece.split("{")
+            yield selectors.rpartition(";")[2], declarations, depth + opened > 1
+        depth = max(depth + opened - 1, 0)

@@ -1,0 +1,139 @@
+import pytest
+
+from pagequilt.engine.content.numbers import number_in
+from tests.events.blocks import content, listing, table, titles
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("un<b>believ</b>able <i>news</i>", "unbelievable news"),
+        ("<p>One</p><p>Two<br>Three</p>", "One\nTwo\nThree"),
+        (table(["1", "12"], ["", "x"]), "1\t12\n\tx"),
+        (
+            "<div><template shadowrootmode=open><b>Price</b> <slot></slot></template>9.99",
+            "Price 9.99",
+        ),
+        ("a<script>b</script><style>c</style><!--d--><noscript>e</noscript> f", "a f"),
+        ("a <i hidden>b</i><i style='DISPLAY: none'>c</i><dialog>d</dialog>", "a"),
+        ("Do\u00adnau&nbsp; \n cafe\u0301", "Donau café"),
+        ("<pre>a  b\nc</pre>", "a b\nc"),
+        ("<input type=submit value='Sold out'><input type=hidden value=x>", "Sold out"),
+        ("<div><a href=/a>One</a><a href=/b>Two</a></div>", "One\nTwo"),
+        ("<p>by <a href=/a>Ann</a> <a href=/b>Lee</a>.</p>", "by Ann Lee."),
+    ],
+)
+def test_text_is_what_a_reader_sees(html, text):
+    assert content(html).text == text
+
+
+@pytest.mark.parametrize(
+    ("css", "text"),
+    [
+        (".x{display:none}", "a"),
+        ("/* } */ #block .x, .z { color: red; visibility: hidden }", "a"),
+        ("#other .x{display:none}", "a b"),
+        ("@media print{.q{color:red}.x{display:none}}", "a b"),
+        (".x{display:none} .x.on{display:block}", "a b"),
+        (".x{display:none} @media (min-width:9px){.x{display:block}}", "a b"),
+        (".x::after{display:none}", "a b"),
+    ],
+)
+def test_the_pages_css_hides_text_only_when_that_is_certain(css, text):
+    assert content("a <i class='x on'>b</i>", head=f"<style>{css}</style>").text == text
+
+
+def test_nesting_deeper_than_python_allows_is_read():
+    assert content("<div><span>" * 2000 + "deep").text == "deep"
+
+
+def card(name, tag="div"):
+    return (
+        f"<{tag} class='card {name}'><img src='{name}.png'><h4>News</h4>"
+        f"<h3><a href='/{name}'>Story {name}</a></h3><p>All about {name}.</p></{tag}>"
+    )
+
+
+def each(template):
+    return "".join(template.format(name) for name in "ABC")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        listing(*"ABC"),
+        "<div><h2><a href=/top>Top</a></h2></div>" + "".join(map(card, "ABC")),
+        f"{card('A', 'article')}<div>{card('B')}{card('C')}</div>",
+        f"<div class=col>{card('A')}{card('B')}</div><div class=col>{card('C')}</div>",
+        each("<a href='/{0}'><div>Story {0}</div><div>Some words</div></a>"),
+        each("<a href='/{0}'>Story {0}</a><br>"),
+        each("<a class=entry href='/{0}'>Story {0}</a>"),
+        each("<p><a href='/{0}'>Story {0}</a> and more</p>"),
+        each("<h3><a href='/{0}'>Story {0}</a></h3><p>One.</p><p>Two.</p>"),
+        "<dl>" + each("<dt><a href='/{0}'>Story {0}</a><dd>Words"),
+        "<table>" + each("<tr><td>1.<td><td><a href='/{0}'>Story {0}</a><tr><td><td>9 points"),
+        f"<table><tr><td>{table(*([f'<a href=/{n}>Story {n}</a>'] for n in 'ABC'))}</table>",
+    ],
+)
+def test_items_are_found_however_a_list_is_marked_up(html):
+    items = content(html).items
+
+    assert titles(items) == ["Story A", "Story B", "Story C"]
+    assert [item.link[-1] for item in items] == ["A", "B", "C"]
+
+
+def test_an_item_has_its_link_real_picture_and_cells():
+    lazy = "<img src='data:image/gif;base64,R0' data-src='real.jpg'>"
+    (item,) = content(f"<ul><li>{lazy}<h3><a href='?p=2'>Rain</a></h3><p>All day</ul>").items
+
+    assert item.link == "https://site.test/news/today/?p=2"
+    assert item.image == "https://site.test/news/today/real.jpg"
+    assert item.cells == ("Rain", "All day")
+
+
+def test_a_header_row_names_the_columns_and_a_picked_row_is_an_item():
+    html = "<table><tr><th>Metal<th>Price<tr id=gold><th>Gold<td>12<tr><th>Tin<td></table>"
+
+    assert content(html).columns == ("Metal", "Price")
+    assert [item.cells for item in content(html).items] == [("Gold", "12"), ("Tin", "")]
+    assert [item.cells for item in content(html, "#gold").items] == [("Gold", "12")]
+
+
+def test_prose_has_no_items():
+    assert not content("<h2>Weather</h2><p>Rain.</p><p>Wind.</p><a href=/more>More</a>").items
+
+
+@pytest.mark.parametrize(
+    ("html", "number"),
+    [
+        ("1.299,00 €", 1299),
+        ("$1,299.00", 1299),
+        ("1&#8239;299,50 €", 1299.5),
+        ("CHF 1'299.90", 1299.9),
+        ("₹1,29,999", 129999),
+        ("1.299,- €", 1299),
+        ("1.234.567", 1234567),
+        ("0.125", 0.125),
+        ("12,5 %", 12.5),
+        ("−3.5 °C", -3.5),
+        ("-$5", -5),
+        ("Covid-19", 19),
+        ("Phone 15 for €999", 999),
+        ("Phone 15 $999", 999),
+        ("<p>Updated 2 hours ago, 01.02.2026</p><p>41 left</p>", 41),
+        ("$1,299<sup>99</sup>", 1299.99),
+        ("<b>12</b><i>,</i><b>99</b> €", 12.99),
+        (table(["5", "100"]), 5),
+        ("٣٫٥", 3.5),
+        ("Sold out", None),
+    ],
+)
+def test_numbers_are_read_as_their_country_writes_them(html, number):
+    assert number_in(content(html)) == number
+
+
+def test_a_label_and_a_decimal_mark_settle_which_number_is_meant():
+    prices = content(table(["Petrol", "1,899 €"], ["Diesel B7", "1,659 €"]))
+
+    assert number_in(prices, "diesel b7", ",") == 1.659
+    assert number_in(prices, "Gas") is None

@@ -7,10 +7,10 @@ from typing import Literal
 from pagequilt.engine.outline import HEADINGS, Outline
 from pagequilt.engine.segmentation.parts import is_hidden
 from pagequilt.engine.segmentation.pictures import is_decoration
+from pagequilt.engine.segmentation.titles import INLINE
 
 Role = Literal["prose", "heading", "link", "control", "frame", "picture"]
 
-_INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "small", "font", "abbr", "sup"})
 _PICTURES = frozenset({"img", "video", "audio", "iframe", "embed", "object", "canvas", "svg"})
 _FRAME_ROLES = frozenset({"navigation", "contentinfo", "banner"})
 
@@ -34,7 +34,7 @@ def read_passages(outline: Outline) -> list[Passage]:
             index = outline.ends[index]
             continue
         role = roles[index] = _role(outline, index, roles[parent])
-        flows = tag in _INLINE and role == roles[parent]
+        flows = tag in INLINE and role == roles[parent]
         holders[index] = holders[parent] if flows else index
         if tag == "input" and attributes.get("type") in ("submit", "button"):
             passages.append(Passage(index, "control", (attributes.get("value") or "").lower()))

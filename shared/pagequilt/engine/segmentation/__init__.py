@@ -1,5 +1,6 @@
 """Dividing a snapshot into the components that are offered to a person."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,11 +11,12 @@ from pagequilt.engine.outline import Outline
 from pagequilt.engine.page import Page
 from pagequilt.engine.segmentation.choosing import choose
 from pagequilt.engine.segmentation.features import Layout
+from pagequilt.engine.segmentation.headings import own_heading
 from pagequilt.engine.segmentation.kinds import estimate_kind, is_in_frame
 from pagequilt.engine.segmentation.model import Model, fitted_model
 from pagequilt.engine.segmentation.parts import Part
 from pagequilt.engine.segmentation.pictures import lone_pictures
-from pagequilt.engine.segmentation.titles import title_of
+from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, shorten, title_of
 from pagequilt.engine.tree import IndexTree
 from pagequilt.engine.vectors import Kind
 
@@ -48,10 +50,11 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     ranked = sorted(scores, key=lambda index: (-round(scores[index], 1), index))
     places = {index: place for place, index in enumerate(ranked)}
     parents = _parents(outline, ranked)
+    titles = _distinct_titles(page, ranked, parents)
     return [
         Block(
             node=outline.nodes[index],
-            title=title_of(page, outline.nodes[index]),
+            title=titles[index],
             kind=kinds[index],
             score=round(scores[index], 1),
             parent=places[parents[index]] if index in parents else None,
@@ -61,7 +64,7 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
 
 
 def _appeal(layout: Layout, part: Part, kind: Kind, holds_blocks: bool) -> float:
-    """People follow titled content that changes, rather than menus or half of the page."""
+    """People follow content that changes, near the top, rather than menus or half of the page."""
     traits = layout.traits[part]
     is_menu = kind == "static" and layout.link_text(part) > 0.6
     appeal = 0.4 if is_menu or is_in_frame(layout.outline, part.element(layout.outline)) else 1.0
@@ -69,7 +72,31 @@ def _appeal(layout: Layout, part: Part, kind: Kind, holds_blocks: bool) -> float
         appeal *= 0.6
     if kind == "static":
         appeal *= 0.8
-    return appeal if traits.titled or "table" in traits.groups else appeal * 0.85
+        if not traits.titled and "table" not in traits.groups:
+            appeal *= 0.85
+    runs_before = layout.outline.text_starts[part.elements[0]] / len(layout.outline.texts)
+    return appeal * (1 - 0.25 * runs_before)
+
+
+def _distinct_titles(page: Page, blocks: list[int], parents: dict[int, int]) -> dict[int, str]:
+    titles = {index: title_of(page, page.outline.nodes[index]) for index in blocks}
+    inside = defaultdict(list)
+    for index, parent in parents.items():
+        inside[parent].append(index)
+    for parent in sorted(inside, reverse=True):
+        # A column has no name of its own, only that of its first box.
+        names = [titles[index] for index in inside[parent]]
+        if len(names) > 1 and names[0] == titles[parent]:
+            heading = own_heading(page.outline, parent)
+            if heading is not None and not page.outline.holds(inside[parent][0], heading):
+                continue
+            titles[parent] = shorten(listed(names), MAX_TITLE)
+    seen: Counter[str] = Counter()
+    for index, title in titles.items():
+        seen[title] += 1
+        if seen[title] > 1:
+            titles[index] = f"{title} ({seen[title]})"
+    return titles
 
 
 def _parents(outline: Outline, blocks: Iterable[int]) -> dict[int, int]:

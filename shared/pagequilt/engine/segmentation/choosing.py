@@ -3,25 +3,26 @@
 from collections import defaultdict
 from statistics import fmean
 
-from pagequilt.engine.segmentation.evident import evident_parts
+from pagequilt.engine.segmentation.evident import find_evident
 from pagequilt.engine.segmentation.features import Layout
 from pagequilt.engine.segmentation.parts import Part
 
 MAX_BLOCKS = 100
 MAX_NESTING = 3
-# An F1 score gains from every guess whose chance is above about half of that score.
-_LEAST_CHANCE = 0.27
+# An F1 score gains from every guess whose chance is not far below half of that score.
+_LEAST_CHANCE = 0.25
 _EVIDENT_CHANCE = 0.5
 
 
 def choose(layout: Layout, chances: dict[Part, float]) -> dict[Part, float]:
     """The chosen parts with their chances. No two are nearly the same."""
     chances = _evened_out(layout, chances)
-    evident = evident_parts(layout)
-    for part in evident:
+    evident = find_evident(layout)
+    chances |= dict.fromkeys(evident.fragments, 0.0)
+    for part in evident.blocks:
         chances[part] = max(chances.get(part, 0), _EVIDENT_CHANCE)
     likely = [part for part, chance in chances.items() if chance >= _LEAST_CHANCE]
-    likely.sort(key=lambda part: (part not in evident, -chances[part], part.elements[0]))
+    likely.sort(key=lambda part: (part not in evident.blocks, -chances[part], part.elements[0]))
 
     depths: dict[Part, int] = {}
     for part in likely:

@@ -1,35 +1,48 @@
 """Blocks that are offered whatever the model says, because their markup leaves no doubt."""
 
+from dataclasses import dataclass
+
 from pagequilt.engine.segmentation.features import Layout
 from pagequilt.engine.segmentation.parts import Part
 
-# Containers outside lists and tables. The model has seen no page this plain.
-_SMALL_PAGE = 16
+_SMALL_PAGE = 16  # boxes; the model was fitted to few pages this plain
+_SHALLOW = 6  # elements deep
 _FEW = 12  # look-alike siblings; more are a list
-_BOXES = frozenset({"division", "section", "article", "frame", "form", "list", "table"})
-_ROWS = frozenset({"list", "table", "paragraph", "heading", "link"})
+_LISTS = frozenset({"list", "table"})
+_BOXES = _LISTS | {"division", "section", "article", "frame", "form"}
+_CLOSED = _LISTS | {"frame", "form", "paragraph", "heading", "link"}  # what they hold is no box
 
 
-def evident_parts(layout: Layout) -> set[Part]:
-    boxes = {part for part in layout.parts if _is_box(layout, part)}
-    is_small = len(boxes) <= _SMALL_PAGE and not _is_laid_out_by_table(layout)
-    return {
-        part
-        for part in layout.parts
-        if _is_data_table(layout, part)
-        or _is_section(layout, part)
-        or (is_small and _stands_alone(layout, part, boxes))
-    }
+@dataclass(frozen=True)
+class Evident:
+    blocks: set[Part]
+    fragments: set[Part]  # rows and bare headings, which are no blocks
 
 
-def _is_box(layout: Layout, part: Part) -> bool:
+def find_evident(layout: Layout) -> Evident:
+    parts, outline = layout.parts, layout.outline
+    blocks = {part for part in parts if _is_data_table(layout, part) or _is_section(layout, part)}
+    boxes = {part for part in parts if _is_box(layout, part)}
+    if (
+        sum(bool(box.children) for box in boxes) > _SMALL_PAGE
+        or any(outline.depths[box.elements[0]] > _SHALLOW for box in boxes)
+        or any(_holds_blocks(layout, each) for each in outline.tagged("table"))
+    ):
+        return Evident(blocks, set())
+    blocks |= {box for box in boxes if _stands_alone(layout, box, boxes)}
+    return Evident(blocks, {part for part in parts if _is_fragment(layout, part)} - boxes)
+
+
+def _holds_blocks(layout: Layout, table: int) -> bool:
+    """Whether a table lays out the page."""
+    count = layout.outline.count
+    return count("table", table) > 1 or any(count(tag, table) for tag in ("p", "ul", "h2", "br"))
+
+
+def _is_fragment(layout: Layout, part: Part) -> bool:
     traits = layout.traits[part]
-    return bool(traits.groups & _BOXES) and not traits.inside & _ROWS and traits.alike <= _FEW
-
-
-def _is_laid_out_by_table(layout: Layout) -> bool:
-    outline = layout.outline
-    return any(outline.count("table", table) > 1 for table in outline.tagged("table"))
+    is_row = bool(traits.inside & _LISTS) and not traits.titled and not traits.groups & _LISTS
+    return is_row or "heading" in traits.groups
 
 
 def _is_data_table(layout: Layout, part: Part) -> bool:
@@ -49,22 +62,42 @@ def _is_section(layout: Layout, part: Part) -> bool:
         and traits.titled
         and traits.level <= 2
         and not traits.inside & {"frame", "article", "item"}
-        and not part.is_most_of(layout.root)
+        and not any(
+            "section" in layout.traits[child].groups and child.is_most_of(part)
+            for child in part.children
+        )
     )
 
 
-def _stands_alone(layout: Layout, part: Part, boxes: set[Part]) -> bool:
+def _is_box(layout: Layout, part: Part) -> bool:
     traits = layout.traits[part]
-    if traits.inside & {"frame"} or traits.alike > _FEW:
+    if traits.alike > _FEW or traits.inside & _CLOSED:
         return False
-    if traits.titled and part.parent and not traits.inside & {"table"}:
-        return not any(
-            child in boxes and layout.traits[child].titled for child in part.children
-        ) or not part.is_most_of(layout.root)
-    if part not in boxes or any(
-        child in boxes and child.is_most_of(part) for child in part.children
-    ):
+    if traits.groups & _BOXES:
+        return True
+    # A lone paragraph is a block where nothing but headings divides the page.
+    return "paragraph" in traits.groups and traits.alike <= 4 and _is_open(layout, part.parent)
+
+
+def _is_open(layout: Layout, part: Part | None) -> bool:
+    """Whether it is the page or its main area, rather than a box on it."""
+    if part is None:
         return False
-    return traits.level <= 1 and (
-        part.parent is not None or bool(traits.groups & {"list", "table"})
-    )
+    tags = {layout.outline.tags[each] for each in part.elements}
+    return ("main" in tags or "body" in tags) and not tags & {"section", "article", "aside"}
+
+
+def _stands_alone(layout: Layout, box: Part, boxes: set[Part]) -> bool:
+    traits = layout.traits[box]
+    inner = [child for child in box.children if child in boxes]
+    if traits.groups & _LISTS and _is_open(layout, box):
+        return True
+    if _is_open(layout, box) or box.parent is None:
+        return not inner and not _is_open(layout, box)
+    if traits.titled:
+        return not any(layout.traits[each].titled and each.is_most_of(box) for each in inner)
+    if any(each.is_most_of(box) for each in inner):
+        return False
+    if _is_open(layout, box.parent) or (traits.alike > 1 and len(box.children) > 1):
+        return traits.level <= 3
+    return traits.level <= 1 and not layout.traits[box.parent].titled

@@ -5,8 +5,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.outline import HEADINGS, Outline
+from pagequilt.engine.outline import Outline
 from pagequilt.engine.page import Page
+from pagequilt.engine.segmentation.headings import own_heading
 from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
 from pagequilt.engine.vectors import Kind
 
@@ -24,19 +25,22 @@ def estimate_kind(page: Page, node: LexborNode) -> Kind:
     runs = outline.texts[start : min(start + _SAMPLE, outline.text_ends[index])]
     if not runs:
         return "wholly changing"
+    if runs[0].startswith(("©", "Copyright ©")):
+        return "static"
     figures = sum(len(run) <= 40 and "©" not in run and bool(_FIGURE.search(run)) for run in runs)
     links = outline.tagged("a", index)[:_SAMPLE]
     stories = [link for link in links if _is_story(outline, link)]
     if figures < len(runs) / 8 and len(stories) <= len(links) / 4:
         return "static"
-    # A label or a heading of its own stays when the rest changes.
-    owner = outline.text_owners[start]
-    is_heading = not HEADINGS.isdisjoint(
-        (outline.tags[owner], outline.tags[outline.parents[owner]])
-    )
-    in_story = any(outline.holds(story, owner) for story in stories)
-    labelled = not in_story and (is_heading or (len(runs[0]) <= 30 and not runs[0][0].isdigit()))
-    return "partly changing" if labelled and len(runs) > 1 else "wholly changing"
+    # A heading or a label of its own stays when the rest changes.
+    label = own_heading(outline, index)
+    if label is None and len(runs[0]) <= 30 and not runs[0][0].isdigit():
+        label = outline.text_owners[start]
+    if label is None or any(
+        outline.holds(each, label) or outline.holds(label, each) for each in stories
+    ):
+        return "wholly changing"
+    return "partly changing" if len(runs) > 1 else "wholly changing"
 
 
 def is_in_frame(outline: Outline, index: int) -> bool:

@@ -12,6 +12,9 @@ _LANDMARKS = {
     "navigation": re.compile(r"(?:\w{0,8}[-_]*)(?:nav|navbar|navigation|menu)"),
     "sidebar": re.compile(r"complementary|side[-_]?bar"),
     "search": re.compile(r"search(?:[-_]?(?:box|form|bar))?"),
+    "cookie notice": re.compile(
+        r"[\w-]{0,12}cookies?[-_]*(?:banner|bar|consent|message|notice)|onetrust-consent-sdk"
+    ),
     "breadcrumbs": re.compile(r"breadcrumbs?"),
 }
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pagequilt.engine.outline import Outline
 
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_WHOLE_PAGE = frozenset({"html", "body", "main"})
 _TABLE_PARTS = frozenset({"tbody", "thead", "tfoot", "tr", "td", "th"})
 # Their insides are drawings or choices, not blocks.
 _OPAQUE = frozenset({"svg", "math", "select", "textarea", "button", "pre", "datalist"})
@@ -29,7 +30,8 @@ class Part:
 
     def element(self, outline: Outline) -> int:
         """The one to show: the outermost that can stand alone, as it holds the pictures too."""
-        inside = [each for each in self.elements if each != outline.body] or self.elements
+        inside = [each for each in self.elements if outline.tags[each] not in _WHOLE_PAGE]
+        inside = inside or self.elements[-1:]
         return next((each for each in inside if outline.tags[each] not in _TABLE_PARTS), inside[0])
 
 

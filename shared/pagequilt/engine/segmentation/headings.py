@@ -1,0 +1,70 @@
+"""Finding the heading that names a block."""
+
+import re
+from itertools import islice
+
+from pagequilt.engine.outline import HEADINGS, Outline
+
+NEARBY = 60  # elements; a block's name stands at its top
+_CAPTIONS = HEADINGS | {"caption", "legend", "summary"}
+_NAMED_A_TITLE = re.compile(r"title|heading|headline")
+_KICKERS = 2  # runs of text that may come before a heading: a date, a rubric, a picture's credit
+
+
+def own_heading(outline: Outline, index: int) -> int | None:
+    """A heading at the top, unless it is the first of several that are its equals."""
+    styled = None  # made to look like a heading, without being one
+    for each in range(index, min(outline.ends[index], index + NEARBY)):
+        runs_before = outline.text_starts[each] - outline.text_starts[index]
+        if runs_before > _KICKERS:
+            break
+        tag, length = outline.tags[each], outline.text_length(each)
+        if length and tag in _CAPTIONS and (styled is None or outline.holds(styled, each)):
+            return each if len(equals_of(outline, each, index)) == 1 else None
+        if styled is None and not runs_before and 0 < length < outline.text_length(index) / 2:
+            names = (outline.attributes[each].get("class") or "").lower()
+            is_named = tag == "header" or _NAMED_A_TITLE.search(names)
+            if is_named and len(equals_of(outline, each, index)) == 1:
+                styled = each
+    return styled
+
+
+def equals_of(outline: Outline, heading: int, index: int) -> list[int]:
+    """The first few elements of a block that are made like this heading, itself included."""
+
+    def make(each: int) -> tuple[str | None, bool]:
+        classes = outline.attributes[each].get("class")
+        return classes, not classes or outline.depths[each] == outline.depths[heading]
+
+    same_tag = outline.tagged(outline.tags[heading], index)[:NEARBY]
+    equals = (each for each in same_tag if each > heading and make(each) == make(heading))
+    return [heading, *filter(outline.text_length, equals)]
+
+
+def first_heading(outline: Outline, index: int) -> int | None:
+    """One that is near enough to the top to belong to the block's first item."""
+    for each in range(index, min(outline.ends[index], index + 3 * NEARBY)):
+        if outline.text_starts[each] - outline.text_starts[index] > 3 * _KICKERS:
+            break
+        if outline.tags[each] in HEADINGS and outline.text_length(each):
+            return each
+    return None
+
+
+def heading_before(outline: Outline, index: int) -> int | None:
+    """A heading that ends right where the block starts, unless the block is one of a row."""
+    following = outline.ends[index]
+    if following < outline.ends[outline.parents[index]] and (
+        outline.tags[following] == outline.tags[index]
+        and outline.attributes[following].get("class") == outline.attributes[index].get("class")
+    ):
+        return None
+    run = outline.text_starts[index] - 1
+    if run < outline.text_starts[outline.body]:
+        return None
+    owner = outline.text_owners[run]
+    for each in (owner, *islice(outline.ancestors(owner), 2)):
+        if outline.tags[each] in _CAPTIONS and not outline.holds(each, index):
+            around = islice(outline.ancestors(each), 2)
+            return each if any(outline.holds(outer, index) for outer in around) else None
+    return None

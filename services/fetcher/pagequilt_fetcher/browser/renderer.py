@@ -1,25 +1,51 @@
 """The one way in: a URL goes in, and what a visitor sees comes out."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import asyncio
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
 from typing import Self
 
-from pagequilt.engine.visit.rendered import Rendered
+from msgspec.structs import asdict
+
+from pagequilt.engine.visit.rendered import Rendered, View
+from pagequilt.engine.visit.view import view_of
+from pagequilt.errors import FetchError
 from pagequilt.guard import AddressGuard
-from pagequilt.outbound import FetchError
+from pagequilt.outbound import Reply
 from pagequilt.settings import Settings
-from pagequilt_fetcher.browser.program import find_browser, how_to_install
+from pagequilt.urls import is_web_url, resolve
+from pagequilt_fetcher.browser.devtools import BrowserGoneError, DevToolsError
+from pagequilt_fetcher.browser.identity import Identity
+from pagequilt_fetcher.browser.loading import too_large
+from pagequilt_fetcher.browser.pool import BrowserPool
+from pagequilt_fetcher.browser.program import find_browser
+from pagequilt_fetcher.browser.tabs import Purpose
+from pagequilt_fetcher.browser.visit import Capture, Errand, Vet, Visit
+
+_INLINE_SNAPSHOT_BYTES = 1_000_000  # a larger one would hold up the event loop for over 50 ms
 
 
 class Renderer:
+    """Starts the browser when it is first needed, and stops it when it has long been idle."""
+
     def __init__(self, settings: Settings, guard: AddressGuard) -> None:
         self._settings = settings
-        self.available = find_browser(settings.browser) is not None
+        self._pool = BrowserPool(settings, guard)
+        self._exit = AsyncExitStack()
+        # Apart, so that a crawl never makes a refresh wait.
+        self._private_slots = asyncio.Semaphore(settings.render_concurrency)
+        self._session_slots = asyncio.Semaphore(settings.render_concurrency)
+
+    @property
+    def available(self) -> bool:
+        return find_browser(self._settings.browser) is not None
 
     async def __aenter__(self) -> Self:
+        await self._exit.enter_async_context(self._pool.running())
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        pass
+        await self._exit.aclose()
 
     async def render(
         self,
@@ -28,8 +54,63 @@ class Renderer:
         user_agent: str,
         cookies: str = "",
         headers: Mapping[str, str] | None = None,
-        vet: Callable[[str], Awaitable[object]] | None = None,
+        vet: Vet | None = None,
         session: str | None = None,
         looks: bool = True,
+        answer: Reply | None = None,
     ) -> Rendered:
-        raise FetchError("no_browser", how_to_install(self._settings.browser))
+        """Any status is a result; no page is a FetchError.
+
+        `vet` is awaited before each top-level request, and may raise; its time is not counted.
+        Renders with the same `session` share tabs, cookies and cache; without one, nothing is
+        shared. Without `looks`, fonts are not loaded and no styles are kept for clips. An `answer`
+        already fetched from `url` stands in for the first request.
+        """
+        address = resolve(url, url)
+        if address is None or not is_web_url(address):
+            raise FetchError("bad_url", "Only http and https URLs can be rendered.")
+        identity = Identity.of(address, user_agent, cookies, headers or {})
+        errand = Errand(address, Purpose(session, identity, looks), vet, answer)
+        async with self._session_slots if session else self._private_slots:
+            capture = await self._capture(errand)
+            view = await _view_of(capture.snapshot)
+        if len(view.html) > self._settings.max_page_bytes:
+            raise too_large(self._settings.max_page_bytes)
+        return Rendered(
+            **asdict(view),
+            url=capture.url,
+            status=capture.leg.status,
+            headers=capture.leg.headers,
+            redirects=tuple(capture.leg.before),
+            settled=capture.settled,
+        )
+
+    async def _capture(self, errand: Errand) -> Capture:
+        # The browser may have died of another page, so each gets a second one.
+        for _ in range(2):
+            try:
+                return await self._visit(errand)
+            except (BrowserGoneError, DevToolsError):
+                continue
+        raise FetchError("crashed", "The browser crashed twice while it showed this page.")
+
+    async def _visit(self, errand: Errand) -> Capture:
+        seconds = self._settings.render_timeout
+        async with self._pool.borrow() as tabs:
+            try:
+                async with (
+                    asyncio.timeout(seconds) as deadline,
+                    tabs.lend(errand.purpose, errand.url) as tab,
+                ):
+                    visit = Visit(tab, errand, tabs.browser.proxy, self._settings)
+                    return await visit.run(deadline)
+            except TimeoutError:
+                self._pool.suspect(tabs)
+                message = f"The page did not finish loading within {seconds:g} seconds."
+                raise FetchError("timeout", message) from None
+
+
+async def _view_of(snapshot: bytes) -> View:
+    if len(snapshot) > _INLINE_SNAPSHOT_BYTES:
+        return await asyncio.to_thread(view_of, snapshot)
+    return view_of(snapshot) if snapshot else View()

@@ -1,0 +1,237 @@
+"""A page as it loads, followed through the browser's events."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
+
+from pagequilt.errors import FetchError
+from pagequilt.media import require_html
+from pagequilt.urls import is_web_url
+from pagequilt_fetcher.browser.devtools import BrowserGoneError, Json, decoded
+from pagequilt_fetcher.browser.journey import Journey, Leg, explain, not_a_web_address
+from pagequilt_fetcher.browser.proxy import GuardedProxy
+from pagequilt_fetcher.browser.tabs import Purpose, Tab
+from pagequilt_fetcher.browser.traffic import Traffic
+
+REFRESH_SECONDS = 10  # a page that asks to be left later than this is meant to be read
+PARTS_TO_PAGE = 10  # all that a page loads may be this many times the limit for the page itself
+_NO_CONTENT = (204, 205)
+
+
+class _Progress(Struct, rename="camel", gc=False):
+    request_id: str
+    data_length: int = 0
+
+
+_read_progress = Decoder(_Progress).decode  # these events are most of all there are
+
+
+class NoPageError(Exception):
+    """The site answered with a status, and nothing that a browser shows."""
+
+    def __init__(self, leg: Leg) -> None:
+        self.leg = leg
+
+
+def too_large(limit: int) -> FetchError:
+    return FetchError("too_large", f"The page is larger than {limit / 2**20:.3g} MB.")
+
+
+class Loading:
+    def __init__(self, tab: Tab, purpose: Purpose, proxy: GuardedProxy, max_bytes: int) -> None:
+        self.journey = Journey()
+        self.traffic = Traffic()
+        self.url = ""
+        self.has_frames = False
+        # Top-level requests that wait for leave to go, and whatever ends the visit.
+        self.interruptions: asyncio.Queue[Json | Exception | None] = asyncio.Queue()
+        self._tab = tab
+        self._purpose = purpose
+        self._proxy = proxy
+        self._max_bytes = max_bytes
+        self._received = 0
+        self._is_parsed = False
+        self._leaving_until = 0.0
+        self._changed = asyncio.Event()
+        self._handlers: dict[str, Callable[[Json], None]] = {
+            "Fetch.requestPaused": self._on_paused,
+            "Network.requestWillBeSent": self._on_request,
+            "Network.loadingFailed": self._on_failure,
+            "Network.webSocketCreated": self._on_socket,
+            "Page.frameNavigated": self._on_arrival,
+            "Page.navigatedWithinDocument": self._on_new_address,
+            "Page.frameScheduledNavigation": self._on_plan_to_leave,
+            "Page.domContentEventFired": self._on_parsed,
+            "Page.frameStoppedLoading": self._on_stopped,
+            "Inspector.targetCrashed": self._on_crash,
+            "Inspector.detached": self._on_detached,
+        }
+
+    def seconds_to_wait(self) -> float:
+        if self.journey.under_way or not self._is_parsed:
+            return 1.0
+        return max(self.traffic.seconds_to_wait(), self._leaving_until - time.monotonic())
+
+    async def until_idle(self) -> None:
+        while (seconds := self.seconds_to_wait()) > 0:
+            await self._next_change(seconds)
+
+    async def until_shown(self) -> None:
+        while self.journey.under_way or not self.journey.shown:
+            await self._next_change(1.0)
+
+    async def _next_change(self, seconds: float) -> None:
+        self._changed.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(seconds, 1.0)):
+                await self._changed.wait()
+
+    def let_through(self, paused: Json) -> None:
+        request = paused["request"]
+        headers = self._purpose.identity.headers_for(request["url"], request["headers"])
+        changes = {"headers": headers} if headers else {}
+        self._tab.tell("Fetch.continueRequest", requestId=paused["requestId"], **changes)
+
+    def turn_back(self, paused: Json) -> None:
+        self._tab.tell("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted")
+
+    def on_event(self, method: str, raw: Raw) -> None:
+        try:
+            if method == "Network.dataReceived":
+                self._on_data(_read_progress(raw))
+            elif method in _ENDS_WAITING:
+                self.traffic.end(_read_progress(raw).request_id)
+                self._changed.set()
+            elif method in _BRINGS_STATUS:
+                if self.journey.under_way:
+                    self._on_answer(decoded(raw))
+            elif handler := self._handlers.get(method):
+                handler(decoded(raw))
+                self._changed.set()
+        except Exception as error:
+            self.interruptions.put_nowait(error)
+
+    def _is_top(self, event: Json) -> bool:
+        return bool(event.get("frameId") == self._tab.id)
+
+    def _on_paused(self, event: Json) -> None:
+        kind = event["resourceType"]
+        if kind == "Document" and self._is_top(event):
+            self.interruptions.put_nowait(event)
+        elif kind == "Media" or (kind == "Font" and not self._purpose.looks):
+            self.turn_back(event)
+        else:
+            self.let_through(event)
+
+    def _on_request(self, event: Json) -> None:
+        request, kind = event["request"], event.get("type", "Other")
+        if kind == "Document" and self._is_top(event):
+            url = request["url"] + request.get("urlFragment", "")
+            status = event.get("redirectResponse", {}).get("status")
+            if is_web_url(url):
+                self.journey.request(event["requestId"], url, status)
+            elif status and not self.journey.shown:
+                raise not_a_web_address()
+        elif event["loaderId"]:  # a worker's script has none, and its end is told to the worker
+            body = request.get("postData", "")
+            self.traffic.begin(event["requestId"], kind, request["url"], body)
+
+    def _on_socket(self, event: Json) -> None:
+        self.traffic.begin(event["requestId"], "WebSocket", event["url"])
+
+    def _on_answer(self, event: Json) -> None:
+        if leg := self.journey.leg_of(event["requestId"]):
+            if response := event.get("response"):
+                leg.answered(response["status"], response["headers"])
+                leg.media_type = response["mimeType"]
+            elif event["statusCode"] >= 400:  # all that is told of a demand for a password
+                leg.answered(event["statusCode"], event["headers"])
+
+    def _on_data(self, progress: _Progress) -> None:
+        self._received += progress.data_length
+        if self._received > self._max_bytes * PARTS_TO_PAGE:
+            raise too_large(self._max_bytes * PARTS_TO_PAGE)
+        if leg := self.journey.leg_of(progress.request_id):
+            leg.size += progress.data_length
+            if leg.size > self._max_bytes:
+                raise too_large(self._max_bytes)
+
+    def _on_failure(self, event: Json) -> None:
+        self.traffic.end(event["requestId"])
+        leg = self.journey.leg_of(event["requestId"])
+        if leg is None:
+            return
+        was_dropped = event["errorText"] == "net::ERR_ABORTED"
+        if was_dropped and self.journey.shown:
+            if leg is self.journey.under_way:  # such as a download: the page stays
+                self.journey.under_way, self._leaving_until = None, 0.0
+        elif leg.status >= 400 or leg.status in _NO_CONTENT:
+            raise NoPageError(leg)
+        elif was_dropped:
+            require_html(leg.headers.get("content-type", ""), b"")
+            raise FetchError("not_html", "This is a download, not an HTML page.")
+        else:
+            raise explain(event["errorText"], leg.url, self._proxy)
+
+    def _on_arrival(self, event: Json) -> None:
+        frame = event["frame"]
+        if frame["id"] != self._tab.id:
+            self.has_frames = True
+            self.traffic.begun += 1
+            return
+        leg = self.journey.leg_of(frame["loaderId"])
+        if leg is None and self.journey.shown:
+            raise not_a_web_address()
+        if leg is None or "unreachableUrl" in frame:
+            return  # the tab's first blank page, or an error page whose cause is told apart
+        self.journey.arrive()
+        self.traffic.restart()
+        self.url = frame["url"] + frame.get("urlFragment", "")
+        self._is_parsed, self._leaving_until = False, 0.0
+        try:
+            require_html(leg.media_type, b"")
+        except FetchError:
+            if leg.status >= 400:
+                raise NoPageError(leg) from None
+            raise
+
+    def _on_new_address(self, event: Json) -> None:
+        if self._is_top(event):
+            self.url, self._leaving_until = event["url"], 0.0
+
+    def _on_plan_to_leave(self, event: Json) -> None:
+        if not self._is_top(event):
+            return
+        is_refresh = event["reason"] in ("metaTagRefresh", "httpHeaderRefresh")
+        self.journey.cause = "refresh" if is_refresh else "script"
+        goes_elsewhere = is_web_url(event["url"]) and event["url"] != self.url
+        if event["delay"] == 0 or (goes_elsewhere and event["delay"] <= REFRESH_SECONDS):
+            self.traffic.begun += 1
+            self._leaving_until = time.monotonic() + event["delay"] + 2
+
+    def _on_parsed(self, _: Json) -> None:
+        self._is_parsed = self.journey.shown is not None
+
+    def _on_stopped(self, event: Json) -> None:
+        if self._is_top(event):  # a page that starts to leave stops its own parser
+            self._on_parsed(event)
+
+    def _on_crash(self, _: Json) -> None:
+        raise FetchError("crashed", "The page crashed its tab, most likely for want of memory.")
+
+    def _on_detached(self, _: Json) -> None:
+        raise BrowserGoneError
+
+
+_ENDS_WAITING = frozenset(
+    f"Network.{name}"
+    for name in (
+        *("loadingFinished", "eventSourceMessageReceived"),
+        *("webSocketFrameReceived", "webSocketClosed"),
+    )
+)
+_BRINGS_STATUS = ("Network.responseReceived", "Network.responseReceivedExtraInfo")

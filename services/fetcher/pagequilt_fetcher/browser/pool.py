@@ -1,0 +1,87 @@
+"""The browser's life: started on demand, replaced when worn, dead or stuck, stopped when idle."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from pagequilt.background import every
+from pagequilt.errors import FetchError
+from pagequilt.guard import AddressGuard
+from pagequilt.settings import Settings
+from pagequilt_fetcher.browser.chromium import Chromium
+from pagequilt_fetcher.browser.program import find_browser, how_to_install
+from pagequilt_fetcher.browser.proxy import GuardedProxy
+from pagequilt_fetcher.browser.tabs import Tabs
+
+RENDERS_PER_BROWSER = 1000
+_TIDY_SECONDS = 1.0
+
+
+class BrowserPool:
+    """One browser takes new work. Those that it replaced only finish theirs."""
+
+    def __init__(self, settings: Settings, guard: AddressGuard) -> None:
+        self._settings = settings
+        self._guard = guard
+        self._starting = asyncio.Lock()
+        self._current: Tabs | None = None
+        self._renders = 0
+        self._last_used = 0.0
+        self._borrowers: Counter[Tabs] = Counter()  # has every browser that runs
+        self._suspects: set[Tabs] = set()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        try:
+            async with every(_TIDY_SECONDS, self._tidy):
+                yield
+        finally:
+            await asyncio.gather(*map(self._stop, list(self._borrowers)))
+
+    @asynccontextmanager
+    async def borrow(self) -> AsyncIterator[Tabs]:
+        async with self._starting:
+            tabs = self._current
+            if not tabs or tabs.browser.connection.closed or self._renders >= RENDERS_PER_BROWSER:
+                tabs = self._current = await self._start()
+                self._renders = 0
+        self._renders += 1
+        self._borrowers[tabs] += 1
+        try:
+            yield tabs
+        finally:
+            if tabs in self._borrowers:
+                self._borrowers[tabs] -= 1
+            self._last_used = time.monotonic()
+
+    def suspect(self, tabs: Tabs) -> None:
+        """A page timed out, which may have been the browser's fault."""
+        self._suspects.add(tabs)
+
+    async def _start(self) -> Tabs:
+        settings = self._settings
+        if (program := find_browser(settings.browser)) is None:
+            raise FetchError("no_browser", how_to_install(settings.browser))
+        proxy = GuardedProxy(self._guard, settings.blocklist)
+        browser = await Chromium.start(program, proxy, sandbox=settings.browser_sandbox)
+        return Tabs(browser, most_idle=settings.render_concurrency)
+
+    async def _tidy(self) -> None:
+        idle_seconds = self._settings.browser_idle_seconds
+        while self._suspects:
+            browser = self._suspects.pop().browser
+            # Well within a deadline, so that the renders now waiting on it get another browser.
+            if not await browser.answers_within(self._settings.render_timeout / 2):
+                browser.connection.close()
+        for tabs in list(self._borrowers):
+            tabs.end_sessions(idle_seconds)
+            is_idle = time.monotonic() - self._last_used > idle_seconds
+            is_over = is_idle or tabs is not self._current or tabs.browser.connection.closed
+            if is_over and not self._borrowers[tabs]:
+                await self._stop(tabs)
+
+    async def _stop(self, tabs: Tabs) -> None:
+        await tabs.browser.stop()
+        del self._borrowers[tabs]

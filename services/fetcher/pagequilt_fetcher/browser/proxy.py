@@ -1,0 +1,153 @@
+"""The browser's only way out: a SOCKS5 proxy (RFC 1928) that applies the address guard.
+
+Intercepting requests inside the browser would miss WebSockets and WebRTC, and would check a name
+where this checks the address that is connected.
+"""
+
+import asyncio
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import cast
+
+from pagequilt.errors import FetchError
+from pagequilt.guard import AddressGuard
+from pagequilt_fetcher.sites import is_listed
+
+CONNECT_SECONDS = 10.0  # for each address of a host
+_REMEMBERED_FAILURES = 256
+_CONNECT_TO_NAME = b"\x05\x01\x00\x03"  # Chromium sends even an IP address as a name
+_NO_AUTHENTICATION = b"\x05\x00"
+_GRANTED = b"\x05\x00\x00\x01" + bytes(6)
+_REFUSED = b"\x05\x02\x00\x01" + bytes(6)
+
+
+class GuardedProxy:
+    def __init__(self, guard: AddressGuard, blocklist: Iterable[str]) -> None:
+        self._guard = guard
+        self._blocklist = blocklist
+        self._failures: dict[tuple[str, int], FetchError] = {}
+        self._greetings: set[asyncio.Task[None]] = set()
+        self._listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
+        self._listener.setblocking(False)
+        self.port: int = self._listener.getsockname()[1]
+        self._accepting = asyncio.create_task(self._accept())
+
+    async def close(self) -> None:
+        """Tunnels end by themselves, when the browser's side does."""
+        tasks = [self._accepting, *self._greetings]
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        self._listener.close()
+
+    def failure_of(self, host: str, port: int) -> FetchError | None:
+        """Why the last connection there failed. The browser learns only that it did."""
+        failure = self._failures.get((host.strip("[]"), port))
+        return failure and FetchError(failure.code, str(failure))
+
+    async def _accept(self) -> None:
+        while True:
+            try:
+                browser, _ = await asyncio.get_running_loop().sock_accept(self._listener)
+            except OSError:
+                await asyncio.sleep(0.1)  # out of descriptors, for now
+                continue
+            task = asyncio.create_task(self._serve(browser))
+            self._greetings.add(task)
+            task.add_done_callback(self._greetings.discard)
+
+    async def _serve(self, browser: socket.socket) -> None:
+        loop = asyncio.get_running_loop()
+        with browser, suppress(OSError, ValueError):
+            async with asyncio.timeout(CONNECT_SECONDS):
+                host, port = await _read_destination(browser)
+            try:
+                site = await self._connect(host, port)
+            except FetchError as failure:
+                self._failures[host, port] = failure
+                if len(self._failures) > _REMEMBERED_FAILURES:
+                    del self._failures[next(iter(self._failures))]
+                await loop.sock_sendall(browser, _REFUSED)
+                return
+            try:
+                await loop.sock_sendall(browser, _GRANTED)
+                _, near = await loop.create_connection(_End, sock=browser.dup())
+            except BaseException:
+                site.transport.abort()
+                raise
+            near.join(site)
+            site.join(near)
+
+    async def _connect(self, host: str, port: int) -> "_End":
+        loop = asyncio.get_running_loop()
+        if self._blocklist and ":" not in host and is_listed(f"http://{host}", self._blocklist):
+            raise FetchError("blocklisted", f"{host} is on the operator's blocklist.")
+        reason = "the connection failed"
+        for address in await self._guard.resolve(host, port):
+            try:
+                async with asyncio.timeout(CONNECT_SECONDS):
+                    return (await loop.create_connection(_End, address, port))[1]
+            except ConnectionRefusedError:
+                reason = "it refused the connection"
+            except OSError:
+                continue
+        raise FetchError("unreachable", f"{host} is unreachable: {reason}.")
+
+
+async def _read_destination(browser: socket.socket) -> tuple[str, int]:
+    loop = asyncio.get_running_loop()
+
+    async def read(size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            if not (more := await loop.sock_recv(browser, size - len(data))):
+                raise ValueError("the request was cut short")
+            data += more
+        return data
+
+    await read((await read(2))[1])
+    await loop.sock_sendall(browser, _NO_AUTHENTICATION)
+    request = await read(5)
+    if not request.startswith(_CONNECT_TO_NAME):
+        raise ValueError("not a request to connect")
+    destination = await read(request[4] + 2)
+    return destination[:-2].decode("ascii"), int.from_bytes(destination[-2:])
+
+
+class _End(asyncio.Protocol):
+    """One end of a tunnel. It reads no faster than the other end can write."""
+
+    def __init__(self) -> None:
+        self._other: asyncio.Transport | None = None
+        self._early = b""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+
+    def join(self, other: "_End") -> None:
+        self._other = other.transport
+        if self._early:
+            self._other.write(self._early)
+            self.transport.resume_reading()
+        if self.transport.is_closing():
+            self._other.close()
+
+    def data_received(self, data: bytes) -> None:
+        if not self._other:
+            self._early += data
+            self.transport.pause_reading()
+        elif not self._other.is_closing():
+            self._other.write(data)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self._other:
+            self._other.close()
+
+    def pause_writing(self) -> None:
+        if self._other:
+            self._other.pause_reading()
+
+    def resume_writing(self) -> None:
+        if self._other:
+            self._other.resume_reading()

@@ -1,0 +1,54 @@
+"""The requests that a page is still waiting for."""
+
+import re
+import time
+from collections import Counter
+from math import inf
+
+# What these bring is never content.
+_IGNORED = frozenset(
+    {"Media", "Ping", "Prefetch", "Preflight", "CSPViolationReport", "Manifest", "Other"}
+    | {"TextTrack", "SignedExchange"}
+)
+# Seconds. A stream never ends, and a page can be read without its last picture.
+_PATIENCE = {"Image": 5.0, "Font": 5.0, "EventSource": 3.0, "WebSocket": 3.0}
+_POLL_AFTER_SAME_REQUEST = 3
+_POLL_AFTER_SAME_PATH = 12
+_CACHE_BUSTER = re.compile(r"\d{9,}")
+
+
+class Traffic:
+    def __init__(self) -> None:
+        self.begun = 0  # goes up with each request that is waited for
+        self._pending: dict[str, tuple[float, tuple[str, ...]]] = {}
+        self._answered: Counter[str] = Counter()
+
+    def begin(self, request: str, kind: str, url: str, body: str = "") -> None:
+        if kind in _IGNORED or url.startswith("data:"):
+            return
+        same, path = _CACHE_BUSTER.sub("", f"{url} {body}"), url.partition("?")[0]
+        if (
+            self._answered[same] >= _POLL_AFTER_SAME_REQUEST
+            or self._answered[path] >= _POLL_AFTER_SAME_PATH
+        ):
+            return
+        self.begun += 1
+        self._pending[request] = time.monotonic() + _PATIENCE.get(kind, inf), (same, path)
+
+    def end(self, request: str) -> None:
+        if pending := self._pending.pop(request, None):
+            self._answered.update(pending[1])
+
+    def forget_polls(self) -> None:
+        """After a scroll, a request like earlier ones may well be for the next batch."""
+        self._answered.clear()
+
+    def restart(self) -> None:
+        self.begun += 1
+        self._pending.clear()
+        self._answered.clear()
+
+    def seconds_to_wait(self) -> float:
+        """At most; 0 when there is nothing to wait for."""
+        latest = max((until for until, _ in self._pending.values()), default=0.0)
+        return max(0.0, latest - time.monotonic())

@@ -1,0 +1,152 @@
+"""One page in one tab, from its first request to its snapshot."""
+
+import asyncio
+import base64
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pagequilt.engine.visit.looks import LOOK_PROPERTIES
+from pagequilt.engine.visit.style import SIGHT_PROPERTIES
+from pagequilt.errors import FetchError
+from pagequilt.outbound import Reply
+from pagequilt.settings import Settings
+from pagequilt_fetcher.browser.devtools import DevToolsError, Json
+from pagequilt_fetcher.browser.journey import Leg
+from pagequilt_fetcher.browser.loading import Loading, NoPageError
+from pagequilt_fetcher.browser.proxy import GuardedProxy
+from pagequilt_fetcher.browser.settling import Settling
+from pagequilt_fetcher.browser.tabs import Purpose, Tab
+
+Vet = Callable[[str], Awaitable[object]]
+
+_NO_SHADOW_ROOTS = b'"shadowRootType":{"index":[]'
+_OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
+
+
+@dataclass(frozen=True)
+class Errand:
+    url: str
+    purpose: Purpose
+    vet: Vet | None
+    answer: Reply | None
+
+
+@dataclass(frozen=True)
+class Capture:
+    leg: Leg
+    url: str
+    snapshot: bytes = b""  # none if there was no page to show
+    settled: bool = True
+
+
+class Visit:
+    def __init__(self, tab: Tab, errand: Errand, proxy: GuardedProxy, settings: Settings) -> None:
+        self._tab = tab
+        self._errand = errand
+        self._patience = settings.render_timeout / 2
+        self._loading = Loading(tab, errand.purpose, proxy, settings.max_page_bytes)
+        self._settling = Settling(
+            tab, self._loading, looks=errand.purpose.looks, scrolls=settings.render_scrolls
+        )
+        self._is_first_request = True
+
+    async def run(self, deadline: asyncio.Timeout) -> Capture:
+        """Requests are vetted in the caller's own task, while another task watches the page."""
+        interruptions = self._loading.interruptions
+        self._tab.listener = self._loading.on_event
+        watching = asyncio.create_task(self._watch(deadline))
+        watching.add_done_callback(lambda _: interruptions.put_nowait(None))
+        try:
+            while (interruption := await interruptions.get()) is not None:
+                if isinstance(interruption, Exception):
+                    raise interruption
+                await self._admit(interruption, deadline)
+            return watching.result()
+        except NoPageError as error:
+            return Capture(error.leg, error.leg.url)
+        finally:
+            self._tab.listener = None
+            if not watching.cancel() and not watching.cancelled():
+                watching.exception()  # retrieved, as another cause may have come first
+
+    async def _admit(self, paused: Json, deadline: asyncio.Timeout) -> None:
+        url = paused["request"]["url"]
+        is_first, self._is_first_request = self._is_first_request, False
+        if not self._loading.journey.may_load(url):
+            self._loading.turn_back(paused)
+        elif is_first and self._errand.answer:
+            self._answer_with(self._errand.answer, paused)
+        else:
+            if self._errand.vet:
+                await _off_the_clock(self._errand.vet(url), deadline)
+            self._loading.let_through(paused)
+
+    def _answer_with(self, reply: Reply, paused: Json) -> None:
+        headers = reply.headers.multi_items()
+        self._tab.tell(
+            "Fetch.fulfillRequest",
+            requestId=paused["requestId"],
+            responseCode=reply.status,
+            responsePhrase="-",
+            responseHeaders=[{"name": n, "value": v} for n, v in headers if n not in _OF_THE_WIRE],
+            body=base64.b64encode(reply.body).decode(),
+        )
+
+    async def _watch(self, deadline: asyncio.Timeout) -> Capture:
+        loading = self._loading
+        try:
+            await self._tab.ask("Page.navigate", url=self._errand.url)
+        except DevToolsError:
+            raise FetchError("bad_url", "The browser cannot open this URL.") from None
+        while True:
+            if not (settled := await self._settle(deadline)):
+                await self._settling.take_as_it_is()
+            leg, url = loading.journey.shown, loading.url
+            with suppress(DevToolsError):
+                snapshot = await self._snapshot()
+                if leg and leg is loading.journey.shown:
+                    self._settling.leave()
+                    self._tab.url, self._tab.is_reusable = url, settled
+                    return Capture(leg, url, snapshot, settled)
+
+    async def _settle(self, deadline: asyncio.Timeout) -> bool:
+        """False once half the time has gone. The deadline moves while a request is vetted."""
+        loop = asyncio.get_running_loop()
+        settling = asyncio.create_task(self._settling.settle())
+        try:
+            while not settling.done():
+                end = deadline.when()
+                seconds = 1.0 if end is None else end - self._patience - loop.time()
+                if seconds <= 0:
+                    return False
+                await asyncio.wait([settling], timeout=seconds)
+            settling.result()
+            return True
+        finally:
+            settling.cancel()
+
+    async def _snapshot(self) -> bytes:
+        looks = self._errand.purpose.looks
+        if not (looks and self._loading.has_frames):
+            snapshot = await self._capture(SIGHT_PROPERTIES)
+            if not looks or _NO_SHADOW_ROOTS in snapshot:
+                return snapshot
+        return await self._capture(LOOK_PROPERTIES)
+
+    async def _capture(self, properties: tuple[str, ...]) -> bytes:
+        return bytes(
+            await self._tab.ask_raw(
+                "DOMSnapshot.captureSnapshot", computedStyles=properties, includePaintOrder=True
+            )
+        )
+
+
+async def _off_the_clock(work: Awaitable[object], deadline: asyncio.Timeout) -> None:
+    loop = asyncio.get_running_loop()
+    left = (deadline.when() or 0) - loop.time()
+    deadline.reschedule(None)
+    try:
+        await work
+    finally:
+        deadline.reschedule(loop.time() + left)

@@ -1,0 +1,318 @@
+// Runs in every frame before the page's own scripts. It learns when the page has finished
+// changing, scrolls as a visitor would, and writes down what a snapshot of the DOM would miss.
+(() => {
+  const QUIET_MS = 100;
+  const TIMERS_MS = 3500; // of delay, summed over a callback's repeats; the rest is polling
+  const REDIRECT_TIMERS_MS = 10000;
+  const MOST_REPEATS = 50;
+  const ANIMATION_MS = 1500; // a node that changes for longer is a clock or a ticker
+  const MOST_STOPS = 80; // in one scroll to the bottom
+  const REDIRECTS = /location(\.href)?\s*=[^=]|location\.(assign|replace)/;
+  const NAVIGATES = /location|open\s*\(|State\s*\(/;
+  const SEEN = { opacityProperty: true, visibilityProperty: true };
+
+  const setTimer = setTimeout.bind(window);
+  const clearTimer = clearTimeout.bind(window);
+  const onFrame = requestAnimationFrame.bind(window);
+  const now = performance.now.bind(performance);
+  const listen = EventTarget.prototype.addEventListener;
+  const NativePromise = Promise;
+  const sleep = (ms) => new NativePromise((wake) => setTimer(wake, ms));
+  // A frame that is out of view is never drawn.
+  const nextFrame = () =>
+    new NativePromise((wake) => {
+      onFrame(() => setTimer(wake));
+      setTimer(wake, window === top ? 5000 : 200);
+    });
+
+  /** Has `note(self, args, result)` called after each call of a built-in. */
+  function spyOn(owner, name, note) {
+    owner[name] = new Proxy(owner[name], {
+      apply(original, self, args) {
+        const result = Reflect.apply(original, self, args);
+        note(self, args, result);
+        return result;
+      },
+    });
+  }
+
+  function spyOnSetter(owner, name, note) {
+    const property = Object.getOwnPropertyDescriptor(owner, name);
+    spyOn(property, "set", note);
+    Object.defineProperty(owner, name, property);
+  }
+
+  const sourceOf = (code) =>
+    typeof code === "function" ? Function.prototype.toString.call(code) : `${code}`;
+
+  // Timers.
+
+  const timers = new Map(); // those worth waiting for, with when each is due
+  const repeats = new Map();
+  let isScrolling = false;
+  const patienceFor = (source) => (REDIRECTS.test(source) ? REDIRECT_TIMERS_MS : TIMERS_MS);
+
+  spyOn(window, "setTimeout", (_, [code, ms], id) => {
+    const delay = Math.max(0, Number(ms) || 0);
+    const source = sourceOf(code).slice(0, 1000);
+    const count = (repeats.get(delay + source) ?? 0) + 1;
+    repeats.set(delay + source, count);
+    const isEarly = count <= MOST_REPEATS && count * delay <= patienceFor(source);
+    if (isEarly || (isScrolling && delay <= 500)) timers.set(id, now() + delay);
+  });
+  spyOn(window, "setInterval", (_, [code, ms], id) => {
+    const delay = Math.max(4, Number(ms) || 0);
+    const ticks = Math.min(MOST_REPEATS, Math.floor(patienceFor(sourceOf(code)) / delay));
+    timers.set(id, now() + ticks * delay);
+  });
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    spyOn(window, name, (_, [id]) => timers.delete(id));
+  }
+
+  function lastDue() {
+    let last = 0;
+    for (const due of timers.values()) last = Math.max(last, due);
+    return last;
+  }
+
+  // Changes to the DOM.
+
+  const roots = [document];
+  const firstChanged = new WeakMap();
+  const restyled = new Map(); // by scrolling, with how each looked at its best
+  let lastChange = 0;
+  let hasScrolled = false;
+
+  const observer = new MutationObserver((records) => {
+    const time = now();
+    for (const { target, attributeName, addedNodes, removedNodes } of records) {
+      if (attributeName?.startsWith("data-pagequilt")) continue;
+      if (!firstChanged.has(target)) firstChanged.set(target, time);
+      const grows = addedNodes.length > removedNodes.length && !isTextOnly(target);
+      if (grows || time - firstChanged.get(target) < ANIMATION_MS) lastChange = time;
+      if (hasScrolled && attributeName && !restyled.has(target)) restyled.set(target, null);
+    }
+  });
+  const isTextOnly = (node) => !node.firstElementChild;
+  let isWatching = false;
+
+  function watch(root) {
+    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  }
+
+  function welcome(root) {
+    // Such content is not laid out until it is scrolled to.
+    const layOut = ({ target }) => target.style.setProperty("content-visibility", "visible", "important");
+    listen.call(root, "contentvisibilityautostatechange", layOut, true);
+  }
+
+  welcome(window);
+  spyOn(Element.prototype, "attachShadow", (_, __, root) => {
+    roots.push(root);
+    welcome(root);
+    if (isWatching) watch(root);
+  });
+  const all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+
+  function finishAnimations() {
+    for (const animation of roots.flatMap((root) => root.getAnimations())) {
+      const { effect } = animation;
+      if (Number.isFinite(effect?.getComputedTiming().endTime) && animation.playbackRate) {
+        if (animation.playState === "running") animation.finish();
+      } else if (animation.playState === "running" || animation.timeline !== document.timeline) {
+        const fades = effect?.getKeyframes().some((keyframe) => keyframe.opacity > 0);
+        animation.cancel();
+        if (fades && effect.target?.checkVisibility(SEEN) === false) effect.target.style.opacity = 1;
+      }
+    }
+  }
+
+  /** Lazy images that already have their box can stay unloaded. */
+  function loadLazyContent() {
+    for (const element of all("iframe[loading=lazy], img[loading=lazy]")) {
+      const hasBox = element.offsetHeight > 1 && element.checkVisibility(SEEN);
+      if (element.localName === "iframe" || !hasBox) element.loading = "eager";
+    }
+  }
+
+  async function quiet() {
+    if (!isWatching) roots.forEach(watch);
+    isWatching = true;
+    const begun = now();
+    const wait = () => Math.max(begun, lastChange, lastDue()) + QUIET_MS - now();
+    // Judged only after a frame, so that on a busy machine overdue work has had its turn.
+    do {
+      while (wait() > 0) await sleep(Math.min(wait(), QUIET_MS));
+      loadLazyContent();
+      finishAnimations();
+      await nextFrame();
+    } while (wait() > 0);
+  }
+
+  // Scrolling.
+
+  const observed = new Set();
+  const clickHandlers = new Map();
+  const reached = new WeakMap(); // how far down each scroller has been
+  let hearsScrolling = false;
+  let sizeWhenScrolled = 0;
+  let isAway = false;
+
+  function noteListener(target, type, handler) {
+    if (type === "scroll" || type === "scrollend") hearsScrolling = true;
+    if (type === "click" && target instanceof Element && typeof handler === "function") {
+      const source = sourceOf(handler);
+      if (source.length < 2000 && NAVIGATES.test(source)) clickHandlers.set(target, source);
+    }
+  }
+
+  spyOn(EventTarget.prototype, "addEventListener", (self, args) => noteListener(self, ...args));
+  spyOnSetter(HTMLElement.prototype, "onclick", (self, [code]) => noteListener(self, "click", code));
+  for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
+    spyOnSetter(owner, "onscroll", () => (hearsScrolling = true));
+  }
+  spyOn(IntersectionObserver.prototype, "observe", (_, [target]) => observed.add(target));
+
+  const page = () => document.scrollingElement ?? document.documentElement;
+  const jump = (scroller, top) => scroller.scrollTo({ top, behavior: "instant" });
+
+  function scrollers() {
+    hearsScrolling ||= Boolean(window.onscroll || document.querySelector("[onscroll]"));
+    if ((!hearsScrolling && !observed.size) || innerHeight < 2 || !page()) return [];
+    const scrolls = (element) =>
+      element.scrollHeight > element.clientHeight + 20 &&
+      element.clientHeight > 20 &&
+      element !== page() &&
+      /auto|scroll/.test(getComputedStyle(element).overflowY);
+    return [page(), ...all("body, body *, :host *").filter(scrolls).slice(0, 10)];
+  }
+
+  const sizeOf = (list) => list.reduce((sum, each) => sum + each.scrollHeight, observed.size);
+
+  function isInView(element) {
+    const { top, bottom } = element.getBoundingClientRect();
+    return element.isConnected && bottom >= 0 && top <= innerHeight;
+  }
+
+  async function scrollDown(scroller) {
+    if (scroller !== page() || window !== top) {
+      scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
+    }
+    const height = scroller.clientHeight;
+    const bottom = scroller.scrollHeight - height;
+    const from = Math.max(0, Math.min(reached.get(scroller) ?? 0, bottom) - height);
+    const fewest = hearsScrolling ? (bottom - from) / MOST_STOPS : 0;
+    const step = Math.max(height * 0.7, fewest, 1);
+    for (let y = from, stops = 0; y < bottom + step; y += step) {
+      jump(scroller, y);
+      const matters = hearsScrolling || [...observed].some(isInView);
+      if (y >= bottom || (matters && stops++ < MOST_STOPS)) await pause();
+    }
+    reached.set(scroller, bottom);
+  }
+
+  /** Gives the page its turn at this position, with time for a handler that is debounced. */
+  async function pause() {
+    const before = new Set(timers.keys());
+    await nextFrame();
+    await nextFrame();
+    const dues = [...timers].filter(([id, due]) => !before.has(id) && due < now() + 300);
+    if (dues.length) await sleep(Math.max(...dues.map(([, due]) => due)) - now() + 1);
+    finishAnimations();
+    for (const [element, best] of restyled) {
+      const shown = isInView(element) ? shownIn(element) : 0;
+      if (shown > (best?.shown ?? 0)) {
+        const attributes = [...element.attributes].map(({ name, value }) => [name, value]);
+        restyled.set(element, { shown, attributes });
+      }
+    }
+  }
+
+  function shownIn(element) {
+    const sample = [element, ...Array.prototype.slice.call(element.querySelectorAll("*"), 0, 20)];
+    const hasContent = (each) => each.localName === "img" || each.textContent.trim();
+    return sample.filter((each) => each.checkVisibility(SEEN) && hasContent(each)).length;
+  }
+
+  /** Some pages fade things in as they come into view, and out again as they leave. */
+  function bringBackFaded() {
+    finishAnimations();
+    for (const [element, best] of restyled) {
+      const isFaded = best && element.checkVisibility() && shownIn(element) < best.shown;
+      if (isFaded && !isInView(element)) {
+        for (const name of ["class", "style"]) element.removeAttribute(name);
+        for (const [name, value] of best.attributes) element.setAttribute(name, value);
+      }
+    }
+    finishAnimations();
+  }
+
+  // What a snapshot would miss.
+
+  const editedSheets = new Set();
+  for (const name of ["insertRule", "deleteRule", "addRule"]) {
+    spyOn(CSSStyleSheet.prototype, name, (sheet) => editedSheets.add(sheet));
+  }
+  const cssOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n");
+
+  function writeDown(withStyles) {
+    for (const [element, source] of clickHandlers) element.setAttribute("data-pagequilt-click", source);
+    if (!withStyles || window !== top) return;
+    for (const sheet of editedSheets) {
+      if (sheet.ownerNode?.localName === "style") {
+        sheet.ownerNode.setAttribute("data-pagequilt-css", cssOf(sheet));
+      }
+    }
+    const adopted = [...document.adoptedStyleSheets].map(cssOf).join("\n");
+    if (adopted) document.documentElement.setAttribute("data-pagequilt-css", adopted);
+  }
+
+  function report(withStyles) {
+    if (hasScrolled && !isAway) bringBackFaded();
+    writeDown(withStyles);
+    const list = scrollers();
+    return {
+      elements: roots.reduce((sum, root) => sum + root.querySelectorAll("*").length, 0),
+      hasMoreBelow: list.length > 0 && sizeOf(list) > sizeWhenScrolled,
+      isAway,
+    };
+  }
+
+  Object.defineProperty(window, Symbol.for("pagequilt"), {
+    value: Object.freeze({
+      async settle(withStyles) {
+        await quiet();
+        return report(withStyles);
+      },
+
+      /** For a page that will not settle: as soon as all of it is parsed. */
+      async takeAsItIs(withStyles) {
+        while (window === top && document.readyState === "loading") await sleep(QUIET_MS);
+        isAway = false;
+        finishAnimations();
+        return report(withStyles);
+      },
+
+      async scrollDown() {
+        const list = scrollers();
+        sizeWhenScrolled = sizeOf(list);
+        hasScrolled = isAway = isScrolling = true;
+        for (const scroller of list) await scrollDown(scroller);
+        isScrolling = false;
+      },
+
+      async scrollBack() {
+        for (const scroller of scrollers()) jump(scroller, 0);
+        isAway = false;
+        await nextFrame();
+      },
+
+      /** The tab may wait a while for its next page, and should do nothing meanwhile. */
+      leave() {
+        for (let id = setTimer(() => {}); id > 0; id--) clearTimer(id);
+        window.setTimeout = window.setInterval = window.requestAnimationFrame = () => 0;
+        observer.disconnect();
+      },
+    }),
+  });
+})();

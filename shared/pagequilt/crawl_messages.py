@@ -24,13 +24,3 @@ class CrawlFetchRequested(Message):
     @property
     def topic(self) -> str:
         return f"crawl.fetch.{self.lane}"
-
-
-class CrawlTouched(Message):
-    """For listeners only: the crawl's progress has changed."""
-
-    crawl_id: str
-
-    @property
-    def topic(self) -> str:
-        return "crawl.touched"

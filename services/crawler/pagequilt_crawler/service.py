@@ -1,11 +1,130 @@
-"""The crawler service."""
+"""The crawler service: it keeps each crawl moving, and clears away those that were deleted."""
 
+import asyncio
+import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
+from pagequilt.background import SWEEP_SECONDS, every
+from pagequilt.crawl_messages import CrawlWoken
+from pagequilt.crawled import crawl_prefix
+from pagequilt.errors import UnavailableError
+from pagequilt.queues import CRAWLS
+from pagequilt.records.crawls import (
+    ENDED,
+    Crawl,
+    CrawledPage,
+    CrawlProgress,
+    Fingerprint,
+    FrontierEntry,
+)
 from pagequilt.runtime import Runtime
+from pagequilt.store import ConflictError
+from pagequilt_crawler.frontier import Frontier
+from pagequilt_crawler.steps import Step, ended, first_progress
+
+log = logging.getLogger(__name__)
+
+ORPHAN_SWEEP_SECONDS = 3600.0
+
+
+class Crawler:
+    """Runs a task for each crawl with work in sight. The sweep finds what a crash dropped."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._woken: dict[str, asyncio.Event] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def on_woken(self, message: CrawlWoken) -> None:
+        store, crawl_id = self._runtime.store, message.crawl_id
+        # The message may be forgotten only once there is a progress for the sweep to find.
+        has_begun = crawl_id in self._woken or await store.get(CrawlProgress, crawl_id)
+        if not has_begun and (crawl := await store.get(Crawl, crawl_id)):
+            await store.put_many([first_progress(crawl, self._runtime.clock())])
+        self._wake(crawl_id)
+
+    async def sweep(self) -> None:
+        for state in ("running", "paused"):
+            async for progress in self._runtime.store.scan(CrawlProgress, {"state": state}):
+                self._wake(progress.id)
+
+    async def sweep_orphans(self) -> None:
+        async for progress in self._runtime.store.scan(CrawlProgress):
+            if not await self._runtime.store.get(Crawl, progress.id):
+                self._wake(progress.id)
+
+    async def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _wake(self, crawl_id: str) -> None:
+        if crawl_id not in self._woken:
+            self._woken[crawl_id] = asyncio.Event()
+            task = asyncio.create_task(self._drive(crawl_id))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+        self._woken[crawl_id].set()
+
+    async def _drive(self, crawl_id: str) -> None:
+        woken, frontier = self._woken[crawl_id], Frontier(self._runtime.store, crawl_id)
+        try:
+            while True:
+                woken.clear()
+                seconds = await self._advance(crawl_id, frontier)
+                if seconds is None and not woken.is_set():
+                    return
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(seconds):
+                        await woken.wait()
+        except UnavailableError as error:
+            log.warning("%s", error)
+        except Exception:
+            log.exception("crawl %s failed", crawl_id)
+            notice, now = "pagequilt failed. The log has the cause.", self._runtime.clock()
+            await self._runtime.store.update(
+                CrawlProgress, crawl_id, lambda progress: ended(progress, "failed", notice, now)
+            )
+        finally:
+            del self._woken[crawl_id]
+
+    async def _advance(self, crawl_id: str, frontier: Frontier) -> float | None:
+        """Take every step that can be taken. Returns the seconds until the next look, if any."""
+        store = self._runtime.store
+        while crawl := await store.get(Crawl, crawl_id):
+            progress = await store.get(CrawlProgress, crawl_id)
+            if progress is None or progress.state in ENDED:
+                return None
+            with suppress(ConflictError):
+                if await Step(self._runtime, frontier, crawl, progress).take():
+                    continue
+                if progress.state == "paused":
+                    return None
+                due = min(batch.due for batch in progress.batches)
+                return min(due - self._runtime.clock(), SWEEP_SECONDS)
+        await self._clear_away(crawl_id)
+        return None
+
+    async def _clear_away(self, crawl_id: str) -> None:
+        """The progress goes last, so that the sweep finishes what a crash cut short."""
+        store, where = self._runtime.store, {"crawl_id": crawl_id}
+        await store.delete_where(FrontierEntry, where)
+        await store.delete_where(Fingerprint, where)
+        await store.delete_where(CrawledPage, where, "number")
+        await store.delete_blobs_under(crawl_prefix(crawl_id))
+        await store.delete(CrawlProgress, crawl_id)
 
 
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[None]:
-    yield
+    crawler = Crawler(runtime)
+    try:
+        async with (
+            every(SWEEP_SECONDS, crawler.sweep),
+            every(ORPHAN_SWEEP_SECONDS, crawler.sweep_orphans),
+            runtime.bus.consume(CRAWLS, crawler.on_woken, concurrency=4),
+        ):
+            yield
+    finally:
+        await crawler.stop()

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from pagequilt.crawled import Comparison, Facts, VisitKind
 from pagequilt.records.announced import Announced
 from pagequilt.store import Record
 
@@ -12,7 +13,6 @@ Strategy = Literal["breadth-first", "depth-first", "best-first"]
 Scope = Literal["folder", "site", "subdomains", "any"]
 Wish = Literal["run", "pause", "cancel"]
 State = Literal["running", "paused", "finished", "cancelled", "failed"]
-VisitKind = Literal["page", "robots", "sitemap"]
 
 ENDED = ("finished", "cancelled", "failed")
 
@@ -47,6 +47,7 @@ class Plan(_Part):
     exclude: _Phrases = Field(default=(), description="Follow no URL that matches one of these.")
     sitemaps: bool = Field(default=True, description="When the links run out, read the sitemaps.")
     hidden_links: bool = Field(default=True, description="Follow links that a visitor cannot see.")
+    images: bool = Field(default=False, description="Fetch the images too, for offline reading.")
     meta_robots: bool = Field(default=True, description="Obey noindex, noarchive and nofollow.")
 
     @model_validator(mode="after")
@@ -72,6 +73,7 @@ class Visit(_Part):
     """A URL to fetch, and how the crawl came to it."""
 
     url: str
+    key: str  # names its entry in the frontier
     kind: VisitKind = "page"
     number: int = 0  # given when it leaves the frontier
     depth: int = 0
@@ -88,7 +90,6 @@ class Batch(_Part):
     number: int
     visits: tuple[Visit, ...]
     due: float = 0.0  # when to ask the fetcher, or to ask again
-    sent: bool = False
 
 
 class Skipped(_Part):
@@ -105,6 +106,7 @@ class CrawlProgress(Record):
     state: State = "running"
     mode: Mode
     notice: str = ""  # why it ended, waits or failed
+    caveat: str = ""  # how the whole crawl differs from what was planned
     started_at: float
     ended_at: float | None = None
 
@@ -122,7 +124,7 @@ class CrawlProgress(Record):
     batch_size: int = 1
     landing_url: str = ""  # where the first page led, which is in scope too
     session_parameters: tuple[str, ...] = ()
-    sitemaps_read: int = 0
+    sitemaps: int = 0  # how many have been asked for
     depth_limited: bool = False
 
     @property
@@ -136,7 +138,7 @@ class FrontierEntry(Record):
     """A URL that the crawl knows. One that is not queued is kept so as not to be queued again."""
 
     collection = "crawl_frontier"
-    indexes = (("crawl_id", "rank"),)
+    indexes = (("crawl_id", "rank"), ("crawl_id",))
 
     crawl_id: str
     found_in: int  # the batch; a step that is done again counts its own entries as new
@@ -148,51 +150,10 @@ class Fingerprint(Record):
     """The first page of a crawl to show some content."""
 
     collection = "crawl_fingerprints"
+    indexes = (("crawl_id",),)
 
+    crawl_id: str
     url: str
-
-
-class Hop(_Part):
-    url: str
-    how: str  # the status of an HTTP redirect, `refresh` or `script`
-
-
-class Facts(_Part):
-    """What one way of reading a page found, in brief."""
-
-    final_url: str
-    status: int | None = None
-    redirects: tuple[Hop, ...] = ()
-    content_type: str = ""
-    size: int = 0
-    base: str = ""
-    title: str = ""
-    description: str = ""
-    keywords: str = ""
-    robots: str = ""
-    canonical: str = ""
-    language: str = ""
-    h1: tuple[str, ...] = ()
-    word_count: int = 0
-    hidden_word_count: int = 0
-    tag_count: int = 0
-    link_count: int = 0
-    hidden_link_count: int = 0
-    image_count: int = 0
-    images_without_alt: int = 0
-    has_scripts: bool = False
-    has_plugins: bool = False
-    body: str = ""  # the digest of the stored page; empty if none is kept
-
-
-class Comparison(_Part):
-    """The browser's links against those in the HTML."""
-
-    shared_links: int
-    only_rendered_links: int
-    only_static_links: int
-    similarity: float  # shared links over all links; 1 if there are none
-    differs: tuple[str, ...]  # the facts that are not the same, by name
 
 
 class CrawledPage(Record):
@@ -221,6 +182,10 @@ class CrawledPage(Record):
     def facts(self) -> Facts:
         """The nearest there is to what a visitor sees."""
         return self.rendered or self.static or Facts(final_url=self.url)
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.error) or (self.facts.status or 0) >= 400
 
 
 def page_id(crawl_id: str, number: int) -> str:

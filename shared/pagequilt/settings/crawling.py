@@ -11,11 +11,6 @@ class CrawlSettings(SettingsGroup):
         ge=1,
         description="How many batches of crawled pages one fetcher works on at once over HTTP.",
     )
-    crawl_render_concurrency: int = Field(
-        default=4,
-        ge=1,
-        description="How many crawled pages one fetcher has in the browser at once.",
-    )
     crawl_max_pages: int = Field(
         default=100_000,
         ge=1,
@@ -31,7 +26,4 @@ class CrawlSettings(SettingsGroup):
     )
     max_crawls: int = Field(
         default=50, ge=1, description="How many crawls one user may keep, finished or not."
-    )
-    crawl_keep_days: float = Field(
-        default=30.0, gt=0, description="How many days a crawl is kept after it ends."
     )

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from pagequilt_composer.crawls.control import running
+from pagequilt_composer.crawls.control import forget_user, running
 
 if TYPE_CHECKING:
     from pagequilt_composer.crawls.routes import router
 
-__all__ = ["router", "running"]
+__all__ = ["forget_user", "router", "running"]
 
 
 def __getattr__(name: str) -> object:

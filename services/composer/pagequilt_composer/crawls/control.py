@@ -11,12 +11,21 @@ from pagequilt.errors import UnavailableError
 from pagequilt.ids import new_id
 from pagequilt.records.crawls import Crawl, CrawlProgress, Plan, Wish
 from pagequilt.runtime import Runtime
-
-RETENTION_SWEEP_SECONDS = 3600.0
+from pagequilt.urls import read_typed_url
 
 
 async def _wake(crawl: Crawl) -> Sequence[CrawlWoken]:
     return [CrawlWoken(crawl_id=crawl.id)]
+
+
+def as_meant(plan: Plan) -> Plan:
+    """The plan with what was typed in its normal form, or InputError."""
+    changes = {"url": read_typed_url(plan.url)}
+    if plan.keywords:
+        from pagequilt.stemming import read_language  # most crawls need no word lists
+
+        changes["language"] = read_language(plan.language)
+    return plan.model_copy(update=changes)
 
 
 async def start_crawl(runtime: Runtime, owner_id: str, plan: Plan) -> Crawl:
@@ -41,13 +50,13 @@ async def delete_crawl(runtime: Runtime, crawl_id: str) -> None:
         await runtime.bus.publish(CrawlWoken(crawl_id=crawl_id))
 
 
-async def delete_crawls_of(runtime: Runtime, owner_id: str) -> None:
+async def forget_user(runtime: Runtime, owner_id: str) -> None:
     async for crawl in runtime.store.scan(Crawl, {"owner_id": owner_id}):
         await delete_crawl(runtime, crawl.id)
 
 
 async def delete_old_crawls(runtime: Runtime) -> None:
-    oldest_kept = runtime.clock() - runtime.settings.crawl_keep_days * 86400
+    oldest_kept = runtime.clock() - runtime.settings.keep_crawls_days * 86400
     async for progress in runtime.store.scan(CrawlProgress):
         if progress.ended_at is not None and progress.ended_at < oldest_kept:
             await delete_crawl(runtime, progress.id)
@@ -57,6 +66,6 @@ async def delete_old_crawls(runtime: Runtime) -> None:
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     async with (
         Announcer(runtime, Crawl, _wake).sweeping(),
-        every(RETENTION_SWEEP_SECONDS, partial(delete_old_crawls, runtime)),
+        every(runtime.settings.retention_seconds, partial(delete_old_crawls, runtime)),
     ):
         yield

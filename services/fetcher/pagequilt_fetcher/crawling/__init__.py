@@ -1,11 +1,5 @@
-"""Fetching for crawls."""
+"""Fetching the batches of crawls, on queues of their own so that refreshes never wait for them."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from pagequilt_fetcher.crawling.batches import running
 
-from pagequilt.runtime import Runtime
-
-
-@asynccontextmanager
-async def running(runtime: Runtime, client: object, renderer: object) -> AsyncIterator[None]:
-    yield
+__all__ = ["running"]

@@ -1,0 +1,147 @@
+"""A crawl's pages, report and workbench. All can be read while it still runs."""
+
+import asyncio
+import re
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Path, Query, Response
+from fastapi.responses import StreamingResponse
+
+from pagequilt.records.crawls import CrawledPage, page_id
+from pagequilt.records.sources import RenderMode
+from pagequilt_composer.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.crawls import offline, report
+from pagequilt_composer.crawls.archive import unpack_details
+from pagequilt_composer.crawls.exports import EXPORTS, Format
+from pagequilt_composer.crawls.extraction import Search, check_search, matches_by_page
+from pagequilt_composer.crawls.lines import line_of, summary_of
+from pagequilt_composer.crawls.owned import Opened, OwnedCrawl
+from pagequilt_composer.crawls.report.differences import differences
+from pagequilt_composer.crawls.views import CrawlView
+from pagequilt_composer.paging import DEFAULT_LIMIT, Limit, Listing
+from pagequilt_composer.problems import not_found
+from pagequilt_composer.sources.drafts import SourceDraft
+from pagequilt_composer.sources.lifecycle import create_source
+
+MAX_SEARCHED = 2000  # pages for one answer, however few of them match
+
+AfterPage = Annotated[int, Query(ge=0, le=10**12, description="The last answer's `next`.")]
+PageNumber = Annotated[int, Path(ge=0, le=10**12)]
+Text = Annotated[str | None, Query(max_length=2000)]
+Item = dict[str, Any]
+
+# A sandbox without allow-same-origin gives the document an origin of its own.
+_SANDBOX = "sandbox allow-popups allow-popups-to-escape-sandbox"
+_HTML: dict[int | str, Item] = {200: {"content": {"text/html": {}}}}
+_FILES: dict[int | str, Item] = {
+    200: {"content": {export.media_type.partition(";")[0]: {} for export in EXPORTS.values()}}
+}
+
+router = APIRouter(prefix="/v1/crawls/{crawl_id}")
+
+
+def _json(value: object) -> Response:
+    return Response(msgspec.json.encode(value), media_type="application/json")
+
+
+def _saved_as(view: CrawlView, ending: str, how: str = "attachment") -> dict[str, str]:
+    host = re.sub(r"[^a-z0-9.]+", "-", view.url.split("/")[2])
+    return {"Content-Disposition": f'{how}; filename="{host}-{view.created_at[:10]}{ending}"'}
+
+
+async def _load_page(crawl: Opened, number: int) -> CrawledPage:
+    page = await crawl.archive.runtime.store.get(CrawledPage, page_id(crawl.view.id, number))
+    if page is None:
+        raise not_found("page")
+    return page
+
+
+@router.get("/pages", response_model=Listing[Item])
+async def list_crawled_pages(
+    crawl: OwnedCrawl, after: AfterPage = 0, limit: Limit = DEFAULT_LIMIT
+) -> Response:
+    """In order of visit, without their text and links. For newer ones, pass the last `number`."""
+    pages = await crawl.archive.pages(after, limit + 1)
+    last = str(pages[limit - 1].number) if len(pages) > limit else None
+    return _json({"items": [summary_of(page) for page in pages[:limit]], "next": last})
+
+
+@router.get("/pages/{number}", response_model=Item)
+async def get_crawled_page(crawl: OwnedCrawl, number: PageNumber) -> Response:
+    """The page's line of the JSON Lines export, with `only_visitor` and `only_crawler`."""
+    page = await _load_page(crawl, number)
+    [packed] = await crawl.archive.packed_details([page])
+
+    def answer() -> Response:
+        details = unpack_details(packed)
+        visitor, crawler = differences(details)
+        return _json(line_of(page, details) | {"only_visitor": visitor, "only_crawler": crawler})
+
+    return await asyncio.to_thread(answer)
+
+
+@router.post("/pages/{number}/source", status_code=201)
+async def follow_crawled_page(
+    crawl: OwnedCrawl, number: PageNumber, runtime: CurrentRuntime, user: CurrentUser
+) -> dict[str, str]:
+    """Make a source of the page, and answer with its `id` and `url`."""
+    page = await _load_page(crawl, number)
+    seen = page.comparison
+    render: RenderMode = "always" if seen and seen.only_rendered_links else "auto"
+    source = await create_source(runtime, user, SourceDraft(url=page.url, render=render))
+    return {"id": source.id, "url": source.url}
+
+
+@router.get("/report", response_model=Item)
+async def get_report(crawl: OwnedCrawl) -> Response:
+    """The totals, curves, findings and link graph."""
+    body = await report.report_as_json(crawl.archive, crawl.view)
+    return Response(body, media_type="application/json")
+
+
+@router.get("/report.html", response_class=Response, responses=_HTML)
+async def get_report_file(crawl: OwnedCrawl) -> Response:
+    """The same, as one file that needs no server."""
+    policy = f"{report.CONTENT_POLICY}; frame-ancestors 'self'; {_SANDBOX} allow-scripts"
+    return Response(
+        await report.report_as_html(crawl.archive, crawl.view),
+        headers={"Content-Security-Policy": policy} | _saved_as(crawl.view, ".html", "inline"),
+        media_type="text/html",
+    )
+
+
+@router.get("/exports/{format}", response_class=Response, responses=_FILES)
+async def export_crawl(crawl: OwnedCrawl, format: Format) -> Response:
+    """`offline` is a ZIP of pages for reading, and `joined` is all of them in one document."""
+    export = EXPORTS[format]
+    policy = {"Content-Security-Policy": f"{offline.CONTENT_POLICY}; {_SANDBOX}"}
+    return StreamingResponse(
+        export.chunks(crawl.archive),
+        headers=policy | _saved_as(crawl.view, export.ending),
+        media_type=export.media_type,
+    )
+
+
+@router.get("/extract", response_model=Listing[Item])
+async def extract_from_crawl(
+    crawl: OwnedCrawl,
+    pattern: Text = None,
+    selector: Text = None,
+    attribute: Text = None,
+    images: bool = False,
+    after: AfterPage = 0,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Response:
+    """Matches of a regular expression in the visible text, of a CSS selector, or the images.
+
+    An answer holds whole pages, so it may pass `limit`, or be empty and still have a `next`.
+    """
+    search = Search(pattern, selector, attribute, images)
+    await check_search(crawl.archive.runtime, search)
+    items: list[Item] = []
+    async for page, matches in matches_by_page(crawl.archive, search, after):
+        items += matches
+        if len(items) >= limit or page.number >= after + MAX_SEARCHED:
+            return _json({"items": items, "next": str(page.number)})
+    return _json({"items": items, "next": None})

@@ -1,0 +1,248 @@
+"""From what was fetched to what is recorded and where to go next. This runs in a worker."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from msgspec.structs import replace as replace_in
+
+from pagequilt.canonical import without_anchor
+from pagequilt.compression import unpack
+from pagequilt.crawled import (
+    Answer,
+    Comparison,
+    Content,
+    Details,
+    Facts,
+    Outcome,
+    VisitKind,
+    image_name,
+    to_blob,
+)
+from pagequilt.engine.page import decode
+from pagequilt.engine.visit.rendered import Link
+from pagequilt.ids import digest
+from pagequilt.urls import is_web_url, resolve
+from pagequilt_crawler.markup import MAX_META, Markup, distinct_links, label
+from pagequilt_crawler.policy import Address, Policy, address_of, in_scope, judge
+from pagequilt_crawler.sitemaps import read_sitemap
+from pagequilt_crawler.traps import without_numbers
+
+COMPARED = ("final_url", "status", "title", "description", "canonical", "robots")
+MAX_HEADINGS = 10
+LINK_WEIGHT = 0.7  # of a link's own words in its promise; the rest is its page's score
+
+_AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:(.*)")
+
+
+class Lead(NamedTuple):
+    """A URL in scope that a page or a sitemap points to."""
+
+    address: Address
+    text: str = ""
+    via: str = "link"
+    promise: float = 0.0
+    kind: VisitKind = "page"
+
+
+class Job(NamedTuple):
+    kind: str
+    outcome: Outcome
+    bodies: Mapping[str, bytes]
+
+
+@dataclass
+class Analysis:
+    static: Facts | None = None
+    rendered: Facts | None = None
+    comparison: Comparison | None = None
+    details: bytes = b""
+    withheld: str | None = None
+    score: float | None = None
+    content_digest: str = ""
+    skeleton_digest: str = ""  # of the content without its numbers
+    leads: list[Lead] = field(default_factory=list)
+    error: str = ""
+
+
+class _Reading(NamedTuple):
+    facts: Facts
+    content: Content
+    onward: list[tuple[str, str]]
+
+
+def analyse_all(jobs: Sequence[Job], policy: Policy) -> list[Analysis]:
+    readers = {"page": _page, "robots": _listing, "sitemap": _listing}
+    return [readers[job.kind](job, policy) if job.kind in readers else Analysis() for job in jobs]
+
+
+def _listing(job: Job, policy: Policy) -> Analysis:
+    """The sitemaps that robots.txt names, or what one of them lists."""
+    answer, base = job.outcome.static, policy.roots[-1]
+    written, are_sitemaps = job.outcome.sitemaps, True
+    if answer and answer.status == 200 and answer.body:
+        written, are_sitemaps = read_sitemap(unpack(job.bodies[answer.body]))
+        base = answer.url
+    urls = [url for each in written if (url := resolve(base, each)) and is_web_url(url)]
+    if are_sitemaps:
+        return Analysis(leads=[Lead(address_of(url, policy), kind="sitemap") for url in urls])
+    addresses = filter(None, (judge(url, policy) for url in urls))
+    return Analysis(
+        leads=[Lead(each, "", "sitemap", _score(unquote(each.url), policy)) for each in addresses]
+    )
+
+
+def _page(job: Job, policy: Policy) -> Analysis:
+    static, rendered = (
+        _read(answer, job.bodies) if answer else None
+        for answer in (job.outcome.static, job.outcome.rendered)
+    )
+    readings = [reading for reading in (rendered, static) if reading]
+    if not readings:
+        return Analysis()
+    facts, content, _ = readings[0]
+    analysis = Analysis(comparison=_compare(static, rendered) if static and rendered else None)
+    if policy.keywords:
+        analysis.score = round(_score(f"{facts.title}\n{content.text}", policy), 4)
+
+    said = " ".join(reading.facts.robots for reading in readings if policy.meta_robots)
+    directives = set(re.split(r"[\s,;]+", re.sub(r":\s*", ":", said)))
+    if (facts.status or 0) < 400 and facts.body:
+        shown = "\n".join([facts.title, content.text, *(image.url for image in content.images)])
+        analysis.content_digest = digest(encoded := shown.encode())
+        analysis.skeleton_digest = digest(without_numbers(encoded))
+        if not directives & {"nofollow", "none"} and in_scope(facts.final_url, policy):
+            analysis.leads = list(_leads(readings, policy, analysis.score or 0.0))
+    analysis.withheld = min(directives & {"noindex", "noarchive", "none"}, default=None)
+    if analysis.withheld:
+        static, rendered = (_withheld(each) if each else None for each in (static, rendered))
+
+    elif policy.images:
+        addresses = (Address(image.url, image_name(image.url)) for image in content.images)
+        analysis.leads += [Lead(address, kind="image") for address in addresses]
+
+    analysis.static = static.facts if static else None
+    analysis.rendered = rendered.facts if rendered else None
+    analysis.details = to_blob(
+        Details(static.content if static else None, rendered.content if rendered else None)
+    )
+    return analysis
+
+
+def _withheld(reading: _Reading) -> _Reading:
+    content = replace_in(reading.content, text="", hidden_text="")
+    return _Reading(replace(reading.facts, body=""), content, [])
+
+
+def _read(answer: Answer, bodies: Mapping[str, bytes]) -> _Reading:
+    content_type = answer.header("content-type")
+    headers = [(name, value) for name, value in answer.headers if name != "set-cookie"]
+    facts = Facts(without_anchor(answer.url), answer.status, answer.redirects, content_type)
+    if not answer.body:
+        return _Reading(facts, Content(headers=headers), [])
+
+    body, view = unpack(bodies[answer.body]), answer.view
+    markup = Markup(body.decode() if view else decode(body, content_type), answer.url)
+    robots = [*markup.meta("robots", "pagequilt"), *_robots_headers(answer)]
+    headings, images = markup.h1(), markup.images()
+    facts = replace(
+        facts,
+        size=answer.size,
+        body=answer.body,
+        base=markup.base,
+        title=label(view.title, MAX_META) if view else markup.title(),
+        description=next(iter(markup.meta("description")), ""),
+        keywords=next(iter(markup.meta("keywords")), ""),
+        robots=label(", ".join(filter(None, robots)).lower(), MAX_META),
+        canonical=markup.canonical(),
+        language=markup.language(),
+        h1=tuple(headings[:MAX_HEADINGS]),
+        has_scripts=markup.has_scripts(),
+        has_plugins=markup.has_plugins(),
+    )
+    if view:
+        links, onward = distinct_links(_between_pages(view.links, answer.url)), []
+        text, hidden_text = view.text, view.hidden_text
+    else:
+        links, onward = markup.links(), markup.onward()
+        text, hidden_text = markup.texts()
+    facts = replace(
+        facts,
+        word_count=_count_words(text),
+        hidden_word_count=_count_words(hidden_text),
+        tag_count=sum(markup.tags.values()),
+        link_count=len(links),
+        hidden_link_count=sum(not link.visible for link in links),
+        image_count=len(images),
+        images_without_alt=sum(image.alt is None for image in images),
+    )
+    return _Reading(facts, Content(text, hidden_text, links, images, markup.tags, headers), onward)
+
+
+def _count_words(text: str) -> int:
+    return text.count(" ") + text.count("\n") + 1 if text else 0
+
+
+def _between_pages(links: Sequence[Link], page_url: str) -> Iterator[Link]:
+    here = without_anchor(page_url)
+    for link in links:
+        url = without_anchor(link.url)
+        if url == link.url or url != here:
+            yield replace_in(link, url=url, text=label(link.text))
+
+
+def _robots_headers(answer: Answer) -> Iterator[str]:
+    """X-Robots-Tag, less what is addressed to other crawlers."""
+    for name, value in answer.headers:
+        if name == "x-robots-tag":
+            for line in value.lower().splitlines():
+                addressed = _AGENT_PREFIX.match(line)
+                if not addressed or addressed[1] == "pagequilt":
+                    yield addressed[2] if addressed else line
+
+
+def _compare(static: _Reading, rendered: _Reading) -> Comparison:
+    """A crawler takes every link in the HTML, and a visitor only those on show."""
+    written = {link.url for link in static.content.links}
+    seen = {link.url for link in rendered.content.links if link.visible}
+    shared, either = len(written & seen), len(written | seen)
+    return Comparison(
+        shared_links=shared,
+        only_rendered_links=len(seen) - shared,
+        only_static_links=len(written) - shared,
+        similarity=round(shared / either, 4) if either else 1.0,
+        differs=tuple(
+            name
+            for name in COMPARED
+            if getattr(static.facts, name) != getattr(rendered.facts, name)
+        ),
+    )
+
+
+def _leads(readings: Sequence[_Reading], policy: Policy, page_score: float) -> Iterator[Lead]:
+    if policy.hidden_links:
+        links = [link for reading in readings for link in reading.content.links]
+    else:
+        links = [link for link in readings[0].content.links if link.visible]
+    targets = [
+        (link.url, link.text, "script" if link.scripted else "link")
+        for link in links
+        if not (policy.meta_robots and "nofollow" in link.rel)
+    ]
+    for url, text, via in [*targets, *((url, "", via) for url, via in readings[0].onward)]:
+        if address := judge(url, policy):
+            promise = 0.0
+            if policy.keywords:
+                own = _score(f"{text} {unquote(url.split('/', 3)[3])}", policy)
+                promise = LINK_WEIGHT * own + (1 - LINK_WEIGHT) * page_score
+            yield Lead(address, text, via, promise)
+
+
+def _score(text: str, policy: Policy) -> float:
+    if not policy.keywords:
+        return 0.0
+    from pagequilt_crawler.relevance import topic_of  # most crawls need no word lists
+
+    return topic_of(policy.keywords, policy.language).score(text)

@@ -1,0 +1,106 @@
+"""Which links a crawl follows."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from pagequilt.canonical import canonical
+from pagequilt.ids import digest
+from pagequilt_crawler.traps import trap_in
+
+_FILE_TYPES = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|heic|psd|eps"
+    r"|mp[34]|m4[av]|wav|og[gv]|flac|aac|wm[av]|avi|mov|mkv|webm|flv|swf|mpe?g"
+    r"|pdf|epub|docx?|xlsx?|pptx?|od[tsp]|rtf|csv"
+    r"|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|iso|dmg|exe|msi|apk|deb|rpm|jar|whl|bin"
+    r"|css|woff2?|ttf|otf|eot)$",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A crawl's plan and what it has learnt, in the form that a worker needs."""
+
+    roots: tuple[str, ...]  # the first URL, and where it led
+    scope: str = "site"
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    language: str = "english"
+    hidden_links: bool = True
+    meta_robots: bool = True
+    images: bool = False
+    routes: bool = False  # whether `#/inbox` is a page of its own, as it is to a browser
+    session_parameters: tuple[str, ...] = ()
+
+
+class Address(NamedTuple):
+    url: str
+    key: str
+    refusal: str = ""  # why it is not fetched
+    had_session: bool = False
+
+
+def address_of(url: str, policy: Policy) -> Address:
+    found = canonical(url if policy.routes else url.partition("#")[0], policy.session_parameters)
+    return Address(found.url, digest(found.key.encode()), had_session=found.had_session)
+
+
+@lru_cache(maxsize=8192)
+def judge(url: str, policy: Policy) -> Address | None:
+    """None if the URL is outside the crawl's scope."""
+    if not in_scope(url, policy):
+        return None
+    address = address_of(url, policy)
+    return address._replace(refusal=_refusal(address.url, policy))
+
+
+def in_scope(url: str, policy: Policy) -> bool:
+    host, path = _host_and_path(url)
+    if "@" in host:
+        return False  # a crawl never signs in with a password that it found in a link
+    for root_host, root_path in map(_host_and_path, policy.roots):
+        if policy.scope == "subdomains" and host.endswith(f".{root_host}"):
+            return True
+        if host == root_host and (policy.scope != "folder" or _in_folder(path, root_path)):
+            return True
+    return policy.scope == "any"
+
+
+def _host_and_path(url: str) -> tuple[str, str]:
+    host, _, rest = url.partition("//")[2].partition("/")
+    return host.removeprefix("www."), "/" + rest.partition("#")[0].partition("?")[0]
+
+
+def _in_folder(path: str, root: str) -> bool:
+    """`/docs`, `/docs/` and `/docs/index.html` all name the folder `/docs/`."""
+    parent, _, name = root.rpartition("/")
+    folder = root if name and "." not in name else parent
+    return path == folder or path.startswith(f"{folder}/")
+
+
+def _refusal(url: str, policy: Policy) -> str:
+    if any(matches(pattern, url) for pattern in policy.exclude):
+        return "excluded"
+    if policy.include and not any(matches(pattern, url) for pattern in policy.include):
+        return "not-included"
+    if _FILE_TYPES.search(_host_and_path(url)[1]):
+        return "file-type"
+    return trap_in(url)
+
+
+def matches(pattern: str, url: str) -> bool:
+    """As in robots.txt: `*` is anything, `$` the end, and `/` the start of the path.
+
+    A pattern that starts otherwise may match anywhere in the URL.
+    """
+    if pattern.startswith("/"):
+        url = url[url.index("/", url.index("//") + 2) :]
+    else:
+        pattern = f"*{pattern}"
+    pattern = pattern[:-1] if pattern.endswith("$") else f"{pattern}*"
+    return fnmatchcase(unquote(url), re.sub(r"([?\[])", r"[\1]", unquote(pattern)))

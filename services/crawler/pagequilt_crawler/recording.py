@@ -1,0 +1,271 @@
+"""Recording a fetched batch: its pages, and the URLs that they lead to."""
+
+import logging
+from collections.abc import Sequence
+
+from pagequilt.crawled import Facts, Outcome, body_key, details_key
+from pagequilt.records.crawls import (
+    Crawl,
+    CrawledPage,
+    CrawlProgress,
+    Fingerprint,
+    FrontierEntry,
+    Skipped,
+    Visit,
+    page_id,
+)
+from pagequilt.runtime import Runtime
+from pagequilt.store import ConflictError
+from pagequilt.workers import TooCostlyError
+from pagequilt_crawler.analysis import Analysis, Job, Lead, analyse_all
+from pagequilt_crawler.frontier import BEFORE_PAGES, Frontier, rank_of, strategy_of
+from pagequilt_crawler.policy import Policy, address_of
+from pagequilt_crawler.traps import TRAPS, session_parameter, trap_ahead, trap_behind
+
+log = logging.getLogger(__name__)
+
+MAX_EXAMPLES = 5
+MAX_SITEMAPS = 500
+MAX_SESSION_PARAMETERS = 20
+# The frontier stops growing at this many times the crawl's page limit, or at the floor.
+QUEUE_FACTOR, QUEUE_FLOOR = 10, 100_000
+_FORBIDDEN = ("robots", "blocklisted")
+
+
+def policy_of(crawl: Crawl, progress: CrawlProgress) -> Policy:
+    plan = crawl.plan
+    return Policy(
+        roots=(plan.url, progress.landing_url or plan.url),
+        scope=plan.scope,
+        include=plan.include,
+        exclude=plan.exclude,
+        keywords=plan.keywords,
+        language=plan.language,
+        hidden_links=plan.hidden_links,
+        meta_robots=plan.meta_robots,
+        images=plan.images,
+        routes=progress.mode != "static",
+        session_parameters=progress.session_parameters,
+    )
+
+
+class Recording:
+    """One batch's writes. They can be done again; only committing `progress` makes them count."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        frontier: Frontier,
+        crawl: Crawl,
+        progress: CrawlProgress,
+        batch: int,
+    ) -> None:
+        self.progress = progress
+        self.keys: set[str] = set()  # those that are now in the frontier
+        self.unwanted: list[str] = []  # blobs to delete after the commit
+        self._runtime = runtime
+        self._frontier = frontier
+        self._crawl = crawl
+        self._batch = batch
+        self._strategy = strategy_of(crawl.plan)
+        self._entries: dict[str, FrontierEntry] = {}
+        self._pages: list[CrawledPage] = []
+        self._details: dict[str, bytes] = {}
+
+    async def record(self, done: Sequence[tuple[Visit, Outcome]]) -> None:
+        for visit, outcome in done:
+            if visit.via == "start" and (answer := outcome.rendered or outcome.static):
+                self.progress = self.progress.but(landing_url=answer.url)
+        policy = policy_of(self._crawl, self.progress)
+        analyses = await self._analyse([await self._job(*each) for each in done], policy)
+        firsts = await self._first_showings(analyses)
+
+        for (visit, outcome), analysis in zip(done, analyses, strict=True):
+            if visit.kind == "image":
+                continue
+            if visit.kind != "page":
+                self.unwanted += self._bodies_of(outcome)
+                await self._follow(visit, analysis.leads, sameness=0)
+            elif outcome.error_code in _FORBIDDEN and not outcome.static:
+                self._note(outcome.error_code, visit.url)
+            else:
+                await self._record_page(visit, outcome, analysis, firsts, policy)
+
+        await self._runtime.store.put_blobs(self._details)
+        await self._runtime.store.put_many(self._pages)
+        await self._frontier.add(list(self._entries.values()))
+        await self._frontier.close([visit.key for visit, _ in done])
+
+    def _bodies_of(self, outcome: Outcome) -> list[str]:
+        answers = (outcome.static, outcome.rendered)
+        return [body_key(self._crawl.id, each.body) for each in answers if each and each.body]
+
+    async def _job(self, visit: Visit, outcome: Outcome) -> Job:
+        bodies = {}
+        for key in self._bodies_of(outcome):
+            body = await self._runtime.store.get_blob(key)
+            if body is None:
+                raise ConflictError(key)  # another replica has recorded the batch
+            bodies[key.rpartition("/")[2]] = body
+            self._count(stored_bytes=len(body))
+        return Job(visit.kind, outcome, bodies)
+
+    async def _analyse(self, jobs: list[Job], policy: Policy) -> list[Analysis]:
+        try:
+            return await self._runtime.workers.run(analyse_all, jobs, policy) if jobs else []
+        except (TooCostlyError, RuntimeError) as error:
+            if len(jobs) > 1:
+                return [each for job in jobs for each in await self._analyse([job], policy)]
+            reason = str(error)
+            if isinstance(error, RuntimeError):
+                log.exception("reading a crawled page failed")
+                reason = "pagequilt failed to read this page. The log has the cause."
+        static, rendered = (
+            Facts(answer.url, answer.status, answer.redirects) if answer else None
+            for answer in (jobs[0].outcome.static, jobs[0].outcome.rendered)
+        )
+        return [Analysis(static, rendered, error=reason)]
+
+    async def _first_showings(self, analyses: Sequence[Analysis]) -> dict[str, str]:
+        """For each digest in the batch, the URL of the crawl's first page that had it."""
+        claims: dict[str, Fingerprint] = {}
+        for analysis in analyses:
+            facts = analysis.rendered or analysis.static
+            for digest in filter(None, (analysis.content_digest, analysis.skeleton_digest)):
+                if facts and digest not in claims:
+                    claims[digest] = Fingerprint(
+                        id=f"{self._crawl.id}-{digest}",
+                        crawl_id=self._crawl.id,
+                        url=facts.final_url,
+                    )
+        store = self._runtime.store
+        earlier = await store.get_many(Fingerprint, [claim.id for claim in claims.values()])
+        await store.put_many([claim for claim in claims.values() if claim.id not in earlier])
+        return {digest: earlier.get(claim.id, claim).url for digest, claim in claims.items()}
+
+    async def _record_page(
+        self,
+        visit: Visit,
+        outcome: Outcome,
+        analysis: Analysis,
+        firsts: dict[str, str],
+        policy: Policy,
+    ) -> None:
+        facts = analysis.rendered or analysis.static or Facts(visit.url)
+        url = facts.final_url
+        original = firsts.get(analysis.content_digest, url)
+        page = CrawledPage(
+            id=page_id(self._crawl.id, visit.number),
+            crawl_id=self._crawl.id,
+            **visit.model_dump(include={"number", "url", "depth", "parent", "link_text", "via"}),
+            fetched_at=outcome.fetched_at,
+            static=analysis.static,
+            rendered=analysis.rendered,
+            comparison=analysis.comparison,
+            error=outcome.error or analysis.error or None,
+            duplicate_of=original if original != url else None,
+            withheld=analysis.withheld,
+            score=analysis.score,
+        )
+        self._pages.append(page)
+        if analysis.details:
+            self._details[details_key(self._crawl.id, visit.number)] = analysis.details
+        if analysis.withheld:
+            self.unwanted += self._bodies_of(outcome)
+        self._count(
+            pages=1,
+            failed=page.has_failed,
+            duplicates=original != url,
+            stored_bytes=len(analysis.details),
+        )
+
+        if url != visit.url:
+            # Where a redirect led need not be fetched again.
+            key = address_of(url, policy).key
+            self._entries.setdefault(key, self._frontier.entry(key, 0))
+        sameness = visit.sameness + 1 if firsts.get(analysis.skeleton_digest, url) != url else 0
+        if page.duplicate_of and (trap := trap_behind(url, original, sameness)):
+            if analysis.leads:
+                self._note(trap, url)
+                self._learn_session(session_parameter(url, original))
+        else:
+            await self._follow(visit, analysis.leads, sameness)
+
+    def _learn_session(self, name: str | None) -> None:
+        known = self.progress.session_parameters
+        if name and name not in known and len(known) < MAX_SESSION_PARAMETERS:
+            self.progress = self.progress.but(session_parameters=(*known, name))
+
+    async def _follow(self, parent: Visit, leads: Sequence[Lead], sameness: int) -> None:
+        plan = self._crawl.plan
+        new = await self._new_among(parent, leads)
+        for place, (address, text, via, promise, kind) in enumerate(new):
+            depth = parent.depth + 1 if kind == "page" else 0
+            if address.had_session:
+                self._note("session-id", address.url)
+            if refusal := address.refusal or trap_ahead(address.url, sameness, len(new)):
+                self._note(refusal, address.url)
+                self._entries[address.key] = self._frontier.entry(address.key, self._batch)
+            elif plan.max_depth is not None and depth > plan.max_depth:
+                # It is not stored, as a shorter way may yet lead to it.
+                self.progress = self.progress.but(depth_limited=True)
+                continue
+            elif self._is_full(kind == "sitemap"):
+                continue
+            else:
+                visit = Visit(
+                    url=address.url,
+                    key=address.key,
+                    kind=kind,
+                    depth=depth,
+                    parent=parent.url,
+                    link_text=text,
+                    via=via,
+                    sameness=sameness,
+                )
+                rank = rank_of(self._strategy, depth, parent.number, place, promise)
+                rank = rank if kind == "page" else BEFORE_PAGES
+                entry = self._frontier.entry(address.key, self._batch, rank, visit)
+                self._entries[address.key] = entry
+                self._count(queued=kind == "page", sitemaps=kind == "sitemap")
+            self.keys.add(address.key)
+
+    async def _new_among(self, parent: Visit, leads: Sequence[Lead]) -> list[Lead]:
+        """The leads that the crawl meets for the first time. The others may rise in rank."""
+        unsure: dict[str, Lead] = {}
+        for lead in leads:
+            key = lead.address.key
+            if lead.promise:
+                unsure[key] = max(lead, unsure.get(key, lead), key=lambda each: each.promise)
+            elif key not in self._frontier.remembered and key not in self.keys:
+                unsure.setdefault(key, lead)
+        stored = await self._frontier.look_up([key for key in unsure if key not in self._entries])
+        new = []
+        for key, lead in unsure.items():
+            entry = self._entries.get(key) or stored.get(key)
+            if entry is None or (key in stored and entry.found_in == self._batch):
+                new.append(lead)
+                continue
+            self.keys.add(key)
+            if self._strategy == "best-first" and entry.rank is not None:
+                rank = rank_of(self._strategy, 0, parent.number, 0, lead.promise)
+                if rank < entry.rank:
+                    self._entries[key] = entry.but(rank=rank)
+        return new
+
+    def _is_full(self, of_sitemaps: bool) -> bool:
+        if of_sitemaps:
+            return self.progress.sitemaps >= MAX_SITEMAPS
+        return self.progress.queued >= max(QUEUE_FACTOR * self._crawl.plan.max_pages, QUEUE_FLOOR)
+
+    def _count(self, **increases: int) -> None:
+        self.progress = self.progress.but(
+            **{name: getattr(self.progress, name) + more for name, more in increases.items()}
+        )
+
+    def _note(self, reason: str, url: str) -> None:
+        group = "traps" if reason in TRAPS else "skipped"
+        noted: dict[str, Skipped] = getattr(self.progress, group)
+        before = noted.get(reason, Skipped())
+        after = Skipped(count=before.count + 1, examples=(*before.examples, url)[:MAX_EXAMPLES])
+        self.progress = self.progress.but(**{group: noted | {reason: after}})

@@ -1,0 +1,205 @@
+"""Taking a crawl one step on.
+
+No replica holds a crawl. A step reads the progress, makes writes that are safe to repeat, and
+commits with a compare-and-swap. If it dies or loses the race, the step is simply made again.
+"""
+
+from collections.abc import Sequence
+
+from pagequilt.crawl_messages import CrawlFetchRequested
+from pagequilt.crawled import FetchedBatch, Outcome, batch_key, from_blob
+from pagequilt.messages import Lane
+from pagequilt.records.crawls import Batch, Crawl, CrawlProgress, State, Visit
+from pagequilt.runtime import Runtime
+from pagequilt.urls import origin_of
+from pagequilt_crawler.frontier import Frontier, strategy_of
+from pagequilt_crawler.policy import Policy, address_of
+from pagequilt_crawler.recording import Recording
+from pagequilt_crawler.retries import retry
+
+BATCHES_OUT = 4
+MAX_BATCH = 32
+BATCH_SECONDS = (
+    1.0  # batches grow or shrink to take about this long, so a paced crawl has small ones
+)
+EXACT_ORDER_PAGES = 25  # depth-first and best-first take one more page at once for each so many
+SENDING_SECONDS = 3.0  # after which another replica takes over from one that died while sending
+RESEND_SECONDS = 600.0
+
+
+def first_progress(crawl: Crawl, now: float) -> CrawlProgress:
+    mode, url = crawl.plan.mode or "both", crawl.plan.url
+    key = address_of(url, Policy((url,), routes=mode != "static")).key
+    start = Visit(url=url, key=key, number=1, via="start")
+    progress = CrawlProgress(id=crawl.id, mode=mode, started_at=now, last_visit=1)
+    return _with_batch(progress, [start])
+
+
+def ended(progress: CrawlProgress, state: State, notice: str, now: float) -> CrawlProgress:
+    return progress.but(state=state, notice=notice, ended_at=now, batches=())
+
+
+def _with_batch(
+    progress: CrawlProgress, visits: Sequence[Visit], due: float = 0.0
+) -> CrawlProgress:
+    batch = Batch(number=progress.last_batch + 1, visits=tuple(visits), due=due)
+    return progress.but(batches=(*progress.batches, batch), last_batch=batch.number)
+
+
+def _with_due(progress: CrawlProgress, numbers: Sequence[int], due: float) -> CrawlProgress:
+    return progress.but(
+        batches=tuple(
+            batch.model_copy(update={"due": due}) if batch.number in numbers else batch
+            for batch in progress.batches
+        )
+    )
+
+
+class Step:
+    def __init__(
+        self, runtime: Runtime, frontier: Frontier, crawl: Crawl, progress: CrawlProgress
+    ) -> None:
+        self.progress = progress
+        self._runtime = runtime
+        self._frontier = frontier
+        self._crawl = crawl
+        self._by_level = strategy_of(crawl.plan) == "breadth-first"
+        self._recording: Recording | None = None
+
+    async def take(self) -> bool:
+        """Whether anything changed. Raises ConflictError if another replica was quicker."""
+        store, before, wish = self._runtime.store, self.progress, self._crawl.wish
+        if wish == "cancel":
+            self._end("cancelled", "")
+        else:
+            self.progress = before.but(state="paused" if wish == "pause" else "running")
+            await self._record_a_batch()
+        sending = []
+        if self.progress.state == "running":
+            await self._fill_batches()
+            now = self._runtime.clock()
+            sending = [batch.number for batch in self.progress.batches if batch.due <= now]
+            self.progress = _with_due(self.progress, sending, now + SENDING_SECONDS)
+        if self.progress == before:
+            return False
+
+        self.progress = await store.put(self.progress)
+        if sending:
+            await self._send(sending)
+        if self._recording:
+            self._frontier.remember(self._recording.keys)
+            await store.delete_blobs(*self._recording.unwanted)
+        return True
+
+    def _end(self, state: State, notice: str) -> None:
+        self.progress = ended(self.progress, state, notice, self._runtime.clock())
+
+    async def _send(self, numbers: Sequence[int]) -> None:
+        lane: Lane = "http" if self.progress.mode == "static" else "render"
+        await self._runtime.bus.publish(
+            *(CrawlFetchRequested(crawl_id=self._crawl.id, batch=n, lane=lane) for n in numbers)
+        )
+        due = self._runtime.clock() + RESEND_SECONDS
+        await self._runtime.store.update(
+            CrawlProgress, self._crawl.id, lambda progress: _with_due(progress, numbers, due)
+        )
+
+    async def _record_a_batch(self) -> None:
+        batches = self.progress.batches
+        level = min((batch.visits[0].depth for batch in batches), default=0)
+        for batch in batches:
+            # Recording level by level is what makes a page's depth that of its shortest path.
+            if self._by_level and batch.visits[0].depth > level:
+                continue
+            key = batch_key(self._crawl.id, batch.number)
+            if blob := await self._runtime.store.get_blob(key):
+                recording = await self._record(batch, from_blob(FetchedBatch, blob))
+                recording.unwanted.append(key)
+                self._recording = recording
+                return
+
+    async def _record(self, batch: Batch, fetched: FetchedBatch) -> Recording:
+        now = self._runtime.clock()
+        done: list[tuple[Visit, Outcome]] = []
+        again: list[tuple[Visit, float]] = []
+        notice = ""
+        for visit, outcome in zip(batch.visits, fetched.outcomes, strict=True):
+            if outcome.error_code == "no_browser" and self._crawl.plan.mode is None:
+                caveat = f"Pages were read without a browser. {outcome.error}"
+                self.progress = self.progress.but(mode="static", caveat=caveat)
+                outcome.error_code = outcome.error = ""
+            if retried := retry(visit, outcome, now):
+                again.append(retried)
+                notice = outcome.error or notice
+            else:
+                done.append((visit, outcome))
+
+        size = self.progress.batch_size
+        if again or fetched.seconds > 2 * BATCH_SECONDS:
+            size = max(1, size // 2)
+        elif fetched.seconds < BATCH_SECONDS * len(batch.visits) / size:
+            size = min(2 * size, MAX_BATCH)
+        others = tuple(each for each in self.progress.batches if each is not batch)
+        progress = self.progress.but(batches=others, batch_size=size, notice=notice)
+        if again:
+            visits, times = zip(*again, strict=True)
+            progress = _with_batch(progress, visits, max(times))
+
+        recording = Recording(self._runtime, self._frontier, self._crawl, progress, batch.number)
+        await recording.record(done)
+        self.progress = recording.progress
+        for visit, outcome in done:
+            lost_start = visit.via == "start" and not (outcome.static or outcome.rendered)
+            if lost_start or outcome.error_code == "no_browser":
+                self._end("failed", outcome.error)
+        return recording
+
+    async def _fill_batches(self) -> None:
+        plan, most_bytes = self._crawl.plan, self._runtime.settings.crawl_max_bytes
+        has_space = self.progress.stored_bytes < most_bytes
+        while has_space and (visits := await self._next_visits()):
+            last = self.progress.last_visit
+            numbered = [
+                visit.model_copy(update={"number": number})
+                for number, visit in enumerate(visits, last + 1)
+            ]
+            queued = self.progress.queued - sum(visit.kind == "page" for visit in visits)
+            progress = self.progress.but(last_visit=last + len(visits), queued=max(queued, 0))
+            self.progress = _with_batch(progress, numbered)
+
+        progress = self.progress
+        if progress.batches:
+            return
+        if not has_space:
+            limit = f"{most_bytes / 2**20:,.0f} MB (PAGEQUILT_CRAWL_MAX_BYTES)"
+            self._end("finished", f"It stopped at the limit of {limit}.")
+        elif progress.pages >= plan.max_pages and progress.queued:
+            self._end("finished", f"It stopped at the limit of {plan.max_pages:,} pages.")
+        elif progress.depth_limited:
+            self._end("finished", f"It stopped at depth {plan.max_depth}.")
+        elif plan.sitemaps and not progress.sitemaps and progress.pages < plan.max_pages:
+            # They come last, so depths are counted in links and unlinked pages stand out.
+            robots = f"{origin_of(progress.landing_url or plan.url)}/robots.txt"
+            visit = Visit(url=robots, key="robots", kind="robots", number=progress.last_visit + 1)
+            self.progress = _with_batch(progress.but(sitemaps=1, last_visit=visit.number), [visit])
+        else:
+            self._end("finished", "")
+
+    async def _next_visits(self) -> list[Visit]:
+        progress = self.progress
+        count, out = progress.batch_size, BATCHES_OUT
+        if not self._by_level:
+            # What is fetched together cannot follow from one another.
+            at_once = 1 + progress.pages // EXACT_ORDER_PAGES
+            count, out = min(count, at_once), min(out, at_once)
+        if len(progress.batches) >= out:
+            return []
+        pending = {visit.key: visit.kind for batch in progress.batches for visit in batch.visits}
+        room = self._crawl.plan.max_pages - progress.pages - [*pending.values()].count("page")
+        visits: list[Visit] = []
+        for visit in await self._frontier.first(count, pending=pending):
+            room -= visit.kind == "page"
+            if room < 0 or (self._by_level and visits and visit.depth != visits[0].depth):
+                break
+            visits.append(visit)
+        return visits

@@ -1,0 +1,70 @@
+"""Spider traps: parts of a site that make up new URLs without end."""
+
+import re
+from collections import Counter
+
+from pagequilt.canonical import TOKEN
+
+TRAPS = ("calendar", "endless-sequence", "long-url", "parameters", "repeating-path", "session-id")
+
+MAX_LINK_LENGTH = 2000  # characters; the sitemap protocol stops at 2,048
+MAX_REPEATS = 3  # of one name in a URL
+# How many pages in a row may show nothing new but numbers. A calendar with one event a year
+# is still followed.
+MAX_SAME_DATES = 12
+MAX_SAME_VARIANTS = 3
+MAX_SAME_STEPS = 500
+
+_SEPARATOR = re.compile(r"[/?&;]|%(?:25)*(?:2F|3F|26)", re.I)
+_DATED = re.compile(
+    r"(?<!\d)(?:19|2\d)\d\d(?:[-/_.](?:0?[1-9]|1[0-2])|(?:0[1-9]|1[0-2])[0-3]\d)(?!\d)"
+    r"|(?<![a-z])(?:cal|calendar|date|day|week|month|year)[=/-].*\d",
+    re.I,
+)
+_DIGITS_AND_SPACES = b"0123456789 \n"
+
+
+def trap_in(url: str) -> str:
+    """The trap that the URL alone gives away, if any."""
+    if len(url) > MAX_LINK_LENGTH:
+        return "long-url"
+    parts = _SEPARATOR.split(url)[3:]
+    if len(parts) > MAX_REPEATS:
+        names = Counter(part for part in parts if part and not part.isdigit())
+        if max(names.values(), default=0) > MAX_REPEATS or url.count("/") > 50:
+            return "repeating-path"
+    return ""
+
+
+def without_numbers(content: bytes) -> bytes:
+    return content.translate(None, _DIGITS_AND_SPACES)
+
+
+def trap_ahead(url: str, sameness: int, new_links: int) -> str:
+    """The trap that a link leads deeper into, after `sameness` pages with nothing new."""
+    if sameness >= MAX_SAME_DATES and _DATED.search(url):
+        return "calendar"
+    return "endless-sequence" if sameness >= MAX_SAME_STEPS and new_links <= 2 else ""
+
+
+def trap_behind(url: str, original: str, sameness: int) -> str:
+    """Why a page is only another spelling of `original`, whose content it repeats."""
+    if TOKEN.sub("", url) == TOKEN.sub("", original) and TOKEN.search(url):
+        return "session-id"
+    if url.partition("?")[0] != original.partition("?")[0]:
+        return ""
+    # Page numbers get the benefit of the doubt: some pages differ in their links alone.
+    numbered = re.sub(r"\d+", "", url) == re.sub(r"\d+", "", original)
+    if numbered and sameness < MAX_SAME_VARIANTS:
+        return ""
+    return "calendar" if _DATED.search(url) else "parameters"
+
+
+def session_parameter(url: str, original: str) -> str | None:
+    """The one parameter in whose random value two URLs of the same content differ."""
+    ours, theirs = (set(each.partition("?")[2].split("&")) for each in (url, original))
+    differing = [pair.partition("=") for pair in ours ^ theirs if pair]
+    names = {name for name, _, _ in differing}
+    if len(names) == 1 and all(TOKEN.fullmatch(value) for _, _, value in differing):
+        return names.pop()
+    return None

@@ -1,0 +1,95 @@
+"""A batch goes in, and its pages and outcomes are stored for the crawler."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
+
+from pagequilt.crawl_messages import CrawlFetchRequested, CrawlWoken
+from pagequilt.crawled import FetchedBatch, Outcome, batch_key, crawl_prefix, to_blob
+from pagequilt.queues import CRAWL_HTTP, CRAWL_RENDER
+from pagequilt.records.crawls import Batch, Crawl, CrawlProgress
+from pagequilt.runtime import Runtime
+from pagequilt_fetcher.crawling.visiting import Visitor
+from pagequilt_fetcher.polite import PoliteClient
+
+if TYPE_CHECKING:
+    from pagequilt_fetcher.browser import Renderer
+
+# A crawl has four batches out, so a site that sets no pace gets eight requests at once.
+VISITS_AT_ONCE = 2
+# Visits not begun by then go back to the crawler, so that a pause is felt and others get a turn.
+BATCH_SECONDS = 5.0
+
+
+class BatchFetcher:
+    def __init__(self, runtime: Runtime, client: PoliteClient, renderer: "Renderer | None") -> None:
+        self._runtime = runtime
+        self._client = client
+        self._renderer = renderer
+        self._stopping = False
+        self._under_way: set[asyncio.Task[None]] = set()
+
+    def stop(self) -> None:
+        """Cut the batches short. What they have not fetched is asked for again."""
+        self._stopping = True
+        for task in self._under_way:
+            task.cancel()
+
+    async def on_requested(self, request: CrawlFetchRequested) -> None:
+        store, crawl_id = self._runtime.store, request.crawl_id
+        key = batch_key(crawl_id, request.batch)
+        # In this order, a repeated request finds either the outcome or that the batch is gone.
+        if await store.get_blob(key) is None:
+            progress = await store.get(CrawlProgress, crawl_id)
+            crawl = await store.get(Crawl, crawl_id)
+            batches = progress.batches if progress else ()
+            batch = next((each for each in batches if each.number == request.batch), None)
+            if not (crawl and progress and batch):
+                return
+            visitor = Visitor(self._runtime, self._client, self._renderer, crawl, progress.mode)
+            fetched = await self._fetch(batch, visitor, wanted=crawl.wish == "run")
+            await store.put_blobs(visitor.bodies)
+            await store.put_blobs({key: to_blob(fetched)})
+            if not await store.get(Crawl, crawl_id):
+                await store.delete_blobs_under(crawl_prefix(crawl_id))
+        await self._runtime.bus.publish(CrawlWoken(crawl_id=crawl_id))
+
+    async def _fetch(self, batch: Batch, visitor: Visitor, *, wanted: bool) -> FetchedBatch:
+        outcomes = [Outcome(not_before=0.0) for _ in batch.visits]
+        waiting = enumerate(batch.visits)
+        began = time.monotonic()
+
+        async def visit_in_turn() -> None:
+            for place, visit in waiting:
+                outcomes[place] = await visitor.visit(visit)
+                if time.monotonic() - began > BATCH_SECONDS:
+                    return
+
+        if wanted and not self._stopping:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(VISITS_AT_ONCE):
+                    task = group.create_task(visit_in_turn())
+                    self._under_way.add(task)
+                    task.add_done_callback(self._under_way.discard)
+        return FetchedBatch(outcomes, time.monotonic() - began)
+
+
+@asynccontextmanager
+async def running(
+    runtime: Runtime, client: PoliteClient, renderer: "Renderer | None"
+) -> AsyncIterator[None]:
+    """Only the render lane needs a renderer."""
+    settings = runtime.settings
+    lanes = {
+        "http": (CRAWL_HTTP, settings.crawl_concurrency),
+        "render": (CRAWL_RENDER, settings.render_concurrency),
+    }
+    fetcher = BatchFetcher(runtime, client, renderer)
+    async with AsyncExitStack() as stack:
+        for queue, concurrency in (lanes[lane] for lane in settings.lanes):
+            consuming = runtime.bus.consume(queue, fetcher.on_requested, concurrency=concurrency)
+            await stack.enter_async_context(consuming)
+        stack.callback(fetcher.stop)
+        yield

@@ -1,0 +1,129 @@
+"""One visit of a crawl: over HTTP, in the browser, or both."""
+
+import asyncio
+import logging
+import secrets
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from pagequilt.compression import pack
+from pagequilt.crawled import Answer, Hop, Outcome, body_key
+from pagequilt.engine.visit.rendered import View
+from pagequilt.errors import FetchError, UnavailableError
+from pagequilt.records.crawls import Crawl, Mode, Visit
+from pagequilt.runtime import Runtime
+from pagequilt.urls import origin_of
+from pagequilt_fetcher.pacing import NotYetError, Urgency
+from pagequilt_fetcher.polite import PoliteClient
+
+if TYPE_CHECKING:
+    from pagequilt_fetcher.browser import Renderer
+
+log = logging.getLogger(__name__)
+
+_WORTH_TELLING_SECONDS = 20.0  # a shorter wait is just the site's pace
+_INLINE_PACK_BYTES = 2 * 1024 * 1024  # about 5 ms of the event loop
+
+
+class Visitor:
+    """Makes the visits of one batch, and collects their bodies."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        client: PoliteClient,
+        renderer: "Renderer | None",
+        crawl: Crawl,
+        mode: Mode,
+    ) -> None:
+        self.bodies: dict[str, bytes] = {}
+        self._clock = runtime.clock
+        self._client = client
+        self._renderer = renderer
+        self._crawl_id = crawl.id
+        self._mode = mode
+
+    async def visit(self, visit: Visit) -> Outcome:
+        outcome = Outcome(fetched_at=self._clock())
+        try:
+            await self._fill(outcome, visit)
+        except NotYetError as error:
+            outcome.not_before = error.until
+            if error.until - self._clock() > _WORTH_TELLING_SECONDS:
+                outcome.error = str(error)
+        except FetchError as error:
+            outcome.error_code, outcome.error = error.code, error.message
+        except UnavailableError:
+            raise
+        except Exception:
+            log.exception("fetching %s failed", visit.url)
+            outcome.error_code = "internal"
+            outcome.error = "pagequilt failed on this page. The log has the cause."
+        return outcome
+
+    async def _fill(self, outcome: Outcome, visit: Visit) -> None:
+        if visit.kind == "robots":
+            rules = await self._client.rules_for(visit.url)
+            outcome.sitemaps = rules.sitemaps or [f"{origin_of(visit.url)}/sitemap.xml"]
+        elif visit.kind != "page" or self._mode == "static":
+            outcome.static = await self._get(visit)
+        elif self._mode == "both":
+            outcome.static = answer = await self._get(visit)
+            if answer.body and answer.status not in (429, 503):
+                # Giving up the second turn would throw the first away.
+                outcome.rendered = await self._render(visit, Urgency.UNDER_WAY)
+        else:
+            try:
+                outcome.rendered = await self._render(visit, Urgency.BACKGROUND)
+            except FetchError as error:
+                if error.code != "not_html":
+                    raise
+                outcome.static = await self._get(visit, Urgency.UNDER_WAY)
+
+    async def _get(self, visit: Visit, urgency: Urgency = Urgency.BACKGROUND) -> Answer:
+        fetched = await self._client.get_page(
+            visit.url.partition("#")[0], urgency=urgency, html_only=visit.kind == "page"
+        )
+        answer = Answer(
+            url=fetched.url if fetched.redirects else visit.url,
+            status=fetched.status,
+            headers=fetched.headers.multi_items(),
+            redirects=tuple(Hop(url, status) for url, status in fetched.redirects),
+        )
+        return await self._with_body(answer, visit, fetched.body)
+
+    async def _render(self, visit: Visit, urgency: Urgency) -> Answer:
+        async def vet(url: str) -> None:
+            nonlocal urgency
+            async with self._client.turn(url, urgency):
+                urgency = Urgency.UNDER_WAY
+
+        assert self._renderer
+        page = await self._renderer.render(
+            visit.url,
+            user_agent=self._client.user_agent,
+            vet=vet,
+            session=self._crawl_id,
+            looks=False,
+        )
+        await self._client.heed(page.url, page.status, page.headers)
+        answer = Answer(
+            url=page.url,
+            status=page.status,
+            headers=list(page.headers.items()),
+            redirects=tuple(Hop(hop.url, hop.status, hop.by) for hop in page.redirects),
+            view=View("", page.title, page.text, page.hidden_text, page.links),
+        )
+        return await self._with_body(answer, visit, page.html.encode(errors="replace"))
+
+    async def _with_body(self, answer: Answer, visit: Visit, body: bytes) -> Answer:
+        is_image = answer.status == 200 and answer.header("content-type").startswith("image/")
+        if not body or (visit.kind == "image" and not is_image):
+            return answer
+        # A request that is delivered twice must not replace what the first one stored.
+        name = visit.key if visit.kind == "image" else f"{visit.number}-{secrets.token_hex(4)}"
+        is_small = len(body) < _INLINE_PACK_BYTES
+        packed = pack(body) if is_small else await asyncio.to_thread(pack, body)
+        self.bodies[body_key(self._crawl_id, name)] = packed
+        return replace(answer, body=name, size=len(body))

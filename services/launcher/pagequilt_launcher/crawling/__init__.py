@@ -1,0 +1,1 @@
+"""A crawl with no server, for `pagequilt crawl`."""

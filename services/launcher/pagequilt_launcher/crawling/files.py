@@ -1,0 +1,38 @@
+"""The files that a command-line crawl writes at its end."""
+
+import os
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import cast
+
+from pagequilt.errors import InputError, PagequiltError
+from pagequilt_composer.crawls.archive import Archive
+from pagequilt_composer.crawls.exports import EXPORTS, Format
+from pagequilt_composer.crawls.report import report_as_html, report_as_json
+from pagequilt_composer.crawls.views import CrawlView
+
+
+def check_writable(path: Path) -> None:
+    """Better to refuse now than after an hour of crawling."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        cause = "permission denied" if path.parent.is_dir() else "its folder does not exist"
+        raise InputError(f"Cannot write {path}: {cause}.")
+
+
+async def write_file(kind: str, path: Path, archive: Archive, view: CrawlView) -> None:
+    try:
+        with path.open("wb") as file:
+            async for chunk in _chunks(kind, path, archive, view):
+                file.write(chunk)
+    except OSError as error:
+        raise PagequiltError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+async def _chunks(kind: str, path: Path, archive: Archive, view: CrawlView) -> AsyncIterator[bytes]:
+    if kind == "report":
+        yield await (report_as_json if path.suffix == ".json" else report_as_html)(archive, view)
+    else:
+        async for chunk in EXPORTS[cast(Format, kind)].chunks(archive):
+            yield chunk

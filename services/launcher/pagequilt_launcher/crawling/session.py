@@ -1,0 +1,188 @@
+"""One run of `pagequilt crawl`: start or resume the crawl, follow it, and write what was asked."""
+
+import argparse
+import asyncio
+import gc
+import os
+import shutil
+import signal
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import uvloop
+from pydantic import ValidationError
+
+from pagequilt.errors import InputError, PagequiltError
+from pagequilt.ids import digest
+from pagequilt.logs import configure_logging
+from pagequilt.outbound import Outbound
+from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Plan
+from pagequilt.runtime import Runtime
+from pagequilt.settings import Settings, read_settings
+from pagequilt_composer.crawls import control
+from pagequilt_composer.crawls.archive import Archive
+from pagequilt_composer.crawls.views import CrawlView, view_of
+from pagequilt_crawler import service as crawler
+from pagequilt_fetcher import crawling
+from pagequilt_fetcher.polite import PoliteClient
+from pagequilt_launcher.crawling.folders import state_folder
+from pagequilt_launcher.crawling.terminal import Terminal
+from pagequilt_launcher.wiring import open_runtime
+
+if TYPE_CHECKING:
+    from pagequilt_composer.crawls.extraction import Search
+
+LANES = ("http", "render")
+LOOK_SECONDS = 0.2  # between two looks at the progress
+
+
+def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, Path]) -> int:
+    plan, search, settings = _plan_of(arguments), _search_of(arguments), read_settings(os.environ)
+    if files:
+        from pagequilt_launcher.crawling.files import check_writable
+
+        for path in files.values():
+            check_writable(path)
+    configure_logging("debug" if settings.log_level == "debug" else "warning", "text")
+    # What is loaded by now lives to the end, so the collector need not look at it again.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+    session = _Session(plan, search, files, Terminal(as_json=arguments.json))
+    with ExitStack() as stack:
+        folder = arguments.keep or stack.enter_context(
+            state_folder(session.name, settings.keep_crawls_days * 86400)
+        )
+        embedded = {"data": folder, "amqp_url": None, "mongo_url": None, "lanes": LANES}
+        try:
+            return uvloop.run(session.run(settings.model_copy(update=embedded), arguments.fresh))
+        finally:
+            if not (arguments.keep or session.is_worth_resuming):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _plan_of(arguments: argparse.Namespace) -> Plan:
+    given = {name: getattr(arguments, name, None) for name in Plan.model_fields}
+    given["images"] = bool(arguments.offline or arguments.joined)
+    try:
+        plan = Plan.model_validate({k: v for k, v in given.items() if v is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        option = "".join(f"--{name}: ".replace("_", "-") for name in fault["loc"][:1])
+        raise InputError(option + fault["msg"].removeprefix("Value error, ")) from None
+    return control.as_meant(plan)
+
+
+def _search_of(arguments: argparse.Namespace) -> "Search | None":
+    names = ("pattern", "selector", "attribute", "images")
+    given = {name: getattr(arguments, f"extract_{name}") for name in names}
+    if not any(given.values()):
+        return None
+    from pagequilt_composer.crawls.extraction import Search
+
+    return Search(**given)
+
+
+@asynccontextmanager
+async def _services(runtime: Runtime, plan: Plan) -> AsyncIterator[None]:
+    settings = runtime.settings
+    async with AsyncExitStack() as stack:
+        start = stack.enter_async_context
+        outbound = await start(Outbound(settings))
+        client = PoliteClient(settings, runtime.store, runtime.clock, outbound)
+        renderer = None
+        if plan.mode != "static":
+            from pagequilt_fetcher.browser import Renderer
+
+            renderer = await start(Renderer(settings, outbound.guard))
+        await start(crawling.running(runtime, client, renderer))
+        await start(crawler.running(runtime))
+        yield
+
+
+class _Session:
+    def __init__(
+        self, plan: Plan, search: "Search | None", files: Mapping[str, Path], terminal: Terminal
+    ) -> None:
+        # Asking for other files does not make it another crawl.
+        self.name = digest(plan.model_dump_json(exclude={"images"}).encode())
+        self.is_worth_resuming = True
+        self._plan = plan
+        self._search = search
+        self._files = files
+        self._terminal = terminal
+
+    async def run(self, settings: Settings, fresh: bool) -> int:
+        task = asyncio.current_task()
+        assert task
+        for ending in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
+        try:
+            async with open_runtime(settings) as runtime:
+                return await self._crawl(runtime, fresh)
+        except asyncio.CancelledError:
+            self._terminal.say("Stopped. Run the same command to resume.")
+            return 130
+        except BrokenPipeError:
+            self.is_worth_resuming = False  # the reader has all that it wanted
+            raise
+
+    async def _crawl(self, runtime: Runtime, fresh: bool) -> int:
+        crawl = await self._start_or_resume(runtime, fresh)
+        try:
+            async with _services(runtime, self._plan):
+                archive, view = await self._follow(runtime, crawl)
+        finally:
+            self._terminal.end_progress()
+        if view.state == "failed":
+            self.is_worth_resuming = False
+            raise PagequiltError(f"{view.url}: {view.notice}")
+
+        self._terminal.sum_up(view)
+        if self._search:
+            from pagequilt_composer.crawls.extraction import matches_by_page
+
+            async for _, matches in matches_by_page(archive, self._search):
+                await self._terminal.print_matches(matches)
+        for kind, path in self._files.items():
+            from pagequilt_launcher.crawling.files import write_file
+
+            await write_file(kind, path, archive, view)
+            self._terminal.say(f"Wrote {path}.")
+        self.is_worth_resuming = False
+        return 0
+
+    async def _start_or_resume(self, runtime: Runtime, fresh: bool) -> Crawl:
+        if self._search:
+            from pagequilt_composer.crawls.extraction import check_search
+
+            await check_search(runtime, self._search)
+        # A folder given with --keep may hold other crawls, which wait for their own commands.
+        async for other in runtime.store.scan(Crawl):
+            await control.steer_crawl(runtime, other.id, "pause")
+        for crawl in await runtime.store.find(Crawl, {"owner_id": self.name}):
+            progress = await runtime.store.get(CrawlProgress, crawl.id)
+            if progress and progress.state != "failed" and not fresh:
+                self._terminal.say(
+                    f"Resuming after {progress.pages:,} pages. Add --fresh to start again."
+                )
+                await control.steer_crawl(runtime, crawl.id, "run")
+                return crawl
+            await control.delete_crawl(runtime, crawl.id)
+        return await control.start_crawl(runtime, self.name, self._plan)
+
+    async def _follow(self, runtime: Runtime, crawl: Crawl) -> tuple[Archive, CrawlView]:
+        printed = 0
+        while True:
+            progress = await runtime.store.get(CrawlProgress, crawl.id)
+            archive, view = Archive(runtime, crawl.id, progress), view_of(crawl, progress)
+            self._terminal.show_progress(view)
+            if not self._search:
+                async for pages in archive.parts(printed):
+                    await self._terminal.print_pages(archive, pages)
+                    printed = pages[-1].number
+            if view.state in ENDED:
+                return archive, view
+            await asyncio.sleep(LOOK_SECONDS)

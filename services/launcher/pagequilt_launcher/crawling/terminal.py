@@ -1,0 +1,88 @@
+"""What a command-line crawl prints: results on standard output, progress on standard error."""
+
+import asyncio
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+from pagequilt.records.crawls import CrawledPage
+from pagequilt_composer.crawls.archive import Archive
+from pagequilt_composer.crawls.lines import as_json_lines, encode_lines
+from pagequilt_composer.crawls.views import CrawlView
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+# A page's text must not steer the terminal.
+_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Terminal:
+    def __init__(self, *, as_json: bool) -> None:
+        self._as_json = as_json
+        self._bar: tqdm[Any] | None = None
+        self._notice = ""
+
+    def say(self, message: str) -> None:
+        with self._bar.external_write_mode(sys.stderr) if self._bar is not None else nullcontext():
+            print(_CONTROLS.sub(" ", message), file=sys.stderr)
+
+    def show_progress(self, view: CrawlView) -> None:
+        if view.notice not in ("", self._notice) and view.state == "running":
+            self._notice = view.notice
+            self.say(view.notice)
+        if self._bar is None and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            self._bar = tqdm(initial=view.pages, unit=" pages", leave=False, dynamic_ncols=True)
+        if self._bar is not None:
+            self._bar.total = min(view.pages + view.waiting, view.plan.max_pages)
+            self._bar.set_postfix_str(f"{view.failed} failed" if view.failed else "", refresh=False)
+            self._bar.update(view.pages - self._bar.n)
+
+    def end_progress(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
+
+    def sum_up(self, view: CrawlView) -> None:
+        counts = {"failed": view.failed, "duplicate": view.duplicates}
+        among = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+        pages = f"{view.pages:,} page{'s' * (view.pages != 1)}"
+        self.say(f"Crawled {pages} in mode {view.mode}{among}. {view.notice}".strip())
+        for heading, noted in (("Skipped", view.skipped), ("Met a trap", view.traps)):
+            for reason, urls in noted.items():
+                self.say(f"{heading} ({reason}): {urls.count:,}, such as {urls.examples[0][:200]}")
+
+    async def print_pages(self, archive: Archive, pages: Sequence[CrawledPage]) -> None:
+        if self._as_json:
+            await self._write(encode_lines(pages, await archive.packed_details(pages)))
+        else:
+            await self._write_lines(map(_plain_line, pages))
+
+    async def print_matches(self, matches: Sequence[dict[str, Any]]) -> None:
+        if self._as_json:
+            await self._write(as_json_lines(matches))
+        else:
+            await self._write_lines(f"{match['url']}\t{match['value']}" for match in matches)
+
+    async def _write_lines(self, lines: Iterable[str]) -> None:
+        text = "".join(f"{_CONTROLS.sub(' ', line)}\n" for line in lines)
+        await self._write(text.encode(sys.stdout.encoding, "replace"))
+
+    async def _write(self, output: bytes) -> None:
+        def write() -> None:
+            with self._bar.external_write_mode() if self._bar is not None else nullcontext():
+                sys.stdout.buffer.write(output)
+                sys.stdout.buffer.flush()
+
+        if output:
+            await asyncio.to_thread(write)  # a slow reader must not time the fetches out
+
+
+def _plain_line(page: CrawledPage) -> str:
+    facts = page.facts
+    moved = f" -> {facts.final_url}" if facts.final_url != page.url else ""
+    return f"{facts.status or '---'}  {page.url}{moved}  {page.error or facts.title}".rstrip()

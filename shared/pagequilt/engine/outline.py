@@ -98,10 +98,11 @@ class Outline:
     def text_length(self, index: int) -> int:
         return self._lengths[self.text_ends[index]] - self._lengths[self.text_starts[index]]
 
-    def tagged(self, tag: str, index: int = 0) -> list[int]:
+    def tagged(self, tag: str, index: int = 0, *, limit: int | None = None) -> list[int]:
         """The elements with this tag in a subtree, its root included."""
         found = self._with_tag(tag)
-        return found[bisect_left(found, index) : bisect_left(found, self.ends[index])]
+        start, stop = bisect_left(found, index), bisect_left(found, self.ends[index])
+        return found[start : stop if limit is None else min(stop, start + limit)]
 
     def count(self, tag: str, index: int = 0) -> int:
         found = self._with_tag(tag)

@@ -1,0 +1,108 @@
+"""Taking samples of a block, and learning a signature from them."""
+
+from array import array
+from bisect import bisect_left
+from heapq import nsmallest
+from itertools import chain
+
+from msgspec.structs import replace
+from selectolax.lexbor import LexborNode
+
+from pagequilt.engine.following.clues import CLUES, clues_of
+from pagequilt.engine.following.measures import measures_of
+from pagequilt.engine.following.shortcut import gist_of, route_to, witnesses_of
+from pagequilt.engine.following.signature import (
+    ANCHORED,
+    CHANGE_MEMORY,
+    FADED,
+    Sample,
+    Signature,
+    Tokens,
+    recall,
+    strongest,
+)
+from pagequilt.engine.following.spot import Spot, spots_of
+from pagequilt.engine.following.survey import Survey, digest, is_wordy
+from pagequilt.engine.page import Page
+
+NEAR_RUNS = 100  # on each side of a block, remembered as not its own
+NEAR_RIVALS = 30  # headings and siblings on each side, likewise
+PAGE_MARKS = 16
+
+
+def sample_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sample:
+    """Describe an element. `confirmed` says that a person chose it, which renews the anchor."""
+    spots, index = spots_of(page), page.outline.index_of(node)
+    spot, survey = spots.at(index), spots.survey
+    return Sample(
+        tag=page.outline.tags[index],
+        own_marks=list(survey.marks(index)[:16]),
+        clues={name: _weighed(survey, name, seen) for name, seen in clues_of(spot).items() if seen},
+        measures={name: round(value, 3) for name, value in measures_of(spot).items()},
+        elsewhere=array("I", sorted(_elsewhere(spot))).tobytes(),
+        page_marks=nsmallest(PAGE_MARKS, survey.class_lists, key=digest),
+        route=route_to(page.outline.nodes[index]),
+        witnesses=witnesses_of(spot),
+        gist=gist_of(page.outline.nodes[index]),
+        confirmed=confirmed,
+    )
+
+
+def learn(signature: Signature | None, sample: Sample) -> Signature:
+    """Blend a sample in: what stays the same gains weight, and what changes fades."""
+    anchor = {name: strongest(sample.clues.get(name, {}), 24) for name in ANCHORED}
+    if signature is None:
+        return Signature(sample, anchor, {}, 1)
+    clues, changes = {}, {}
+    for name, clue in CLUES.items():
+        old, new = signature.latest.clues.get(name, {}), sample.clues.get(name, {})
+        lost = 1 - recall(old, new) if old else 0.0
+        if change := round(max(lost, CHANGE_MEMORY * signature.changes.get(name, 0.0)), 2):
+            changes[name] = change
+        blend = {token: (old.get(token, 0.0) + strength) / 2 for token, strength in new.items()}
+        blend |= {token: old[token] / 2 for token in old if token not in new and old[token] > FADED}
+        if blend:
+            clues[name] = strongest(blend, clue.kept)
+    return Signature(
+        replace(sample, clues=clues),
+        anchor if sample.confirmed else signature.anchor,
+        changes,
+        signature.samples + 1,
+    )
+
+
+def _weighed(survey: Survey, name: str, seen: set[str]) -> Tokens:
+    count = CLUES[name].count
+    strengths = {}
+    for token in sorted(seen, key=digest):  # so that ties fall the same way in every snapshot
+        strength = max(1, count(survey, token)) ** -0.35 if count else 1.0
+        strengths[token] = strength if count is None or is_wordy(token) else strength / 2
+    return strongest(strengths, CLUES[name].kept)
+
+
+def _elsewhere(spot: Spot) -> set[int]:
+    """Phrases and marks near the block, and those that name its rivals."""
+    survey, (start, stop) = spot.survey, (spot.runs.start, spot.runs.stop)
+    near = chain(
+        range(max(0, start - NEAR_RUNS), start),
+        range(stop, min(len(survey.phrases), stop + NEAR_RUNS)),
+        _around(survey.heading_runs, start, NEAR_RIVALS),
+        _around(survey.heading_runs, stop, NEAR_RIVALS),
+    )
+    runs = {run for run in near if run not in spot.runs}
+    marks: set[str] = set()
+    for level, each in enumerate([spot, *spot.ancestors(4)]):
+        for index in _around(each.siblings, each.top, NEAR_RIVALS // (1 + 2 * level)):
+            if index != spot.top:
+                rival = spot.spots.at(index)
+                marks.update(*map(survey.marks, rival.wrappers))
+                if rival.title is not None and rival.title not in spot.runs:
+                    runs.add(rival.title)
+    clues = clues_of(spot)
+    phrases = {survey.phrases[run] for run in runs} - clues["text"]
+    return {digest(token) for token in phrases | (marks - clues["marks"])}
+
+
+def _around(places: list[int], centre: int, count: int) -> list[int]:
+    at = bisect_left(places, centre)
+    return places[max(0, at - count) : at + count + 1]

@@ -1,0 +1,65 @@
+"""What is remembered of a block: one sample, and the signature learnt from many."""
+
+from msgspec import Struct
+
+# A token's strength is squared when it is weighed, so one seen in every sample counts four
+# times as much as one seen only in the last.
+Tokens = dict[str, float]
+
+ANCHORED = ("title", "words", "marks", "owner")
+FADED = 0.2  # the strength under which a token that is no longer seen is forgotten
+CHANGE_MEMORY = 0.85  # how much of a clue's known changeability is left after each sample
+
+
+class Step(Struct, frozen=True, array_like=True):
+    """From an element to one of its children."""
+
+    place: int
+    look: int  # a digest of the child's tag, id and classes, and of how many siblings it has
+
+
+class Witness(Struct, frozen=True, array_like=True):
+    """A phrase that tells the block from its look-alikes, and the way to its element."""
+
+    phrase: str
+    route: list[Step]
+
+
+class Gist(Struct, frozen=True, array_like=True):
+    """Enough of a block's text to tell whether it changed."""
+
+    digest: int
+    length: int
+
+
+class Sample(Struct, frozen=True):
+    """How a block looked in one snapshot."""
+
+    tag: str
+    own_marks: list[str]  # of the picked element, as opposed to its wrappers
+    clues: dict[str, Tokens]
+    measures: dict[str, float]
+    elsewhere: bytes  # digests of phrases and marks that belonged to other blocks
+    page_marks: list[str]  # a few of the page's classes, to tell a redesign by
+    route: list[Step]
+    witnesses: list[Witness]
+    gist: Gist
+    confirmed: bool = False  # by a person
+
+
+class Signature(Struct, frozen=True):
+    latest: Sample  # with the clues of earlier samples blended in
+    anchor: dict[str, Tokens]  # as a person last picked it; learning never changes these
+    changes: dict[str, float]  # how much of each clue has been seen to change at once, 0 to 1
+    samples: int
+
+
+def recall(known: Tokens, seen: "set[str] | Tokens") -> float:
+    """The share of the known tokens, by weight, that are seen again."""
+    total = sum(strength * strength for strength in known.values())
+    return sum(known[token] ** 2 for token in known if token in seen) / total if total else 0.0
+
+
+def strongest(tokens: Tokens, count: int) -> Tokens:
+    ranked = sorted(tokens, key=tokens.__getitem__, reverse=True)[:count]
+    return {token: round(tokens[token], 2) for token in ranked}

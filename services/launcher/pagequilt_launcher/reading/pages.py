@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import TracebackType
 from typing import ParamSpec, Self, TypeVar
 from urllib.parse import unquote, urlsplit
 
@@ -54,7 +53,7 @@ def add_page_arguments(parser: argparse.ArgumentParser) -> None:
         "--render",
         choices=("auto", "never", "always"),
         default="auto",
-        help="whether a URL is opened in a browser; auto (the default) does so if the page needs it",
+        help="whether a URL is opened in a browser; auto, the default, does so if it must",
     )
 
 
@@ -77,7 +76,7 @@ class Reader:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._worker.close()
 
     def load(self, name: str) -> RawPage:

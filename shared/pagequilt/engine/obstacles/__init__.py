@@ -68,12 +68,17 @@ def _length(passages: list[Passage]) -> int:
 
 
 def _apart_from(subject: re.Pattern[str], passages: list[Passage]) -> list[Passage]:
-    """What is left without the subject, the small print, and a heading that names the site."""
+    return _beyond_small_print([each for each in passages if not subject.search(each.text)])
+
+
+def _beyond_small_print(passages: list[Passage]) -> list[Passage]:
+    """What is left without legal links, and without a heading that names the site."""
     left = [
         each
         for each in passages
-        if not subject.search(each.text)
-        and not (len(each.text) < 80 and phrases.SMALL_PRINT.search(each.text))
+        if each.role == "heading"
+        or len(each.text) > 80
+        or not phrases.SMALL_PRINT.search(each.text)
     ]
     if left and left[0].role == "heading" and not re.search(r"\d", left[0].text):
         return left[1:]
@@ -85,9 +90,10 @@ def _is_bot_check(page: Page, content: list[Passage]) -> bool:
         return False
     if page.dom.css_first(_CHALLENGES):
         return True
-    titles = [page.outline.text_of(index).lower() for index in page.outline.tagged("title")[:1]]
-    if any(map(phrases.BOT_CHECK.search, titles)):
-        return True
+    title = "".join(map(page.outline.text_of, page.outline.tagged("title")[:1])).lower()
+    for piece in re.split(" [|·–-] ", title[:200]):
+        if (said := phrases.BOT_CHECK.search(piece)) and len(piece) - said.end() <= 3:
+            return True
     # Further down, or above a form to fill in, it guards only that form.
     opening = [each for each in content if each.text][:3]
     return (
@@ -116,13 +122,19 @@ def _is_consent_wall(outline: Outline, passages: list[Passage], content: list[Pa
         for around in (statement, *outline.ancestors(statement))
         if any(outline.holds(around, each.index) for each in buttons)
     )
-    content = [each for each in content if each not in buttons]
+    pressed = set(buttons)
+    content = [each for each in content if each not in pressed]
     inside = [each for each in content if outline.holds(box, each.index)]
     outside = [each for each in content if not outline.holds(box, each.index)]
-    if _apart_from(phrases.CONSENT, outside):
+    if _beyond_small_print(outside):
         return False
     # The box may be the whole page, with a banner loose among ordinary content.
     others = _apart_from(phrases.CONSENT, inside)
+    if (
+        any(each.role == "heading" and each.index > buttons[-1].index for each in inside[1:])
+        and others
+    ):
+        return False
     opening = next((each for each in inside if each.text), None)
     if opening in about or box != outline.body:
         return _length(others) <= _length(about)
@@ -142,7 +154,9 @@ def _is_sign_in_wall(page: Page, content: list[Passage]) -> bool:
     opening = next((each for each in content if each.role == "heading"), None)
     if opening and len(opening.text) <= 60 and phrases.SIGN_IN.search(opening.text):
         # A sign-in box above other sections is only a box.
-        has_sections = any(each.role == "heading" for each in others)
+        has_sections = any(
+            each.role == "heading" and not phrases.SIGN_IN.search(each.text) for each in content
+        )
         return not has_sections and _length(others) <= _MAX_SIGN_IN_TEXT
     forms = outline.tagged("form")
     return all(any(outline.holds(form, each.index) for form in forms) for each in others)
@@ -162,4 +176,4 @@ def _is_shell(page: Page, passages: list[Passage], content: list[Passage]) -> bo
     if not waiting and not (outline.count("script") and any(unfilled)):
         return False
     placeholders = set(waiting)
-    return not _apart_from(phrases.SMALL_PRINT, [e for e in content if e not in placeholders])
+    return not _beyond_small_print([each for each in content if each not in placeholders])

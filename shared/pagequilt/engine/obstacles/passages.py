@@ -1,7 +1,7 @@
 """A small page's text, as the passages that a visitor would read."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Literal
 
 from pagequilt.engine.outline import HEADINGS, Outline
@@ -58,6 +58,10 @@ def _role(outline: Outline, index: int, around: Role) -> Role:
         return "frame"
     if tag in HEADINGS:
         return "heading"
+    if tag == "a" and any(
+        outline.tags[each] == "header" for each in islice(outline.ancestors(index), 4)
+    ):
+        return "frame"
     if tag == "a" and around != "heading":
         # A link in the middle of a sentence is part of that sentence.
         parent, run = outline.parents[index], outline.text_starts[index] - 1

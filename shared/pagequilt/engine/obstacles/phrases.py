@@ -19,8 +19,9 @@ CONSENT = _any_of(
     r"ملفات تعريف, الخصوصية, कुकी, privasi, quyền riêng tư",
 )
 ACCEPT = _any_of(
-    r"accept, agree, allow, consent, got it, ^ok(?:ay)?$, continue, akzeptier, zustimm, stimme zu",
-    r"einverstanden, erlauben, annehmen, weiter, d.accord, autoriser, acept, accett, aceit",
+    r"\b(?:accept|agree|allow|consent)\b, got it, ^ok(?:ay)?$, ^continue(?:$| with), akzeptier",
+    r"zustimm, stimme zu, accepte, weiter mit",
+    r"einverstanden, erlauben, annehmen, d.accord, autoriser, acept, accett, aceit",
     r"concordo, akkoord, toestaan, akcept, zgadzam, kabul, godkänn, godta, hyväksy, souhlasím",
     r"přijmout, приня, принима, соглас, прийня, αποδ[οέ]χ, συμφων, 同意, 接受, 承諾, 許可, 동의",
     r"수락, قبول, موافق, أوافق, स्वीकार, setuju, terima, đồng ý, chấp nhận",
@@ -84,4 +85,5 @@ NEEDS_SCRIPTS = _any_of(
 SMALL_PRINT = _any_of(
     r"©, copyright, terms, legal, imprint, impressum, \bagb\b, mentions, conditions, polic[yi]",
     r"pol[ií]ti[cq], condiciones, more options, learn more, settings, einstellungen, ^help$",
+    r"^privacy, datenschutz, confidentialité, privacidad",
 )

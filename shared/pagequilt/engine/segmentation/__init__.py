@@ -11,7 +11,7 @@ from pagequilt.engine.outline import Outline
 from pagequilt.engine.page import Page
 from pagequilt.engine.segmentation.choosing import choose
 from pagequilt.engine.segmentation.features import Layout
-from pagequilt.engine.segmentation.headings import own_heading
+from pagequilt.engine.segmentation.headings import heading_before, own_heading
 from pagequilt.engine.segmentation.kinds import estimate_kind, is_in_frame
 from pagequilt.engine.segmentation.model import Model, fitted_model
 from pagequilt.engine.segmentation.parts import Part
@@ -42,6 +42,8 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     parts = {part.element(outline): part for part in chosen}
     holders = set(_parents(outline, parts).values())
     pictures = lone_pictures(outline, [index for index in parts if index not in holders])
+    for picture in pictures:
+        parts.pop(heading_before(outline, picture) or -1, None)  # it is the picture's title
     kinds = {index: estimate_kind(page, outline.nodes[index]) for index in (*parts, *pictures)}
 
     scores = dict.fromkeys(pictures, _PICTURE_SCORE)

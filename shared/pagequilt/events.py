@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from pagequilt.bus import Message
 from pagequilt.engine.content import Change
@@ -13,32 +13,46 @@ EVENT_TYPES: tuple[str, ...] = get_args(EventType)
 
 
 class EventData(BaseModel):
-    seq: int
+    seq: int = Field(description="The event's number within its source: 1, 2, 3, with no gaps.")
     source_id: str
-    url: str
-    snapshot: int
-    title: str
-    text: str
-    clip: str | None
-    previous_clip: str | None
-    confidence: float
-    reason: str
-    change: Change | None
+    url: str = Field(description="The page that is followed.")
+    snapshot: int = Field(description="The number of the fetched version that showed this.")
+    title: str = Field(description="The component's title.")
+    text: str = Field(description="Its first 2,000 characters now; empty when it is missing.")
+    clip: str | None = Field(description="The name of its last good clip.")
+    previous_clip: str | None = Field(description="And of the clip before this event.")
+    confidence: float = Field(description="From 0 to 1, that the block found is the right one.")
+    reason: str = Field(description="How it was recognised, or why it is missing.")
+    change: Change | None = Field(
+        description="Null when it is missing, or has recovered with the content that it had."
+    )
 
 
 class Event(Message):
+    """A CloudEvent about one pinned component."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     specversion: Literal["1.0"] = "1.0"
-    id: str
-    source: str
+    id: str = Field(description="The same each time this event is delivered.")
+    source: str = Field(description="The source's path in the API.")
     type: EventType
-    subject: str
-    time: datetime
+    subject: str = Field(description="The component's id.")
+    time: datetime = Field(description="When the page was fetched.")
     datacontenttype: Literal["application/json"] = "application/json"
     data: EventData
 
     @property
     def topic(self) -> str:
         return self.type
+
+    @property
+    def summary(self) -> str:
+        """A phrase for people."""
+        if self.type == "component.missing":
+            return "No longer found"
+        change = self.data.change.summary if self.data.change else ""
+        return change if self.type == "component.updated" else f"Found again. {change}".strip(". ")
 
 
 def new_event(type: EventType, component_id: str, at: float, data: EventData) -> Event:

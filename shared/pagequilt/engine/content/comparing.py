@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.aligning import common_ends
 from pagequilt.engine.content.change import Change, ChangedItem, Counts, DiffLine, ItemView
 from pagequilt.engine.content.diffing import Row, hunks, rows_of
@@ -33,6 +34,12 @@ class Difference:
 
     def rows(self) -> Iterator[Row]:
         return (row for hunk in self.hunks for row in rows_of(*hunk) if row.op != "same")
+
+    def new_lines(self) -> Iterator[str]:
+        """The text that is new or changed, and not merely in another place."""
+        rows = [(row, without_ages(row.text)[0]) for row in self.rows() if row.kind == "text"]
+        gone = {words for row, words in rows if row.op == "removed"}
+        return (row.text for row, words in rows if words not in gone)
 
 
 def difference(old: Content, new: Content) -> Difference | None:

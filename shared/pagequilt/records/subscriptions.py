@@ -1,0 +1,114 @@
+"""Who is told of events, and how far that has got. Written by the composer."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pagequilt.events import EventType
+from pagequilt.store import Record
+
+Trigger = Literal["event", "replay", "test"]
+
+
+class Threshold(BaseModel, frozen=True):
+    direction: Literal["above", "below"]
+    value: float
+    label: str = ""
+    decimal_mark: Literal[".", ","] | None = None
+
+
+class Conditions(BaseModel, frozen=True):
+    types: list[EventType] = Field(default_factory=list)
+    new_items_only: bool = False
+    contains: str = ""
+    threshold: Threshold | None = None
+
+
+class Scoped(Record):
+    """About at most one of a user's sources, components or personal pages."""
+
+    owner_id: str
+    name: str = ""
+    created_at: float
+    source_id: str | None = None
+    component_id: str | None = None
+    page_id: str | None = None
+
+
+class Subscription(Scoped):
+    """Has a webhook's `url` or a notification's `target_id`."""
+
+    collection = "subscriptions"
+    indexes = (("owner_id",),)
+
+    since: float  # when it got its scope; earlier events are not its business
+    conditions: Conditions = Conditions()
+    paused: bool = False
+    problem: str | None = None  # why it paused itself
+
+    url: str | None = None
+    authorization: str = Field(default="", repr=False)
+    secret: str = Field(repr=False)
+    old_secret: str = Field(default="", repr=False)
+    old_secret_until: float = 0.0
+    target_id: str | None = None
+
+
+class DeliveryCursor(Record):
+    """How far one subscription has come in one source's log."""
+
+    collection = "delivery_cursors"
+    indexes = (("due",), ("subscription_id",), ("source_id",))
+
+    subscription_id: str
+    source_id: str
+    seq: int  # the last event that is dealt with
+    heard: int  # the last event known to be in the log
+    due: float | None  # when to try next, or the end of the lease; None while nothing is owed
+    holder: str = ""  # of the lease
+    failures: int = 0  # of the next event
+    failing_since: float | None = None
+
+
+def cursor_id(subscription_id: str, source_id: str) -> str:
+    return f"{subscription_id}-{source_id}"
+
+
+class Delivery(Record):
+    """One attempt."""
+
+    collection = "deliveries"
+    indexes = (("subscription_id",), ("subscription_id", "succeeded"), ("at",))
+
+    subscription_id: str
+    trigger: Trigger
+    event_id: str
+    event_type: str
+    source_id: str | None
+    seq: int | None
+    attempt: int
+    at: float
+    seconds: float
+    succeeded: bool
+    status: int | None  # of the HTTP answer
+    detail: str
+
+
+class Feed(Scoped):
+    collection = "feeds"
+    indexes = (("owner_id",),)
+
+    token_digest: str
+
+
+class NotificationTarget(Record):
+    """An Apprise URL. Apprise makes its own connections, so only administrators set one."""
+
+    collection = "notification_targets"
+
+    name: str
+    url: str = Field(repr=False)
+    service: str  # Apprise's name for it
+    user_ids: list[str] = Field(default_factory=list)  # who may use it, beside administrators
+    for_everyone: bool = False
+    created_at: float

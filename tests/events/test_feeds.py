@@ -1,0 +1,70 @@
+import feedparser
+
+from tests.events.blocks import listing, table
+from tests.events.subscribers import follow
+
+
+async def feed_of(quilt, **scope):
+    return (await quilt.post("/v1/feeds", scope))["url"]
+
+
+async def read(reader, url):
+    answer = await reader.api.get(url)
+    feed = feedparser.parse(answer.content, response_headers=dict(answer.headers))
+    assert (feed.bozo, feed.version) == (False, "atom10")
+    return feed.entries
+
+
+async def test_each_new_item_is_one_entry_whose_id_lasts(quilt, news, stranger):
+    url = await feed_of(quilt, component_id=news.id)
+    first = await read(stranger, url)
+
+    await news.becomes(listing(*"BA"), listing(*"CBA"), listing(*"CB"), listing(*"CBA"))
+    later = await read(stranger, url)
+
+    assert [entry.title for entry in first] == ["Story A", "Story B"]
+    assert [(each.id, each.updated) for each in later[1:]] == [(e.id, e.updated) for e in first]
+    assert (later[0].title, later[0].link) == ("Story C", f"{news.site.origin}/story/C")
+
+
+async def test_items_left_out_of_an_event_are_in_the_feed(quilt, news, stranger):
+    url = await feed_of(quilt, component_id=news.id)
+
+    await news.becomes(listing(*range(120), "A", "B"))
+
+    assert (await quilt.events(news.source))[0]["data"]["change"]["truncated"]
+    assert len({entry.id for entry in await read(stranger, url)}) == 122
+
+
+async def test_a_pages_feed_merges_blocks_of_any_kind_and_tells_of_a_loss(quilt, site, stranger):
+    status = await follow(quilt, site, "<p>Up</p>", "/status")
+    prices = await follow(quilt, site, table(["Gold", 1]), "/prices")
+    page = await quilt.post("/v1/pages", {"title": "Mine", "components": [status.id, prices.id]})
+    url = await feed_of(quilt, page_id=page["id"])
+
+    await status.becomes("<p>Down &lt;script&gt;\x02</p>")
+    await prices.becomes(table(["Gold", 2]))
+    await status.becomes("<p>Up</p>", None)
+
+    entries = await read(stranger, url)
+    assert [entry.title.rpartition(": ")[2] for entry in entries] == [
+        *("No longer found", "Up", "Gold | 2", "Down <script>"),
+        *("Gold", "On the board · Up"),
+    ]
+    assert "<ins>Down &lt;script&gt;</ins>" in entries[3].content[0].value
+
+
+async def test_an_unchanged_feed_is_not_sent_again_and_a_revoked_one_is_gone(quilt, news, stranger):
+    feed = await quilt.post("/v1/feeds", {"component_id": news.id})
+    known = {"If-None-Match": (await stranger.api.get(feed["url"])).headers["etag"]}
+
+    async def status(url):
+        return (await stranger.api.get(url, headers=known)).status_code
+
+    assert await status(feed["url"]) == 304
+    await news.becomes(listing("C"))
+    assert await status(feed["url"]) == 200
+    renewed = await quilt.post(f"/v1/feeds/{feed['id']}/token")
+    assert [await status(feed["url"]), await status(renewed["url"])] == [404, 200]
+    await quilt.call("DELETE", f"/v1/feeds/{feed['id']}")
+    assert await status(renewed["url"]) == 404

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from tests.events.blocks import listing
+from tests.events.subscribers import until
+from tests.support.waiting import eventually
+
+TARGETS = "/v1/notification-targets"
+
+
+@pytest.fixture
+async def target(quilt, other_site):
+    url = other_site.publish("", "/chat").replace("http://", "json://user:hush@")
+    return await quilt.post(TARGETS, {"name": "Chat", "url": url})
+
+
+async def test_a_notification_says_what_is_new_and_calls_nobody(quilt, news, other_site, target):
+    await quilt.post("/v1/subscriptions", {"target_id": target["id"]})
+
+    await news.becomes(listing("@ann", "A", "B"))
+
+    (request,) = await eventually(lambda: other_site.requests, "the notification")
+    sent = json.loads(request.body)
+    assert sent["title"].endswith(": 1 item added")
+    assert sent["message"].startswith("+ Story @\u200bann http")
+    assert f"{news.site.origin}/story/@ann" in sent["message"]
+
+
+async def test_only_administrators_define_targets_and_say_who_uses_them(quilt, invite, target):
+    user = await invite("user")
+    path, wish = f"{TARGETS}/{target['id']}", {"target_id": target["id"]}
+    for method, each in (("POST", TARGETS), ("PATCH", path), ("DELETE", path)):
+        assert (await user.api.request(method, each, json={"name": "x"})).status_code == 403
+    assert (await user.get(TARGETS))["items"] == []
+    assert (await user.api.post("/v1/subscriptions", json=wish)).status_code == 404
+
+    await quilt.call("PATCH", path, {"user_ids": [user.id]})
+    test = f"/v1/subscriptions/{(await user.post('/v1/subscriptions', wish))['id']}/test"
+    assert (await user.post(test))["succeeded"]
+    assert "hush" not in json.dumps(await quilt.get(TARGETS))
+
+    await quilt.call("PATCH", path, {"user_ids": []})
+    assert "withdrawn" in (await user.post(test))["detail"]
+
+
+async def test_a_subscription_pauses_when_its_target_is_deleted(quilt, news, target):
+    created = await quilt.post("/v1/subscriptions", {"target_id": target["id"]})
+    await quilt.call("DELETE", f"{TARGETS}/{target['id']}")
+
+    await news.becomes(listing("C"))
+
+    await until(quilt, f"/v1/subscriptions/{created['id']}", state="paused", waiting=1)
+
+
+async def test_a_url_that_apprise_does_not_know_is_refused(quilt):
+    answer = await quilt.api.post(TARGETS, json={"name": "x", "url": "pigeon://loft"})
+
+    assert (answer.status_code, "Apprise" in answer.text) == (422, True)

@@ -14,11 +14,13 @@ class Asset(Record):
     """One source's claim to a file. The bytes are stored once, however many sources claim them."""
 
     collection = "assets"
-    indexes = (("source_id",), ("name",))
+    indexes = (("source_id",), ("name",), ("owner_id", "name"), ("recipe",))
 
     source_id: str
+    owner_id: str
     name: str
     media_type: str
+    recipe: str | None = None  # for a trimmed font, a digest of what it was made from
     unused_since: float | None = None
 
 
@@ -66,7 +68,7 @@ class Look(Record):
     """All that one clip, or one snapshot in the picker, is shown with."""
 
     collection = "looks"
-    indexes = (("source_id",), ("due",))
+    indexes = (("source_id",),)
 
     source_id: str
     made_at: float
@@ -75,15 +77,22 @@ class Look(Record):
     files: list[str] = Field(default_factory=list)
     images: dict[str, str] = Field(default_factory=dict)  # asset names by `url_key`
     is_whole: bool = True  # False while images are still on their way
-    due: float | None = None  # when to see whether its files have changed
 
     @property
     def assets(self) -> set[str]:
         return set(filter(None, (self.original, self.reading, *self.files, *self.images.values())))
 
 
-def asset_id(source_id: str, name: str) -> str:
-    return f"{source_id}-{name}"
+class LookRefresh(Record):
+    """When to see whether a pinned component's files have changed. Id: the component's.
+
+    Kept apart from the look, whose revision is in the tile's URL and so must mean a real change.
+    """
+
+    collection = "look_refreshes"
+    indexes = (("due",),)
+
+    due: float
 
 
 def asset_key(name: str) -> str:

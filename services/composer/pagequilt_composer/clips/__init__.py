@@ -4,12 +4,10 @@ from fastapi import APIRouter
 
 from pagequilt_composer.clips import files, picking, tiles
 from pagequilt_composer.clips.addresses import tile_url
+from pagequilt_composer.clips.answers import SANDBOX
 from pagequilt_composer.clips.embedding import embeddable_html
 
 __all__ = ["SANDBOX", "embeddable_html", "router", "tile_url"]
-
-# For a frame that shows a clip. The last two let a click on a link open a new tab.
-SANDBOX = "allow-same-origin allow-popups allow-popups-to-escape-sandbox"
 
 router = APIRouter(tags=["clips"])
 for _part in (tiles, picking, files):

@@ -23,8 +23,8 @@ def tile_url(
     return f"/v1/components/{component_id}/clips/{clip}{query}"
 
 
-def asset_url(source_id: str, name: str, key: str | None = None) -> str:
-    return f"/v1/sources/{source_id}/assets/{name}{_query(key=key)}"
+def asset_url(name: str, key: str | None = None) -> str:
+    return f"/v1/assets/{name}{_query(key=key)}"
 
 
 def image_locator(
@@ -36,7 +36,7 @@ def image_locator(
 
     def locate(url: str) -> str | None:
         if look and (name := look.images.get(url_key(url))):
-            return origin + asset_url(source_id, name, key)
+            return origin + asset_url(name, key)
         return f"{origin}/v1/sources/{source_id}/images/{url_key(url)}" if url in awaited else None
 
     return locate

@@ -7,11 +7,14 @@ from fastapi import Request, Response
 
 from pagequilt.ids import digest
 
+# For a frame that shows a clip. The last two let a click on a link open a new tab.
+SANDBOX = "allow-same-origin allow-popups allow-popups-to-escape-sandbox"
+
 # These hold by themselves, should the sanitiser fail or a document be opened outside its frame.
 DOCUMENT_POLICY = (
     "default-src 'none'; img-src 'self' data:; font-src 'self' data:; "
     "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'self'; sandbox allow-same-origin allow-popups allow-popups-to-escape-sandbox"
+    f"frame-ancestors 'self'; sandbox {SANDBOX}"
 )
 ASSET_POLICY = (
     "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; sandbox"

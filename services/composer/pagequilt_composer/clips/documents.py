@@ -10,10 +10,9 @@ from pagequilt.engine.clipping.markup import relink
 from pagequilt.records.assets import Look
 from pagequilt_composer.clips.addresses import Theme, TileStyle, asset_url, image_locator
 
+_HEAD = '<meta name="viewport" content="width=device-width"><title>Clip</title>'
 _STYLE_ATTRIBUTE = re.compile(r' style="([^"]*)"')
-_KEPT_FOR_READING = re.compile(
-    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|counter-reset:list-item \d+)", re.I
-)
+_KEPT_FOR_READING = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _COMMENT_OR_SPACE = re.compile(r"/\*.*?\*/\s*|(?<=[{};,:])\s+|\s+(?=[{!])", re.S)
 
 
@@ -37,9 +36,9 @@ def document_of(
     css = "".join(map(_own_sheet, own))
     if is_plain and theme:
         css += f":root{{color-scheme:{theme}}}"
-    head = f'<meta name="viewport" content="width=device-width"><title>Clip</title><style>{css}</style>'
+    head = f"{_HEAD}<style>{css}</style>"
     if sheet := look and (look.reading if is_plain else look.original):
-        head += f'<link rel="stylesheet" href="{escape(asset_url(source_id, sheet, key))}">'
+        head += f'<link rel="stylesheet" href="{escape(asset_url(sheet, key))}">'
     doctype = "" if markup.quirks and not is_plain else "<!doctype html>"
     opening, _, rest = html.partition(">")
     return f"{doctype}{opening}><head>{head}</head>{rest}".encode()

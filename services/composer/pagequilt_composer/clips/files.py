@@ -4,27 +4,30 @@ from fastapi import APIRouter, Request, Response
 
 from pagequilt.compression import unpack
 from pagequilt.engine.clipping.markup import relink_css
-from pagequilt.records.assets import Asset, Look, Mirror, asset_id, asset_key, look_id, mirror_id
+from pagequilt.records.assets import Asset, Look, Mirror, asset_key, look_id, mirror_id
+from pagequilt.records.pages import PersonalPage
+from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
-from pagequilt_composer.access import runtime_of
+from pagequilt_composer.access import current_user, runtime_of
 from pagequilt_composer.clips.addresses import asset_url
 from pagequilt_composer.clips.answers import answer
 from pagequilt_composer.clips.waiting import wait_for
-from pagequilt_composer.owned import OwnedSource, ShareKey, load_shared_page, owned_source
+from pagequilt_composer.owned import OwnedSource, ShareKey, load_shared_page
 from pagequilt_composer.problems import not_found
 
 router = APIRouter()
 
 
-@router.get("/v1/sources/{source_id}/assets/{name}", response_class=Response)
-async def get_asset(request: Request, source_id: str, name: str, key: ShareKey = None) -> Response:
+@router.get("/v1/assets/{name}", response_class=Response)
+async def get_asset(request: Request, name: str, key: ShareKey = None) -> Response:
     """A file by its content's name. A read-only link opens only those that its tiles show."""
+    store = runtime_of(request).store
     if key is None:
-        await owned_source(request, source_id)
-    elif not await _is_on_shared_page(runtime_of(request).store, key, source_id, name):
-        raise not_found("asset")
-    return await _file(request, source_id, name, key, is_final=True)
+        asset = await _owned(store, (await current_user(request)).id, name)
+    else:
+        asset = await _shown_on(store, await load_shared_page(store, key), name)
+    return await _file(request, asset, key, is_final=True)
 
 
 @router.get("/v1/sources/{source_id}/images/{image}", response_class=Response)
@@ -33,35 +36,38 @@ async def get_image(request: Request, source: OwnedSource, image: str) -> Respon
     store = runtime_of(request).store
     is_key = len(image) == 32 and image.isalnum()
     mirror = await wait_for(store, Mirror, mirror_id(source.id, image)) if is_key else None
-    if mirror is None or mirror.asset is None:
-        raise not_found("image")
-    return await _file(request, source.id, mirror.asset, None, is_final=False)
+    asset = await _owned(store, source.owner_id, mirror.asset) if mirror and mirror.asset else None
+    return await _file(request, asset, None, is_final=False)
 
 
-async def _is_on_shared_page(store: Store, key: str, source_id: str, name: str) -> bool:
-    page = await load_shared_page(store, key)
-    track = await store.get(Track, source_id)
-    states = track.components if track else {}
-    ids = [
-        look_id(tile.component_id, state.clip)
-        for tile in page.tiles
-        if (state := states.get(tile.component_id)) and state.clip
-    ]
-    return any(name in look.assets for look in (await store.get_many(Look, ids)).values())
+async def _owned(store: Store, owner_id: str, name: str) -> Asset | None:
+    async for claim in store.scan(Asset, {"owner_id": owner_id, "name": name}, batch=10):
+        if await store.get(Source, claim.source_id):  # a claim outlives its source for a while
+            return claim
+    return None
+
+
+async def _shown_on(store: Store, page: PersonalPage, name: str) -> Asset | None:
+    async for claim in store.scan(Asset, {"owner_id": page.owner_id, "name": name}):
+        ids = [
+            t.component_id for t in page.tiles if source_id_of(t.component_id) == claim.source_id
+        ]
+        if ids and (track := await store.get(Track, claim.source_id)):
+            clips = {id: track.components[id].clip for id in ids if id in track.components}
+            looks = await store.get_many(Look, [look_id(id, c) for id, c in clips.items() if c])
+            if any(name in look.assets for look in looks.values()):
+                return claim
+    return None
 
 
 async def _file(
-    request: Request, source_id: str, name: str, key: str | None, *, is_final: bool
+    request: Request, asset: Asset | None, key: str | None, *, is_final: bool
 ) -> Response:
-    store = runtime_of(request).store
-    asset = await store.get(Asset, asset_id(source_id, name))
-    packed = await store.get_blob(asset_key(name)) if asset else None
+    packed = await runtime_of(request).store.get_blob(asset_key(asset.name)) if asset else None
     if asset is None or packed is None:
         raise not_found("asset")
     content = unpack(packed)
     if asset.media_type == "text/css":
-        css = relink_css(
-            content.decode(), lambda url: asset_url(source_id, url.removeprefix("asset:"), key)
-        )
+        css = relink_css(content.decode(), lambda url: asset_url(url.removeprefix("asset:"), key))
         content = css.encode()
     return await answer(request, content, asset.media_type, is_final=is_final)

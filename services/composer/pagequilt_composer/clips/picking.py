@@ -19,7 +19,7 @@ from pagequilt_composer.access import runtime_of
 from pagequilt_composer.clips.addresses import Theme, TileStyle
 from pagequilt_composer.clips.answers import answer
 from pagequilt_composer.clips.documents import document_of
-from pagequilt_composer.clips.waiting import look_on_request
+from pagequilt_composer.clips.waiting import look_on_request, wait_for
 from pagequilt_composer.owned import OwnedSource
 
 router = APIRouter()
@@ -40,9 +40,11 @@ async def show_snapshot(
     """
     runtime = runtime_of(request)
     found, page = await _load(runtime, source, snapshot)
-    markup, look = await asyncio.gather(
-        runtime.workers.run(_whole_page, page, found.number), _look(runtime, source, found)
-    )
+    # Asked for on each visit, so that a stylesheet which failed once is tried again.
+    await runtime.bus.publish(SnapshotOpened(source_id=source.id, snapshot=found.number))
+    markup = await runtime.workers.run(_whole_page, page, found.number)
+    look_id = snapshot_look_id(source.id, found)
+    look = await wait_for(runtime.store, Look, look_id) if markup.has_assets else None
     document = await asyncio.to_thread(document_of, source.id, markup, look, is_whole_page=True)
     return await answer(request, document, "text/html", is_final=False)
 
@@ -61,7 +63,10 @@ async def preview_clip(
     found, page = await _load(runtime, source, snapshot)
     markup = await runtime.workers.run(_preview, page, selector)
     # The whole page's look covers every part of it, so moving the selection fetches nothing.
-    look = await _look(runtime, source, found) if markup.has_assets else None
+    look = None
+    if markup.has_assets:
+        wish = SnapshotOpened(source_id=source.id, snapshot=found.number)
+        look = await look_on_request(runtime, snapshot_look_id(source.id, found), wish)
     document = document_of(source.id, markup, look, style, theme)
     return await answer(request, document, "text/html", is_final=False)
 
@@ -78,15 +83,10 @@ async def _load(
     # A shared target's earlier snapshots were fetched for other users.
     is_ours = source.first_snapshot <= number <= cursor
     snapshot = await load_snapshot(store, target, number) if is_ours else None
-    page = snapshot and await load_page(store, snapshot)
+    page = await load_page(store, snapshot) if snapshot else None
     if snapshot is None or page is None:
         raise HTTPException(404, f"Snapshot {number} of this source is not stored.")
     return snapshot, page
-
-
-async def _look(runtime: Runtime, source: Source, snapshot: Snapshot) -> Look | None:
-    wish = SnapshotOpened(source_id=source.id, snapshot=snapshot.number)
-    return await look_on_request(runtime, snapshot_look_id(source.id, snapshot), wish)
 
 
 def _whole_page(packed: PackedPage, number: int) -> Markup:

@@ -11,7 +11,7 @@ from pagequilt_fetcher.assets.looks import Looks
 from pagequilt_fetcher.assets.retention import remove_unused
 from pagequilt_fetcher.polite import PoliteClient
 
-CONCURRENT_LOOKS = 8
+CONCURRENT_LOOKS = 32  # most of them wait for some site
 REFRESH_SWEEP_SECONDS = 30.0
 
 

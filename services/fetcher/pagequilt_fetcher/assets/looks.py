@@ -8,13 +8,12 @@ from weakref import WeakValueDictionary
 from pagequilt.clips import load_clip
 from pagequilt.engine.clipping import Markup, clip_whole_page
 from pagequilt.messages import ClipStored, SnapshotOpened, SourceTouched
-from pagequilt.records.assets import Look, Style, look_id, snapshot_look_id, url_key
-from pagequilt.records.sources import Source
+from pagequilt.records.assets import Look, LookRefresh, Style, look_id, snapshot_look_id, url_key
+from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.runtime import Runtime
 from pagequilt.snapshots import PackedPage, cursor_of, load_page, load_snapshot
-from pagequilt.store import ConflictError
 from pagequilt.workers import TooCostlyError
 from pagequilt_fetcher.assets.mirroring import Locks, Mirrors
 from pagequilt_fetcher.assets.styles import known_style, make_style
@@ -41,16 +40,21 @@ class Looks:
             if source is None or clip is None:
                 return
             track = await self._store.get(Track, source.id)
-            is_current = _state_of(track, id) == "current"
+            state = track.components.get(message.component_id) if track else None
+            is_current = state and state.state == "current" and state.clip == message.clip
             old = await self._store.get(Look, id)
             # An older clip keeps the look it had, whatever the site has done to its files since.
-            if old is None or not old.is_whole or is_current:
-                snapshot = await self._snapshot(source, cursor_of(source, track))
-                await self._make(id, old, source, snapshot, clip.markup, is_kept_fresh=is_current)
+            if old and old.is_whole and not is_current:
+                return
+            snapshot = await self._snapshot(source, cursor_of(source, track))
+            due = await self._make(id, old, source, snapshot, clip.markup, is_for_picker=False)
+            if is_current and due:
+                refresh = LookRefresh(id=message.component_id, due=due)
+                await self._store.put_many([refresh], overwrite=True)
 
     async def on_snapshot_opened(self, message: SnapshotOpened) -> None:
         source = await self._store.get(Source, message.source_id)
-        snapshot = source and await self._snapshot(source, message.snapshot)
+        snapshot = await self._snapshot(source, message.snapshot) if source else None
         if source is None or snapshot is None:
             return
         id = snapshot_look_id(source.id, snapshot)
@@ -59,26 +63,32 @@ class Looks:
             if page := await load_page(self._store, snapshot):
                 with suppress(TooCostlyError):  # whoever opened it has been told the same
                     markup = await self._runtime.workers.run(_needs_of, page)
-                    await self._make(id, old, source, snapshot, markup, is_kept_fresh=False)
+                    await self._make(id, old, source, snapshot, markup, is_for_picker=True)
 
     async def request_those_due(self) -> None:
         now = self._runtime.clock()
-        while looks := await self._store.find(Look, order="due", below=now):
-            for look in looks:
-                source = await self._store.get(Source, look.source_id)
-                state = _state_of(await self._store.get(Track, look.source_id), look.id)
-                # Postponing first makes this replica the only one to ask, and outlasts a crash.
-                with suppress(ConflictError):
-                    await self._store.put(look.but(due=now + RESTING_SECONDS if state else None))
-                    if state == "current" and source and not source.paused:
-                        component_id, _, clip = look.id.partition("/")
-                        await self._runtime.bus.publish(
-                            ClipStored(source_id=source.id, component_id=component_id, clip=clip)
-                        )
+        while refreshes := await self._store.find(LookRefresh, order="due", below=now):
+            for refresh in refreshes:
+                # Writing first makes this replica the only one to ask, and outlasts a crash.
+                if await self._store.put_many([refresh.but(due=now + RESTING_SECONDS)]):
+                    await self._request(refresh.id)
+
+    async def _request(self, component_id: str) -> None:
+        source = await self._store.get(Source, source_id_of(component_id))
+        track = await self._store.get(Track, source.id) if source else None
+        state = track.components.get(component_id) if track else None
+        if source is None or state is None:
+            await self._store.delete(LookRefresh, component_id)
+        elif state.state == "current" and state.clip and not source.paused:
+            await self._runtime.bus.publish(
+                ClipStored(source_id=source.id, component_id=component_id, clip=state.clip)
+            )
 
     async def _snapshot(self, source: Source, number: int) -> Snapshot | None:
         target = await self._store.get(Target, source.target_id)
-        return target and (await load_snapshot(self._store, target, number) or target.latest)
+        if target is None:
+            return None
+        return await load_snapshot(self._store, target, number) or target.latest
 
     async def _make(
         self,
@@ -88,14 +98,15 @@ class Looks:
         snapshot: Snapshot | None,
         markup: Markup,
         *,
-        is_kept_fresh: bool,
-    ) -> None:
+        is_for_picker: bool,
+    ) -> float | None:
+        """Store the look, and return when the first of its files goes stale."""
         page_url = snapshot.url if snapshot else source.url
         mirrors = Mirrors(self._runtime, self._client, self._locks, source, page_url)
         look = old or Look(id=id, source_id=source.id, made_at=self._runtime.clock())
         downloads = asyncio.ensure_future(mirrors.of(markup.assets))
         try:
-            if style := await self._style(mirrors, source, snapshot, markup):
+            if style := await self._style(mirrors, source, snapshot, markup, is_for_picker):
                 look = look.but(original=style.original, reading=style.reading, files=style.files)
             if not (old or downloads.done()):
                 await asyncio.wait([downloads], timeout=PATIENCE_SECONDS)
@@ -108,35 +119,33 @@ class Looks:
             images={url_key(url): mirror.asset for url, mirror in images.items() if mirror.asset},
             is_whole=True,
         )
-        has_changed = look != old
-        expiries = [each.fresh_until for each in (style, *images.values()) if each]
-        if is_kept_fresh and expiries:
-            look = look.but(due=min(expiries))
-        await self._store.put_many([look], overwrite=True)
-        if has_changed:
-            await self._runtime.bus.publish(SourceTouched(source_ids=[source.id]))
+        if look != old:
+            await self._store.put_many([look], overwrite=True)
+            if not is_for_picker:
+                await self._runtime.bus.publish(SourceTouched(source_ids=[source.id]))
+        return min((each.fresh_until for each in (style, *images.values()) if each), default=None)
 
     async def _style(
-        self, mirrors: Mirrors, source: Source, snapshot: Snapshot | None, markup: Markup
+        self,
+        mirrors: Mirrors,
+        source: Source,
+        snapshot: Snapshot | None,
+        markup: Markup,
+        is_for_picker: bool,
     ) -> Style | None:
         if not markup.sheets:
             return None
-        style = await known_style(self._store, source.id, markup)
+        style = await known_style(self._store, source, markup)
         if style and style.fresh_until > self._runtime.clock():
             return style
         if snapshot and (page := await load_page(self._store, snapshot)):
             try:
-                return await make_style(self._runtime, mirrors, source.id, page, markup)
+                return await make_style(
+                    self._runtime, mirrors, source, page, markup, is_for_picker=is_for_picker
+                )
             except TooCostlyError as error:
                 log.warning("the stylesheets of source %s cannot be read: %s", source.id, error)
         return style
-
-
-def _state_of(track: Track | None, id: str) -> str | None:
-    """The state of the pinned component whose last good clip has this look, if there is one."""
-    component_id, _, clip = id.partition("/")
-    state = track.components.get(component_id) if track else None
-    return state.state if state and state.clip == clip else None
 
 
 def _needs_of(page: PackedPage) -> Markup:

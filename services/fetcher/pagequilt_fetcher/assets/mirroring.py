@@ -12,7 +12,7 @@ from w3lib.encoding import http_content_type_encoding
 from pagequilt.compression import pack
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
-from pagequilt.records.assets import Asset, Mirror, asset_id, asset_key, mirror_id, url_key
+from pagequilt.records.assets import Asset, Mirror, asset_key, mirror_id, url_key
 from pagequilt.records.sources import Source
 from pagequilt.runtime import Runtime
 from pagequilt.store import Store
@@ -32,18 +32,25 @@ CONNECTIONS = 6  # as many as a browser opens to one host
 _ACCEPT_SHEET = "text/css,*/*;q=0.1"
 _ACCEPT_FILE = "image/avif,image/webp,image/svg+xml,image/*,*/*;q=0.8"
 _SHOWABLE_TYPE = re.compile(r"(?:image|font)/[a-z0-9.-]+|image/svg\+xml")
-_FINAL_ERRORS = ("blocklisted", "too_large", "bad_url", "redirect_loop")
+_FINAL_ERRORS = ("address_refused", "blocklisted", "too_large", "bad_url", "redirect_loop")
 
 Locks = WeakValueDictionary[str, asyncio.Lock]
 
 
-async def keep_asset(store: Store, source_id: str, content: bytes, media_type: str) -> str:
+async def keep_asset(
+    store: Store, source: Source, content: bytes, media_type: str, recipe: str | None = None
+) -> str:
     """Store a file for a source, and return its name."""
     name = digest(content)
-    # The claim comes first, so that retention never takes the bytes for unclaimed.
     claim = Asset(
-        id=asset_id(source_id, name), source_id=source_id, name=name, media_type=media_type
+        id=f"{source.id}-{name}",
+        source_id=source.id,
+        owner_id=source.owner_id,
+        name=name,
+        media_type=media_type,
+        recipe=recipe,
     )
+    # The claim comes first, so that retention never takes the bytes for unclaimed.
     await store.put_many([claim], overwrite=True)
     if not await store.list_blobs(asset_key(name), limit=1):
         await store.put_blobs({asset_key(name): pack(content)})
@@ -132,7 +139,7 @@ class Mirrors:
                 is_final = answer.status < 500 and answer.status not in (408, 429)
                 return freshness.failed(mirror, now, is_final=is_final)
             if digest(found[0]) != mirror.asset:
-                name = await keep_asset(self._runtime.store, self._source.id, *found)
+                name = await keep_asset(self._runtime.store, self._source, *found)
                 mirror = mirror.but(asset=name, changed_at=freshness.changed_at(headers, now))
             mirror = mirror.but(
                 url=answer.url,

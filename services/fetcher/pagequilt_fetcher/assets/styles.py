@@ -12,10 +12,12 @@ from pagequilt.engine.clipping.styling import Styles, styles_for
 from pagequilt.engine.clipping.vocabulary import significant_words
 from pagequilt.ids import digest
 from pagequilt.records.assets import Mirror, SheetWords, Style, asset_key
+from pagequilt.records.sources import Source
 from pagequilt.runtime import Runtime
 from pagequilt.snapshots import PackedPage
 from pagequilt.store import Store
 from pagequilt_fetcher.assets.mirroring import Mirrors, keep_asset
+from pagequilt_fetcher.assets.trimming import LARGE_FONT_BYTES, trimmed_font
 
 MAX_SHEETS = 100  # linked or imported by one page
 MAX_IMPORT_DEPTH = 5
@@ -23,44 +25,55 @@ MAX_FILES = 200  # fonts and images named by one clip's rules
 LONGEST_SECONDS = 86400.0
 
 
-async def known_style(store: Store, source_id: str, markup: Markup) -> Style | None:
+async def known_style(store: Store, source: Source, markup: Markup) -> Style | None:
     """A block's next version mostly has the same tags and classes, and so the same style."""
-    known = await store.get(SheetWords, source_id)
+    known = await store.get(SheetWords, source.id)
     if known is None or known.sheets != markup.sheets:
         return None
-    return await store.get(Style, _style_id(source_id, markup, known.words))
+    return await store.get(Style, _style_id(source, markup, known.words))
 
 
 async def make_style(
-    runtime: Runtime, mirrors: Mirrors, source_id: str, page: PackedPage, markup: Markup
+    runtime: Runtime,
+    mirrors: Mirrors,
+    source: Source,
+    page: PackedPage,
+    markup: Markup,
+    *,
+    is_for_picker: bool,
 ) -> Style:
+    """Somebody waits for the picker's style and uses it once, so its fonts are left whole."""
     store = runtime.store
     fingerprint, sheets = await runtime.workers.run(_read_sheets, page)
     sheets, copies = await _with_their_text(runtime, mirrors, sheets)
     styles, words = await runtime.workers.run(_prune, sheets, markup.words)
     files = await mirrors.of(assets_in_css(styles.original)[:MAX_FILES])
-    names = {url: f"asset:{mirror.asset}" for url, mirror in files.items() if mirror.asset}
-    original = relink_css(styles.original, names.get)
+    names = {url: mirror.asset for url, mirror in files.items() if mirror.asset}
+    if not is_for_picker:
+        for url in names.keys() & styles.fonts:
+            if files[url].size > LARGE_FONT_BYTES:
+                names[url] = await trimmed_font(runtime, source, names[url], styles.characters)
+    original = relink_css(styles.original, {u: f"asset:{name}" for u, name in names.items()}.get)
     expiries = [mirror.fresh_until for mirror in (*copies, *files.values())]
     style = Style(
-        id=_style_id(source_id, markup, words),
-        source_id=source_id,
-        original=await keep_asset(store, source_id, original.encode(), "text/css"),
-        reading=await keep_asset(store, source_id, styles.reading.encode(), "text/css"),
-        files=sorted({mirror.asset for mirror in files.values() if mirror.asset}),
+        id=_style_id(source, markup, words),
+        source_id=source.id,
+        original=await keep_asset(store, source, original.encode(), "text/css"),
+        reading=await keep_asset(store, source, styles.reading.encode(), "text/css"),
+        files=sorted(set(names.values())),
         fresh_until=min([*expiries, runtime.clock() + LONGEST_SECONDS]),
     )
-    # Otherwise the page has moved on since the clip was cut, and its new sheets are a stand-in.
-    if fingerprint == markup.sheets:
+    # With another fingerprint the page has moved on, and its new sheets are only a stand-in.
+    if fingerprint == markup.sheets and not is_for_picker:
         await store.put_many([style], overwrite=True)
-        known = SheetWords(id=source_id, sheets=fingerprint, words=words)
+        known = SheetWords(id=source.id, sheets=fingerprint, words=words)
         await store.put_many([known], overwrite=True)
     return style
 
 
-def _style_id(source_id: str, markup: Markup, sheet_words: str) -> str:
+def _style_id(source: Source, markup: Markup, sheet_words: str) -> str:
     words = significant_words(markup.words, set(sheet_words.split(" ")))
-    return f"{source_id}-{digest(f'{markup.sheets} {words}'.encode())}"
+    return f"{source.id}-{digest(f'{markup.sheets} {words}'.encode())}"
 
 
 async def _with_their_text(

@@ -17,8 +17,8 @@ _HTML_TAGS = VOID_TAGS | _names(
     cite code colgroup data dd del details dfn dialog dir div dl dt em fieldset figcaption figure
     font footer h1 h2 h3 h4 h5 h6 header hgroup html i ins kbd label legend li main mark marquee
     menu meter nav nobr ol optgroup option output p picture pre progress q rb rp rt ruby s samp
-    search section select slot small span strike strong sub summary sup table tbody td textarea tfoot
-    th thead time tr tt u ul var video"""
+    search section select slot small span strike strong sub summary sup table tbody td textarea
+    tfoot th thead time tr tt u ul var video"""
 )
 # No animation elements, which can set any attribute, and no foreignObject.
 SVG_TAGS = _names(

@@ -1,20 +1,24 @@
 """From an element of a page to its markup."""
 
-import re
 from html import escape
 
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping.markup import Markup
 from pagequilt.engine.clipping.sheets import fingerprint_of
-from pagequilt.engine.clipping.surroundings import ancestors_of, surround, wrappers_of
+from pagequilt.engine.clipping.surroundings import (
+    ancestors_of,
+    number_of,
+    shown,
+    surround,
+    wrappers_of,
+)
 from pagequilt.engine.clipping.vocabulary import ranges_in
 from pagequilt.engine.clipping.writer import Writer
 from pagequilt.engine.page import Page
 
 MAX_IMAGES = 300  # mirrored for one clip
 _INDIVISIBLE_TAGS = ("svg", "math", "select")
-_HIDING = re.compile(r' hidden="[^"]*"|display\s*:\s*none\s*(?:!\s*important)?', re.I)
 
 
 def clip(page: Page, node: LexborNode) -> Markup:
@@ -25,10 +29,16 @@ def clip(page: Page, node: LexborNode) -> Markup:
             node, ancestors = ancestors[height], ancestors[height + 1 :]
             break
     writer = Writer(page.base_url)
-    if node.tag in ("html", "body") or not any(each.tag == "body" for each in ancestors):
+    if node.tag in ("html", "body"):
         return _clip_body(page, writer)
+    if node.tag == "title":
+        return Markup(f'<div data-pq="clip">{escape(node.text())}</div>')
+    if not any(each.tag == "body" for each in ancestors):
+        return Markup("")
     wrappers = wrappers_of(node, ancestors)
-    html = _shown(writer.subtree(node, ' data-pq="clip"'))
+    number = number_of(node)
+    mark = ' data-pq="clip"' + ("" if number is None else f' value="{number}"')
+    html = shown(writer.subtree(node, mark))
     html = "".join([*(f"<{t}>" for t in wrappers), html, *(f"</{t}>" for t in wrappers[::-1])])
     before, after = surround(writer, node, ancestors, len(wrappers))
     ending = "</body></html>"
@@ -40,18 +50,13 @@ def clip_whole_page(page: Page) -> Markup:
     """The page as it is, each element carrying its selector as `data-pq-selector`."""
 
     def selector(node: LexborNode) -> str:
-        return f' data-pq-selector="{escape(page.selector_of(node))}"'
+        role = ' data-pq="page"' if node.tag in ("html", "body") else ""
+        return f'{role} data-pq-selector="{escape(page.selector_of(node))}"'
 
     writer, root = Writer(page.base_url), page.dom.root
     assert root is not None
-    html = writer.subtree(root, f' data-pq="page"{selector(root)}', selector)
+    html = writer.subtree(root, selector(root), selector)
     return _markup(page, writer, html, "", "")
-
-
-def _shown(html: str) -> str:
-    """Whoever picks a hidden element, such as a closed tab's panel, wants to see it."""
-    opening, _, rest = html.partition(">")
-    return f"{_HIDING.sub('', opening)}>{rest}"
 
 
 def _clip_body(page: Page, writer: Writer) -> Markup:

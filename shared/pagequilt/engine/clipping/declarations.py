@@ -12,7 +12,7 @@ _EMBEDDED = re.compile(r"data:(?:image/|font/|application/(?:x-)?(?:font|octet))
 _UNSAFE_IN_URL = re.compile(r"""[\x00-\x20'"\\<>]""")
 _SCRIPTING_PROPERTIES = frozenset({"behavior", "-ms-behavior", "-moz-binding"})
 _REFUSED_FUNCTIONS = frozenset({"expression", "src", "image", "element", "-moz-element"})
-_BRACKETS = {"() block": "()", "[] block": "[]", "{} block": "{}"}
+_BRACKETS = {"() block": ("(", ")"), "[] block": ("[", "]"), "{} block": ("{", "}")}
 _NEEDS_PARSING = re.compile(r"url|image[-(]|src|expression|element|behavior|binding|[\\@]", re.I)
 
 

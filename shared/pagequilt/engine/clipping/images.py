@@ -87,9 +87,9 @@ def _from_set(attributes: Attributes, names: tuple[str, ...]) -> Choice | None:
         size, unit = (float(found[1]), found[2]) if found else (1, "x")
         if size and not reference.startswith("data:"):
             candidates.append((size / wanted[unit], reference, f"{size:g}{unit}"))
-    if name == "srcset" and (plain := attributes.get("src")) and not plain.startswith("data:"):
-        if all(descriptor.endswith("x") for _, _, descriptor in candidates):
-            candidates.append((1, plain, "1x"))
+    plain = attributes.get("src") if name == "srcset" else None
+    if plain and not plain.startswith("data:") and all(c[2].endswith("x") for c in candidates):
+        candidates.append((1, plain, "1x"))
     if not candidates:
         return None
     # The smallest that is large enough, or else the largest.

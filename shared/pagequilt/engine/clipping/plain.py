@@ -65,7 +65,7 @@ def plain_html(markup: Markup, hidden: Container[int] = ()) -> str:
 
 
 def hidden_by(css: str, markup: Markup) -> set[int]:
-    """The elements of the clip that this pruned sheet hides, numbered in the order of their tags."""
+    """The elements of the clip that this pruned sheet hides, numbered in order."""
     numbers = count()
     numbered = _OPENING_TAG.sub(lambda tag: f'{tag[0]} data-pq-n="{next(numbers)}"', markup.block)
     dom = Page(markup.before + numbered + markup.after).dom

@@ -31,7 +31,9 @@ def sheets_of(page: Page) -> list[Sheet]:
         media = "" if is_deferred else (attributes.get("media") or "").strip()
         if media.lower() == "print" or "disabled" in attributes:
             continue
-        conditions = (f"@media {media}",) if media.lower() not in ("", "all", "screen") else ()
+        conditions: tuple[str, ...] = ()
+        if media.lower() not in ("", "all", "screen"):
+            conditions += (f"@media {media}",)
         if SHADOW_MARK in attributes:
             conditions += (_scope_of(node),)
         if node.tag == "style":

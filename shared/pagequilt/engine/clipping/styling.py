@@ -6,9 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pagequilt.engine.clipping.declarations import Declaration
+from pagequilt.engine.clipping.markup import assets_in_css
 from pagequilt.engine.clipping.media import at_desktop, fails_at_desktop
 from pagequilt.engine.clipping.pruning import Styled, prune
 from pagequilt.engine.clipping.sheets import Sheet
+from pagequilt.engine.clipping.vocabulary import characters_of, unescaped
 
 _PAINT = ("color", "background", "border", "box-shadow", "visibility", "opacity")
 _SIDE_BY_SIDE = ("flex", "grid", "table")
@@ -24,6 +26,8 @@ _FOR_SCREEN_READERS = (
 class Styles(NamedTuple):
     original: str
     reading: str
+    fonts: frozenset[str]  # the URLs in `original` that name fonts
+    characters: str  # all that those fonts need to hold
 
 
 def styles_for(sheets: Sequence[Sheet], words: str) -> Styles:
@@ -31,9 +35,14 @@ def styles_for(sheets: Sequence[Sheet], words: str) -> Styles:
     pruned = prune(sheets, frozenset(words.split(" ")))
     rules = [each for rule in _as_on_desktop(pruned.rules) for each in _sparing_the_block(rule)]
     layers = "".join(pruned.layers)
+    original = layers + _grouped(pruned.definitions) + _written(rules)
+    faces = "".join(text for _, text in pruned.definitions if text.startswith("@font-face"))
     return Styles(
-        layers + _grouped(pruned.definitions) + _written(rules),
+        original,
         layers + _written(each for rule in rules for each in _for_reading(rule)),
+        frozenset(assets_in_css(faces)),
+        # Icons are characters that only the stylesheet holds.
+        "".join(sorted({*characters_of(words), *unescaped(original)})) if faces else "",
     )
 
 
@@ -107,17 +116,17 @@ def _for_reading(rule: Styled) -> Iterator[Styled]:
         and (
             each.name in ("display", "flex-direction", "visibility")
             or (each.name == "opacity" and each.value in ("0", "1"))
-            or (each.name in ("list-style", "list-style-type") and each.value == "none")
+            or (each.name in ("list-style", "list-style-type") and "(" not in each.value)
         )
     ]
     if "flex" in values.get("display", ""):
-        kept += [Declaration("flex-wrap", "wrap"), Declaration("column-gap", ".5em")]
+        kept += [Declaration("flex-wrap", "wrap"), Declaration("column-gap", ".8em")]
     elif values.get("display") == "inline-block":
         kept.append(Declaration("margin-inline-end", ".3em"))
-    if values.get("position") == "absolute" and (
-        values.get("clip", "").startswith("rect")
+    if (
+        values.get("clip", "").startswith(("rect(0", "rect(1px"))
         or values.get("clip-path", "").startswith("inset(50%")
-        or _FAR_LEFT.fullmatch(values.get("left", ""))
+        or (values.get("position") == "absolute" and _FAR_LEFT.fullmatch(values.get("left", "")))
     ):
         kept += _FOR_SCREEN_READERS
     yield Styled(rule.conditions, selectors, tuple(kept))

@@ -3,6 +3,8 @@
 Each carries a `data-pq` mark, by which the tile's own stylesheet takes it out of the way.
 """
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping import allowed
@@ -12,6 +14,9 @@ _TABLE_PARTS = frozenset({"caption", "thead", "tbody", "tfoot", "tr", "td", "th"
 _LISTS = {"li": ("ul", "ol", "menu"), "dt": ("dl",), "dd": ("dl",)}
 # Past this many earlier siblings, stand-ins keep only the count's remainder by 2, 3 and 6.
 _EXACT_PLACES = 6
+_HIDING = re.compile(
+    r' (?:aria-)?hidden="[^"]*"|(?<=[";\s])display\s*:\s*none\s*(?:!\s*important)?(?=[;"])', re.I
+)
 
 
 def ancestors_of(node: LexborNode) -> list[LexborNode]:
@@ -30,6 +35,21 @@ def wrappers_of(node: LexborNode, ancestors: list[LexborNode]) -> tuple[str, ...
     return (tags[0],) if tags and tags[0] in _LISTS.get(node.tag or "", ()) else ()
 
 
+def number_of(item: LexborNode) -> int | None:
+    """What an item of a numbered list is numbered."""
+    if item.tag != "li" or item.parent is None or item.parent.tag != "ol":
+        return None
+    start = (item.parent.attributes.get("start") or "").strip()
+    first = int(start) if start.isdecimal() and len(start) < 10 else 1
+    return first + sum(each.tag == "li" for each in _earlier_siblings(item))
+
+
+def shown(html: str) -> str:
+    """Whoever picks a hidden element, such as a closed tab's panel, wants to see it."""
+    opening, _, rest = html.partition(">")
+    return f"{_HIDING.sub('', opening)}>{rest}"
+
+
 def surround(
     writer: Writer, node: LexborNode, ancestors: list[LexborNode], wrappers: int
 ) -> tuple[str, str]:
@@ -39,19 +59,16 @@ def surround(
     for height, parent in enumerate(ancestors):
         role = "wrapper" if height < wrappers else "holder" if height == wrappers else "frame"
         mark = f' data-pq="{role}"'
-        earlier = _earlier_siblings(child)
-        if parent.tag == "ol" and role == "wrapper":
-            mark += f' style="counter-reset:list-item {_first_number(parent) + len(earlier) - 1}"'
         tag, opening = writer.opening(parent, mark + (" open" if parent.tag == "details" else ""))
         if not tag:
             tag, opening = "div", f"<div{mark}>"
         closing = f"</{tag}>"
         if tag != "html":
-            opening += _stand_ins(writer, earlier)
+            opening += _stand_ins(writer, _earlier_siblings(child))
             closing = _stand_in(writer, _later_sibling(child)) + closing
         if tag == "details":
             closing = f'<summary data-pq="stand-in"></summary>{closing}'
-        before.append(opening)
+        before.append(shown(opening))
         after.append(closing)
         child = parent
     return "".join(reversed(before)), "".join(after)
@@ -98,8 +115,3 @@ def _stand_in(writer: Writer, node: LexborNode | None, *, is_next_to: bool = Fal
         writer.words.add(tag)
         names = writer.attributes({k: v for k, v in node.attributes.items() if k == "class"})
     return f'<{tag}{names} data-pq="stand-in"></{tag}>'
-
-
-def _first_number(numbered_list: LexborNode) -> int:
-    start = (numbered_list.attributes.get("start") or "").strip()
-    return int(start) if start.isdecimal() and len(start) < 10 else 1

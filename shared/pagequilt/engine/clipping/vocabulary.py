@@ -22,6 +22,8 @@ _FORM = re.compile(r"(?<![^\s,>+~(])form(?![\w-])")
 _HOST = re.compile(r":host(?![\w-])(?:\(((?![a-zA-Z])[^()]*)\))?")
 _SLOTTED = re.compile(r"(?:slot)?::slotted\(([^()]*)\)")
 _OUTWARD = re.compile(r"""\[href[\^*]=["']?(?:https?:?/*|:?//)["'\]]""")
+_RANGE = re.compile(r"\+[0-9a-f]{1,4}")
+_ADDED_BY_BROWSERS = "…‐‘’“”„•"
 _VALUE_NAME = re.compile(r"(?<![\w.#-])(?:--|[^\W\d])[\w-]*")
 
 
@@ -69,6 +71,13 @@ def ranges_in(text: str) -> set[str]:
 
 def range_words(numbers: Iterable[int]) -> set[str]:
     return {f"+{number:x}" for number in numbers}
+
+
+def characters_of(words: str) -> set[str]:
+    """Every character in a clip's ranges, in both cases, since a stylesheet can change that."""
+    numbers = [0, *(int(word[1:], 16) for word in words.split(" ") if _RANGE.fullmatch(word))]
+    text = "".join(_character(number << 8 | low) for number in numbers for low in range(256))
+    return {*text, *text.upper(), *text.lower(), *_ADDED_BY_BROWSERS}
 
 
 def unescaped(text: str) -> str:

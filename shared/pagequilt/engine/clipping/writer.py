@@ -140,13 +140,14 @@ class Writer:
         if tag == "img":
             return self._image(node, attributes)
         if tag == "input":
-            return None if (attributes.get("type") or "").lower() == "hidden" else ""
+            # A browser would fill a password field with the reader's password for this server.
+            return None if (attributes.get("type") or "").lower() in ("hidden", "password") else ""
         if tag == "video":
             return self._asset("poster", attributes.get("poster") or "")
-        reference = attributes.get("href", attributes.get("xlink:href", False))
-        if reference is False:
+        name = "href" if "href" in attributes else "xlink:href"
+        if name not in attributes:
             return ""
-        reference = (reference or "").strip()
+        reference = (attributes[name] or "").strip()
         if tag == "a":
             return self._link(reference)
         if reference.startswith("#"):
@@ -189,11 +190,13 @@ class Writer:
     def _in_place_of(self, node: LexborNode, tag: str, mark: str) -> str:
         if tag == "noscript" and (image := _fallback_image(node)) and not _has_real_image(node):
             return self.opening(image, mark)[1]
-        if tag == "iframe" and "allowfullscreen" in (attributes := node.attributes):
-            # A player cannot run here, but it can be reached.
-            if link := self._link(attributes.get("data-src") or attributes.get("src") or "about:"):
-                self.words.add("a")
-                return f"<a{link}{mark}>{escape(attributes.get('title') or 'Embedded player')}</a>"
+        attributes = node.attributes
+        # A player cannot run here, but it can be reached.
+        is_player = tag == "iframe" and "allowfullscreen" in attributes
+        address = is_player and (attributes.get("data-src") or attributes.get("src"))
+        if address and (link := self._link(address)):
+            self.words.add("a")
+            return f"<a{link}{mark}>{escape(attributes.get('title') or 'Embedded player')}</a>"
         return "" if tag == "head" else gap(mark)
 
 

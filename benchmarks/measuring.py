@@ -65,6 +65,7 @@ def measure_run(
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     ours = {child.pid for child in psutil.Process().children()}
     before, started, memory = os.times(), time.monotonic(), []
+    last_seen: dict[int, float] = {}
     with output.open("wb") as sink:
         process = subprocess.Popen(
             command, stdout=sink, env={**os.environ, **(environment or {})}, cwd=output.parent
@@ -76,6 +77,9 @@ def measure_run(
                 with suppress(psutil.Error):
                     member.kill()
         memory.append(tree_memory_mb(process.pid))
+        for member in _tree(process.pid):
+            with suppress(psutil.Error):
+                last_seen[member.pid] = sum(member.cpu_times()[:2])
         with suppress(subprocess.TimeoutExpired):
             process.wait(SAMPLE_SECONDS)
     wall_seconds = time.monotonic() - started
@@ -87,4 +91,6 @@ def measure_run(
     cpu_seconds = (after.children_user - before.children_user) + (
         after.children_system - before.children_system
     )
-    return Cost(cpu_seconds, wall_seconds, tuple(memory))
+    # Each is a lower bound: samples miss a process's last moments, and waiting misses those
+    # that the kernel reaped for a parent who ignores its children.
+    return Cost(max(cpu_seconds, sum(last_seen.values())), wall_seconds, tuple(memory))

@@ -7,8 +7,11 @@ import msgspec
 from msgspec import Struct
 
 from pagequilt.compression import pack, unpack
+from pagequilt.engine.vectors import words
 from pagequilt.engine.visit.rendered import Link, View
 from pagequilt.ids import digest
+
+CRAWL_BLOBS = "crawl/"
 
 VisitKind = Literal["page", "robots", "sitemap", "image"]
 T = TypeVar("T")
@@ -78,6 +81,10 @@ class Content(Struct):
     tags: dict[str, int] = {}
     headers: list[tuple[str, str]] = []
 
+    @property
+    def all_text(self) -> str:
+        return f"{self.text}\n{self.hidden_text}"
+
 
 class Details(Struct):
     static: Content | None = None
@@ -121,8 +128,16 @@ class FetchedBatch(Struct):
     seconds: float
 
 
+def lines_not_in(text: str, other: str) -> list[str]:
+    """Styles break lines elsewhere than tags do, so a line counts only if it has a new word."""
+    known_lines = set(other.splitlines())
+    lines = [line for line in dict.fromkeys(text.splitlines()) if line not in known_lines]
+    known = set(words(other)) if lines else set()
+    return [line for line in lines if not known.issuperset(words(line))]
+
+
 def crawl_prefix(crawl_id: str) -> str:
-    return f"crawl/{crawl_id}/"
+    return f"{CRAWL_BLOBS}{crawl_id}/"
 
 
 def batch_key(crawl_id: str, batch: int) -> str:

@@ -19,6 +19,7 @@ from pagequilt.crawled import (
     Outcome,
     VisitKind,
     image_name,
+    lines_not_in,
     to_blob,
 )
 from pagequilt.engine.page import decode
@@ -95,10 +96,9 @@ def _listing(job: Job, policy: Policy) -> Analysis:
 
 
 def _page(job: Job, policy: Policy) -> Analysis:
-    static, rendered = (
-        _read(answer, job.bodies) if answer else None
-        for answer in (job.outcome.static, job.outcome.rendered)
-    )
+    sent, shown = job.outcome.static, job.outcome.rendered
+    static = _read(sent, job.bodies) if sent else None
+    rendered = _read(shown, job.bodies, static.content if static else None) if shown else None
     readings = [reading for reading in (rendered, static) if reading]
     if not readings:
         return Analysis()
@@ -110,11 +110,11 @@ def _page(job: Job, policy: Policy) -> Analysis:
     said = " ".join(reading.facts.robots for reading in readings if policy.meta_robots)
     directives = set(re.split(r"[\s,;]+", re.sub(r":\s*", ":", said)))
     if (facts.status or 0) < 400 and facts.body:
-        shown = "\n".join([facts.title, content.text, *(image.url for image in content.images)])
-        analysis.content_digest = digest(encoded := shown.encode())
+        substance = "\n".join([facts.title, content.text, *(image.url for image in content.images)])
+        analysis.content_digest = digest(encoded := substance.encode())
         analysis.skeleton_digest = digest(without_numbers(encoded))
         if not directives & {"nofollow", "none"} and in_scope(facts.final_url, policy):
-            analysis.leads = list(_leads(readings, policy, analysis.score or 0.0))
+            analysis.leads = list(_leads(readings[0], policy, analysis.score or 0.0))
     analysis.withheld = min(directives & {"noindex", "noarchive", "none"}, default=None)
     if analysis.withheld:
         static, rendered = (_withheld(each) if each else None for each in (static, rendered))
@@ -136,7 +136,8 @@ def _withheld(reading: _Reading) -> _Reading:
     return _Reading(replace(reading.facts, body=""), content, [])
 
 
-def _read(answer: Answer, bodies: Mapping[str, bytes]) -> _Reading:
+def _read(answer: Answer, bodies: Mapping[str, bytes], source: Content | None = None) -> _Reading:
+    """Whatever was in the `source` of a rendered page and is gone counts as hidden."""
     content_type = answer.header("content-type")
     headers = [(name, value) for name, value in answer.headers if name != "set-cookie"]
     facts = Facts(without_anchor(answer.url), answer.status, answer.redirects, content_type)
@@ -163,8 +164,11 @@ def _read(answer: Answer, bodies: Mapping[str, bytes]) -> _Reading:
         has_plugins=markup.has_plugins(),
     )
     if view:
-        links, onward = distinct_links(_between_pages(view.links, answer.url)), []
-        text, hidden_text = view.text, view.hidden_text
+        source = source or Content()
+        written = (replace_in(link, visible=False) for link in source.links)
+        links, onward = distinct_links([*_between_pages(view.links, answer.url), *written]), []
+        gone = lines_not_in(source.all_text, f"{view.text}\n{view.hidden_text}")
+        text, hidden_text = view.text, "\n".join(filter(None, (view.hidden_text, *gone)))
     else:
         links, onward = markup.links(), markup.onward()
         text, hidden_text = markup.texts()
@@ -221,17 +225,14 @@ def _compare(static: _Reading, rendered: _Reading) -> Comparison:
     )
 
 
-def _leads(readings: Sequence[_Reading], policy: Policy, page_score: float) -> Iterator[Lead]:
-    if policy.hidden_links:
-        links = [link for reading in readings for link in reading.content.links]
-    else:
-        links = [link for link in readings[0].content.links if link.visible]
+def _leads(reading: _Reading, policy: Policy, page_score: float) -> Iterator[Lead]:
     targets = [
         (link.url, link.text, "script" if link.scripted else "link")
-        for link in links
-        if not (policy.meta_robots and "nofollow" in link.rel)
+        for link in reading.content.links
+        if (link.visible or policy.hidden_links)
+        and not (policy.meta_robots and "nofollow" in link.rel)
     ]
-    for url, text, via in [*targets, *((url, "", via) for url, via in readings[0].onward)]:
+    for url, text, via in [*targets, *((url, "", via) for url, via in reading.onward)]:
         if address := judge(url, policy):
             promise = 0.0
             if policy.keywords:

@@ -8,7 +8,6 @@ MAX_BACKOFF_SECONDS = 60.0
 RETRIES: dict[str | int, int] = {
     "robots_unavailable": 10,
     "unreachable": 2,
-    "browser_failed": 1,
     429: 5,
     502: 2,
     503: 2,

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 from pagequilt.background import SWEEP_SECONDS, every
 from pagequilt.crawl_messages import CrawlWoken
-from pagequilt.crawled import crawl_prefix
+from pagequilt.crawled import CRAWL_BLOBS, crawl_prefix
 from pagequilt.errors import UnavailableError
 from pagequilt.queues import CRAWLS
 from pagequilt.records.crawls import (
@@ -18,14 +18,13 @@ from pagequilt.records.crawls import (
     Fingerprint,
     FrontierEntry,
 )
+from pagequilt.retention import folders_under, periodically
 from pagequilt.runtime import Runtime
 from pagequilt.store import ConflictError
 from pagequilt_crawler.frontier import Frontier
 from pagequilt_crawler.steps import Step, ended, first_progress
 
 log = logging.getLogger(__name__)
-
-ORPHAN_SWEEP_SECONDS = 3600.0
 
 
 class Crawler:
@@ -49,10 +48,13 @@ class Crawler:
             async for progress in self._runtime.store.scan(CrawlProgress, {"state": state}):
                 self._wake(progress.id)
 
-    async def sweep_orphans(self) -> None:
-        async for progress in self._runtime.store.scan(CrawlProgress):
-            if not await self._runtime.store.get(Crawl, progress.id):
-                self._wake(progress.id)
+    async def sweep_orphans(self, runtime: Runtime) -> None:
+        store = runtime.store
+        crawl_ids = {progress.id async for progress in store.scan(CrawlProgress)}
+        crawl_ids |= {name async for name in folders_under(store, CRAWL_BLOBS)}
+        for crawl_id in crawl_ids:
+            if not await store.get(Crawl, crawl_id):
+                self._wake(crawl_id)
 
     async def stop(self) -> None:
         for task in self._tasks:
@@ -122,7 +124,7 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
     try:
         async with (
             every(SWEEP_SECONDS, crawler.sweep),
-            every(ORPHAN_SWEEP_SECONDS, crawler.sweep_orphans),
+            periodically(runtime, "deleted crawls", crawler.sweep_orphans),
             runtime.bus.consume(CRAWLS, crawler.on_woken, concurrency=4),
         ):
             yield

@@ -19,12 +19,11 @@ from pagequilt_crawler.retries import retry
 
 BATCHES_OUT = 4
 MAX_BATCH = 32
-BATCH_SECONDS = (
-    1.0  # batches grow or shrink to take about this long, so a paced crawl has small ones
-)
+BATCH_SECONDS = 1.0  # batches grow or shrink to take about this long
 EXACT_ORDER_PAGES = 25  # depth-first and best-first take one more page at once for each so many
 SENDING_SECONDS = 3.0  # after which another replica takes over from one that died while sending
 RESEND_SECONDS = 600.0
+_NO_BROWSER = ("no_browser", "browser_failed")
 
 
 def first_progress(crawl: Crawl, now: float) -> CrawlProgress:
@@ -124,7 +123,8 @@ class Step:
         again: list[tuple[Visit, float]] = []
         notice = ""
         for visit, outcome in zip(batch.visits, fetched.outcomes, strict=True):
-            if outcome.error_code == "no_browser" and self._crawl.plan.mode is None:
+            is_start = visit.via == "start"
+            if outcome.error_code in _NO_BROWSER and self._crawl.plan.mode is None and is_start:
                 caveat = f"Pages were read without a browser. {outcome.error}"
                 self.progress = self.progress.but(mode="static", caveat=caveat)
                 outcome.error_code = outcome.error = ""
@@ -149,8 +149,8 @@ class Step:
         await recording.record(done)
         self.progress = recording.progress
         for visit, outcome in done:
-            lost_start = visit.via == "start" and not (outcome.static or outcome.rendered)
-            if lost_start or outcome.error_code == "no_browser":
+            has_nothing = not (outcome.static or outcome.rendered)
+            if visit.via == "start" and (has_nothing or outcome.error_code in _NO_BROWSER):
                 self._end("failed", outcome.error)
         return recording
 

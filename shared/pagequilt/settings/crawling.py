@@ -14,7 +14,7 @@ class CrawlSettings(SettingsGroup):
     crawl_max_pages: int = Field(
         default=100_000,
         ge=1,
-        description="The most pages that a crawl started by the API may ask for.",
+        description="The most pages that a user's crawl may ask for.",
     )
     crawl_max_bytes: int = Field(
         default=5 * 1024**3,

@@ -2,14 +2,13 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 
 from pagequilt.announcing import Announcer
-from pagequilt.background import every
 from pagequilt.crawl_messages import CrawlWoken
 from pagequilt.errors import UnavailableError
 from pagequilt.ids import new_id
 from pagequilt.records.crawls import Crawl, CrawlProgress, Plan, Wish
+from pagequilt.retention import periodically
 from pagequilt.runtime import Runtime
 from pagequilt.urls import read_typed_url
 
@@ -66,6 +65,6 @@ async def delete_old_crawls(runtime: Runtime) -> None:
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     async with (
         Announcer(runtime, Crawl, _wake).sweeping(),
-        every(runtime.settings.retention_seconds, partial(delete_old_crawls, runtime)),
+        periodically(runtime, "crawls", delete_old_crawls),
     ):
         yield

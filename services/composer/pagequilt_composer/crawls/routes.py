@@ -16,7 +16,7 @@ from pagequilt_composer.crawls import control, results
 from pagequilt_composer.crawls.owned import OwnedCrawl, load_view
 from pagequilt_composer.crawls.views import CrawlView, view_of
 from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
-from pagequilt_composer.quotas import check_quota, quota_of
+from pagequilt_composer.quotas import check_quota
 from pagequilt_composer.streams import wake_ups
 
 LIVE_SECONDS = 0.5
@@ -33,20 +33,19 @@ class CrawlDraft(Plan):
 @router.post("/v1/crawls", status_code=201)
 async def start_crawl(draft: CrawlDraft, runtime: CurrentRuntime, user: CurrentUser) -> CrawlView:
     plan = control.as_meant(Plan(**dict(draft)))
-    most = quota_of(user, "crawl_pages", runtime.settings.crawl_max_pages)
-    if most is not None and plan.max_pages > most:
+    most = runtime.settings.crawl_max_pages
+    if not user.is_admin and plan.max_pages > most:
         if "max_pages" in draft.model_fields_set:
             raise InputError(f"max_pages: Your crawls may have at most {most} pages.")
-        plan = plan.model_copy(update={"max_pages": max(most, 1)})
+        plan = plan.model_copy(update={"max_pages": most})
     await check_quota(runtime, user, Crawl, "crawls", runtime.settings.max_crawls)
-    await _check_unfinished(runtime, user)
+    if not user.is_admin:
+        await _check_unfinished(runtime, user)
     return view_of(await control.start_crawl(runtime, user.id, plan), None)
 
 
 async def _check_unfinished(runtime: Runtime, user: User) -> None:
-    most = quota_of(user, "active_crawls", runtime.settings.max_active_crawls)
-    if most is None:
-        return
+    most = runtime.settings.max_active_crawls
     crawls = [crawl async for crawl in runtime.store.scan(Crawl, {"owner_id": user.id})]
     views = await _views_of(runtime, [crawl for crawl in crawls if crawl.wish != "cancel"])
     if sum(view.state not in ENDED for view in views) >= most:
@@ -77,7 +76,7 @@ async def get_crawl(crawl: OwnedCrawl) -> CrawlView:
     return crawl.view
 
 
-@router.get("/v1/crawls/{crawl_id}/stream", response_class=EventSourceResponse)
+@router.get("/v1/crawls/{crawl_id}/live", response_class=EventSourceResponse)
 async def watch_crawl(
     request: Request, crawl: OwnedCrawl, runtime: CurrentRuntime
 ) -> AsyncIterator[ServerSentEvent]:

@@ -11,6 +11,7 @@ from pagequilt.compression import pack
 from pagequilt.crawled import Answer, Hop, Outcome, body_key
 from pagequilt.engine.visit.rendered import View
 from pagequilt.errors import FetchError, UnavailableError
+from pagequilt.outbound import Reply
 from pagequilt.records.crawls import Crawl, Mode, Visit
 from pagequilt.runtime import Runtime
 from pagequilt.urls import origin_of
@@ -66,22 +67,23 @@ class Visitor:
         if visit.kind == "robots":
             rules = await self._client.rules_for(visit.url)
             outcome.sitemaps = rules.sitemaps or [f"{origin_of(visit.url)}/sitemap.xml"]
-        elif visit.kind != "page" or self._mode == "static":
-            outcome.static = await self._get(visit)
-        elif self._mode == "both":
-            outcome.static = answer = await self._get(visit)
-            if answer.body and answer.status not in (429, 503):
-                # Giving up the second turn would throw the first away.
-                outcome.rendered = await self._render(visit, Urgency.UNDER_WAY)
+        elif visit.kind != "page" or self._mode != "rendered":
+            outcome.static, fetched = await self._get(visit, Urgency.BACKGROUND)
+            is_page = visit.kind == "page" and fetched.body and fetched.status not in (429, 503)
+            if self._mode == "both" and is_page:
+                # The browser starts from the same bytes, so the site is asked only once.
+                rendered = await self._render(visit, outcome.static.url, fetched)
+                hops = (*outcome.static.redirects, *rendered.redirects)
+                outcome.rendered = replace(rendered, redirects=hops)
         else:
             try:
-                outcome.rendered = await self._render(visit, Urgency.BACKGROUND)
+                outcome.rendered = await self._render(visit, visit.url)
             except FetchError as error:
                 if error.code != "not_html":
                     raise
-                outcome.static = await self._get(visit, Urgency.UNDER_WAY)
+                outcome.static, _ = await self._get(visit, Urgency.UNDER_WAY)
 
-    async def _get(self, visit: Visit, urgency: Urgency = Urgency.BACKGROUND) -> Answer:
+    async def _get(self, visit: Visit, urgency: Urgency) -> tuple[Answer, Reply]:
         fetched = await self._client.get_page(
             visit.url.partition("#")[0], urgency=urgency, html_only=visit.kind == "page"
         )
@@ -91,21 +93,25 @@ class Visitor:
             headers=fetched.headers.multi_items(),
             redirects=tuple(Hop(url, status) for url, status in fetched.redirects),
         )
-        return await self._with_body(answer, visit, fetched.body)
+        return await self._with_body(answer, visit, fetched.body), fetched
 
-    async def _render(self, visit: Visit, urgency: Urgency) -> Answer:
-        async def vet(url: str) -> None:
+    async def _render(self, visit: Visit, url: str, fetched: Reply | None = None) -> Answer:
+        # Once a visit has had a turn, giving up a later one would throw the first away.
+        urgency = Urgency.UNDER_WAY if fetched else Urgency.BACKGROUND
+
+        async def vet(next_url: str) -> None:
             nonlocal urgency
-            async with self._client.turn(url, urgency):
+            async with self._client.turn(next_url, urgency):
                 urgency = Urgency.UNDER_WAY
 
         assert self._renderer
         page = await self._renderer.render(
-            visit.url,
+            url,
             user_agent=self._client.user_agent,
             vet=vet,
             session=self._crawl_id,
             looks=False,
+            answer=fetched,
         )
         await self._client.heed(page.url, page.status, page.headers)
         answer = Answer(

@@ -148,7 +148,7 @@ def _links_and_sides(
 ) -> list[tuple[list[str], list[Exclusive]]]:
     results = []
     for details in map(unpack_details, packed):
-        links = [link for side in (details.rendered, details.static) if side for link in side.links]
+        links = details.content.links
         sides = [side.cut(MAX_EXAMPLES, MAX_EXAMPLE) for side in differences(details)]
         results.append(([_key_of(link.url, session_parameters) for link in links], sides))
     return results

@@ -3,7 +3,7 @@
 const CHARTS = [
   { title: "Links found", series: [["rendered_links", "by a visitor", "visitor"], ["static_links", "in the HTML", "crawler"], ["hidden_links", "hidden", "violet"]] },
   { title: "Links that one side alone finds", series: [["only_rendered_links", "visitor", "visitor"], ["only_static_links", "crawler", "crawler"]] },
-  { title: "Difference: the visitor’s links less the crawler’s", series: [["difference", "links", "plain"]] },
+  { title: "Difference in links found", series: [["difference", "more for a visitor", "plain"]] },
   { title: "Similarity of the two sets of links", series: [["similarity", "shared", "plain"]], format: percent, top: 1 },
   { title: "Pages with active content", series: [["pages_with_scripts", "scripts", "plain"], ["pages_with_plugins", "plug-ins", "violet"]] },
   { title: "Pages with meta tags", series: [["pages_with_description", "description", "plain"], ["pages_with_keywords", "keywords", "violet"], ["pages_with_robots", "robots", "crawler"]] },
@@ -12,7 +12,7 @@ const PLOT = { width: 360, height: 190, left: 42, right: 346, top: 10, bottom: 1
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format;
 
 function ticksBetween(low, high, least = 1) {
-  const rough = Math.max((high - low) / 4, least);
+  const rough = Math.max((high - low) / 5, least);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => each >= rough);
   const first = Math.floor(low / step);

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from pagequilt.crawled import Content, Details
-from pagequilt.engine.vectors import words
+from pagequilt.crawled import Details, lines_not_in
 from pagequilt.engine.visit.rendered import Link
 
 
@@ -24,36 +23,16 @@ class Exclusive(Struct, omit_defaults=True):
 
 
 def differences(details: Details) -> tuple[Exclusive, Exclusive]:
-    """The visitor's and the crawler's. With one reading, only what it found hidden is known."""
-    static, rendered = details.static, details.rendered
-    if not (static and rendered):
-        hidden = (link for link in details.content.links if not link.visible)
-        return Exclusive(), _exclusive(hidden, details.content.hidden_text.splitlines())
-    written = {link.url for link in static.links}
-    seen = {link.url for link in rendered.links if link.visible}
-    source_text = _all_text(static)
-    return (
-        _exclusive(
-            (link for link in rendered.links if link.visible and link.url not in written),
-            _lines_not_in(rendered.text, source_text),
-        ),
-        _exclusive(
-            (link for link in [*static.links, *rendered.links] if link.url not in seen),
-            _lines_not_in(f"{source_text}\n{rendered.hidden_text}", rendered.text),
-        ),
+    """The visitor's and the crawler's. Without both readings, only what is hidden is known."""
+    content, static = details.content, details.static
+    hidden = _exclusive(
+        (link for link in content.links if not link.visible), content.hidden_text.splitlines()
     )
-
-
-def _all_text(content: Content) -> str:
-    return f"{content.text}\n{content.hidden_text}"
-
-
-def _lines_not_in(text: str, other: str) -> list[str]:
-    """Styles break lines elsewhere than tags do, so a line counts only if it has a new word."""
-    known_lines = set(other.splitlines())
-    lines = [line for line in dict.fromkeys(text.splitlines()) if line not in known_lines]
-    known = set(words(other)) if lines else set()
-    return [line for line in lines if not known.issuperset(words(line))]
+    if not (static and details.rendered):
+        return Exclusive(), hidden
+    written = {link.url for link in static.links}
+    added = (link for link in content.links if link.visible and link.url not in written)
+    return _exclusive(added, lines_not_in(content.text, static.all_text)), hidden
 
 
 def _exclusive(links: Iterable[Link], lines: Sequence[str]) -> Exclusive:

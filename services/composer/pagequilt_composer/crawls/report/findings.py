@@ -114,7 +114,7 @@ def _of_the_visit(page: CrawledPage) -> Iterator[tuple[str, str]]:
         yield "failed", failure_of(page)
     for name in page.comparison.differs if page.comparison else ():
         written, seen = getattr(page.static, name) or "none", getattr(facts, name) or "none"
-        yield f"different-{name}", f"{written} → {seen}"
+        yield f"different-{name}", f"→ {seen}" if written == page.url else f"{written} → {seen}"
     if len(facts.redirects) > 1:
         yield "redirect-chain", " → ".join([*(hop.url for hop in facts.redirects), facts.final_url])
     if page.duplicate_of:

@@ -52,6 +52,17 @@ class ClipStored(Message):
         return "clip.stored"
 
 
+class SnapshotOpened(Message):
+    """Somebody is looking at a whole snapshot, so it needs its assets."""
+
+    source_id: str
+    snapshot: int
+
+    @property
+    def topic(self) -> str:
+        return "snapshot.opened"
+
+
 class SourceTouched(Message):
     """For listeners only: something that a screen shows about these sources has changed."""
 

@@ -4,7 +4,9 @@ import asyncio
 import io
 import socket
 import ssl
+import zlib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -172,13 +174,17 @@ async def _read(response: httpx.Response, limit: int) -> bytes:
 
 def _unpack(raw: bytes, coding: str, limit: int) -> bytes:
     # httpx unpacks a whole chunk at once, which for a few hundred bytes can be 300 MB.
-    packed = urllib3.HTTPResponse(
-        io.BytesIO(raw), headers={"content-encoding": coding}, preload_content=False
-    )
-    try:
-        return packed.read(limit + 1, decode_content=True)
-    except urllib3.exceptions.DecodeError:
-        raise FetchError("bad_answer", f"The answer is not valid {coding}, as it claims.") from None
+    with suppress(zlib.error, urllib3.exceptions.DecodeError):
+        if coding != "gzip":
+            headers = {"content-encoding": coding}
+            packed = urllib3.HTTPResponse(io.BytesIO(raw), headers, preload_content=False)
+            return packed.read(limit + 1, decode_content=True)
+        # urllib3 would pass a gzip stream that was cut short as a whole page.
+        stream = zlib.decompressobj(wbits=31)
+        body = stream.decompress(raw, limit + 1)
+        if stream.eof or len(body) > limit:
+            return body
+    raise FetchError("bad_answer", f"The answer claims to be {coding}, but is broken or cut short.")
 
 
 def _explain(error: Exception, host: str) -> FetchError:

@@ -5,13 +5,20 @@ from typing import Any
 from pagequilt.bus import Queue
 from pagequilt.crawl_messages import CrawlFetchRequested, CrawlWoken
 from pagequilt.events import EVENT_TYPES, Event
-from pagequilt.messages import CheckRequested, ClipStored, ReadingRequested, SamplesStored
+from pagequilt.messages import (
+    CheckRequested,
+    ClipStored,
+    ReadingRequested,
+    SamplesStored,
+    SnapshotOpened,
+)
 
 REFRESH_HTTP = Queue("fetcher.refresh.http", CheckRequested, ("check.http",))
 REFRESH_RENDER = Queue("fetcher.refresh.render", CheckRequested, ("check.render",))
 CRAWL_HTTP = Queue("fetcher.crawl.http", CrawlFetchRequested, ("crawl.fetch.http",))
 CRAWL_RENDER = Queue("fetcher.crawl.render", CrawlFetchRequested, ("crawl.fetch.render",))
 ASSETS = Queue("fetcher.assets", ClipStored, ("clip.stored",))
+PREVIEWS = Queue("fetcher.previews", SnapshotOpened, ("snapshot.opened",))
 FEEDBACK = Queue("fetcher.feedback", Event, ("component.updated", "component.missing"))
 READINGS = Queue("segmenter.readings", ReadingRequested, ("reading.requested",))
 SAMPLES = Queue("trainer.samples", SamplesStored, ("samples.stored",))
@@ -24,6 +31,7 @@ QUEUES: tuple[Queue[Any], ...] = (
     CRAWL_HTTP,
     CRAWL_RENDER,
     ASSETS,
+    PREVIEWS,
     FEEDBACK,
     READINGS,
     SAMPLES,

@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager
 from pagequilt.announcing import Announcer
 from pagequilt.bus import Message
 from pagequilt.compression import pack
-from pagequilt.errors import FetchError
+from pagequilt.errors import FetchError, UnavailableError
 from pagequilt.ids import digest
 from pagequilt.messages import CheckRequested, Lane, ReadingRequested, SourceTouched
 from pagequilt.metrics import FETCHES
@@ -61,6 +61,12 @@ class Checker:
             return await lease.release(lambda target: target.but(lane="render", due=0.0))
         except FetchError as error:
             outcome = Problem(code=error.code, message=error.message)
+        except UnavailableError:
+            raise
+        except Exception:
+            # Counted as a failure, so that the site gets the backoff and not a retry a lease.
+            log.exception("target %s could not be checked", lease.target.id)
+            outcome = Problem(code="internal", message="The check failed; see the fetcher's log.")
 
         snapshot = None
         if isinstance(outcome, Loaded):
@@ -151,8 +157,9 @@ class Checker:
             await self._archive_latest(lease.target)
 
         def resting(target: Target) -> Target:
-            asked_meanwhile = target.wanted_after >= target.started
-            target = target.but(finished=target.started, due=0.0 if asked_meanwhile else None)
+            if target.wanted_after >= target.started or (is_followed and _is_wanted(target)):
+                return target.but(due=0.0)  # somebody asked meanwhile
+            target = target.but(finished=target.started, due=None)
             if is_followed:
                 return target
             return target.but(latest=None, etag=None, last_modified=None, problem=None, failures=0)

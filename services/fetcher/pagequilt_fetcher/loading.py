@@ -9,6 +9,7 @@ from pagequilt.engine.visit.need import lacks_what_visitor_sees, may_need_browse
 from pagequilt.engine.visit.rendered import Rendered
 from pagequilt.errors import FetchError
 from pagequilt.media import require_html
+from pagequilt.outbound import Reply
 from pagequilt.records.sources import RenderMode
 from pagequilt.workers import TooCostlyError, Workers
 from pagequilt_fetcher.browser import Renderer
@@ -59,17 +60,19 @@ class Loader:
             return _as_loaded(await self._render(wish))
         if wish.render == "auto" and wish.needs_browser is None:
             return await self._load_the_better(wish)
-        return await self._get(wish)
+        reply = await self._get(wish)
+        if reply.status == HTTPStatus.NOT_MODIFIED and wish.validators:
+            return None
+        return _as_plain(reply)
 
-    async def _load_the_better(self, wish: Wish) -> Loaded | None:
-        plain = await self._get(replace(wish, validators=None))
-        assert plain
-        if not may_need_browser(plain.body):
-            return replace(plain, compared=True)
-        if self._renderer and not self._renderer.available and not wish.was_rendered:
+    async def _load_the_better(self, wish: Wish) -> Loaded:
+        reply = await self._get(replace(wish, validators=None))
+        plain = _as_plain(reply)
+        has_no_browser = self._renderer and not self._renderer.available
+        if not may_need_browser(plain.body) or (has_no_browser and not wish.was_rendered):
             return replace(plain, compared=True)
         try:
-            rendered = await self._render(replace(wish, urgency=Urgency.UNDER_WAY))
+            rendered = await self._render(replace(wish, urgency=Urgency.UNDER_WAY), reply)
             lacking = await self._workers.run(_lacks, plain, rendered)
         except FetchError:
             if wish.was_rendered:
@@ -79,29 +82,16 @@ class Loader:
             return plain
         return replace(_as_loaded(rendered) if lacking else plain, compared=True)
 
-    async def _get(self, wish: Wish) -> Loaded | None:
-        reply = await self._client.get_page(
+    async def _get(self, wish: Wish) -> Reply:
+        return await self._client.get_page(
             wish.url.partition("#")[0],
             urgency=wish.urgency,
             secrets=wish.secrets,
             validators=wish.validators,
         )
-        if reply.status == HTTPStatus.NOT_MODIFIED and wish.validators:
-            return None
-        _require_success(reply.status)
-        content_type = reply.headers.get("content-type", "")
-        require_html(content_type, reply.body)
-        return Loaded(
-            url=reply.url,
-            content_type=content_type,
-            body=reply.body,
-            etag=_echoable(reply.headers.get("etag")),
-            last_modified=_settled_date(
-                reply.headers.get("last-modified"), reply.headers.get("date")
-            ),
-        )
 
-    async def _render(self, wish: Wish) -> Rendered:
+    async def _render(self, wish: Wish, reply: Reply | None = None) -> Rendered:
+        """A reply to the wish's own URL spares the site a second request."""
         if self._renderer is None:
             raise NeedsRenderLaneError
         secrets = wish.secrets or Secrets(wish.url)
@@ -120,10 +110,24 @@ class Loader:
                 cookies=secrets.cookies,
                 headers=secrets.headers,
                 vet=vet,
+                answer=reply if reply and reply.url == wish.url else None,
             )
             await self._client.heed(rendered.url, rendered.status, rendered.headers)
         _require_success(rendered.status)
         return rendered
+
+
+def _as_plain(reply: Reply) -> Loaded:
+    _require_success(reply.status)
+    headers = reply.headers
+    require_html(headers.get("content-type", ""), reply.body)
+    return Loaded(
+        url=reply.url,
+        content_type=headers.get("content-type", ""),
+        body=reply.body,
+        etag=_echoable(headers.get("etag")),
+        last_modified=_settled_date(headers.get("last-modified"), headers.get("date")),
+    )
 
 
 def _as_loaded(rendered: Rendered) -> Loaded:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pagequilt.errors import FetchError
+from pagequilt.errors import PagequiltError
 from pagequilt.outbound import Outbound
 from pagequilt.records.sources import RenderMode
 from pagequilt.settings import read_settings
@@ -19,14 +19,16 @@ from pagequilt_fetcher.loading import Loader, Wish
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient
 
+Outcome = tuple[bytes, str, str] | PagequiltError
 
-def fetch_pages(urls: Sequence[str], render: RenderMode) -> list[tuple[bytes, str, str]]:
-    """Each page's body, content type and final URL."""
+
+def fetch_pages(urls: Sequence[str], render: RenderMode) -> list[Outcome]:
+    """Each page's body, content type and final URL; or why there is none."""
     with TemporaryDirectory(prefix="pagequilt-") as folder:
-        return asyncio.run(_fetch([read_typed_url(url) for url in urls], render, Path(folder)))
+        return asyncio.run(_fetch(urls, render, Path(folder)))
 
 
-async def _fetch(urls: list[str], render: RenderMode, folder: Path) -> list[tuple[bytes, str, str]]:
+async def _fetch(urls: Sequence[str], render: RenderMode, folder: Path) -> list[Outcome]:
     settings = read_settings(os.environ)
     async with (
         open_sqlite(folder / "store.sqlite") as store,
@@ -35,12 +37,13 @@ async def _fetch(urls: list[str], render: RenderMode, folder: Path) -> list[tupl
         Renderer(settings, outbound.guard) as renderer,
     ):
         loader = Loader(PoliteClient(settings, store, time.time, outbound), renderer, workers)
-        pages = []
-        for url in urls:
-            try:
-                page = await loader.load(Wish(url, render, urgency=Urgency.UNDER_WAY))
-            except FetchError as error:
-                raise FetchError(error.code, f"{url}: {error}") from None
-            assert page
-            pages.append((page.body, page.content_type, page.url))
-        return pages
+        return [await _load(loader, url, render) for url in urls]
+
+
+async def _load(loader: Loader, typed: str, render: RenderMode) -> Outcome:
+    try:
+        page = await loader.load(Wish(read_typed_url(typed), render, urgency=Urgency.UNDER_WAY))
+    except PagequiltError as error:
+        return error
+    assert page
+    return page.body, page.content_type, page.url

@@ -1,0 +1,65 @@
+# Every target sets up what it needs. It takes Python 3.11 or later, with its venv module.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+EXPORT := $(BIN)/uv export --quiet --no-header --no-hashes --no-annotate --no-emit-project
+
+.PHONY: run demo test lint test-faults test-scale test-k8s accuracy fit bench docs pins
+
+run: $(VENV)/.run
+	$(BIN)/pagequilt serve $(ARGS)
+
+demo: $(VENV)/.run
+	$(BIN)/pagequilt demo $(ARGS)
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-faults: $(VENV)/.test
+	$(BIN)/pytest -m long tests/faults $(ARGS)
+
+test-scale: $(VENV)/.test
+	$(BIN)/pytest -m long -s tests/scale $(ARGS)
+
+test-k8s: $(VENV)/.test
+	$(BIN)/pytest -m long tests/operating/test_k8s_server.py $(ARGS)
+
+accuracy: $(VENV)/.fit
+	$(BIN)/python -m benchmarks.accuracy $(corpus) $(ARGS)
+
+fit: $(VENV)/.fit
+	$(BIN)/python -m benchmarks.accuracy.fit $(corpus)
+
+bench: $(VENV)/.test
+	$(BIN)/python -m benchmarks $(corpus) $(ARGS)
+
+# Run after changing the dependencies in pyproject.toml.
+pins: $(BIN)/uv
+	$(EXPORT) -o requirements/run.txt
+	$(EXPORT) --only-group test -o requirements/test.txt
+	$(EXPORT) --only-group fit -o requirements/fit.txt
+
+corpus = "$(or $(CORPUS),$(error name the corpus folder, as in: make $@ CORPUS=DIR))"
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint requirements/test.txt uv
+
+$(VENV)/.run: pyproject.toml requirements/run.txt | $(BIN)/uv
+	$(INSTALL) -r requirements/run.txt -e .
+	touch $@
+
+$(VENV)/.test: requirements/test.txt $(VENV)/.run
+	$(INSTALL) -r $<
+	touch $@
+
+$(VENV)/.fit: requirements/fit.txt $(VENV)/.test
+	$(INSTALL) -r $<
+	touch $@

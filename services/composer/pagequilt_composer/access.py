@@ -44,6 +44,11 @@ async def user_of(request: Request) -> User | None:
     return user
 
 
+def credentials_of(request: Request) -> tuple[str | None, str | None]:
+    """All that `user_of` goes by in a GET request."""
+    return request.headers.get("authorization"), request.headers.get("cookie")
+
+
 def _bearer_token(request: Request) -> str | None:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None

@@ -32,6 +32,7 @@ class Watch:
     """Remembers a touch that comes between two waits."""
 
     def __init__(self) -> None:
+        self.ids: set[str] = set()
         self.touched = asyncio.Event()
 
     async def wait(self, seconds: float) -> bool:
@@ -64,16 +65,23 @@ class Touches:
     def watching(self, ids: Collection[str]) -> Iterator[Watch]:
         watch = Watch()
         self._all.add(watch)
-        for id in ids:
-            self._watches[id].add(watch)
+        self.redirect(watch, set(ids))
         try:
             yield watch
         finally:
             self._all.discard(watch)
-            for id in ids:
-                self._watches[id].discard(watch)
-                if not self._watches[id]:
-                    del self._watches[id]
+            self.redirect(watch, set())
+
+    def redirect(self, watch: Watch, ids: set[str]) -> bool:
+        """Watch these ids from now on, and say whether any of them is new."""
+        added, removed, watch.ids = ids - watch.ids, watch.ids - ids, ids
+        for id in added:
+            self._watches[id].add(watch)
+        for id in removed:
+            self._watches[id].discard(watch)
+            if not self._watches[id]:
+                del self._watches[id]
+        return bool(added)
 
     def close(self) -> None:
         self.closing = True

@@ -18,7 +18,7 @@ async def wake_ups(
     Ends when the server stops, or the request's session or token is no longer good.
     """
     touches = await current_touches(request)
-    with touches.watching(set(ids)) as watch:
+    with touches.watching(ids) as watch:
         while not touches.closing and await user_of(request):
             yield
             await watch.wait(seconds)

@@ -1,6 +1,6 @@
 """Gathering what a personal page shows, from stored records alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -52,14 +52,13 @@ class Assembly:
     view: PageView
     made_at: float
     page_revision: int
-    # Each record that it was made from; 0 for one that did not exist.
-    revisions: dict[type[Record], dict[str, int]]
+    # The ids that were looked for, and the revisions of those that were there.
+    revisions: dict[type[Record], tuple[list[str], dict[str, int]]]
     clips: dict[ClipKey, ClipFacts] = field(repr=False)
 
     async def still_holds(self, store: Store) -> bool:
-        for kind, revisions in self.revisions.items():
-            stored = await store.revisions(kind, list(revisions))
-            if any(stored.get(id, 0) != revision for id, revision in revisions.items()):
+        for kind, (ids, revisions) in self.revisions.items():
+            if await store.revisions(kind, ids) != revisions:
                 return False
         return True
 
@@ -79,7 +78,7 @@ async def assemble(
         if pin.source_id in statuses
     }
     look_ids = [look_id(id, each.clip) for id, each in components.items() if each.clip]
-    looks = dict.fromkeys(look_ids, 0) | await store.revisions(Look, look_ids)
+    looks = await store.revisions(Look, look_ids)
     tiles, clips = [], {}
     for tile in page.tiles:
         if component := components.get(tile.component_id):
@@ -88,12 +87,15 @@ async def assemble(
             clips[clip] = facts = known.get(clip) or await _read(runtime, clip)
             look = looks.get(look_id(component.id, component.clip or ""), 0)
             tiles.append(_tile_view(tile, component, status, facts, look, key, now))
-    revisions: dict[type[Record], dict[str, int]] = {
-        Track: {id: _revision(status.track) for id, status in statuses.items()},
-        Target: {each.source.target_id: _revision(each.target) for each in statuses.values()},
-        Source: {id: source.revision for id, source in sources.items()},
-        Pin: {id: _revision(pins.get(id)) for id in ids},
-        Look: looks,
+    revisions: dict[type[Record], tuple[list[str], dict[str, int]]] = {
+        Track: (list(sources), _revisions(each.track for each in statuses.values())),
+        Target: (
+            [source.target_id for source in sources.values()],
+            _revisions(each.target for each in statuses.values()),
+        ),
+        Source: (list(sources), _revisions(sources.values())),
+        Pin: (ids, _revisions(pins.values())),
+        Look: (look_ids, looks),
     }
     view = PageView(
         id=page.id,
@@ -105,8 +107,8 @@ async def assemble(
     return Assembly(view, now, page.revision, revisions, clips)
 
 
-def _revision(record: Record | None) -> int:
-    return record.revision if record else 0
+def _revisions(records: Iterable[Record | None]) -> dict[str, int]:
+    return {record.id: record.revision for record in records if record}
 
 
 async def _component(store: Store, pin: Pin, status: Status) -> Component:

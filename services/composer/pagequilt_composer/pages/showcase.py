@@ -5,16 +5,22 @@ Messages could not prove that: they come late, and an outage loses them.
 
 import gzip
 from collections import OrderedDict
+from contextlib import suppress
 from functools import cached_property
 from typing import cast
 
 from fastapi import Request
 
+from pagequilt.errors import UnavailableError
 from pagequilt.ids import digest
 from pagequilt.records.pages import PersonalPage
 from pagequilt.runtime import Runtime
+from pagequilt_composer.access import credentials_of
+from pagequilt_composer.owned import viewable_page
 from pagequilt_composer.pages.assembling import Assembly, assemble
+from pagequilt_composer.pages.convoys import Convoys
 from pagequilt_composer.pages.rendering import render_page
+from pagequilt_composer.pages.visits import note_look
 
 MAX_AGE_SECONDS = 30.0  # ages are shown in minutes
 MAX_CHARACTERS = 16_000_000  # of tile text, in all pages together
@@ -48,9 +54,23 @@ class Showcase:
         self._runtime = runtime
         self._shown: OrderedDict[tuple[str, str | None], Shown] = OrderedDict()
         self._weight = 0
+        self._convoys = Convoys[Shown]()
 
-    async def show(self, page: PersonalPage, key: str | None) -> Shown:
-        """The caller has just loaded `page`, and checked that it may be seen."""
+    async def show(
+        self, request: Request, page_id: str, key: str | None, *, is_a_look: bool = False
+    ) -> Shown:
+        """The page as it is now, or the HTTPException that says why it may not be seen."""
+
+        async def read() -> Shown:
+            page = await viewable_page(request, page_id, key)
+            if is_a_look and key is None:
+                with suppress(UnavailableError):  # a store that cannot write can still be read
+                    page = await note_look(self._runtime, page)
+            return await self._fresh(page, key)
+
+        return await self._convoys.join((page_id, key, is_a_look, credentials_of(request)), read)
+
+    async def _fresh(self, page: PersonalPage, key: str | None) -> Shown:
         place = (page.id, key)
         shown = self._shown.get(place)
         if shown and await self._is_fresh(shown.assembly, page):

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -10,14 +9,11 @@ from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from pagequilt.errors import UnavailableError
-from pagequilt.records.sources import source_id_of
-from pagequilt_composer.access import runtime_of
 from pagequilt_composer.live import CurrentTouches
-from pagequilt_composer.owned import ShareKey, ViewablePage, viewable_page
+from pagequilt_composer.owned import ShareKey, ViewablePage
 from pagequilt_composer.pages.rendering import render_refusal
 from pagequilt_composer.pages.showcase import showcase_of
 from pagequilt_composer.pages.views import PageView
-from pagequilt_composer.pages.visits import note_look
 from pagequilt_composer.streams import POLL_SECONDS
 
 router = APIRouter(tags=["Personal pages"])
@@ -35,21 +31,25 @@ _HEADERS = {
 }
 
 
-@router.get("/p/{page_id}", response_class=HTMLResponse)
-async def show_page(request: Request, page_id: str, key: ShareKey = None) -> Response:
+# Declared as arguments, these would cost a quarter of the request.
+_PARAMETERS = [
+    {"name": "page_id", "in": "path", "required": True, "schema": {"type": "string"}},
+    {"name": "key", "in": "query", "schema": {"type": "string"}},
+]
+
+
+@router.get("/p/{page_id}", response_class=HTMLResponse, openapi_extra={"parameters": _PARAMETERS})
+async def show_page(request: Request) -> Response:
     """The page as HTML that needs no script. It fetches nothing from the sources."""
+    page_id, key = request.path_params["page_id"], request.query_params.get("key")
     try:
-        page = await viewable_page(request, page_id, key)
+        shown = await showcase_of(request).show(request, page_id, key, is_a_look=True)
     except HTTPException as refusal:
         if "text/html" not in request.headers.get("accept", ""):
             raise
         sign_in = f"/#next={quote(f'/p/{page_id}')}" if refusal.status_code == 401 else None
         headers = _HEADERS | dict(refusal.headers or {})
         return HTMLResponse(render_refusal(refusal.detail, sign_in), refusal.status_code, headers)
-    if key is None:
-        with suppress(UnavailableError):  # a store that cannot write can still be read
-            page = await note_look(runtime_of(request), page)
-    shown = await showcase_of(request).show(page, key)
     headers = _HEADERS | {"ETag": shown.etag}
     if request.headers.get("if-none-match") == shown.etag:
         return Response(status_code=304, headers=headers)
@@ -59,9 +59,9 @@ async def show_page(request: Request, page_id: str, key: ShareKey = None) -> Res
 
 
 @router.get("/v1/pages/{page_id}")
-async def get_page(request: Request, page: ViewablePage, key: ShareKey = None) -> PageView:
+async def get_page(request: Request, page_id: str, key: ShareKey = None) -> PageView:
     """The page with all that its tiles show."""
-    return (await showcase_of(request).show(page, key)).assembly.view
+    return (await showcase_of(request).show(request, page_id, key)).assembly.view
 
 
 @router.get("/v1/pages/{page_id}/live", response_class=EventSourceResponse)
@@ -74,23 +74,22 @@ async def watch_page(
     `tile` carries one tile that has changed. `gone` says that the page may no longer be seen.
     """
     last: PageView | None = None
-    while not touches.closing:
-        watched = {page.id, *(source_id_of(tile.component_id) for tile in page.tiles)}
-        with touches.watching(watched) as watch:
+    with touches.watching(()) as watch:
+        while not touches.closing:
             try:
-                tiles, page = page.tiles, await viewable_page(request, page.id, key)
-                view = (await showcase_of(request).show(page, key)).assembly.view
+                view = (await showcase_of(request).show(request, page.id, key)).assembly.view
             except HTTPException:
                 yield ServerSentEvent(event="gone", data={})
                 return
             except UnavailableError:
                 return  # the client connects again, and gets the whole page
+            if touches.redirect(watch, {page.id, *(tile.source_id for tile in view.tiles)}):
+                continue  # a source may have changed before it was watched
             for event in _changes(last, view):
                 yield event
             last = view
-            if page.tiles == tiles:  # else there may be other sources to watch
-                await asyncio.sleep(QUIET_SECONDS)
-                await watch.wait(POLL_SECONDS)
+            await asyncio.sleep(QUIET_SECONDS)
+            await watch.wait(POLL_SECONDS)
 
 
 def _changes(old: PageView | None, new: PageView) -> list[ServerSentEvent]:

@@ -1,11 +1,13 @@
 """Whether a process can do its work, and the socket on which it says so."""
 
 import asyncio
-import errno
+import os
 import socket
 
-from pagequilt.errors import PagequiltError
+from pagequilt.errors import InputError
 from pagequilt.runtime import Runtime
+
+_API_SETTINGS = "--host and --port, or PAGEQUILT_HOST and PAGEQUILT_PORT"
 
 
 async def readiness(runtime: Runtime) -> dict[str, bool]:
@@ -14,7 +16,7 @@ async def readiness(runtime: Runtime) -> dict[str, bool]:
     return {"store": store, "bus": bus}
 
 
-def listening_socket(host: str, port: int, setting: str = "PAGEQUILT_PORT") -> socket.socket:
+def listening_socket(host: str, port: int, setting: str = _API_SETTINGS) -> socket.socket:
     """A bound socket, or an error that names the cause and the `setting` to change."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -22,8 +24,7 @@ def listening_socket(host: str, port: int, setting: str = "PAGEQUILT_PORT") -> s
             (host, port), family=family, backlog=2048, dualstack_ipv6=host == "::"
         )
     except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise PagequiltError(
-                f"Port {port} is already in use on {host}. Choose another with {setting}."
-            ) from None
-        raise PagequiltError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such address"
+        raise InputError(
+            f"Cannot listen on {host} port {port}: {cause}. Choose another with {setting}."
+        ) from None

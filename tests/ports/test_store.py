@@ -103,6 +103,17 @@ async def test_replicas_that_update_together_lose_nothing(store, open_store):
     assert (await store.get(Note, "counter")).rank == 12
 
 
+async def test_a_stamp_if_there_is_one_changes_with_every_write(store, open_store):
+    stamps = [await store.stamp()]
+    async with open_store() as replica:
+        for number, writer in enumerate([store, replica, store]):
+            await writer.put(Note(id=str(number)))
+            stamps.append(await store.stamp())
+
+    assert stamps == [None] * 4 or len(set(stamps)) == 4
+    assert await store.stamp() == stamps[-1]
+
+
 async def test_a_batch_skips_conflicts_unless_it_overwrites(store):
     a, b, _ = await store.put_many([Note(id=id) for id in "abd"])
     await store.put(b)

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import AsyncIterator, Callable
 from ipaddress import ip_network
+from pathlib import Path
 from typing import Literal
 
 from aiohttp import web
@@ -19,7 +20,7 @@ from pagequilt.store.format import FORMAT
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
 from pagequilt_launcher.options import unknown_variables
-from pagequilt_launcher.wiring import BUS_FILE, STORE_FILE, open_bus, open_store
+from pagequilt_launcher.wiring import has_data, open_bus, open_store
 
 Finding = tuple[Literal["ok", "warning", "failed"], str]
 
@@ -39,15 +40,19 @@ async def _disk(settings: Settings) -> AsyncIterator[Finding]:
     if settings.mongo_url and settings.amqp_url:
         return
     folder = settings.data.resolve()
-    existing = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    existing = _nearest_existing(folder)
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise PagequiltError(f"{existing} is not a folder that this user can write to.")
     free = shutil.disk_usage(existing).free
     yield "ok" if free > _LOW_DISK_BYTES else "warning", f"{free / 1e9:.1f} GB free for {folder}."
 
 
+def _nearest_existing(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if os.path.lexists(each))
+
+
 async def _store(settings: Settings) -> AsyncIterator[Finding]:
-    if not settings.mongo_url and not os.path.lexists(settings.data / STORE_FILE):
+    if not settings.mongo_url and not has_data(settings):
         yield "ok", "SQLite; the first start creates it."
         return
     async with open_store(settings) as store:
@@ -60,7 +65,7 @@ async def _store(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _bus(settings: Settings) -> AsyncIterator[Finding]:
-    if not settings.amqp_url and not os.path.lexists(settings.data / BUS_FILE):
+    if not settings.amqp_url and not has_data(settings):
         yield "ok", "Embedded; the first start creates it."
         return
     async with open_bus(settings) as bus:

@@ -26,9 +26,13 @@ STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"
 
 
+def has_data(settings: Settings) -> bool:
+    return any(os.path.lexists(settings.data / name) for name in (STORE_FILE, BUS_FILE))
+
+
 def require_data(settings: Settings) -> None:
     """For commands that would otherwise find a mistyped folder empty, and report success."""
-    if not os.path.lexists(settings.data / STORE_FILE):
+    if not has_data(settings):
         raise PagequiltError(
             f"There is no pagequilt data in {settings.data.resolve()}. "
             "Name the server's folder with --data or PAGEQUILT_DATA."

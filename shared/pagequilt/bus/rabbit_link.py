@@ -13,7 +13,7 @@ import aio_pika
 from aio_pika.abc import AbstractChannel, AbstractConnection
 from aio_pika.exceptions import (
     CONNECTION_EXCEPTIONS,
-    AuthenticationError,
+    InvalidFrameError,
     ProbableAuthenticationError,
 )
 from yarl import URL
@@ -73,10 +73,14 @@ def read_url(text: str) -> URL:
 def explain_refusal(error: UnavailableError) -> PagequiltError:
     """Waiting does not mend a wrong password."""
     cause = error.__cause__
-    if isinstance(cause, AuthenticationError | ProbableAuthenticationError) and "REFUSED" in str(
-        cause
-    ):
+    if isinstance(cause, ProbableAuthenticationError) and "ACCESS_REFUSED" in str(cause):
         return PagequiltError("RabbitMQ refused the user name or password in PAGEQUILT_AMQP_URL.")
+    if isinstance(cause, InvalidFrameError) and "Connection.OpenOk" in str(cause):
+        # A broker that is still starting answers alike, so this one is worth waiting for.
+        return UnavailableError(
+            "RabbitMQ has no such virtual host as PAGEQUILT_AMQP_URL names, or its user may not "
+            "use it."
+        )
     return error
 
 

@@ -131,6 +131,10 @@ class Store(ABC):
     @abstractmethod
     async def is_ready(self) -> bool: ...
 
+    async def stamp(self) -> int | None:
+        """A number that differs after any write by anyone. None if the store cannot tell."""
+        return None
+
     async def update(self, kind: type[R], id: str, change: Callable[[R], R | None]) -> R | None:
         """Apply `change` until the write wins. None if there is no record or `change` declines."""
         while (record := await self.get(kind, id)) and (changed := change(record)):

@@ -140,6 +140,9 @@ class SqliteStore(Store):
     async def is_ready(self) -> bool:
         return await self._file.is_writable()
 
+    async def stamp(self) -> int | None:
+        return int(self._file.read("PRAGMA data_version")[0][0])
+
     async def _table(self, kind: type[R]) -> Table[R]:
         if kind not in self._tables:
             table = Table(kind)

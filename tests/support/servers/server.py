@@ -65,10 +65,10 @@ class Server:
         return False
 
     def stop(self):
-        self._end(signal.SIGTERM)
+        self.end(signal.SIGTERM)
 
     def kill(self):
-        self._end(signal.SIGKILL)
+        self.end(signal.SIGKILL)
 
     @contextmanager
     def frozen(self):
@@ -78,7 +78,10 @@ class Server:
         finally:
             os.killpg(self._process.pid, signal.SIGCONT)
 
-    def _end(self, how):
-        if self._process and self._process.poll() is None:
-            os.killpg(self._process.pid, how)
-            self._process.wait(START_SECONDS)
+    def end(self, how, *, group=True):
+        """Signal it, with the processes that it started unless told not to. Returns its status."""
+        if self._process is None:
+            return None
+        if self._process.poll() is None:
+            (os.killpg if group else os.kill)(self._process.pid, how)
+        return self._process.wait(START_SECONDS)

@@ -90,7 +90,8 @@ async def test_the_reading_style_takes_the_theme_and_still_hides(tab, reader, si
 def hostile(outside):
     run = f"top.document.title='taken';fetch('{outside}ran')"
     return f"""<div id=b data-pq=clip style="position:fixed;inset:0;z-index:99999">Hostile block
-    <script>{run}</script><img src=x onerror="{run}"><svg onload="{run}"><script>{run}</script></svg>
+    <script>{run}</script><img src=x onerror="{run}">
+    <svg onload="{run}"><script>{run}</script></svg>
     <meta http-equiv=refresh content="0;url={outside}refresh"><base target=_top>
     <link rel=prefetch href="{outside}prefetch"><iframe src="{outside}frame"></iframe>
     <object data="{outside}object"></object><video autoplay src="{outside}video"></video>
@@ -165,7 +166,8 @@ async def test_the_picker_maps_elements_to_selectors_and_back(tab, reader, site,
     publish_styled_site(site, png)
     source = await reader.add_source(site.url)
     offered = (await reader.get(f"/v1/sources/{source}/components"))["items"]
-    await tab.goto(f"{reader.url}/healthz")
+    page = await reader.post("/v1/pages", {"title": "Any page of ours", "components": []})
+    await tab.goto(f"{reader.url}/p/{page['id']}")
     await tab.set_content(
         f'<iframe width=1280 sandbox="{SANDBOX}" src="/v1/sources/{source}/snapshot/page"></iframe>'
     )

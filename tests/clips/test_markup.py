@@ -39,7 +39,7 @@ def test_urls_follow_the_base_element():
         '<img src="/blur.jpg" data-lazy-src="/real.jpg">',
         '<img src="/real.jpg" data-lazy="true">',
         '<img data-srcset="/small.jpg 200w, /real.jpg 900w, /huge.jpg 3000w">',
-        '<img src="/x.jpg" sizes="(min-width: 9in) 50vw, 90px" srcset="/real.jpg 200w,/x.jpg 900w">',
+        '<img src="/x.jpg" sizes="(min-width:9in) 9vw, 90px" srcset="/real.jpg 200w,/x.jpg 900w">',
         '<img src="/real.jpg" srcset="/dense.jpg 2x">',
         f'<img src="{PLACEHOLDER}"><noscript><img src="/real.jpg"></noscript>',
         '<img data-src="/real.jpg"><noscript><img src="/real.jpg"></noscript>',
@@ -75,7 +75,7 @@ def test_a_srcset_url_may_hold_commas():
         ("<body id=b class=c>all", "<div>all</div>"),
         ("<title id=b>A & B</title><p>not this", "<div>A &amp; B</div>"),
         (
-            "<div id=b><template shadowrootmode=open><b>Price</b> <slot></slot></template>9.99</div>",
+            "<div id=b><template shadowrootmode=open><b>Price</b> <slot></slot></template>9.99",
             "<div><b>Price</b> <span>9.99</span></div>",
         ),
     ],
@@ -105,6 +105,11 @@ def test_tokens_and_scripts_that_differ_on_each_fetch_leave_the_clip_the_same():
 
 def test_a_block_nested_thousands_deep_is_clipped():
     assert "deep" in cut(f"<div id=b>{'<font>' * 3000}deep").html
+
+
+@pytest.mark.parametrize("style", [r"content:'\d800';\d800:0", "a:url(a)" + "(" * 5000])
+def test_a_broken_style_attribute_costs_only_itself(style):
+    assert b"text" in msgspec.json.encode(cut(f'<p id=b style="{style}">text'))
 
 
 def test_text_that_looks_like_an_asset_is_left_alone():

@@ -126,7 +126,12 @@ async def test_an_image_that_failed_or_changed_in_place_is_fetched_again(
     _, component = await pinned(reader, site)
     store = reader.runtime.store
     await eventually(lambda: store.get(LookRefresh, component))
-    old_url = (await reader.component(component))["tile_url"]
+    page = await reader.post("/v1/pages", {"title": "Mine", "components": [component]})
+
+    async def frame_url():
+        return re.findall(r'<iframe src="(.*?)"', (await reader.api.get(f"/p/{page['id']}")).text)
+
+    old_url = await frame_url()
     site.publish(png(9), "/radar.png", content_type="image/png")
     await store.put_many(
         [mirror.but(fresh_until=0) for mirror in await store.find(Mirror)], overwrite=True
@@ -138,7 +143,7 @@ async def test_an_image_that_failed_or_changed_in_place_is_fetched_again(
         return (await reader.api.get((await assets_of(component))[-1])).content == png(9)
 
     await eventually(shows_the_new_one)
-    assert (await reader.component(component))["tile_url"] != old_url
+    assert await frame_url() != old_url
 
 
 @pytest.mark.settings(blocklist="127.0.0.2")

@@ -101,7 +101,8 @@ def test_queries_are_answered_for_a_desktop(query, holds, fails):
 def test_plain_html_leaves_out_what_the_sheets_hide():
     markup, styles = styled(
         "#b,.off{display:none}.off.on{display:block}i{display:inline}"
-        "@media (max-width:600px){.wide{display:none}}@media (min-width:600px){.narrow{display:none}}",
+        "@media (max-width:600px){.wide{display:none}}"
+        "@media (min-width:600px){.narrow{display:none}}",
         "<ul><li id=b><i class=off>1<img src=a.png><b>2</b></i><i class='off on'>3</i>"
         "<i class=wide>4</i><i class=narrow>5</i></ul>",
     )

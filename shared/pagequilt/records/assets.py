@@ -48,7 +48,8 @@ class SheetWords(Record):
     collection = "sheet_words"
 
     sheets: str  # their fingerprint
-    words: str
+    words: str = ""
+    are_too_costly: bool = False  # to read, so no clip tries again until they change
 
 
 class Style(Record):

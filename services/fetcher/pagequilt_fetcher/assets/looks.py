@@ -1,14 +1,13 @@
 """Giving each clip its look, and keeping the looks of current clips up to date."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
 from pagequilt.clips import load_clip
 from pagequilt.engine.clipping import Markup, clip_whole_page
 from pagequilt.messages import ClipStored, SnapshotOpened, SourceTouched
-from pagequilt.records.assets import Look, LookRefresh, Style, look_id, snapshot_look_id, url_key
+from pagequilt.records.assets import Look, LookRefresh, look_id, snapshot_look_id, url_key
 from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
@@ -16,10 +15,8 @@ from pagequilt.runtime import Runtime
 from pagequilt.snapshots import PackedPage, cursor_of, load_page, load_snapshot
 from pagequilt.workers import TooCostlyError
 from pagequilt_fetcher.assets.mirroring import Locks, Mirrors
-from pagequilt_fetcher.assets.styles import known_style, make_style
+from pagequilt_fetcher.assets.styles import style_of
 from pagequilt_fetcher.polite import PoliteClient
-
-log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 0.5  # how long a ready style waits for the images before it is shown alone
 RESTING_SECONDS = 3600.0  # until a paused source's or a missing component's look is seen to again
@@ -106,7 +103,12 @@ class Looks:
         look = old or Look(id=id, source_id=source.id, made_at=self._runtime.clock())
         downloads = asyncio.ensure_future(mirrors.of(markup.assets))
         try:
-            if style := await self._style(mirrors, source, snapshot, markup, is_for_picker):
+            style = None
+            if markup.sheets:
+                style = await style_of(
+                    self._runtime, mirrors, source, snapshot, markup, is_for_picker=is_for_picker
+                )
+            if style:
                 look = look.but(original=style.original, reading=style.reading, files=style.files)
             if not (old or downloads.done()):
                 await asyncio.wait([downloads], timeout=PATIENCE_SECONDS)
@@ -124,28 +126,6 @@ class Looks:
             if not is_for_picker:
                 await self._runtime.bus.publish(SourceTouched(source_ids=[source.id]))
         return min((each.fresh_until for each in (style, *images.values()) if each), default=None)
-
-    async def _style(
-        self,
-        mirrors: Mirrors,
-        source: Source,
-        snapshot: Snapshot | None,
-        markup: Markup,
-        is_for_picker: bool,
-    ) -> Style | None:
-        if not markup.sheets:
-            return None
-        style = await known_style(self._store, source, markup)
-        if style and style.fresh_until > self._runtime.clock():
-            return style
-        if snapshot and (page := await load_page(self._store, snapshot)):
-            try:
-                return await make_style(
-                    self._runtime, mirrors, source, page, markup, is_for_picker=is_for_picker
-                )
-            except TooCostlyError as error:
-                log.warning("the stylesheets of source %s cannot be read: %s", source.id, error)
-        return style
 
 
 def _needs_of(page: PackedPage) -> Markup:

@@ -1,5 +1,6 @@
 """From a page's stylesheets to the two small ones that a clip is shown with."""
 
+import logging
 from collections.abc import Sequence
 
 from pagequilt.compression import unpack
@@ -13,11 +14,15 @@ from pagequilt.engine.clipping.vocabulary import significant_words
 from pagequilt.ids import digest
 from pagequilt.records.assets import Mirror, SheetWords, Style, asset_key
 from pagequilt.records.sources import Source
+from pagequilt.records.targets import Snapshot
 from pagequilt.runtime import Runtime
-from pagequilt.snapshots import PackedPage
+from pagequilt.snapshots import PackedPage, load_page
 from pagequilt.store import Store
+from pagequilt.workers import TooCostlyError
 from pagequilt_fetcher.assets.mirroring import Mirrors, keep_asset
 from pagequilt_fetcher.assets.trimming import LARGE_FONT_BYTES, trimmed_font
+
+log = logging.getLogger(__name__)
 
 MAX_SHEETS = 100  # linked or imported by one page
 MAX_IMPORT_DEPTH = 5
@@ -25,15 +30,36 @@ MAX_FILES = 200  # fonts and images named by one clip's rules
 LONGEST_SECONDS = 86400.0
 
 
-async def known_style(store: Store, source: Source, markup: Markup) -> Style | None:
+async def style_of(
+    runtime: Runtime,
+    mirrors: Mirrors,
+    source: Source,
+    snapshot: Snapshot | None,
+    markup: Markup,
+    *,
+    is_for_picker: bool,
+) -> Style | None:
     """A block's next version mostly has the same tags and classes, and so the same style."""
+    store, style = runtime.store, None
     known = await store.get(SheetWords, source.id)
-    if known is None or known.sheets != markup.sheets:
-        return None
-    return await store.get(Style, _style_id(source, markup, known.words))
+    if known and known.sheets == markup.sheets:
+        if known.are_too_costly:
+            return None
+        style = await store.get(Style, _style_id(source, markup, known.words))
+    if style and style.fresh_until > runtime.clock():
+        return style
+    if snapshot and (page := await load_page(store, snapshot)):
+        try:
+            return await _make(runtime, mirrors, source, page, markup, is_for_picker=is_for_picker)
+        except TooCostlyError as error:
+            log.warning("the stylesheets of source %s cannot be read: %s", source.id, error)
+            if not is_for_picker:  # which needs far more of them than any block does
+                refusal = SheetWords(id=source.id, sheets=markup.sheets, are_too_costly=True)
+                await store.put_many([refusal], overwrite=True)
+    return style
 
 
-async def make_style(
+async def _make(
     runtime: Runtime,
     mirrors: Mirrors,
     source: Source,

@@ -61,8 +61,8 @@ def clean_declaration(node: Any, base: str) -> Declaration | None:
 
 def clean_tokens(tokens: Iterable[Any], base: str) -> str | None:
     try:
-        return _written(tokens, base).strip()
-    except _RefusedError:
+        return _encodable(_written(tokens, base).strip())
+    except (_RefusedError, RecursionError):
         return None
 
 
@@ -81,7 +81,7 @@ def _written(tokens: Iterable[Any], base: str, *, strings_are_urls: bool = False
         elif kind in _BRACKETS:
             opening, closing = _BRACKETS[kind]
             parts.append(opening + _written(token.content, base) + closing)
-        elif kind == "error" or (kind == "literal" and token.value == "\\"):
+        elif kind in ("error", "at-keyword") or (kind == "literal" and token.value == "\\"):
             raise _RefusedError
         elif kind == "comment":
             parts.append("/**/")  # without it, the tokens on either side could join
@@ -112,7 +112,12 @@ def _percent_encoded(url: str) -> str:
 
 
 def _identifier(name: str) -> str:
-    return str(tinycss2.serialize_identifier(name)).replace("\\'", "\\27 ")
+    return _encodable(tinycss2.serialize_identifier(name)).replace("\\'", "\\27 ")
+
+
+def _encodable(text: str) -> str:
+    """A CSS escape can name half of a surrogate pair."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _without_single_quotes(token: Any) -> str:

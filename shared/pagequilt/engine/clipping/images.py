@@ -19,7 +19,7 @@ _LAZY_SOURCES = (
 LAZY_BACKGROUNDS = ("background", "data-bg", "data-background-image", "data-bg-src")
 _SHOWN_EVERYWHERE = re.compile(r"|image/(?:avif|webp|jpe?g|png|gif|svg\+xml)", re.I)
 # A URL runs to the next space and may hold commas, as the HTML standard reads a srcset.
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|\s+([^,]*)|$)")
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|\s+([^,]*)|$)")
 _DESCRIPTOR = re.compile(r"(\d{0,5}\.?\d{1,5})([wx])\b")
 _PIXELS = re.compile(r"(?:^|,)\s*(\d{1,5})(?:px)?\s*$")
 
@@ -82,7 +82,7 @@ def _from_set(attributes: Attributes, names: tuple[str, ...]) -> Choice | None:
     shown_at = pixels_in(sizes) or pixels_in(attributes.get("width")) or TILE_PIXELS
     wanted = {"w": min(2 * shown_at, TILE_PIXELS), "x": 1}
     candidates = []
-    for reference, descriptor in _CANDIDATE.findall(attributes[name] or ""):
+    for reference, descriptor in _CANDIDATE.findall((attributes[name] or "").rstrip(", \t\n")):
         found = _DESCRIPTOR.match(descriptor)
         size, unit = (float(found[1]), found[2]) if found else (1, "x")
         if size and not reference.startswith("data:"):

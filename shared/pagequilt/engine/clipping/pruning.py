@@ -107,7 +107,7 @@ def _nested(parents: tuple[str, ...], prelude: str) -> tuple[str, ...]:
 def _clean_prelude(text: str) -> str | None:
     """A selector, or what follows an at-rule's name; None if it is malformed."""
     tokens = tinycss2.parse_component_value_list(text)
-    if any(token.type in ("{} block", "at-keyword") or token == ";" for token in tokens):
+    if any(token.type == "{} block" or token == ";" for token in tokens):
         return None
     return clean_tokens(tokens, "")
 

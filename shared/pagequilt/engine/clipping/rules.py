@@ -5,7 +5,6 @@ as this. Nothing here is trusted: whatever is kept gets parsed properly before i
 """
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 import tinycss2
@@ -30,9 +29,20 @@ class Rule(NamedTuple):
     selectors: tuple[Selector, ...] = ()  # none for an at-rule
 
 
-# The blocks of one page, and their later versions, are styled from the same sheets.
-@lru_cache(maxsize=16)
+# The blocks of one page, and their later versions, are styled from the same sheets. The cache is
+# bounded by size, since it counts against the memory cap of the worker's next page.
+_CACHED_CHARACTERS = 2_000_000
+_recent: dict[str, tuple[Rule, ...]] = {}
+
+
 def split_rules(css: str) -> tuple[Rule, ...]:
+    rules = _recent[css] = _recent.pop(css, None) or _split(css)
+    while len(_recent) > 200 or sum(map(len, _recent)) > _CACHED_CHARACTERS:
+        del _recent[next(iter(_recent))]
+    return rules
+
+
+def _split(css: str) -> tuple[Rule, ...]:
     rules = []
     conditions: tuple[str, ...] = ()
     at = 0

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.clips import PackedClip, make_clip, unpack_clip
 from pagequilt.engine.content import Change, compare, read_content
-from pagequilt.engine.following import Found, Missing, Sample, follow, sample_of
+from pagequilt.engine.following import Found, Missing, Sample, Signature, follow, sample_of
 from pagequilt.engine.obstacles import find_obstacle
 from pagequilt.engine.page import Page, SelectorError
 from pagequilt.engine.segmentation import title_of
@@ -31,6 +31,7 @@ class Task:
     lessons: Lessons
     last_clip: str | None
     last_packed: bytes | None
+    imported: str | None = None  # a signature that stands in for `picked`
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ def _read(page: Page, title: str, tasks: list[Task]) -> Reading:
 
 
 def _picked(page: Page, task: Task, selector: str) -> Seen | Lost:
+    if task.imported:
+        return _recognised(page, task, task.imported)
     try:
         node = page.select(selector)
     except SelectorError as error:
@@ -99,6 +102,21 @@ def _picked(page: Page, task: Task, selector: str) -> Seen | Lost:
     sample = sample_of(page, node, confirmed=task.confirms)
     reason = "confirmed by you" if task.confirms else "picked by you"
     return _seen(page, task, Found(node, 1.0, reason, sample))
+
+
+def _recognised(page: Page, task: Task, imported: str) -> Seen | Lost:
+    unusable = Lost(0.0, "Its imported signature cannot be used. Pick it again.")
+    try:
+        (answer,) = follow(page, [msgspec.json.decode(imported, type=Signature)], learning=False)
+    except Exception:  # it came from a file, and others who follow the page share this reading
+        return unusable
+    candidates = answer.candidates if isinstance(answer, Missing) else ()
+    if not (0 <= answer.confidence <= 1 and all(0 <= c.confidence <= 1 for c in candidates)):
+        return unusable
+    if isinstance(answer, Missing):
+        return _lost(page, answer)
+    sample = sample_of(page, answer.node)
+    return _seen(page, task, Found(answer.node, answer.confidence, answer.reason, sample))
 
 
 def _seen(page: Page, task: Task, found: Found) -> Seen:

@@ -22,5 +22,5 @@ async def tasks_for(store: Store, follower: Follower, number: int) -> list[Task]
             lessons = await load_lessons(store, pin.id)
         clip = follower.state_of(pin).clip
         packed = await store.get_blob(clip_key(pin.id, clip)) if clip else None
-        tasks.append(Task(pin.id, picked, pin.confirms, lessons, clip, packed))
+        tasks.append(Task(pin.id, picked, pin.confirms, lessons, clip, packed, pin.signature))
     return tasks

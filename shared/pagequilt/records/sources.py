@@ -71,6 +71,8 @@ class Pin(Announced):
     snapshot: int | None = None
     pick: int = 1  # rises each time the user picks again or confirms a candidate
     confirms: bool = False  # this pick is the same block as before, so what was learnt is kept
+    # An imported pick's signature, as JSON. It finds the block, since the selector may be old.
+    signature: str | None = Field(default=None, repr=False)
 
 
 def new_component_id(source_id: str) -> str:

@@ -32,6 +32,41 @@ async def test_a_set_up_moves_to_another_user_and_a_repeat_adds_nothing(quilt, s
         assert not any((await client.post("/v1/import", exported))["added"].values())
 
 
+async def test_an_old_export_shows_the_right_blocks_or_says_that_they_are_gone(quilt, site, invite):
+    await page_with(quilt, site, "#weather", "#tides", "#news")
+    exported = await quilt.get("/v1/export")
+    exported["sources"][0]["components"][2]["signature"] = "{}"
+    # The weather box has gone, and the tides have its id.
+    later = town(forecast=None).replace("id=tides", "id=weather")
+    exported["sources"][0]["url"] = site.publish(later, "/later")
+
+    ada = await invite("ada")
+    await ada.post("/v1/import", exported)
+    weather, tides, news = await tiles_of_first_page(ada)
+    assert (weather["state"], weather["text"]) == ("missing", "")
+    assert (tides["state"], "06:10" in tides["text"]) == ("current", True)
+    assert "signature" in (await ada.component(news["component_id"]))["reason"]
+
+    await ada.call("PATCH", f"/v1/components/{news['component_id']}", {"selector": "#news"})
+    assert "Bridge" in (await tiles_of_first_page(ada))[2]["text"]
+
+
+async def test_a_block_that_is_pinned_and_also_imported_is_still_followed(quilt, site, invite):
+    await page_with(quilt, site, "#weather")
+    ada = await invite("ada")
+    source, (own,), _ = await page_with(ada, site, "#weather")
+    imported = await ada.post("/v1/import", await quilt.get("/v1/export"))
+
+    site.publish(town("Snow"))
+    await ada.refresh(source)
+    for component in (own, *imported["components"].values()):
+        await eventually(lambda id=component: ada.text_of(id))
+    site.publish(town("Hail"))
+    await ada.refresh(source)
+    for component in (own, *imported["components"].values()):
+        assert "Hail" in await ada.text_of(component)
+
+
 @pytest.mark.settings(max_sources=2)
 async def test_an_import_with_a_fault_adds_nothing(quilt, site, invite):
     ada = await invite("ada")

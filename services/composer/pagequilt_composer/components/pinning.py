@@ -32,6 +32,7 @@ class Pick(NamedTuple):
     selector: str
     attachment: int
     snapshot: int | None
+    signature: str | None = None
 
 
 def pin_announcer(runtime: Runtime) -> Announcer[Pin]:

@@ -47,7 +47,7 @@ class ClipFacts(NamedTuple):
     new_items: list[NewItem]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Assembly:
     view: PageView
     made_at: float
@@ -55,11 +55,16 @@ class Assembly:
     # The ids that were looked for, and the revisions of those that were there.
     revisions: dict[type[Record], tuple[list[str], dict[str, int]]]
     clips: dict[ClipKey, ClipFacts] = field(repr=False)
+    stamp: int | None = None  # the store's, when it last held
 
     async def still_holds(self, store: Store) -> bool:
+        stamp = await store.stamp()
+        if stamp is not None and stamp == self.stamp:
+            return True
         for kind, (ids, revisions) in self.revisions.items():
             if await store.revisions(kind, ids) != revisions:
                 return False
+        self.stamp = stamp
         return True
 
 

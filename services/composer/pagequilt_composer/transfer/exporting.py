@@ -47,7 +47,6 @@ async def _saved_source(store: Store, source: Source) -> SavedSource:
 
 
 async def _saved_component(store: Store, pin: Pin, selector: str) -> SavedComponent:
-    signature = await load_signature(store, pin.id)
-    return SavedComponent(
-        id=pin.id, selector=selector, title=pin.title, signature=msgspec.to_builtins(signature)
-    )
+    learnt = await load_signature(store, pin.id)
+    signature = msgspec.json.encode(learnt).decode() if learnt else pin.signature
+    return SavedComponent(id=pin.id, selector=selector, title=pin.title, signature=signature)

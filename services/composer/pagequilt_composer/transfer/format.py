@@ -1,6 +1,6 @@
 """The exported document. It holds no cookie, header, password or token."""
 
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -9,14 +9,17 @@ from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
 from pagequilt_composer.sources.drafts import SourceSetup
 
 VERSION = 1
+MAX_SIGNATURE = 500_000  # characters
 
 
 class SavedComponent(Body):
     id: Id = Field(description="What this document's tiles call it.")
     selector: Selector
     title: Title = ""
-    signature: dict[str, Any] | None = Field(
-        default=None, description="Recognises the block even if its page has changed since."
+    signature: str | None = Field(
+        default=None,
+        max_length=MAX_SIGNATURE,
+        description="Recognises the block even if its page has changed since.",
     )
 
 

@@ -8,15 +8,14 @@ from pydantic import BaseModel, Field
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
-from pagequilt.records.sources import Source, new_component_id
+from pagequilt.records.sources import Pin, Source, new_component_id
 from pagequilt.runtime import Runtime
-from pagequilt_composer.components.pinning import Pick, check_pin_quota, pins_with_places, save_pin
+from pagequilt_composer.components.pinning import Pick, check_pin_quota, save_pin
 from pagequilt_composer.components.selecting import check_syntax
 from pagequilt_composer.pages.drafts import arranged
 from pagequilt_composer.pages.editing import check_page_quota, new_page
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.lifecycle import check_source_quota, drafted_source, save_new_source
-from pagequilt_composer.sources.status import load_status
 from pagequilt_composer.transfer.format import SavedComponent, SavedPage, SavedSource, Setup
 
 
@@ -59,7 +58,7 @@ async def import_setup(runtime: Runtime, user: User, setup: Setup) -> Imported:
             plan.source if plan.source.revision else await save_new_source(runtime, plan.source)
         )
         for id, saved in plan.new_pins.items():
-            pick = Pick(saved.selector, source.attachment, None)
+            pick = Pick(saved.selector, source.attachment, None, saved.signature)
             await save_pin(runtime, source, id, pick, saved.title)
     for page in pages:
         await new_page(runtime, user, page.title, arranged([], page.tiles))
@@ -93,15 +92,17 @@ async def _plan_sources(
 
 async def _plan_pins(runtime: Runtime, source: Source, saved: SavedSource) -> _SourcePlan:
     store = runtime.store
-    pins = (
-        await pins_with_places(store, await load_status(store, source)) if source.revision else []
-    )
-    pinned = {pin.id for pin, _ in pins}
-    by_selector = {pin.selector: pin.id for pin, _ in pins}
-    by_selector |= {place.selector: pin.id for pin, place in pins if place}
+    pins = [pin async for pin in store.scan(Pin, {"source_id": source.id})]
+    pinned = {pin.id for pin in pins}
+    # An old selector may name another block by now, so a signature alone speaks for its block.
+    known = {pin.signature or pin.selector: pin.id for pin in pins}
     ids, new_pins = {}, {}
     for component in saved.components:
-        id = component.id if component.id in pinned else by_selector.get(component.selector)
+        id = (
+            component.id
+            if component.id in pinned
+            else known.get(component.signature or component.selector)
+        )
         if id is None:
             id = new_component_id(source.id)
             new_pins[id] = component

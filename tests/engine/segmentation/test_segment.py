@@ -25,7 +25,7 @@ def box(name, body, tag="section"):
 
 def framed(body):
     return (
-        "<header id=head><h1>The Daily</h1><nav><a href=/>Home</a><a href=/a>About</a></nav></header>"
+        "<header id=head><h1>Daily</h1><nav><a href=/>Home</a><a href=/a>About</a></nav></header>"
         f"<main>{body}</main><footer id=foot>© 2026 The Daily</footer>"
     )
 
@@ -74,6 +74,12 @@ def test_a_front_page_offers_its_sections_before_its_frame():
 
     assert titles[:20] == topics
     assert set(titles[20:]) <= {"Header", "Footer", "Main content", "Navigation: Home, About"}
+
+
+def test_many_plain_boxes_in_wrappers_are_each_offered():
+    boxes = "".join(box(f"s{n}", "<p>text</p>", "div") for n in range(20))
+
+    assert {f"s{n}" for n in range(20)} <= set(offered(framed(f"<div><div>{boxes}</div></div>")))
 
 
 def test_what_is_hidden_is_not_offered():
@@ -144,8 +150,9 @@ def test_the_index_tree_is_stored_as_rows():
     ]
 
 
-def test_a_long_table_is_one_block_and_many_sections_are_capped():
+def test_a_long_list_is_one_block_and_many_sections_are_capped():
     assert set(offered(f"<table id=t><tr><th>A<th>B{ROWS * 500}</table>")) == {"t"}
+    assert set(offered(f"<div id=grid>{CARDS * 50}</div>")) == {"grid"}
     assert len(offered("".join(box(f"s{n}", "text") for n in range(500)))) == MAX_BLOCKS
 
 

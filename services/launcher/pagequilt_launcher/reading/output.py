@@ -9,9 +9,8 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.obstacles import find_obstacle
 from pagequilt.engine.page import Page
-from pagequilt.engine.segmentation.titles import shorten
+from pagequilt.engine.shortening import shorten
 from pagequilt.errors import PagequiltError
 
 Result = dict[str, Any]
@@ -25,6 +24,9 @@ def preview_of(page: Page, node: LexborNode) -> str:
 
 
 def obstacle_of(page: Page) -> Result:
+    # Imported late: `track` asks only when it has found nothing.
+    from pagequilt.engine.obstacles import find_obstacle
+
     obstacle = find_obstacle(page)
     return {"obstacle": {"code": obstacle.code, "message": obstacle.message}} if obstacle else {}
 
@@ -39,7 +41,7 @@ def print_results(
 ) -> int:
     """Returns the exit status. `unread` stands in for the result of a page that failed."""
     if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     status = 0
     for place, name in enumerate(names):
         try:

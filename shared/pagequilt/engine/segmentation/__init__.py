@@ -16,7 +16,8 @@ from pagequilt.engine.segmentation.kinds import estimate_kind, is_in_frame
 from pagequilt.engine.segmentation.model import Model, fitted_model
 from pagequilt.engine.segmentation.parts import Part
 from pagequilt.engine.segmentation.pictures import lone_pictures
-from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, shorten, title_of
+from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, title_of
+from pagequilt.engine.shortening import shorten
 from pagequilt.engine.tree import IndexTree
 from pagequilt.engine.vectors import Kind
 

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from pagequilt.engine.segmentation.features import Layout
+from pagequilt.engine.segmentation.features import LONG_LIST, Layout
 from pagequilt.engine.segmentation.parts import Part
+from pagequilt.engine.segmentation.traits import Traits
 
 _SMALL_PAGE = 16  # boxes; the model was fitted to few pages this plain
-_SHALLOW = 6  # elements deep
+_SHALLOW = 6  # elements deep; more is the work of a template, as the model knows them
+_TINY_PAGE = 30  # parts, however deep
 _FEW = 12  # look-alike siblings; more are a list
 _LISTS = frozenset({"list", "table"})
 _BOXES = _LISTS | {"division", "section", "article", "frame", "form"}
@@ -21,11 +23,15 @@ class Evident:
 
 def find_evident(layout: Layout) -> Evident:
     parts, outline = layout.parts, layout.outline
-    blocks = {part for part in parts if _is_data_table(layout, part) or _is_section(layout, part)}
+    tests = (_is_data_table, _is_long_list, _is_section)
+    blocks = {part for part in parts if any(test(layout, part) for test in tests)}
     boxes = {part for part in parts if _is_box(layout, part)}
     if (
         sum(bool(box.children) for box in boxes) > _SMALL_PAGE
-        or any(outline.depths[box.elements[0]] > _SHALLOW for box in boxes)
+        or (
+            len(parts) > _TINY_PAGE
+            and any(outline.depths[box.elements[0]] > _SHALLOW for box in boxes)
+        )
         or any(_holds_blocks(layout, each) for each in outline.tagged("table"))
     ):
         return Evident(blocks, set())
@@ -55,15 +61,25 @@ def _is_data_table(layout: Layout, part: Part) -> bool:
     )
 
 
+def _is_long_list(layout: Layout, part: Part) -> bool:
+    rows = sum(child.length for child in part.children if layout.traits[child].alike > LONG_LIST)
+    return rows > layout.root.length / 4
+
+
+def _is_sectioning(traits: Traits) -> bool:
+    is_one_of_several = traits.titled and traits.heading <= 2 and traits.alike > 1
+    return "section" in traits.groups or ("division" in traits.groups and is_one_of_several)
+
+
 def _is_section(layout: Layout, part: Part) -> bool:
     traits = layout.traits[part]
     return (
-        "section" in traits.groups
+        _is_sectioning(traits)
         and traits.titled
         and traits.level <= 2
         and not traits.inside & {"frame", "article", "item"}
         and not any(
-            "section" in layout.traits[child].groups and child.is_most_of(part)
+            _is_sectioning(layout.traits[child]) and child.is_most_of(part)
             for child in part.children
         )
     )

@@ -1,7 +1,7 @@
 """What the model knows about each part. Class names are left out: they added no accuracy."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from pagequilt.engine.outline import Outline
 from pagequilt.engine.segmentation.parts import Part, find_parts
@@ -9,8 +9,9 @@ from pagequilt.engine.segmentation.traits import traits_of
 
 Features = dict[str, float]  # one that is absent is 0
 _COUNTED = ("a", "div", "img", "input", "p", "th", "ul")
+_MAX_CANDIDATES = 3000  # a long front page has about 1,000
 _MAX_LEVEL = 6
-_LONG_LIST = 60  # look-alike siblings; the list is a block, and its rows are not
+LONG_LIST = 60  # look-alike siblings; the list is a block, and its rows are not
 _PARAGRAPH = 80  # characters
 
 
@@ -29,14 +30,16 @@ class Layout:
         self._link_text = [0, *accumulate(len(text) * linked[owner] for text, owner in runs)]
 
     def candidates(self) -> Iterator[tuple[Part, Features]]:
-        """The parts that are worth scoring."""
+        """The parts that are worth scoring; on a huge page, the outermost of them."""
+        return islice(self._outside_in(), _MAX_CANDIDATES)
+
+    def _outside_in(self) -> Iterator[tuple[Part, Features]]:
         waiting = [self.root]
-        while waiting:
-            parent = waiting.pop()
+        for parent in waiting:
             family = None
             for place, part in enumerate(parent.children):
                 traits = self.traits[part]
-                if traits.level > _MAX_LEVEL or (traits.alike > _LONG_LIST and not traits.titled):
+                if traits.level > _MAX_LEVEL or traits.alike > LONG_LIST:
                     continue
                 if part.children or traits.level <= 2 or part.length >= _PARAGRAPH:
                     family = family or self._family(parent)

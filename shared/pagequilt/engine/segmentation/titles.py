@@ -17,6 +17,7 @@ from pagequilt.engine.segmentation.headings import (
 )
 from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
 from pagequilt.engine.segmentation.parts import is_hidden
+from pagequilt.engine.shortening import shorten
 from pagequilt.engine.vectors import image_name
 
 MAX_TITLE = 60  # characters
@@ -32,13 +33,6 @@ def title_of(page: Page, node: LexborNode) -> str:
     names = (" ".join(name.split()) for name in _names(outline, outline.index_of(node)))
     title = next(name for name in names if any(map(str.isalnum, name)))
     return shorten(_SPACE_BEFORE_STOP.sub("", title).strip(_ORNAMENTS), MAX_TITLE)
-
-
-def shorten(text: str, limit: int) -> str:
-    if len(text) <= limit:
-        return text
-    cut = text.rfind(" ", limit // 2, limit)
-    return f"{text[: cut if cut > 0 else limit - 1].rstrip(',;:.-– ')}…"
 
 
 def listed(names: Iterable[str]) -> str:

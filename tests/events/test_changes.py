@@ -10,7 +10,10 @@ from pagequilt.engine.content.aligning import align
 from pagequilt.engine.content.diffing import diff, words_marked
 from tests.events.blocks import change, content, listing, table, titles
 
-LOCALES = "ar bg bn ca cs da de el en es fa fi fr he hi hu id it ja ko ms nb nl pl pt ro ru sk sv th tr uk vi zh zh_Hant"
+LOCALES = (
+    "ar bg bn ca cs da de el en es fa fi fr he hi hu id "
+    "it ja ko ms nb nl pl pt ro ru sk sv th tr uk vi zh zh_Hant"
+)
 
 
 def link(url):
@@ -242,7 +245,7 @@ soup = st.lists(
     st.sampled_from(
         "<table> <tr> <td> <th> </td> </tr> </table> <li> <ul> </ul> <br> <h2> </h2> <dt> <dd> <p> "
         "<a\thref=/x> </a> <img\tsrc=i> <div\tclass=c> </div> <time\tdatetime=1> </time> <pre> "
-        "<svg> <x-y> 1 word \u200b &nbsp; 2\tdays\tago".split(" ")
+        "<svg> <x-y> 1 word \u200b &nbsp; 2\tdays\tago".split(" ")  # noqa: SIM905
     ),
     max_size=25,
 ).map("".join)

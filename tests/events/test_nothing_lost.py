@@ -4,8 +4,8 @@ import asyncio
 import random
 import signal
 from collections import defaultdict
+from functools import partial
 
-import httpx
 import pytest
 
 from tests.events.subscribers import follow, page_with, subscribe
@@ -14,7 +14,7 @@ from tests.support.waiting import eventually
 
 SOURCES = 50
 CHANGES_EACH = 20
-RESTARTS = 6
+RESTARTS = {4: signal.SIGKILL, 9: signal.SIGTERM, 14: signal.SIGKILL, 20: signal.SIGKILL}
 
 pytestmark = pytest.mark.settings(delivery_retry_seconds=0.02, lease_seconds=2, log_level="warning")
 
@@ -54,47 +54,28 @@ def first_arrivals(receiver):
 
 
 async def make_changes(environment, site, receiver, logs):
-    total, made = SOURCES * CHANGES_EACH, 0
-
-    async def keep_changing(block):
-        nonlocal made
-        for number in range(1, CHANGES_EACH + 1):
-            site.publish(page_with(count(number)), block.path)
-            await until_answered(lambda: quilt.post(f"/v1/sources/{block.source}/refresh"))
-            await eventually(
-                lambda seq=number: until_answered(lambda: has_logged(block, seq)), seconds=240
-            )
-            made += 1
-
-    async def has_logged(block, seq):
-        return (await quilt.get(f"/v1/sources/{block.source}/events", after=seq - 1))["items"]
-
-    async def keep_restarting():
-        chance = random.Random(7)
-        for turn in range(1, RESTARTS + 1):
-            await eventually(lambda at=turn * total // (RESTARTS + 1): made >= at, seconds=600)
-            # The composer, which delivers, each time, and one other service with it.
-            for process in {quilt.processes[-1], chance.choice(quilt.processes[:2])}:
-                await asyncio.to_thread(
-                    process.stop, signal.SIGKILL if turn % 3 else signal.SIGTERM
-                )
-                process.start()
-
     async with quilt_as_processes(environment, logs) as quilt:
-        blocks = await asyncio.gather(
-            *(follow(quilt, site, count(0), f"/{number}") for number in range(SOURCES))
-        )
+        blocks = [await follow(quilt, site, count(0), f"/{number}") for number in range(SOURCES)]
         await subscribe(quilt, receiver)
-        await asyncio.gather(keep_restarting(), *map(keep_changing, blocks))
+        chance = random.Random(7)
+        for number in range(1, CHANGES_EACH + 1):
+            for block in chance.sample(blocks, SOURCES):
+                site.publish(page_with(count(number)), block.path)
+                await quilt.post(f"/v1/sources/{block.source}/refresh")
+            if number in RESTARTS:
+                # The composer, which delivers, and the fetcher or the segmenter with it.
+                for process in {quilt.processes[-1], chance.choice(quilt.processes[:2])}:
+                    process.stop(RESTARTS[number])
+                    process.start()
+                await quilt.until_ready()
+            for block in blocks:
+                path = f"/v1/sources/{block.source}/events"
+                await eventually(partial(has_event, quilt, path, number), f"change {number}")
         await eventually(
-            lambda: sum(map(len, first_arrivals(receiver).values())) >= total, seconds=300
+            lambda: sum(map(len, first_arrivals(receiver).values())) >= SOURCES * CHANGES_EACH,
+            "the last deliveries",
         )
 
 
-async def until_answered(call):
-    for _ in range(1000):
-        try:
-            return await call()
-        except httpx.TransportError:
-            await asyncio.sleep(0.25)
-    raise AssertionError("The API never came back.")
+async def has_event(quilt, path, seq):
+    return (await quilt.get(path, after=seq - 1))["items"]

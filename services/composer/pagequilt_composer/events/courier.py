@@ -8,6 +8,7 @@ from pagequilt.background import every
 from pagequilt.events import Event
 from pagequilt.ids import new_id
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Subscription
+from pagequilt.store import Key
 from pagequilt_composer.events.conditions import satisfies
 from pagequilt_composer.events.cursors import hurried, moved
 from pagequilt_composer.events.log import events_after
@@ -98,7 +99,7 @@ class Courier:
         limit = self._runtime.clock() - 3600 * self._runtime.settings.delivery_patience_hours
         if cursor.failing_since is None or cursor.failing_since > limit:
             return False
-        where = {"subscription_id": subscription.id, "succeeded": True}
+        where: dict[str, Key] = {"subscription_id": subscription.id, "succeeded": True}
         latest = await self._store.find(Delivery, where, descending=True, limit=1)
         return not latest or latest[0].at < limit
 

@@ -43,8 +43,8 @@ async def tidy(runtime: Runtime) -> None:
     await delete_orphans(store, Feed)
     above = None
     while cursors := await store.find(DeliveryCursor, above=above, limit=_BATCH):
-        sources = await store.get_many(Source, list({each.source_id for each in cursors}))
-        subscriptions = await store.get_many(
+        sources = await store.revisions(Source, list({each.source_id for each in cursors}))
+        subscriptions = await store.revisions(
             Subscription, list({each.subscription_id for each in cursors})
         )
         for cursor in cursors:

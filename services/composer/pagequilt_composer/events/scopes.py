@@ -9,7 +9,7 @@ from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.subscriptions import Scoped
-from pagequilt.store import Store
+from pagequilt.store import Record, Store
 from pagequilt_composer.owned import load_component, load_personal_page, load_source
 from pagequilt_composer.problems import not_found
 
@@ -43,9 +43,10 @@ async def load_owned(store: Store, kind: type[S], user: User, id: str) -> S:
 async def still_about(store: Store, records: Sequence[S]) -> list[S]:
     """Those of the records whose source, component or page has not been deleted."""
     existing: set[str | None] = {None}
-    for kind, field in zip((Source, Pin, PersonalPage), SCOPE_FIELDS, strict=True):
+    kinds: tuple[type[Record], ...] = (Source, Pin, PersonalPage)
+    for kind, field in zip(kinds, SCOPE_FIELDS, strict=True):
         if ids := list({id for record in records if (id := getattr(record, field))}):
-            existing.update(await store.get_many(kind, ids))
+            existing.update(await store.revisions(kind, ids))
     return [
         record
         for record in records

@@ -85,7 +85,8 @@ LANGUAGES = (
     Language(  # Swedish, Danish and Norwegian
         "",
         "sedan|siden|sen",
-        "s|sek|sekund(?:er)?; min|minutt?(?:er)?; t|tim|timm(?:e|ar)|timer?; d|dag(?:ar|er?)?|døgn; "
+        "s|sek|sekund(?:er)?; min|minutt?(?:er)?; t|tim|timm(?:e|ar)|timer?; "
+        "d|dag(?:ar|er?)?|døgn; "
         "v|u|veck(?:a|or)|u[gk]er?; md|mdr|mån|mån[ae]d(?:er)?; år",
         "en|ett?|några|noen|få",
         "(?:f[öo]r )?(?:cirka|omkring|ungefär)|f[öo]r",
@@ -210,7 +211,8 @@ LANGUAGES = (
     Language(  # Hebrew
         "לפני",
         "",
-        "שני?[׳']|שני\\w+; דק\\S*; שע\\S*; יו[םמ]\\w*(?: אחד)?|ימים; שב\\S+; חו\\S+; שנה|שנים|שנתיים",
+        "שני?[׳']|שני\\w+; דק\\S*; שע\\S*; יו[םמ]\\w*(?: אחד)?|ימים; שב\\S+; "
+        "חו\\S+; שנה|שנים|שנתיים",
         "שתי|שני|כמה",
         today="היום",
         yesterday="אתמול",

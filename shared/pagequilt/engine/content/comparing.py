@@ -57,7 +57,7 @@ def difference(old: Content, new: Content) -> Difference | None:
 def compare(old: Content, new: Content) -> Change | None:
     """The difference, short enough for an event."""
     found = difference(old, new)
-    return found and change_of(found)
+    return change_of(found) if found else None
 
 
 def change_of(found: Difference) -> Change:

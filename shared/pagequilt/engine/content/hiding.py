@@ -16,7 +16,10 @@ from pagequilt.engine.clipping.sheets import sheets_of
 from pagequilt.engine.page import Page
 
 _NEVER_SHOWN = frozenset(
-    "datalist defs desc head metadata noembed noframes noscript rp script style template title".split()
+    (
+        *("datalist", "defs", "desc", "head", "metadata", "noembed", "noframes", "noscript", "rp"),
+        *("script", "style", "template", "title"),
+    )
 )
 _HIDES = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _DECIDES = re.compile(r"display\s*:|visibility\s*:")
@@ -78,7 +81,7 @@ def _rules_in(sheets: tuple[str, ...]) -> _Rules:
 
 
 def _deciding_rules(css: str) -> Iterator[tuple[str, str, bool]]:
-    """Each rule about showing, and whether it is inside another. A full parse is 50 times slower."""
+    """Each rule about showing, and whether it is inside another. A full parse is too slow."""
     depth = 0
     for piece in css.split("}"):
         opened = piece.count("{")

@@ -12,7 +12,10 @@ from pagequilt.urls import is_web_url
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _ITEM_TAGS = frozenset({"li", "tr", "article", "option"})
 _NEVER_ITEMS = frozenset(
-    "ul ol dl table thead tbody tfoot td th caption select button form header footer nav".split()
+    (
+        *("ul", "ol", "dl", "table", "thead", "tbody", "tfoot", "td", "th", "caption"),
+        *("select", "button", "form", "header", "footer", "nav"),
+    )
 )
 _ITEMS_IF_LINKED = HEADINGS | {"p", "br"}
 _GROUP_SHARE = 0.75  # a box is a group of items, not an item, when they hold this much of its text

@@ -14,12 +14,13 @@ from pagequilt.urls import resolve
 
 Attributes = Mapping[str, str | None]
 
-_BLOCKS = HEADINGS | frozenset(
+_BLOCK_NAMES = (
     "address article aside blockquote body button caption center dd details dialog dir div dl dt "
     "fieldset figcaption figure footer form header hgroup hr html legend li main menu nav ol "
     "optgroup option p pre search section select summary table tbody td text textarea tfoot th "
-    "thead tr ul".split()
+    "thead tr ul"
 )
+_BLOCKS = HEADINGS | frozenset(_BLOCK_NAMES.split())
 _FALLBACK_INSIDE = frozenset({"audio", "iframe", "video"})
 _HOLDS_PROSE = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "span"}
 _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than data

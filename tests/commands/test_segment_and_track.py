@@ -169,6 +169,16 @@ def test_a_url_is_fetched_as_typed_and_read_as_a_browser_would(pagequilt, site):
     assert titles(result) == [["“Deal” €5"]]
 
 
+def test_a_url_that_fails_does_so_alone(pagequilt, site):
+    urls = [site.origin + "/gone", site.publish(b"%PDF-", "/a", content_type=None), "ftp://a/"]
+
+    result = pagequilt("segment", "--json", "--render=never", *urls, site.publish(TOP))
+
+    for cause, line in zip(["404", "PDF", "http and https"], lines(result), strict=False):
+        assert cause in line["error"]
+    assert titles(result) == [[], [], [], ["Top"]]
+
+
 def test_a_url_passes_the_address_guard(pagequilt, site):
     site.publish(TOP)
 

@@ -13,7 +13,12 @@ from pagequilt_launcher.reading.pages import RawPage, Reader, add_page_arguments
 
 Train = Callable[[list[Page], list[str]], Any]
 Advance = Callable[[Page, Any], tuple[list[Found | Missing], Any]]
-_UNREAD = {"selector": None, "confidence": 0.0, "reason": "the page was not read", "candidates": []}
+_UNREAD: Result = {
+    "selector": None,
+    "confidence": 0.0,
+    "reason": "the page was not read",
+    "candidates": [],
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

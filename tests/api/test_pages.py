@@ -175,7 +175,9 @@ async def test_what_came_since_the_last_visit_stands_out(quilt, site, advance):
 
 
 async def test_a_link_shows_one_page_until_it_is_revoked(quilt, replica, site, visitor):
-    source, (weather,), page = await page_with(quilt, site, "#weather")
+    source = await quilt.add_source(site.publish(town()) + "?token=hush")
+    weather = await quilt.pin(source, "#weather")
+    page = (await quilt.post("/v1/pages", {"components": [weather]}))["id"]
     news = await quilt.pin(source, "#news")
     other = await quilt.post("/v1/pages", {"title": "Private", "components": [news]})
     link = await quilt.post(f"/v1/pages/{page}/links", {"name": "Kitchen"})
@@ -183,7 +185,7 @@ async def test_a_link_shows_one_page_until_it_is_revoked(quilt, replica, site, v
     guest, key = (await visitor(replica.url)).api, {"key": link["key"]}
 
     shared = await guest.get(f"/p/{page}", params=key)
-    assert shared.headers["referrer-policy"] == "no-referrer"
+    assert shared.headers["referrer-policy"] == "no-referrer" and "hush" not in shared.text
     frame = LexborHTMLParser(shared.text).css_first("iframe").attributes["src"]
     assert "Sun" in (await guest.get(frame)).text
     assert link["key"] not in (await quilt.api.get(f"/p/{page}")).text

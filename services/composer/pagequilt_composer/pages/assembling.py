@@ -13,6 +13,7 @@ from pagequilt.records.targets import Target
 from pagequilt.records.tracks import LoggedEvent, Track
 from pagequilt.runtime import Runtime
 from pagequilt.store import Record, Store
+from pagequilt.urls import is_web_url, origin_of
 from pagequilt.workers import TooCostlyError
 from pagequilt_composer.clips import tile_url
 from pagequilt_composer.components.views import state_of, title_of
@@ -139,7 +140,7 @@ def _tile_view(
 ) -> TileView:
     state, notice = condition_of(component, status, now)
     known, clip = component.state, component.clip
-    # A link shares these blocks, and not other parts of their pages or the source's troubles.
+    # A link shares these blocks alone: other blocks, error messages and URLs may hold secrets.
     suggests = known and key is None and state_of(component) == "missing"
     if key and status.problem and state in ("blocked", "stale"):
         notice = "The site could not be read at the last check."
@@ -151,7 +152,7 @@ def _tile_view(
         height=tile.height,
         style=tile.style,
         source_id=status.source.id,
-        source_url=status.source.url,
+        source_url=origin_of(status.source.url) if key else status.source.url,
         site=status.site,
         state=state,
         notice=notice,
@@ -182,8 +183,11 @@ async def _read(runtime: Runtime, key: ClipKey) -> ClipFacts:
         change = await runtime.workers.run(compare, old.content, clip.content)
     except TooCostlyError:
         return ClipFacts(text, True, [])
-    added = change.added if change else []
-    return ClipFacts(text, change is not None, [NewItem(title=i.title, link=i.link) for i in added])
+    new_items = [
+        NewItem(title=item.title, link=item.link if is_web_url(item.link or "") else None)
+        for item in (change.added if change else [])
+    ]
+    return ClipFacts(text, change is not None, new_items)
 
 
 async def _clip_at_last_visit(store: Store, key: ClipKey) -> str | None:

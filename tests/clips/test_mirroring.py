@@ -14,6 +14,7 @@ from pagequilt.records.assets import Asset, Look, LookRefresh, Mirror, Style
 from pagequilt_fetcher.assets.looks import Looks
 from pagequilt_fetcher.assets.mirroring import MAX_FILE_BYTES
 from pagequilt_fetcher.assets.retention import remove_unused
+from pagequilt_fetcher.assets.trimming import _trim
 from tests.support.site import Answer, document
 from tests.support.waiting import eventually
 
@@ -206,6 +207,10 @@ async def test_a_large_font_keeps_the_characters_of_the_clip_and_its_icons(reade
     characters = set(TTFont(io.BytesIO(font.content)).getBestCmap())
     assert {ord("A"), ord("z"), 0x4E00, 0x5900} <= characters
     assert 0x5901 not in characters
+
+
+def test_a_font_keeps_an_outline_though_none_of_its_characters_is_used():
+    assert TTFont(io.BytesIO(_trim(large_font(), "é")))["glyf"][".notdef"].numberOfContours == 1
 
 
 async def test_only_the_owner_and_a_link_to_the_tile_get_its_files(

@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 from pagequilt.background import every
 from pagequilt.queues import ASSETS, PREVIEWS
+from pagequilt.retention import periodically
 from pagequilt.runtime import Runtime
 from pagequilt_fetcher.assets.looks import Looks
 from pagequilt_fetcher.assets.retention import remove_unused
@@ -22,6 +22,6 @@ async def running(runtime: Runtime, client: PoliteClient) -> AsyncIterator[None]
         runtime.bus.consume(ASSETS, looks.on_clip_stored, concurrency=CONCURRENT_LOOKS),
         runtime.bus.consume(PREVIEWS, looks.on_snapshot_opened, concurrency=CONCURRENT_LOOKS),
         every(REFRESH_SWEEP_SECONDS, looks.request_those_due),
-        every(runtime.settings.retention_seconds, partial(remove_unused, runtime)),
+        periodically(runtime, "assets", remove_unused, passes=6),
     ):
         yield

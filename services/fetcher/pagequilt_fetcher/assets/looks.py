@@ -46,8 +46,7 @@ class Looks:
             snapshot = await self._snapshot(source, cursor_of(source, track))
             due = await self._make(id, old, source, snapshot, clip.markup, is_for_picker=False)
             if is_current and due:
-                refresh = LookRefresh(id=message.component_id, due=due)
-                await self._store.put_many([refresh], overwrite=True)
+                await self._refresh_at(message.component_id, due)
 
     async def on_snapshot_opened(self, message: SnapshotOpened) -> None:
         source = await self._store.get(Source, message.source_id)
@@ -69,6 +68,11 @@ class Looks:
                 # Writing first makes this replica the only one to ask, and outlasts a crash.
                 if await self._store.put_many([refresh.but(due=now + RESTING_SECONDS)]):
                     await self._request(refresh.id)
+
+    async def _refresh_at(self, component_id: str, due: float) -> None:
+        planned = await self._store.get(LookRefresh, component_id)
+        if planned is None or planned.due != due:
+            await self._store.put_many([LookRefresh(id=component_id, due=due)], overwrite=True)
 
     async def _request(self, component_id: str) -> None:
         source = await self._store.get(Source, source_id_of(component_id))

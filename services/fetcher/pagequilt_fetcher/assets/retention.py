@@ -5,16 +5,15 @@ from contextlib import suppress
 from pagequilt.clips import clips_of_source
 from pagequilt.records.assets import Asset, Look, Mirror, SheetWords, Style, asset_key
 from pagequilt.records.sources import Source
+from pagequilt.retention import GRACE_SECONDS, blobs_under
 from pagequilt.runtime import Runtime
 from pagequilt.store import ConflictError, Record, Store
 
 CACHE_SECONDS = 86400.0  # how long a stale mirror or style, or the picker's look, is kept
-# A file is stored before the look that refers to it, so it must stay unused for a while.
-UNUSED_SECONDS = 3600.0
 
 
 async def remove_unused(runtime: Runtime) -> None:
-    """Safe to interrupt, and to run on several replicas at once."""
+    """A file goes once two passes in a row have found it unused. Safe to interrupt."""
     store = runtime.store
     for source_id in await _sources_with_assets(store):
         now = runtime.clock()
@@ -45,11 +44,8 @@ async def _sources_with_assets(store: Store) -> set[str]:
 
 async def _trim_looks(store: Store, source_id: str, now: float) -> set[str]:
     """Returns the assets of the looks that stay."""
-    prefix, above = clips_of_source(source_id), ""
-    clips: set[str] = set()
-    while blobs := await store.list_blobs(prefix, above=above, limit=1000):
-        clips.update(blob.key.removeprefix(prefix) for blob in blobs)
-        above = blobs[-1].key
+    prefix = clips_of_source(source_id)
+    clips = {blob.key.removeprefix(prefix) for blob in await blobs_under(store, prefix)}
     used: set[str] = set()
     async for look in store.scan(Look, {"source_id": source_id}):
         if look.id in clips or look.made_at > now - CACHE_SECONDS:
@@ -80,7 +76,7 @@ async def _trim_assets(store: Store, source_id: str, used: set[str], now: float)
         is_used = asset.name in used
         if is_used != (asset.unused_since is None):
             await store.put_many([asset.but(unused_since=None if is_used else now)])
-        elif asset.unused_since is not None and asset.unused_since < now - UNUSED_SECONDS:
+        elif asset.unused_since is not None and asset.unused_since < now - GRACE_SECONDS:
             await _release(store, asset)
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pagequilt.compression import unpack
 from pagequilt.engine.clipping import Markup
@@ -98,8 +99,13 @@ async def _make(
 
 
 def _style_id(source: Source, markup: Markup, sheet_words: str) -> str:
-    words = significant_words(markup.words, set(sheet_words.split(" ")))
+    words = significant_words(markup.words, _as_set(sheet_words))
     return f"{source.id}-{digest(f'{markup.sheets} {words}'.encode())}"
+
+
+@lru_cache(maxsize=32)
+def _as_set(words: str) -> frozenset[str]:
+    return frozenset(words.split(" "))
 
 
 async def _with_their_text(

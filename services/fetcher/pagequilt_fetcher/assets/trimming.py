@@ -38,8 +38,9 @@ def _trim(content: bytes, characters: str) -> bytes:
     from fontTools.ttLib import TTFont
 
     logging.getLogger("fontTools").setLevel(logging.CRITICAL)
+    # Browsers refuse a font that has no outline at all.
+    options = subset.Options(hinting=False, notdef_outline=True)
     # Beyond the default features, those that CSS commonly switches on.
-    options = subset.Options(hinting=False)
     options.layout_features += ["tnum", "lnum", "onum", "pnum", "smcp", "c2sc", "zero", "dlig"]
     trimmed = io.BytesIO()
     try:

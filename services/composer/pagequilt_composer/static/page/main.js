@@ -1,0 +1,5 @@
+// What a script adds to a personal page. A read-only link gets the live updates alone.
+import { LivePage } from "./live.js";
+
+const page = new LivePage();
+if ("owner" in page.grid.dataset) (await import("./owner.js")).offerEditing(page);

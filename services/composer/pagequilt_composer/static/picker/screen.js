@@ -1,0 +1,86 @@
+// The picker's screen: waits for the page, then lets the user add blocks or pick one again.
+import { api } from "../kit/api.js";
+import { checkNow, sourceWhen } from "../kit/checks.js";
+import { button, fill, h } from "../kit/dom.js";
+import { form, tick } from "../kit/forms.js";
+import { heading, linkButton } from "../kit/parts.js";
+import { pageChoice, placeTiles } from "../kit/placing.js";
+import { when } from "../kit/time.js";
+import { editSource } from "../screens/source-settings.js";
+import { Chooser } from "./chooser.js";
+
+export default async function picker({ id, query, signal, reload }) {
+  const source = await api.get(`/v1/sources/${id}`);
+  const again = query.get("component");
+  const title = again ? "Pick the block again" : `Pick from ${source.title || source.url}`;
+  const body = h("div");
+
+  function wait(until) {
+    const detail = h("p");
+    fill(body, h("div.empty.waiting", { role: "status" }, h("h2", "Fetching the page…"), h("p", source.url), detail));
+    const explain = ({ next_check_at: next }) => {
+      const isPutOff = new Date(next) - Date.now() > 60_000;
+      fill(detail, isPutOff && ["The site asks for a pause, so its turn comes ", when(next), "."]);
+    };
+    until(explain).then(
+      () => signal.aborted || reload(),
+      (error) => fill(body, h("p.notice.bad", error.message)),
+    );
+  }
+
+  const fetchAgain = (label) => button(label, () => wait(() => checkNow(id, signal)));
+  const settings = button("Source settings", async () => {
+    const saved = await editSource(source);
+    if (saved) wait(() => checkNow(id, signal));
+  });
+
+  if (source.snapshot) {
+    const chooser = await chooserFor(source, again, query.get("page"), signal);
+    fill(body, source.problem && h("p.notice", source.problem.message), chooser);
+    return [heading(title, h("span.faint", "as seen ", when(source.succeeded_at)), fetchAgain("Fetch again"), settings), body];
+  }
+  if (source.problem) {
+    const giveUp = button("Forget this address", async () => {
+      await api.delete(`/v1/sources/${id}`);
+      location.hash = "/add";
+    });
+    fill(body, h(
+      "div.card.stack",
+      h("h2", "The page could not be fetched"),
+      h("p.notice.bad", { role: "alert" }, source.problem.message),
+      h("div.actions", fetchAgain("Try again"), settings, source.pinned ? linkButton("See the source", `#/sources/${id}`) : giveUp),
+    ));
+  } else {
+    wait((explain) => sourceWhen(id, (now) => now.snapshot || now.problem, signal, explain));
+  }
+  return [heading(title), body];
+}
+
+async function chooserFor(source, again, pageId, signal) {
+  const path = `/v1/sources/${source.id}/components`;
+  const [{ items: offers, snapshot: indexed }, pages] = await Promise.all([api.get(path), pageChoice(pageId)]);
+  const snapshot = indexed ?? source.snapshot;
+
+  function picks() {
+    if (!chooser.picks.length) throw new Error("Choose a block first: click it, or tick it in the list.");
+    return chooser.picks;
+  }
+
+  async function add({ page }) {
+    const tiles = [];
+    for (const { selector, size } of picks()) {
+      tiles.push({ component_id: (await api.post(path, { selector, snapshot })).id, ...size });
+    }
+    location.assign((await placeTiles(page, tiles)).url);
+  }
+
+  async function replace({ confirms }) {
+    await api.patch(`/v1/components/${again}`, { selector: picks()[0].selector, snapshot, confirms });
+    location.assign(pageId ? `/p/${encodeURIComponent(pageId)}` : `/#/components/${again}`);
+  }
+
+  const takes = again ? form(tick("The same block as before", "confirms"), "Use this block", replace) : form(pages, "Add to page", add);
+  takes.classList.add("destination");
+  const chooser = new Chooser({ sourceId: source.id, snapshot, offers, takes, takesSeveral: !again, signal });
+  return chooser.element;
+}

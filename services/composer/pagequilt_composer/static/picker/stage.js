@@ -1,0 +1,101 @@
+// The snapshot with outlines over it. The frame itself takes no input: pointer, scrolling and
+// drawing all stay in our document, where nothing of the fetched page can interfere.
+import { fill, h } from "../kit/dom.js";
+
+const DESKTOP_WIDTH = 1280; // what most pages are laid out for
+const PHONE_WIDTH = 700; // a narrower stage shows the page's own small layout instead
+
+export class Stage {
+  #frame;
+  #outlines = h("div");
+  #window;
+  #sheet;
+  #scale = 1;
+  #marks = {};
+
+  constructor(url, signal) {
+    this.#frame = h("iframe", { src: url, title: "The page", sandbox: "allow-same-origin", inert: true, scrolling: "no" });
+    this.#window = h("div.window", this.#frame, this.#outlines);
+    this.#sheet = h("div", this.#window);
+    this.element = h(
+      "div.stage",
+      { tabindex: 0, role: "application", "aria-label": "The page. Arrow keys choose a block, and Enter takes it.", autofocus: true },
+      this.#sheet,
+    );
+    this.loaded = new Promise((resolve) => (this.#frame.onload = resolve)).then(() => this.#fit());
+    this.element.onscroll = () => this.#follow();
+    this.element.addEventListener("wheel", (event) => this.#scrollInnerBox(event), { passive: false });
+    const sizes = new ResizeObserver(() => this.#fit());
+    sizes.observe(this.element);
+    signal.addEventListener("abort", () => sizes.disconnect());
+  }
+
+  get document() {
+    return this.#frame.contentDocument;
+  }
+
+  /** The elements that can be picked, by their selector in the stored snapshot. */
+  pickable() {
+    return new Map([...this.document.querySelectorAll("[data-pq-selector]")].map((each) => [each.dataset.pqSelector, each]));
+  }
+
+  elementAt({ clientX, clientY }) {
+    const { left, top } = this.#window.getBoundingClientRect();
+    const found = this.document?.elementFromPoint((clientX - left) / this.#scale, (clientY - top) / this.#scale);
+    return found?.closest("body[data-pq-selector], body [data-pq-selector]") ?? null;
+  }
+
+  /** `marks` gives, for a kind of outline, the elements that have it. */
+  outline(marks) {
+    Object.assign(this.#marks, marks);
+    this.#draw();
+  }
+
+  reveal(element) {
+    element.scrollIntoView({ block: "nearest", behavior: "instant", container: "nearest" });
+    const { top } = element.getBoundingClientRect();
+    const view = this.document.defaultView;
+    this.element.scrollTop = (view.scrollY + (top < 0 || top > view.innerHeight ? top : 0)) * this.#scale;
+    this.#follow();
+  }
+
+  #fit() {
+    const { clientWidth: width, clientHeight: height } = this.element;
+    if (!width) return;
+    this.#scale = width < PHONE_WIDTH ? 1 : Math.min(1, width / DESKTOP_WIDTH);
+    this.#window.style.height = `${height}px`;
+    Object.assign(this.#frame.style, { width: `${width / this.#scale}px`, height: `${height / this.#scale}px`, transform: `scale(${this.#scale})` });
+    this.#follow();
+  }
+
+  #follow() {
+    const root = this.document?.scrollingElement;
+    if (!root) return;
+    this.#sheet.style.height = `${root.scrollHeight * this.#scale}px`;
+    root.scrollTo({ top: this.element.scrollTop / this.#scale, behavior: "instant" });
+    this.#draw();
+  }
+
+  #scrollInnerBox(event) {
+    for (let box = this.elementAt(event); box && box !== this.document.scrollingElement; box = box.parentElement) {
+      if (!/auto|scroll/.test(getComputedStyle(box).overflowY)) continue;
+      const before = box.scrollTop;
+      box.scrollBy({ top: event.deltaY, behavior: "instant" });
+      if (box.scrollTop === before) continue;
+      event.preventDefault();
+      return this.#draw();
+    }
+  }
+
+  #draw() {
+    const boxes = Object.entries(this.#marks).flatMap(([kind, elements]) =>
+      elements.filter(Boolean).map((element) => {
+        const box = h(`div.outline.${kind}`);
+        const place = element.getBoundingClientRect();
+        for (const side of ["left", "top", "width", "height"]) box.style[side] = `${place[side] * this.#scale}px`;
+        return place.width > 0 && place.height > 0 && box;
+      }),
+    );
+    fill(this.#outlines, boxes);
+  }
+}

@@ -1,0 +1,43 @@
+// Where a URL is pasted.
+import { api, session, withQuery } from "../kit/api.js";
+import { h } from "../kit/dom.js";
+import { form } from "../kit/forms.js";
+import { hint } from "../kit/parts.js";
+
+export default async function add({ query }) {
+  const input = h("input", {
+    name: "url",
+    "aria-label": "Address of a web page",
+    placeholder: "example.com/news",
+    inputmode: "url",
+    autocapitalize: "off",
+    required: true,
+    autofocus: true,
+  });
+  const entry = form(input, "Open", async ({ url }) => {
+    const source = await sourceFor(url);
+    location.hash = withQuery(`/sources/${source.id}/pick`, { page: query.get("page") });
+  });
+  // A whole address, pasted, needs no further click.
+  input.oninput = (event) => {
+    const isWhole = /^\s*https?:\/\/\S+\s*$/i.test(input.value);
+    if (event.inputType === "insertFromPaste" && isWhole) entry.requestSubmit();
+  };
+  return h(
+    "div.start",
+    h("h1", "Which page do you keep checking?"),
+    hint("Paste its address, then click the part that you care about. It stays fresh on your page, even when the site is redesigned."),
+    entry,
+    hint("Or choose from the ", h("a", { href: "#/catalogue" }, "catalogue"), " or from ", h("a", { href: "#/sources" }, "your sources"), "."),
+    !session.user.has_password &&
+      hint(h("a", { href: "#/account" }, "Set a password"), " to sign in from other browsers."),
+  );
+}
+
+/** The server reads the address, so only it can tell that this page is followed already. */
+async function sourceFor(url) {
+  const [known] = (await api.get("/v1/sources", { url, limit: 1 })).items;
+  if (!known) return api.post("/v1/sources", { url });
+  await api.post(`/v1/sources/${known.id}/refresh`);
+  return known;
+}

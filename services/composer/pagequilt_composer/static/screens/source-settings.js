@@ -1,0 +1,43 @@
+// The dialog in which a source is edited.
+import { api } from "../kit/api.js";
+import { choice, field, formDialog, linesOf, sideBySide, textArea, tick } from "../kit/forms.js";
+
+export const RENDER_MODES = [
+  ["auto", "When the page needs it"],
+  ["never", "Never"],
+  ["always", "Always"],
+];
+
+export function editSource(source) {
+  const minutes = (label, name) =>
+    field(label, name, { type: "number", min: 0, step: "any", placeholder: "default", value: source[name] && source[name] / 60 });
+  const secretHint = (names, format) =>
+    names.length ? `Stored: ${names.join(", ")}. Leave empty to keep them.` : `${format} Never shown again.`;
+  const fields = [
+    field("Name", "title", { value: source.own_title, placeholder: source.title }),
+    field("Address", "url", { value: source.url, required: true }),
+    sideBySide(minutes("Least minutes between checks", "min_interval"), minutes("Most minutes between checks", "max_interval")),
+    choice("Use a browser", "render", RENDER_MODES, { value: source.render }),
+    textArea("Cookies", "cookies", { hint: secretHint(source.cookie_names, "As in a Cookie header: name=value; other=value.") }),
+    textArea("Headers", "headers", { hint: secretHint(source.header_names, "One a line, as Name: value.") }),
+    source.cookie_names.length + source.header_names.length > 0 && tick("Forget the stored cookies and headers", "forget"),
+  ];
+  return formDialog("Source settings", fields, "Save", ({ cookies, headers, forget, ...values }) =>
+    api.patch(`/v1/sources/${source.id}`, {
+      ...values,
+      min_interval: values.min_interval && values.min_interval * 60,
+      max_interval: values.max_interval && values.max_interval * 60,
+      cookies: cookies.trim() || forget ? cookies : undefined,
+      headers: headers.trim() || forget ? readHeaders(headers) : undefined,
+    }),
+  );
+}
+
+function readHeaders(text) {
+  const pairs = linesOf(text).map((line, n) => {
+    const [, name, value] = line.match(/^([^:]+):(.*)$/) ?? [];
+    if (!name) throw new Error(`Line ${n + 1} of the headers is not Name: value.`);
+    return [name, value];
+  });
+  return Object.fromEntries(pairs);
+}

@@ -1,0 +1,67 @@
+// One source: its health, its schedule, and what has been learnt of its blocks.
+import { api } from "../kit/api.js";
+import { checkNow } from "../kit/checks.js";
+import { button, h, say } from "../kit/dom.js";
+import { badge, card, count, crumb, deleteButton, facts, heading, hint, linkButton, listing, row } from "../kit/parts.js";
+import { duration, when } from "../kit/time.js";
+import { editSource, RENDER_MODES } from "./source-settings.js";
+
+export default async function sourceScreen({ id, signal, reload }) {
+  const path = `/v1/sources/${id}`;
+  const blocks = listing(`${path}/components`, blockRow, hint("None yet. Pick the parts of this page that you care about."), { pinned: true });
+  const [source] = await Promise.all([api.get(path), blocks.loaded]);
+  const name = source.title || source.url;
+
+  async function check() {
+    say("Checking…");
+    const { problem } = await checkNow(id, signal);
+    if (signal.aborted) return;
+    say(problem ? "The check met a problem." : "Checked.");
+    await reload();
+  }
+
+  return [
+    crumb("#/sources", "Sources"),
+    heading(
+      name,
+      button("Check now", check),
+      button(source.paused ? "Resume" : "Pause", () => api.patch(path, { paused: !source.paused }).then(reload)),
+      button("Settings", async () => (await editSource(source)) && reload()),
+      deleteButton("Delete", name, "Its blocks, their tiles and their history go too.", path, () => (location.hash = "/sources"), ""),
+    ),
+    source.problem && h("p.notice", source.problem.message),
+    card(
+      "Health",
+      badge(source.state),
+      h("p.crumb", h("a", { href: source.url, rel: "noreferrer", target: "_blank" }, source.url)),
+      facts([
+        ["Last check", when(source.checked_at)],
+        ["Last success", when(source.succeeded_at)],
+        ["Next check", when(source.next_check_at, "not scheduled")],
+        ["Interval, adapted to changes", source.interval ? duration(source.interval) : "not known yet"],
+        ["Checks", [source.checks, source.failures > 0 && `, the last ${source.failures} failed`]],
+        ["Uses a browser", [new Map(RENDER_MODES).get(source.render), source.render === "auto" && (source.rendered ? ": it does" : ": it does not")]],
+        ["Cookies", source.cookie_names.join(", ") || "none"],
+        ["Headers", source.header_names.join(", ") || "none"],
+      ]),
+    ),
+    card("Followed blocks", linkButton("Pick blocks", `#/sources/${id}/pick`, ".primary"), blocks),
+  ];
+}
+
+function blockRow(component) {
+  const learnt = h("details", h("summary", "What has been learnt"));
+  learnt.addEventListener("toggle", async () => learnt.append(await training(component.id)), { once: true });
+  return row(
+    h("a", { href: `#/components/${component.id}` }, component.title || "Untitled block"),
+    [h("div", component.reason), learnt],
+    h("span.faint", "changed ", when(component.changed_at)),
+    badge(component.state),
+  );
+}
+
+export async function training(componentId) {
+  const { kind, samples, learnt } = await api.get(`/v1/components/${componentId}/training`);
+  if (!samples) return hint("Nothing yet: the block has not been read.");
+  return h("div", `From ${count(samples, "snapshot")}, this block looks ${kind}.`, h("ul", learnt.map((fact) => h("li", fact))));
+}

@@ -1,0 +1,92 @@
+// The dialog in which an alert is made or edited.
+import { api } from "../kit/api.js";
+import { h } from "../kit/dom.js";
+import { choice, field, formDialog, secretDialog, sideBySide, tick } from "../kit/forms.js";
+
+const TYPES = [["component.updated", "changes"], ["component.missing", "goes missing"], ["component.recovered", "comes back"]];
+const SCOPES = ["component_id", "source_id", "page_id"];
+
+export function showSigningSecret(secret) {
+  return secretDialog("Signing secret", "The receiver checks each request with it, as the Standard Webhooks spec says.", secret);
+}
+
+/** `present` is a subscription, or what is already known of a new one. */
+export async function editSubscription(present) {
+  const [targets, scope] = await Promise.all([api.all("/v1/notification-targets"), scopeChoice(present)]);
+  const webhook = h(
+    "div.stack",
+    field("Webhook address", "url", { value: present.url, inputmode: "url" }),
+    field("Authorization header", "authorization", { hint: present.has_authorization ? "One is stored. Leave empty to keep it." : "Optional. Never shown again." }),
+  );
+  const destinations = [["", "A webhook"], ...targets.map(({ id, name }) => [id, name])];
+  const destination = choice("Send to", "target_id", destinations, {
+    value: present.target_id,
+    hint: !targets.length && "For mail, chat or push, an administrator adds a notification target.",
+    onchange: (event) => (webhook.hidden = Boolean(event.target.value)),
+  });
+  webhook.hidden = Boolean(present.target_id);
+  const fields = [field("Name", "name", { value: present.name }), scope, destination, webhook, conditionFields(present.conditions)];
+
+  const saved = await formDialog(present.id ? "Edit alert" : "New alert", fields, "Save", (values) => {
+    const [scopeName, scopeId] = values.scope.split(":");
+    const draft = {
+      name: values.name,
+      target_id: values.target_id || null,
+      url: values.target_id ? null : values.url,
+      authorization: (!values.target_id && values.authorization) || undefined,
+      ...Object.fromEntries(SCOPES.map((name) => [name, name === scopeName ? scopeId : null])),
+      conditions: conditionsFrom(values),
+    };
+    return present.id ? api.patch(`/v1/subscriptions/${present.id}`, draft) : api.post("/v1/subscriptions", draft);
+  });
+  if (saved?.secret) await showSigningSecret(saved.secret);
+  return saved;
+}
+
+async function scopeChoice(present) {
+  const [pages, sources, component] = await Promise.all([
+    api.all("/v1/pages"),
+    api.all("/v1/sources", { limit: 1000 }),
+    present.component_id && api.get(`/v1/components/${present.component_id}`),
+  ]);
+  const options = [
+    ["", "All my blocks"],
+    ...(component ? [[`component_id:${component.id}`, `Block: ${component.title}`]] : []),
+    ...pages.map(({ id, title }) => [`page_id:${id}`, `Page: ${title}`]),
+    ...sources.map(({ id, title, url }) => [`source_id:${id}`, `Source: ${title || url}`]),
+  ];
+  const name = SCOPES.find((name) => present[name]);
+  return choice("About", "scope", options, { value: name && `${name}:${present[name]}` });
+}
+
+function conditionFields({ types = [], new_items_only: newOnly, contains, threshold } = {}) {
+  return h(
+    "details",
+    { open: Boolean(types.length || newOnly || contains || threshold) },
+    h("summary", "Conditions"),
+    h(
+      "div.stack",
+      h("div.actions", "Only when a block", TYPES.map(([type, label]) => tick(label, type, types.includes(type)))),
+      tick("Only when there are new items", "new_items_only", newOnly),
+      field("Only when new text contains", "contains", { value: contains }),
+      sideBySide(
+        choice("Only when a number", "direction", [["below", "falls below"], ["above", "rises above"]], { value: threshold?.direction }),
+        field("Threshold", "value", { type: "number", step: "any", value: threshold?.value }),
+      ),
+      sideBySide(
+        field("Words before the number", "label", { value: threshold?.label, placeholder: "the first price" }),
+        choice("Decimal mark", "decimal_mark", [["", "Work it out"], [".", "1,299.00"], [",", "1.299,00"]], { value: threshold?.decimal_mark }),
+      ),
+    ),
+  );
+}
+
+function conditionsFrom(values) {
+  const { new_items_only, contains, direction, value, label, decimal_mark: mark } = values;
+  return {
+    types: TYPES.map(([type]) => type).filter((type) => values[type]),
+    new_items_only,
+    contains,
+    threshold: value === null ? null : { direction, value, label, decimal_mark: mark || null },
+  };
+}

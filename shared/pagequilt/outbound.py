@@ -12,7 +12,6 @@ from typing import Any, Self
 
 import aiohttp
 import httpx
-import urllib3
 from aiohttp.abc import AbstractResolver, ResolveResult
 from httpx_aiohttp import AiohttpTransport
 
@@ -174,16 +173,20 @@ async def _read(response: httpx.Response, limit: int) -> bytes:
 
 def _unpack(raw: bytes, coding: str, limit: int) -> bytes:
     # httpx unpacks a whole chunk at once, which for a few hundred bytes can be 300 MB.
-    with suppress(zlib.error, urllib3.exceptions.DecodeError):
-        if coding != "gzip":
+    if coding == "gzip":
+        # urllib3 would pass a gzip stream that was cut short as a whole page.
+        with suppress(zlib.error):
+            stream = zlib.decompressobj(wbits=31)
+            body = stream.decompress(raw, limit + 1)
+            if stream.eof or len(body) > limit:
+                return body
+    else:
+        import urllib3  # 55 ms that a short run seldom needs
+
+        with suppress(urllib3.exceptions.DecodeError):
             headers = {"content-encoding": coding}
             packed = urllib3.HTTPResponse(io.BytesIO(raw), headers, preload_content=False)
             return packed.read(limit + 1, decode_content=True)
-        # urllib3 would pass a gzip stream that was cut short as a whole page.
-        stream = zlib.decompressobj(wbits=31)
-        body = stream.decompress(raw, limit + 1)
-        if stream.eof or len(body) > limit:
-            return body
     raise FetchError("bad_answer", f"The answer claims to be {coding}, but is broken or cut short.")
 
 

@@ -81,7 +81,7 @@ class Checker:
             return None
         FETCHES.labels(_outcome_label(outcome, snapshot)).inc()
         if snapshot:
-            log.debug("snapshot %s fetched", snapshot.id)
+            log.info("snapshot %s fetched", snapshot.id)
             await self._announcer.announce(target)
         else:
             await self._runtime.bus.publish(SourceTouched(source_ids=[each.id for each in sources]))

@@ -10,7 +10,7 @@ from pagequilt.clips import clip_key
 from pagequilt.messages import ReadingRequested, SamplesStored, SourceTouched
 from pagequilt.metrics import MATCH_CONFIDENCE
 from pagequilt.records.sources import Pin, Source
-from pagequilt.records.targets import Problem, Snapshot, Target
+from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
 from pagequilt.runtime import Runtime
 from pagequilt.snapshots import load_page, load_snapshot
@@ -97,6 +97,7 @@ class Segmenter:
         for follower, track in zip(batch, tracks, strict=True):
             saved = await flush(self._runtime, await self._store.put(track))
             moved[saved.id] = Follower(follower.source, saved, follower.pins)
+        log.info("snapshot %s read", snapshot_id(target.id, number))
         return moved
 
     async def _read(self, snapshot: Snapshot, batch: list[Follower]) -> list[Reading] | Problem:

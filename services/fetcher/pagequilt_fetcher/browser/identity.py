@@ -8,6 +8,7 @@ from ada_url import URL
 
 from pagequilt.urls import is_ip_host, is_web_url, origin_of
 from pagequilt_fetcher.browser.devtools import Json
+from pagequilt_fetcher.browser.proxy import port_of
 from pagequilt_fetcher.sites import may_get_secrets
 
 # Chromium lets a request hang rather than send these for us.
@@ -40,6 +41,7 @@ class Identity:
         pairs = [pair.strip().partition("=") for pair in self.cookies.split(";") if pair.strip()]
         return [
             {"name": name.strip(), "value": value.strip(), "url": origin, "path": "/"}
+            | {"sourcePort": port_of(origin)}
             | {"secure": origin.startswith("https:") or name.startswith(("__Secure-", "__Host-"))}
             for origin in (self._trusted_origins() if pairs else ())
             for name, _, value in pairs

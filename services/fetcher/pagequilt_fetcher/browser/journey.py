@@ -78,9 +78,7 @@ def explain(error: str, url: str, proxy: GuardedProxy) -> FetchError:
     address = URL(url)
     host, name = address.host, error.removeprefix("net::")
     if name == "ERR_SOCKS_CONNECTION_FAILED":
-        port = int(address.port or (443 if address.protocol == "https:" else 80))
-        failure = proxy.failure_of(address.hostname, port)
-        return failure or FetchError("unreachable", f"{host} is unreachable.")
+        return proxy.failure_of(url) or FetchError("unreachable", f"{host} is unreachable.")
     if name.startswith("ERR_CERT"):
         return FetchError("tls", f"The TLS certificate of {host} was refused ({name}).")
     if "SSL" in name:

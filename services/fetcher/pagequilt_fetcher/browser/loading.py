@@ -76,9 +76,14 @@ class Loading:
             return 1.0
         return max(self.traffic.seconds_to_wait(), self._leaving_until - time.monotonic())
 
-    async def until_idle(self) -> None:
+    async def until_idle(self, patience: float) -> bool:
+        """False if the page is there, but some request has outlasted the patience."""
+        until = time.monotonic() + patience
         while (seconds := self.seconds_to_wait()) > 0:
+            if self._is_parsed and not self.journey.under_way and time.monotonic() > until:
+                return False
             await self._next_change(seconds)
+        return True
 
     async def until_shown(self) -> None:
         while self.journey.under_way or not self.journey.shown:

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import cast
 
+from ada_url import URL
+
 from pagequilt.errors import FetchError
 from pagequilt.guard import AddressGuard
 from pagequilt_fetcher.sites import is_listed
@@ -20,6 +22,10 @@ _CONNECT_TO_NAME = b"\x05\x01\x00\x03"  # Chromium sends even an IP address as a
 _NO_AUTHENTICATION = b"\x05\x00"
 _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
+
+
+def port_of(url: str) -> int:
+    return int(URL(url).port or (443 if url.startswith("https:") else 80))
 
 
 class GuardedProxy:
@@ -41,9 +47,9 @@ class GuardedProxy:
         await asyncio.wait(tasks)
         self._listener.close()
 
-    def failure_of(self, host: str, port: int) -> FetchError | None:
+    def failure_of(self, url: str) -> FetchError | None:
         """Why the last connection there failed. The browser learns only that it did."""
-        failure = self._failures.get((host.strip("[]"), port))
+        failure = self._failures.get((URL(url).hostname.strip("[]"), port_of(url)))
         return failure and FetchError(failure.code, str(failure))
 
     async def _accept(self) -> None:

@@ -11,6 +11,7 @@ from pagequilt_fetcher.browser.loading import Loading
 from pagequilt_fetcher.browser.tabs import Tab
 
 MAX_ELEMENTS = 250_000  # in all frames; the longest reference pages have a quarter of that
+_PATIENCE_SECONDS = 2.0  # a request may never end, so after this the scrolling goes on beside it
 _WATCHER = 'window[Symbol.for("pagequilt")]'
 
 
@@ -20,6 +21,7 @@ class _Report(msgspec.Struct, rename="camel"):
     elements: int = 0
     has_more_below: bool = False
     is_away: bool = False
+    wants_drawing: bool = False
 
 
 class Settling:
@@ -32,12 +34,16 @@ class Settling:
     async def settle(self) -> None:
         loading = self._loading
         while True:
-            await loading.until_idle()
+            was_idle = await loading.until_idle(_PATIENCE_SECONDS)
             before = loading.traffic.begun, set(self._tab.worlds)
             reports = await self._ask_frames(f"settle({self._with_styles})")
-            if loading.seconds_to_wait() or before != (loading.traffic.begun, set(reports)):
+            if any(report.wants_drawing for report in reports.values()):
+                self._tab.set_drawing(True)
                 continue
-            if before[1] == set(self._tab.worlds) and not await self._scroll(reports):
+            after = loading.traffic.begun, set(self._tab.worlds)
+            is_calm = before == after and not loading.seconds_to_wait()
+            scrolled = (is_calm or not was_idle) and await self._scroll(reports)
+            if is_calm and not scrolled:
                 return
 
     async def take_as_it_is(self) -> None:
@@ -47,6 +53,7 @@ class Settling:
     def leave(self) -> None:
         for world in self._tab.worlds:
             self._tab.tell("Runtime.evaluate", expression=f"{_WATCHER}.leave()", contextId=world)
+        self._tab.set_drawing(False)
 
     async def _scroll(self, reports: dict[int, _Report]) -> bool:
         """Whether anything was left to scroll. One frame at a time, as each moves its parents."""

@@ -38,6 +38,7 @@ class Tab:
         self.id = target  # its main frame's id as well
         self.url = ""
         self.pages = 0
+        self.draws = False
         self.is_reusable = False
         self.listener: Listener | None = None
         self.worlds: dict[int, str] = {}  # where each frame's scripts run, with the frame's id
@@ -54,6 +55,11 @@ class Tab:
     async def ask_raw(self, method: str, /, **params: object) -> Raw:
         return await self._connection.ask_raw(self._session, method, **params)
 
+    def set_drawing(self, draws: bool) -> None:
+        if draws != self.draws:
+            self.draws = draws
+            self.tell("Emulation.setFocusEmulationEnabled", enabled=draws)
+
     def close(self) -> None:
         del self._connection.listeners[self._session]
         self._connection.tell("", "Target.closeTarget", targetId=self.id)
@@ -65,13 +71,17 @@ class Tab:
             self.ask("Page.enable"),
             self.ask("Runtime.enable"),
             self.ask("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1),
-            self.ask("Network.setBypassServiceWorker", bypass=True),
             self.ask("Fetch.enable", patterns=patterns),
             self.ask("Emulation.setUserAgentOverride", userAgent=purpose.identity.user_agent),
-            self.ask("Emulation.setFocusEmulationEnabled", enabled=True),
+            # Freezing hides a tab, and thawing leaves it hidden.
+            self.ask("Page.setWebLifecycleState", state="frozen"),
+            self.ask("Page.setWebLifecycleState", state="active"),
             self.ask(
                 "Emulation.setDeviceMetricsOverride",
-                width=WIDTH, height=HEIGHT, deviceScaleFactor=1, mobile=False,
+                width=WIDTH,
+                height=HEIGHT,
+                deviceScaleFactor=1,
+                mobile=False,
             ),
             self.ask("Page.addScriptToEvaluateOnNewDocument", source=_watcher()),
         )

@@ -22,7 +22,7 @@
   const nextFrame = () =>
     new NativePromise((wake) => {
       onFrame(() => setTimer(wake));
-      setTimer(wake, window === top ? 5000 : 200);
+      setTimer(wake, isHidden() ? 0 : window === top ? 5000 : 200);
     });
 
   /** Has `note(self, args, result)` called after each call of a built-in. */
@@ -44,6 +44,41 @@
 
   const sourceOf = (code) =>
     typeof code === "function" ? Function.prototype.toString.call(code) : `${code}`;
+
+  // A service worker would load pages unvetted. Bypassing it instead turns the memory cache off.
+  delete Navigator.prototype.serviceWorker;
+
+  // Drawing. It is a quarter of the work, so a tab stays hidden unless its page depends on it.
+
+  const isHidden = Object.getOwnPropertyDescriptor(Document.prototype, "hidden").get.bind(document);
+  let usesFrames = false;
+  Object.defineProperties(Document.prototype, {
+    hidden: { get: () => false },
+    visibilityState: { get: () => "visible" },
+    hasFocus: { value: () => true },
+  });
+  listen.call(window, "visibilitychange", (event) => event.stopImmediatePropagation(), true);
+  const useFrames = () => (usesFrames = true);
+  spyOn(window, "requestAnimationFrame", useFrames);
+  spyOn(window, "requestIdleCallback", useFrames);
+  spyOn(ResizeObserver.prototype, "observe", useFrames);
+  spyOn(HTMLElement.prototype, "focus", useFrames); // this and the rest scroll, as frames then tell
+  for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) {
+    spyOn(Element.prototype, name, useFrames);
+  }
+  for (const name of ["scrollTop", "scrollLeft"]) spyOnSetter(Element.prototype, name, useFrames);
+
+  const isSkipped = (element) =>
+    !element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility();
+  const wantsDrawing = () =>
+    isHidden() &&
+    (usesFrames ||
+      hearsScrolling ||
+      observed.size > 0 ||
+      Boolean(window.onscroll || location.hash) ||
+      all("[onscroll], [autofocus], [loading=lazy], object, embed").length > 0 ||
+      roots.some((root) => root.getAnimations().length) ||
+      all("*").some(isSkipped));
 
   // Timers.
 
@@ -68,6 +103,16 @@
   for (const name of ["clearTimeout", "clearInterval"]) {
     spyOn(window, name, (_, [id]) => timers.delete(id));
   }
+
+  // A worker is given as long as a timer to send its first result.
+  window.Worker = new Proxy(Worker, {
+    construct(original, args, subclass) {
+      const worker = Reflect.construct(original, args, subclass);
+      timers.set(worker, now() + TIMERS_MS);
+      listen.call(worker, "message", () => timers.has(worker) && timers.set(worker, now()));
+      return worker;
+    },
+  });
 
   function lastDue() {
     let last = 0;
@@ -100,7 +145,10 @@
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   }
 
+  const scrolledBoxes = new Set();
+
   function welcome(root) {
+    listen.call(root, "scroll", ({ target }) => scrolledBoxes.add(target), true);
     // Such content is not laid out until it is scrolled to.
     const layOut = ({ target }) => target.style.setProperty("content-visibility", "visible", "important");
     listen.call(root, "contentvisibilityautostatechange", layOut, true);
@@ -135,6 +183,7 @@
     }
   }
 
+  /** False if the page cannot get further without being drawn. */
   async function quiet() {
     if (!isWatching) roots.forEach(watch);
     isWatching = true;
@@ -142,11 +191,13 @@
     const wait = () => Math.max(begun, lastChange, lastDue()) + QUIET_MS - now();
     // Judged only after a frame, so that on a busy machine overdue work has had its turn.
     do {
-      while (wait() > 0) await sleep(Math.min(wait(), QUIET_MS));
+      while (wait() > 0 && !(usesFrames && isHidden())) await sleep(Math.min(wait(), QUIET_MS));
+      if (wantsDrawing()) return false;
       loadLazyContent();
       finishAnimations();
       await nextFrame();
     } while (wait() > 0);
+    return true;
   }
 
   // Scrolling.
@@ -269,6 +320,11 @@
 
   function report(withStyles) {
     if (hasScrolled && !isAway) bringBackFaded();
+    // A snapshot does not say how far a box is scrolled, so its start would seem cut off.
+    for (const box of isAway ? [] : scrolledBoxes) {
+      const canScroll = box instanceof Element && /auto|scroll/.test(getComputedStyle(box).overflow);
+      if (canScroll) box.scrollTo({ top: 0, left: 0, behavior: "instant" });
+    }
     writeDown(withStyles);
     const list = scrollers();
     return {
@@ -281,8 +337,7 @@
   Object.defineProperty(window, Symbol.for("pagequilt"), {
     value: Object.freeze({
       async settle(withStyles) {
-        await quiet();
-        return report(withStyles);
+        return (await quiet()) ? report(withStyles) : { wantsDrawing: true };
       },
 
       /** For a page that will not settle: as soon as all of it is parsed. */

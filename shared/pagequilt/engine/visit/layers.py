@@ -116,6 +116,7 @@ class Layers:
         return self._dismissible[cover]
 
     def _may_dismiss(self, node: int, in_overlay: bool) -> bool:
+        """On an overlay, even a plain link may be the way past it."""
         tag = self._document.tags[node]
         if tag == "a" and not in_overlay:
             return self._document.attributes_of(node).get("href", "#") == "#"

@@ -20,13 +20,14 @@ _MEASURERS = (
 )
 _MEASURING_URL = re.compile(rf"(?:https?:)?//(?:[\w-]+\.)*{_MEASURERS}")
 _ACTIVE = re.compile(rb"<(script|i?frame|object|embed|meta|body)(?=[\s/>])([^<>]{0,4000})")
+_SENDS_ON = re.compile(r"""(?=.*equiv\s*=\s*["']?refresh).*=\s*["']?[\d.\s]+[;,]""", re.DOTALL)
 _SOURCE = re.compile(r"""\s(?:src|data)\s*=\s*["']?([^\s"'>]+)""")
 _INERT_TYPE = re.compile(r"""\stype\s*=\s*["']?[\w/+-]*(?:json|template|importmap|speculation)""")
 # Code that can do no more than fill in variables and queue calls for an analytics script.
 _CALL = re.compile(r"(?<![\w$])([\w$]*)\s?[(`]")
 _HARMLESS_CALLS = frozenset({"function", "if", "push", "gtag", "ga", "fbq", "date", "plausible"})
 _WRITES_TO_PAGE = re.compile(
-    r"location|import|html\b|innertext|textcontent|nodevalue|\.(?:data|style|class|hidden|src|value)"
+    r"location|import|html\b|innertext|textcontent|nodevalue|\.(?:data\b|style|class|hidden|src|value)"
 )
 _FETCHES_CONTENT = re.compile(r"fetch|xmlhttp|ajax|html\b|innertext|textcontent|location\S*\s*=")
 _LOADER_LENGTH = 1200  # characters; vendors' snippets are about half that
@@ -41,7 +42,7 @@ def may_need_browser(body: bytes) -> bool:
             continue
         tag, attributes = found[1], found[2].decode("latin-1")
         if tag in (b"meta", b"body"):
-            if re.search(r"""http-equiv\s*=\s*["']?refresh.*url|\sonload""", attributes, re.S):
+            if _SENDS_ON.match(attributes) or "onload" in attributes:
                 return True
         elif source := _SOURCE.search(attributes):
             if not _MEASURING_URL.match(source[1]):
@@ -76,11 +77,13 @@ _TIME = re.compile(
     r"\b\d{4}-\d\d-\d\d(?:t[\d:.]+z?)?|\b\d{1,2}[/.]\d{1,2}[/.]\d{2,4}\b|\b\d{10,13}\b"
     r"|\b\d{1,2}:\d\d(?::\d\d)?(?:\s?[ap]m)?|\b(?:gmt|utc)(?:[+-]\d{1,4})?(?: \([\w ]+\))?"
     rf"|\b(?:\d\d? )?{_NAMES_OF_DATES}\b(?:\.? \d\d?\b)?(?:,? \d{{4}})?|© ?\d{{4}}"
-    r"|\b(?:about )?(?:\d{1,3}|an?|a few) ?[a-z]{1,7} ago\b|\bjust now\b|\byesterday\b|\btoday\b"
+    r"|\b(?:about )?(?:\d{1,3}|an?|a few) ?[a-z]{1,7} ago\b|^\s*(?:just now|yesterday|today)\b"
 )
-_CLOCK_LABEL_WORDS = 3  # as in "It is now 12:00"
+_HOUR = re.compile(r"\b\d\d?:\d\d(?::\d\d)?")
+_LABEL_WORDS = 3  # as in "It is now 12:00" or "Back to top"
+_MOST_CLOCKS = 2  # more times than that are a timetable
 _NOT_TEXT = frozenset({"head", "script", "style", "noscript", "template", "iframe"})
-_CONTROLS = frozenset({"button", "select", "label", "dialog", "svg"})
+_CONTROLS = frozenset({"button", "select", "label", "dialog", "svg", "time"})
 _CONTROL_ROLES = ("button", "dialog", "alertdialog", "tooltip", "tab", "menu", "search")
 _FURNITURE = re.compile(
     r"(?:^|[\s_-])(?:ads?|adsbygoogle|advert\w{0,8}|adslot|sponsored|taboola|outbrain|tooltip"
@@ -92,6 +95,8 @@ _ABOUT_CONSENT = re.compile(
     r"(?=.*(?:accept|agree|consent|we use|uses cookies|got it|akzept|zustimm|acept|accett))",
     re.DOTALL,
 )
+_ABOUT_COOKIES = re.compile("cookie|privacy|consent")
+_BANNER_PARTS = _CONTROLS | {"a", "h2", "h3", "h4", "strong"}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
@@ -101,7 +106,7 @@ def lacks_what_visitor_sees(static_html: str, rendered: Rendered) -> bool:
         return True
     served = [w for node in _leaves(Page(static_html)) for w in _words(_text_of(node))]
     words, pairs = set(served), set(pairwise(served))
-    previous = ""
+    previous, clocks = "", 0
     furniture: dict[int, bool] = {}
     for node in _leaves(Page(rendered.html)):
         if node.tag == "img":
@@ -111,7 +116,9 @@ def lacks_what_visitor_sees(static_html: str, rendered: Rendered) -> bool:
             is_figure = previous and len(shown) == 1 and shown[0][0].isdigit()
             context = [previous, *shown] if is_figure else shown
             is_new = not (words.issuperset(shown) and pairs.issuperset(pairwise(context)))
-            is_new = is_new and not _is_clock(_text_of(node))
+            if is_new and _is_about_time(text := _text_of(node)):
+                clocks += 0 if _is_in_furniture(node, furniture) else len(_HOUR.findall(text))
+                is_new = clocks > _MOST_CLOCKS or len(_HOUR.findall(text)) > 1
             previous = shown[-1] if shown[-1] in words else ""
         else:
             continue
@@ -150,9 +157,9 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def _is_clock(text: str) -> bool:
+def _is_about_time(text: str) -> bool:
     rest, times = _TIME.subn(" ", text)
-    return bool(times) and len(_words(rest)) <= _CLOCK_LABEL_WORDS and not re.search(r"\d", rest)
+    return bool(times) and len(_words(rest)) <= _LABEL_WORDS and not re.search(r"\d", rest)
 
 
 def _is_new_picture(image: LexborNode, static_html: str) -> bool:
@@ -183,7 +190,7 @@ def _is_furniture(element: LexborNode) -> bool:
         return True
     text = element.text(separator=" ").lower()
     if element.tag == "a" and attributes.get("href", "").endswith(("#", "#top", "void(0)")):
-        return len(_words(text)) <= _CLOCK_LABEL_WORDS
+        return len(_words(text)) <= _LABEL_WORDS
     if len(text) > _FURNITURE_LENGTH or element.css_first("h1, main, article"):
         return False
     names = f"{attributes.get('id', '')} {attributes.get('class', '')}".lower()
@@ -191,11 +198,13 @@ def _is_furniture(element: LexborNode) -> bool:
 
 
 def _is_consent_banner(element: LexborNode, text: str) -> bool:
-    """The innermost element with such words and a control: further out is the page around it."""
-    if not _ABOUT_CONSENT.match(text):
-        return False
-    return not any(
-        _ABOUT_CONSENT.match(child.text(separator=" ").lower()) and child.css_first("button")
-        for child in element.iter()
-        if child.is_element_node
-    )
+    """It speaks of consent and holds nothing else, unlike the page around it."""
+    return bool(_ABOUT_CONSENT.match(text)) and all(map(_belongs_in_banner, element.iter()))
+
+
+def _belongs_in_banner(part: LexborNode) -> bool:
+    if not part.is_element_node or part.tag in _BANNER_PARTS:
+        return True
+    if _ABOUT_COOKIES.search(part.text(deep=False).lower()):
+        return True
+    return not part.text(deep=False).strip() and all(map(_belongs_in_banner, part.iter()))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 SIGHT_PROPERTIES = (
     *("display", "visibility", "opacity", "filter", "position", "z-index", "transform"),
-    *("overflow-x", "overflow-y", "clip", "clip-path", "direction", "flex-direction"),
+    *("overflow-x", "overflow-y", "clip", "clip-path", "contain", "direction", "flex-direction"),
     *("font-size", "-webkit-text-fill-color", "-webkit-text-stroke-width", "text-shadow"),
     *("background-color", "background-image", "background-clip"),
 )
@@ -17,6 +17,7 @@ _ALIKE = 12  # of 255, in each channel: #f5f5f5 on white is unreadable, #eee jus
 _RGB = re.compile(r"rgba?\((\d+), (\d+), (\d+)(?:, ([\d.e-]+))?\)")
 _ALPHA = re.compile(r"/ ([\d.e-]+)\)")
 _FILTER_OPACITY = re.compile(r"opacity\(([\d.e-]+)\)")
+_CONTAINS_PAINT = re.compile("paint|strict|content")
 _UPRIGHT = re.compile(r"none|matrix\([^,]+, 0, 0, ")
 
 
@@ -54,10 +55,15 @@ class Style:
         self.position = css["position"]
         self.sinks = css["z-index"].startswith("-")
         self.holds_fixed = css["transform"] != "none" or css["filter"] != "none"
+        is_contained = bool(_CONTAINS_PAINT.search(css["contain"]))
         # Overflow does not apply to these, whatever its value.
         can_clip = css["display"] not in ("inline", "table-row", "table-row-group")
-        self.overflow_x = css["overflow-x"] if can_clip else "visible"
-        self.overflow_y = css["overflow-y"] if can_clip else "visible"
+        self.overflow_x, self.overflow_y = (
+            css[name].replace("visible", "clip" if is_contained else "visible")
+            if can_clip
+            else "visible"
+            for name in ("overflow-x", "overflow-y")
+        )
         self.overflows = self.overflow_x == self.overflow_y == "visible"
         out_of_flow = self.position in ("absolute", "fixed")
         self.clip = css["clip"] if out_of_flow and css["clip"].startswith("rect") else ""

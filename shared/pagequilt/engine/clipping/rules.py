@@ -36,7 +36,7 @@ _recent: dict[str, tuple[Rule, ...]] = {}
 
 
 def split_rules(css: str) -> tuple[Rule, ...]:
-    rules = _recent[css] = _recent.pop(css, None) or _split(css)
+    rules = _recent[css] = _recent.pop(css, ()) or _split(css)
     while len(_recent) > 200 or sum(map(len, _recent)) > _CACHED_CHARACTERS:
         del _recent[next(iter(_recent))]
     return rules

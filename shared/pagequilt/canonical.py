@@ -17,10 +17,10 @@ _SESSION = re.compile(
 _SESSION_IF_RANDOM = ("sid", "session", "sess")
 _SESSION_IN_PATH = re.compile(r";(?:j?sessionid|phpsessid|sid)=[^/;]*|/\(S\(\w+\)\)(?=/)", re.I)
 _SERVER_SESSIONS = ("phpsessid", "jsessionid", "cfid", "cftoken")
-# Long, unbroken and with digits among its letters, or a longer run of digits than any counter.
+# Letters and digits that alternate, unlike in `spring2027`; or more of either than people write.
 TOKEN = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-    r"|(?<![a-z\d])(?:(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8,}|\d{9,}|[a-z]{24,})",
+    r"|(?<![a-z\d])(?=[a-z\d]{8})(?:[a-z]+\d+[a-z]|\d+[a-z]+\d|\d{9}|[a-z\d]{24})[a-z\d]*",
     re.I,
 )
 

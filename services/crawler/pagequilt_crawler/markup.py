@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.canonical import ROUTES, without_anchor
+from pagequilt.canonical import without_anchor
 from pagequilt.crawled import Image
 from pagequilt.engine.clipping.images import choose_image
 from pagequilt.engine.page import Page
@@ -18,7 +19,8 @@ from pagequilt.urls import MAX_URL_LENGTH, is_web_url, resolve
 MAX_LABEL = 300  # characters kept of a link's text or a heading
 MAX_META = 2000
 
-_BREAK = "\f"
+_BREAK = "\x01"  # between blocks; white space would not survive being collapsed
+_BREAK_BYTES = _BREAK.encode()
 _BLOCKS = frozenset(
     {"address", "article", "aside", "blockquote", "center", "details", "div", "dl", "fieldset"}
     | {"figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "main", "nav"}
@@ -70,9 +72,11 @@ class Markup:
         page = Page(html, url)
         self._dom = page.dom
         by_id: dict[int, list[LexborNode]] = defaultdict(list)
-        for node in self._dom.css("*"):
+        for node in self._dom.root.traverse() if self._dom.root else ():
             by_id[node.tag_id].append(node)
-        self._tagged = {nodes[0].tag or "": nodes for nodes in by_id.values()}
+        self._tagged = {
+            nodes[0].tag or "": nodes for nodes in by_id.values() if nodes[0].is_element_node
+        }
         self.tags = {tag: len(nodes) for tag, nodes in self._tagged.items()}
         self.base = page.base_url if "base" in self.tags else url
         # Most references resolve alike on all pages of a folder, which lets them share a cache.
@@ -83,11 +87,10 @@ class Markup:
         for node in self._hiding():
             if node.mem_id not in self._hidden:
                 self._hidden_roots.append(node)
-                self._hidden.update(inner.mem_id for inner in node.traverse())
+                self._hidden.update(inner.mem_id for inner in node.traverse(include_text=True))
 
-    def all(self, *tags: str) -> Iterator[LexborNode]:
-        for tag in tags:
-            yield from self._tagged.get(tag, ())
+    def all(self, *tags: str) -> list[LexborNode]:
+        return [*chain.from_iterable(self._tagged.get(tag, ()) for tag in tags)]
 
     def web_url(self, reference: str) -> str | None:
         reference = reference.strip()
@@ -122,7 +125,7 @@ class Markup:
         return any(kind in _SCRIPT_TYPES for kind in types)
 
     def has_plugins(self) -> bool:
-        return any(self.all("object", "embed", "applet"))
+        return bool(self.all("object", "embed", "applet"))
 
     def images(self) -> list[Image]:
         images: dict[str, Image] = {}
@@ -158,10 +161,10 @@ class Markup:
         for tag, nodes in self._tagged.items():
             if tag in _BLOCKS:
                 for node in nodes:
-                    node.insert_before(b"\f")
-                    node.insert_after(b"\f")
+                    node.insert_before(_BREAK_BYTES)
+                    node.insert_after(_BREAK_BYTES)
             elif tag in _LINE_STARTS or tag in _CELLS:
-                gap = b" " if tag in _CELLS else b"\f"
+                gap = b" " if tag in _CELLS else _BREAK_BYTES
                 for node in nodes:
                     node.insert_before(gap)
         templates = self._templates()
@@ -196,8 +199,8 @@ class Markup:
         settled = {""}  # an anchor within the page is no link
         for node in nodes:
             href = node.attrs.get("href") or ""
-            page, _, fragment = href.partition("#")
-            if fragment.startswith(ROUTES):
+            page = href.partition("#")[0]
+            if "#/" in href or "#!" in href:
                 page = without_anchor(href)
             if page in settled:
                 continue
@@ -205,7 +208,7 @@ class Markup:
                 visible = shown and node.mem_id not in self._hidden
                 rel = (node.attrs.get("rel") or "").lower()
                 yield Link(url, _name_of(node), visible, False, rel)
-                if visible and not rel:
+                if visible and "nofollow" not in rel:
                     settled.add(page)
             elif href.lower().startswith("javascript:"):
                 yield from self._scripted(node, href)
@@ -225,4 +228,4 @@ def _name_of(node: LexborNode) -> str:
 
 
 def _lines(text: str) -> str:
-    return "\n".join([" ".join(words) for words in map(str.split, text.split(_BREAK)) if words])
+    return "\n".join(filter(None, map(str.strip, " ".join(text.split()).split(_BREAK))))

@@ -1,6 +1,5 @@
 """Recording a fetched batch: its pages, and the URLs that they lead to."""
 
-import logging
 from collections.abc import Sequence
 
 from pagequilt.crawled import Facts, Outcome, body_key, details_key
@@ -14,15 +13,12 @@ from pagequilt.records.crawls import (
     Visit,
     page_id,
 )
-from pagequilt.runtime import Runtime
-from pagequilt.store import ConflictError
-from pagequilt.workers import TooCostlyError
-from pagequilt_crawler.analysis import Analysis, Job, Lead, analyse_all
+from pagequilt.store import ConflictError, Store
+from pagequilt_crawler.analysis import Analysis, Job, Lead
+from pagequilt_crawler.analyst import Analyst
 from pagequilt_crawler.frontier import BEFORE_PAGES, Frontier, rank_of, strategy_of
 from pagequilt_crawler.policy import Policy, address_of
 from pagequilt_crawler.traps import TRAPS, session_parameter, trap_ahead, trap_behind
-
-log = logging.getLogger(__name__)
 
 MAX_EXAMPLES = 5
 MAX_SITEMAPS = 500
@@ -54,7 +50,7 @@ class Recording:
 
     def __init__(
         self,
-        runtime: Runtime,
+        store: Store,
         frontier: Frontier,
         crawl: Crawl,
         progress: CrawlProgress,
@@ -63,7 +59,7 @@ class Recording:
         self.progress = progress
         self.keys: set[str] = set()  # those that are now in the frontier
         self.unwanted: list[str] = []  # blobs to delete after the commit
-        self._runtime = runtime
+        self._store = store
         self._frontier = frontier
         self._crawl = crawl
         self._batch = batch
@@ -72,12 +68,13 @@ class Recording:
         self._pages: list[CrawledPage] = []
         self._details: dict[str, bytes] = {}
 
-    async def record(self, done: Sequence[tuple[Visit, Outcome]]) -> None:
+    async def record(self, done: Sequence[tuple[Visit, Outcome]], analyst: Analyst) -> None:
         for visit, outcome in done:
             if visit.via == "start" and (answer := outcome.rendered or outcome.static):
+                self._entries[visit.key] = self._frontier.entry(visit.key, 0)
                 self.progress = self.progress.but(landing_url=answer.url)
         policy = policy_of(self._crawl, self.progress)
-        analyses = await self._analyse([await self._job(*each) for each in done], policy)
+        analyses = await analyst.analyse([await self._job(*each) for each in done], policy)
         firsts = await self._first_showings(analyses)
 
         for (visit, outcome), analysis in zip(done, analyses, strict=True):
@@ -91,8 +88,8 @@ class Recording:
             else:
                 await self._record_page(visit, outcome, analysis, firsts, policy)
 
-        await self._runtime.store.put_blobs(self._details)
-        await self._runtime.store.put_many(self._pages)
+        await self._store.put_blobs(self._details)
+        await self._store.put_many(self._pages)
         await self._frontier.add(list(self._entries.values()))
         await self._frontier.close([visit.key for visit, _ in done])
 
@@ -103,28 +100,12 @@ class Recording:
     async def _job(self, visit: Visit, outcome: Outcome) -> Job:
         bodies = {}
         for key in self._bodies_of(outcome):
-            body = await self._runtime.store.get_blob(key)
+            body = await self._store.get_blob(key)
             if body is None:
                 raise ConflictError(key)  # another replica has recorded the batch
             bodies[key.rpartition("/")[2]] = body
             self._count(stored_bytes=len(body))
         return Job(visit.kind, outcome, bodies)
-
-    async def _analyse(self, jobs: list[Job], policy: Policy) -> list[Analysis]:
-        try:
-            return await self._runtime.workers.run(analyse_all, jobs, policy) if jobs else []
-        except (TooCostlyError, RuntimeError) as error:
-            if len(jobs) > 1:
-                return [each for job in jobs for each in await self._analyse([job], policy)]
-            reason = str(error)
-            if isinstance(error, RuntimeError):
-                log.exception("reading a crawled page failed")
-                reason = "pagequilt failed to read this page. The log has the cause."
-        static, rendered = (
-            Facts(answer.url, answer.status, answer.redirects) if answer else None
-            for answer in (jobs[0].outcome.static, jobs[0].outcome.rendered)
-        )
-        return [Analysis(static, rendered, error=reason)]
 
     async def _first_showings(self, analyses: Sequence[Analysis]) -> dict[str, str]:
         """For each digest in the batch, the URL of the crawl's first page that had it."""
@@ -138,9 +119,8 @@ class Recording:
                         crawl_id=self._crawl.id,
                         url=facts.final_url,
                     )
-        store = self._runtime.store
-        earlier = await store.get_many(Fingerprint, [claim.id for claim in claims.values()])
-        await store.put_many([claim for claim in claims.values() if claim.id not in earlier])
+        earlier = await self._store.get_many(Fingerprint, [claim.id for claim in claims.values()])
+        await self._store.put_many([claim for claim in claims.values() if claim.id not in earlier])
         return {digest: earlier.get(claim.id, claim).url for digest, claim in claims.items()}
 
     async def _record_page(
@@ -187,7 +167,8 @@ class Recording:
         if page.duplicate_of and (trap := trap_behind(url, original, sameness)):
             if analysis.leads:
                 self._note(trap, url)
-                self._learn_session(session_parameter(url, original))
+                links = (lead.address.url for lead in analysis.leads)
+                self._learn_session(session_parameter(url, original, links))
         else:
             await self._follow(visit, analysis.leads, sameness)
 

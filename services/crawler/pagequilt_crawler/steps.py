@@ -12,6 +12,7 @@ from pagequilt.messages import Lane
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress, State, Visit
 from pagequilt.runtime import Runtime
 from pagequilt.urls import origin_of
+from pagequilt_crawler.analyst import Analyst
 from pagequilt_crawler.frontier import Frontier, strategy_of
 from pagequilt_crawler.policy import Policy, address_of
 from pagequilt_crawler.recording import Recording
@@ -56,10 +57,16 @@ def _with_due(progress: CrawlProgress, numbers: Sequence[int], due: float) -> Cr
 
 class Step:
     def __init__(
-        self, runtime: Runtime, frontier: Frontier, crawl: Crawl, progress: CrawlProgress
+        self,
+        runtime: Runtime,
+        analyst: Analyst,
+        frontier: Frontier,
+        crawl: Crawl,
+        progress: CrawlProgress,
     ) -> None:
         self.progress = progress
         self._runtime = runtime
+        self._analyst = analyst
         self._frontier = frontier
         self._crawl = crawl
         self._by_level = strategy_of(crawl.plan) == "breadth-first"
@@ -145,8 +152,10 @@ class Step:
             visits, times = zip(*again, strict=True)
             progress = _with_batch(progress, visits, max(times))
 
-        recording = Recording(self._runtime, self._frontier, self._crawl, progress, batch.number)
-        await recording.record(done)
+        recording = Recording(
+            self._runtime.store, self._frontier, self._crawl, progress, batch.number
+        )
+        await recording.record(done, self._analyst)
         self.progress = recording.progress
         for visit, outcome in done:
             has_nothing = not (outcome.static or outcome.rendered)
@@ -174,7 +183,7 @@ class Step:
             limit = f"{most_bytes / 2**20:,.0f} MB (PAGEQUILT_CRAWL_MAX_BYTES)"
             self._end("finished", f"It stopped at the limit of {limit}.")
         elif progress.pages >= plan.max_pages and progress.queued:
-            self._end("finished", f"It stopped at the limit of {plan.max_pages:,} pages.")
+            self._end("finished", f"It stopped at its page limit ({plan.max_pages:,}).")
         elif progress.depth_limited:
             self._end("finished", f"It stopped at depth {plan.max_depth}.")
         elif plan.sitemaps and not progress.sitemaps and progress.pages < plan.max_pages:
@@ -183,6 +192,7 @@ class Step:
             visit = Visit(url=robots, key="robots", kind="robots", number=progress.last_visit + 1)
             self.progress = _with_batch(progress.but(sitemaps=1, last_visit=visit.number), [visit])
         else:
+            self.progress = progress.but(queued=0)  # a step made twice can leave the count high
             self._end("finished", "")
 
     async def _next_visits(self) -> list[Visit]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from pagequilt.canonical import TOKEN
 
@@ -21,6 +22,7 @@ _DATED = re.compile(
     r"|(?<![a-z])(?:cal|calendar|date|day|week|month|year)[=/-].*\d",
     re.I,
 )
+_NAMES_A_SESSION = re.compile(r"[?&](?:sid|\w*sess\w*)=", re.I)
 _DIGITS_AND_SPACES = b"0123456789 \n"
 
 
@@ -49,21 +51,38 @@ def trap_ahead(url: str, sameness: int, new_links: int) -> str:
 
 def trap_behind(url: str, original: str, sameness: int) -> str:
     """Why a page is only another spelling of `original`, whose content it repeats."""
-    if TOKEN.sub("", url) == TOKEN.sub("", original) and TOKEN.search(url):
+    if TOKEN.sub("", url) == TOKEN.sub("", original):
         return "session-id"
     if url.partition("?")[0] != original.partition("?")[0]:
         return ""
+    if _random_difference(url, original):
+        return "session-id"
     # Page numbers get the benefit of the doubt: some pages differ in their links alone.
     numbered = re.sub(r"\d+", "", url) == re.sub(r"\d+", "", original)
     if numbered and sameness < MAX_SAME_VARIANTS:
         return ""
+    if _NAMES_A_SESSION.search(url):
+        return "session-id"
     return "calendar" if _DATED.search(url) else "parameters"
 
 
-def session_parameter(url: str, original: str) -> str | None:
-    """The one parameter in whose random value two URLs of the same content differ."""
-    ours, theirs = (set(each.partition("?")[2].split("&")) for each in (url, original))
-    differing = [pair.partition("=") for pair in ours ^ theirs if pair]
+def session_parameter(url: str, original: str, links: Iterable[str]) -> str | None:
+    """The parameter to drop from now on, given two URLs of one content and that page's links.
+
+    Two products can look alike too, but only a session has one value in all of a page's links.
+    """
+    name = _random_difference(url, original)
+    carried = [pair for link in set(links) for pair in _pairs(link) if pair.startswith(f"{name}=")]
+    return name if len(carried) > 1 and len(set(carried)) == 1 else None
+
+
+def _pairs(url: str) -> set[str]:
+    return set(filter(None, url.partition("?")[2].split("&")))
+
+
+def _random_difference(url: str, other: str) -> str | None:
+    """The one parameter in whose random value two URLs differ."""
+    differing = [pair.partition("=") for pair in _pairs(url) ^ _pairs(other)]
     names = {name for name, _, _ in differing}
     if len(names) == 1 and all(TOKEN.fullmatch(value) for _, _, value in differing):
         return names.pop()

@@ -22,20 +22,24 @@ class Archive:
         self.runtime = runtime
         self.crawl_id = crawl_id
         self.session_parameters = progress.session_parameters if progress else ()
-        self._last = progress.settled if progress else 0
+        self._last = progress.last_visit if progress else 0
+        self._settled = progress.settled if progress else 0
 
-    async def pages(self, after: int, limit: int) -> list[CrawledPage]:
+    async def pages(self, after: int, limit: int, *, settled: bool) -> list[CrawledPage]:
+        """With `settled`, they stop short of a page under way, so reading on misses none."""
         return await self.runtime.store.find(
             CrawledPage,
             {"crawl_id": self.crawl_id},
             order="number",
             above=after,
-            below=self._last + 1,
+            below=(self._settled if settled else self._last) + 1,
             limit=limit,
         )
 
-    async def parts(self, after: int = 0) -> AsyncIterator[list[CrawledPage]]:
-        while pages := await self.pages(after, PART_PAGES):
+    async def parts(
+        self, after: int = 0, *, settled: bool = False
+    ) -> AsyncIterator[list[CrawledPage]]:
+        while pages := await self.pages(after, PART_PAGES, settled=settled):
             start = size = 0
             for end, page in enumerate(pages, 1):
                 size += page.facts.size

@@ -62,7 +62,7 @@ async def list_crawled_pages(
     crawl: OwnedCrawl, after: AfterPage = 0, limit: Limit = DEFAULT_LIMIT
 ) -> Response:
     """In order of visit, without their text and links. For newer ones, pass the last `number`."""
-    pages = await crawl.archive.pages(after, limit + 1)
+    pages = await crawl.archive.pages(after, limit + 1, settled=True)
     last = str(pages[limit - 1].number) if len(pages) > limit else None
     return _json({"items": [summary_of(page) for page in pages[:limit]], "next": last})
 

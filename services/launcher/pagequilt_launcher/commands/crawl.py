@@ -1,6 +1,7 @@
 """`pagequilt crawl`: the crawler, the fetcher and an embedded store, for one crawl."""
 
 import argparse
+import gc
 from pathlib import Path
 
 DEFAULT_MAX_PAGES = 100_000
@@ -64,6 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    gc.set_threshold(50_000)  # importing, like crawling, makes many objects and few cycles
     from pagequilt_launcher.crawling.session import crawl_from_command_line  # --help is quicker
 
     files = {name: path for name in FILES if (path := getattr(arguments, name))}

@@ -48,7 +48,6 @@ def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, P
     configure_logging("debug" if settings.log_level == "debug" else "warning", "text")
     # What is loaded by now lives to the end, so the collector need not look at it again.
     gc.freeze()
-    gc.set_threshold(20_000)
 
     session = _Session(plan, search, files, Terminal(as_json=arguments.json))
     with ExitStack() as stack:
@@ -158,7 +157,9 @@ class _Session:
         if self._search:
             from pagequilt_composer.crawls.extraction import check_search
 
+            self.is_worth_resuming = bool(await runtime.store.count(Crawl))
             await check_search(runtime, self._search)
+            self.is_worth_resuming = True
         # A folder given with --keep may hold other crawls, which wait for their own commands.
         async for other in runtime.store.scan(Crawl):
             await control.steer_crawl(runtime, other.id, "pause")
@@ -180,7 +181,7 @@ class _Session:
             archive, view = Archive(runtime, crawl.id, progress), view_of(crawl, progress)
             self._terminal.show_progress(view)
             if not self._search:
-                async for pages in archive.parts(printed):
+                async for pages in archive.parts(printed, settled=True):
                     await self._terminal.print_pages(archive, pages)
                     printed = pages[-1].number
             if view.state in ENDED:

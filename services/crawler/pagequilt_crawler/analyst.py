@@ -1,0 +1,34 @@
+"""Having the workers analyse a batch, so that a page they cannot read costs only itself."""
+
+import asyncio
+import logging
+
+from pagequilt.crawled import Facts
+from pagequilt.workers import TooCostlyError, Workers
+from pagequilt_crawler.analysis import Analysis, Job, analyse_all
+from pagequilt_crawler.policy import Policy
+
+log = logging.getLogger(__name__)
+
+
+class Analyst:
+    def __init__(self, workers: Workers, at_once: int) -> None:
+        self._workers = workers
+        self._turns = asyncio.Semaphore(at_once)
+
+    async def analyse(self, jobs: list[Job], policy: Policy) -> list[Analysis]:
+        try:
+            async with self._turns:
+                return await self._workers.run(analyse_all, jobs, policy) if jobs else []
+        except TooCostlyError as error:
+            reason = str(error)
+        except RuntimeError:
+            log.exception("reading a crawled page failed")
+            reason = "pagequilt failed to read this page. The log has the cause."
+        if len(jobs) > 1:
+            return [each for job in jobs for each in await self.analyse([job], policy)]
+        static, rendered = (
+            Facts(answer.url, answer.status, answer.redirects) if answer else None
+            for answer in (jobs[0].outcome.static, jobs[0].outcome.rendered)
+        )
+        return [Analysis(static, rendered, error=reason)]

@@ -43,6 +43,7 @@ NOISE = [
     ("Orage il y a quelques secondes", "Orage il y a une heure"),
     ("Буря час назад", "Буря 5 часов назад"),
     ("暴风雨 刚刚", "暴风雨 3分钟前"),
+    (time("2026-03-01T10:00Z", "yesterday"), time("2026-03-01T10:00Z", "Sunday")),
     (time("2026-03-01T10:00Z", "5m"), time("2026-03-01T10:00Z", "2h")),
     (time("2026-03-01T10:00Z", "yesterday"), time("2026-03-01T10:00Z", "1 March")),
     (time("2026-03-01T10:00Z", "in 2 days"), time("2026-03-01T10:00Z", "in 1 day")),
@@ -74,6 +75,8 @@ CHANGES = [
     ("Wait: 5 min", "Wait: 15 min"),
     ("Il y a 2 jours de retard", "Il y a 9 jours de retard"),
     ("3日前までに予約", "5日前までに予約"),
+    ("3月5日前付款", "3月9日前付款"),
+    ("2025年前完成", "2030年前完成"),
     ("Last outage 30 days ago", "Last outage 2 minutes ago"),
     ("2–1, 5 minutes ago", "2–2, 6 minutes ago"),
     ("<b>1</b><i>2 hours ago</i>", "<b>2</b><i>2 hours ago</i>"),
@@ -241,14 +244,12 @@ def test_aligned_places_are_equal_and_rise(old, new):
     assert all(list(side) == sorted(set(side)) for side in zip(*pairs, strict=True))
 
 
-soup = st.lists(
-    st.sampled_from(
-        "<table> <tr> <td> <th> </td> </tr> </table> <li> <ul> </ul> <br> <h2> </h2> <dt> <dd> <p> "
-        "<a\thref=/x> </a> <img\tsrc=i> <div\tclass=c> </div> <time\tdatetime=1> </time> <pre> "
-        "<svg> <x-y> 1 word \u200b &nbsp; 2\tdays\tago".split(" ")  # noqa: SIM905
-    ),
-    max_size=25,
-).map("".join)
+SCRAPS = (
+    "<table> <tr> <td> <th> </td> </tr> </table> <li> <ul> </ul> <br> <h2> </h2> <dt> <dd> <p> "
+    "<a\thref=/x> </a> <img\tsrc=i> <div\tclass=c> </div> <time\tdatetime=1> </time> <pre> "
+    "<svg> <x-y> 1 word \u200b &nbsp; 2\tdays\tago"
+)
+soup = st.lists(st.sampled_from(SCRAPS.split(" ")), max_size=25).map("".join)
 
 
 @given(soup, soup)

@@ -68,3 +68,13 @@ async def test_an_unchanged_feed_is_not_sent_again_and_a_revoked_one_is_gone(qui
     assert [await status(feed["url"]), await status(renewed["url"])] == [404, 200]
     await quilt.call("DELETE", f"/v1/feeds/{feed['id']}")
     assert await status(renewed["url"]) == 404
+
+
+async def test_a_new_price_is_an_entry_and_an_edited_headline_is_not(quilt, news, stranger):
+    url = await feed_of(quilt, component_id=news.id)
+    edited = listing(*"AB").replace("Story A", "Better words")
+
+    await news.becomes(edited, edited.replace("Story B</a>", "Story B</a> now €5"))
+
+    titles = [entry.title for entry in await read(stranger, url)]
+    assert titles == ["On the board: Story B now €5", "Story A", "Story B"]

@@ -99,6 +99,12 @@ def test_a_header_row_names_the_columns_and_a_picked_row_is_an_item():
     assert [item.cells for item in content(html, "#gold").items] == [("Gold", "12")]
 
 
+def test_an_items_link_is_safe_to_show():
+    items = content("<li><a href=' JavaScript:go()'>A</a><li><a href=vbscript:go>B</a>").items
+
+    assert [item.link for item in items] == [None, None]
+
+
 def test_prose_has_no_items():
     assert not content("<h2>Weather</h2><p>Rain.</p><p>Wind.</p><a href=/more>More</a>").items
 

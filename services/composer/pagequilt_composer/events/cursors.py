@@ -10,6 +10,7 @@ from pagequilt.records.subscriptions import DeliveryCursor, Subscription, cursor
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.runtime import Runtime
 from pagequilt.store import ConflictError, Store
+from pagequilt_composer.events.scopes import may_concern
 
 _LOOK_BACK = 20  # events read at a time in search of where a subscription starts
 
@@ -87,8 +88,9 @@ async def hurry(runtime: Runtime, subscription_id: str) -> None:
             )
 
 
-async def drop_idle(store: Store, subscription_id: str) -> None:
-    for cursor in await cursors_of(store, subscription_id):
-        if cursor.due is None:
+async def drop_stale(store: Store, subscription: Subscription) -> None:
+    """Cursors left from an earlier scope, which a wider one would resume far in the past."""
+    for cursor in await cursors_of(store, subscription.id):
+        if not may_concern(subscription, cursor.source_id):
             with suppress(ConflictError):
                 await store.delete(DeliveryCursor, cursor.id, expect=cursor.revision)

@@ -60,10 +60,10 @@ class Dispatcher:
                     self._start(await owe(self._runtime, subscription, source.id, event.data.seq))
 
     async def _start_due(self) -> None:
-        above, now = None, self._runtime.clock()
+        above, soon = None, self._runtime.clock() + POLL_SECONDS
         while True:
             due = await self._runtime.store.find(
-                DeliveryCursor, order="due", above=above, below=now, limit=_BATCH
+                DeliveryCursor, order="due", above=above, below=soon, limit=_BATCH
             )
             for cursor in due:
                 self._start(cursor)

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -11,6 +12,7 @@ from uuid import NAMESPACE_URL, uuid5
 from pagequilt.clips import load_clip
 from pagequilt.engine.content import Change, Item, ItemView, difference
 from pagequilt.engine.content.ages import without_ages
+from pagequilt.engine.content.numbers import CURRENCY
 from pagequilt.engine.content.targets import link_target
 from pagequilt.events import Event
 from pagequilt.store import Store
@@ -121,19 +123,25 @@ async def _told_by(store: Store, component: Followed, event: Event) -> list[Entr
         whole = await asyncio.to_thread(difference, *versions)
         added = whole.items.added[:MOST_ITEMS_AT_ONCE] if whole else added
     entries = _of_items(component, added, seq, at)
-    if _is_news_itself(change):
+    if _is_news_itself(change, event.data.text):
         gained = (each.text for each in change.diff if (each.op, each.kind) == ("added", "text"))
         entries.append(about_the_block(next(gained, change.summary), _marked_up(change)))
     return entries
 
 
-def _is_news_itself(change: Change) -> bool:
-    """A change to a block that is no list, or to the figures in a table's rows."""
+def _is_news_itself(change: Change, text: str) -> bool:
+    """Whether a change that adds no item deserves an entry. Edited headlines in a list do not."""
     if change.added:
         return False
     if change.changed:
-        return any(not each.after.link for each in change.changed)
+        return any(_is_data(each.after, text) for each in change.changed)
     return not (change.removed or change.reordered)
+
+
+def _is_data(item: ItemView, block_text: str) -> bool:
+    """A row of figures, something with a price, or nearly all that the block holds."""
+    own = " ".join(item.cells)
+    return not item.link or bool(re.search(CURRENCY, own)) or len(own) > 0.7 * len(block_text)
 
 
 def _of_items(

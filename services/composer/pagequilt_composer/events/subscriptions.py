@@ -91,7 +91,7 @@ async def edit_subscription(
     """Change the fields given. Whatever is waiting is then tried at once."""
     edited = await _edited(runtime, user, subscription, draft.given(*SCOPE_FIELDS))
     if edited.since != subscription.since:
-        await cursors.drop_idle(runtime.store, subscription.id)  # they would start in the past
+        await cursors.drop_stale(runtime.store, subscription)
     edited = await runtime.store.put(edited)
     await cursors.hurry(runtime, subscription.id)
     return await view_of(runtime.store, edited)

@@ -59,6 +59,7 @@ async def post(
             content=body,
             max_bytes=_ANSWER_BYTES,
             truncate=True,
+            wants_body=lambda status, _: status >= 400,
             timeout=runtime.settings.delivery_timeout,
         )
     except FetchError as error:

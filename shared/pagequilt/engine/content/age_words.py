@@ -173,7 +173,8 @@ LANGUAGES = (
     Language(  # Indonesian and Malay
         "",
         "yang lalu|yg lalu|lalu",
-        "dtk|detik|saat; mnt|min|menit|minit; jam; h|hari; mgg|mgu|mng|minggu; bln|bulan; thn|tahun",
+        "dtk|detik|saat; mnt|min|menit|minit; jam; h|hari; "
+        "mgg|mgu|mng|minggu; bln|bulan; thn|tahun",
         "se|beberapa",
         "sekitar",
         "baru saja",

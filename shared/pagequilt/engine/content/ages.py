@@ -15,6 +15,8 @@ _DAY = 86400
 _UNIT_SECONDS = (1, 60, 3600, _DAY, 7 * _DAY, 30 * _DAY, 365 * _DAY)
 # What makes a length of time a delay or a deadline: "il y a 2 jours de retard", "3日前まで".
 _NOT_AN_AGE = r"(?! d[e'’]\b|まで|까지)"
+_NOT_IN_A_DATE = r"(?<![\d月월:])(?<!월 )"  # "3月5日前" is "before 5 March"
+_NAMED_TIME = re.compile(r"now|last (?:week|month|year)|(?:last )?[a-z]{3,6}day", re.I)
 _SPELT_OUT = re.compile(
     r"\d[:./-]\d|\d{4}|\d月|\b(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])", re.I
 )
@@ -61,7 +63,7 @@ def tells_same_time(old: str, new: str) -> bool:
     if _DIGITS.sub("", old) == _DIGITS.sub("", new) and _SPELT_OUT.search(new):
         return False  # another date or hour, and a datetime that nobody updated
     return all(
-        _DIGITS.search(text) or text.lower() == "now" or without_ages(text)[1]
+        _DIGITS.search(text) or _NAMED_TIME.fullmatch(text) or without_ages(text)[1]
         for text in (old, new)
     )
 
@@ -87,9 +89,9 @@ def _cues() -> list[tuple[str, Language]]:
 @cache
 def _pattern(language: Language) -> re.Pattern[str]:
     units = [unit.strip() for unit in language.units.split(";")]
-    number = r"\d{1,4}" + (f"|{language.one}" if language.one else "")
+    number = r"\d{1,3}" + (f"|{language.one}" if language.one else "")
     about = f"(?:(?:{language.about}) ?)?" if language.about else ""
-    start, end = (r"(?<!\w)", r"(?!\w)") if language.spaced else (r"(?<!\d)", "")
+    start, end = (r"(?<!\w)", r"(?!\w)") if language.spaced else (_NOT_IN_A_DATE, "")
 
     def length(side: str) -> str:
         named = "|".join(f"(?P<{side}{place}>{unit})" for place, unit in enumerate(units))

@@ -56,7 +56,7 @@ def rows_of(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Row]:
         for op, texts, others in sides:
             for at, text in enumerate(texts):
                 yield Row(op, "text", text, others[at] if at < len(others) else "")
-        yield from (row for row in _target_rows(old, new) if row.kind == "image")
+        yield from _target_rows(old, new, ["image"])
     else:
         yield from (Row("same", "text", text) for text in after)
         yield from _target_rows(old, new)
@@ -90,12 +90,16 @@ def _texts(lines: Sequence[Line]) -> list[str]:
     return [plain(line.text) for line in lines if line.text.strip(CELL)]
 
 
-def _target_rows(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Row]:
-    links = [{link_target(url): url for line in side for url in line.links} for side in (old, new)]
-    images = [
-        {picture_target(url): url for line in side for url in line.images} for side in (old, new)
-    ]
-    kinds: tuple[tuple[Kind, list[dict[str, str]]], ...] = (("link", links), ("image", images))
-    for kind, (before, after) in kinds:
+def _target_rows(
+    old: Sequence[Line], new: Sequence[Line], kinds: Sequence[Kind] = ("link", "image")
+) -> Iterator[Row]:
+    for kind in kinds:
+        before, after = _targets(old, kind), _targets(new, kind)
         yield from (Row("removed", kind, url) for key, url in before.items() if key not in after)
         yield from (Row("added", kind, url) for key, url in after.items() if key not in before)
+
+
+def _targets(lines: Sequence[Line], kind: Kind) -> dict[str, str]:
+    if kind == "link":
+        return {link_target(url): url for line in lines for url in line.links}
+    return {picture_target(url): url for line in lines for url in line.images}

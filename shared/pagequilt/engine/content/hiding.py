@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
-from pagequilt.engine.clipping.sheets import sheets_of
 from pagequilt.engine.page import Page
 
 _NEVER_SHOWN = frozenset(
@@ -33,12 +33,15 @@ class _Rules(NamedTuple):
     showing: set[str]  # the classes and ids of elements that some rule may show
 
 
+_rules_of_page: WeakKeyDictionary[Page, _Rules] = WeakKeyDictionary()
+
+
 class Hiding:
     def __init__(self, page: Page, block: LexborNode) -> None:
         self._block = block
-        self._rules = _rules_in(
-            tuple(sheet.text for sheet in sheets_of(page) if sheet.text and not sheet.conditions)
-        )
+        if page not in _rules_of_page:
+            _rules_of_page[page] = _rules_in(tuple(map(_css_of, page.dom.css("style"))))
+        self._rules = _rules_of_page[page]
         self._matches: dict[str, set[int]] = {}
 
     def hides(self, node: LexborNode, tag: str, attributes: Mapping[str, str | None]) -> bool:
@@ -64,6 +67,13 @@ class Hiding:
             with suppress(SelectolaxError):
                 self._matches[selector] = {node.mem_id for node in self._block.css(selector)}
         return self._matches[selector]
+
+
+def _css_of(style: LexborNode) -> str:
+    is_for_all = (style.attributes.get("media") or "all") in ("all", "screen")
+    # What a <noscript> hides is what a visitor's browser shows.
+    in_noscript = style.parent is not None and style.parent.tag == "noscript"
+    return style.text() if is_for_all and not in_noscript else f"@media{{{style.text()}}}"
 
 
 @lru_cache(maxsize=16)  # a site's CSS rarely changes between checks

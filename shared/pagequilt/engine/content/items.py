@@ -22,6 +22,7 @@ _GROUP_SHARE = 0.75  # a box is a group of items, not an item, when they hold th
 _LIST_SHARE = 0.25  # with less of its text in items, a block is prose
 _HEADLINE_LENGTH = 20  # characters; "Continue reading" and "120 comments" are shorter
 _TITLE_LENGTH = 60
+_SAFE_SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:", "magnet:")  # to put in an href
 _RANK = re.compile(r"#?\d{1,4}[.)]?")
 _LETTER = re.compile(r"[^\W\d]")
 
@@ -197,9 +198,10 @@ def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: La
     cells = tuple(plain(CELL.join([line.text for line in lines if line.text])).split(CELL))
     title, link = heading or _title_among(cells, anchors)
     images = (image for line in lines for image in line.images if is_web_url(image))
+    links = (link, *(link for line in lines for link in line.links))
     return Item(
         title=title,
-        link=link or next((link for line in lines for link in line.links), None),
+        link=next((link for link in links if link and link.startswith(_SAFE_SCHEMES)), None),
         image=next(images, None),
         cells=cells if any(cells) else (),
         start=box.start,

@@ -8,17 +8,17 @@ from pagequilt.engine.content.model import SEAM, Content
 
 DecimalMark = Literal[".", ","]
 
-_CURRENCY = r"[$€£¥₹₽₩₺₪₫₴฿₿円元]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr|zł|Kč|Ft)"
+CURRENCY = r"[$€£¥₹₽₩₺₪₫₴฿₿円元]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr|zł|Kč|Ft)"
 _NUMBER = re.compile(
     rf"""(?x)
-    (?P<sign>(?<![\w.,])[-−–])? (?P<before>(?:{_CURRENCY})[ \0]*)? (?P<late_sign>(?<!\w)[-−])?
+    (?P<sign>(?<![\w.,])[-−–])? (?P<before>(?:{CURRENCY})[ \0]*)? (?P<late_sign>(?<!\w)[-−])?
     (?P<digits>
         \d{{1,3}} (?:[ '’]\d{{3}})+ (?!\d) (?:[.,]\d+)?
         | \d+ (?:[.,]\d+)*
         | (?<![\w.,])\.\d+
     )
     (?:\0(?P<cents>\d\d)(?!\d))?  # 9<sup>99</sup>
-    (?P<after>(?:[.,][-–])?[ \0]*(?:{_CURRENCY})(?![ \0]?\d))?
+    (?P<after>(?:[.,][-–])?[ \0]*(?:{CURRENCY})(?![ \0]?\d))?
     """
 )
 _SEAM_AT_MARK = re.compile(rf"{SEAM}?([.,]){SEAM}?(?=\d)")

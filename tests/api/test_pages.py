@@ -54,7 +54,7 @@ async def test_a_tile_says_when_it_cannot_be_trusted(quilt, site, advance):
         await quilt.refresh(source)
         tile = (await read(quilt, page)).css_first("article")
         assert "Sun over the harbour" in tile.text()
-        return notice.text() if (notice := tile.css_first(".notice")) else None
+        return notice.text().strip() if (notice := tile.css_first(".notice")) else None
 
     assert (await notice_after("Oops", status=500)).startswith("Stale. The site answered HTTP 500")
     assert (await notice_after(town(forecast=None))).startswith("Missing.")
@@ -79,7 +79,7 @@ async def test_no_replica_serves_a_page_from_before_a_change(quilt, replica, sit
 
     # No message tells of this, as when the broker is down.
     await quilt.runtime.store.update(Pin, weather, lambda pin: pin.but(title="Sky"))
-    assert (await read(replica, page)).css_first("h2").text().startswith("Sky")
+    assert (await read(replica, page)).css_first("article h2").text().strip().startswith("Sky")
     await quilt.call("DELETE", f"/v1/pages/{page}")
     refusal(await replica.api.get(f"/p/{page}"), 404)
 

@@ -59,6 +59,8 @@ async def test_lists_come_in_parts(composer):
         part = await composer.get("/v1/sources", limit=2, after=part["next"])
         listed.append([source["id"] for source in part["items"]])
     assert listed == [made[:2], made[2:4], made[4:]]
+    same_url = await composer.get("/v1/sources", url=" A.test/3#top")
+    assert [source["id"] for source in same_url["items"]] == [made[3]]
 
 
 async def test_a_source_says_how_it_is_doing(quilt, site):

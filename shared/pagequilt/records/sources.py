@@ -16,7 +16,7 @@ class Source(Announced):
     """One user's following of one URL."""
 
     collection = "sources"
-    indexes = (("owner_id",), ("target_id",), ("unannounced",))
+    indexes = (("owner_id",), ("owner_id", "url"), ("target_id",), ("unannounced",))
 
     owner_id: str
     url: str

@@ -1,8 +1,11 @@
 """/v1/sources"""
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from pagequilt.records.sources import Source
+from pagequilt.urls import read_typed_url
 from pagequilt_composer.access import CurrentRuntime, CurrentUser, runtime_of
 from pagequilt_composer.owned import OwnedSource
 from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
@@ -46,10 +49,15 @@ async def create_source(
 
 @router.get("")
 async def list_sources(
-    runtime: CurrentRuntime, user: CurrentUser, after: After = None, limit: Limit = DEFAULT_LIMIT
+    runtime: CurrentRuntime,
+    user: CurrentUser,
+    url: Annotated[str | None, Query(description="Only those of this URL, as typed.")] = None,
+    after: After = None,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> Listing[SourceView]:
     store = runtime.store
-    sources, next = await find_part(store, Source, {"owner_id": user.id}, after, limit)
+    where = {"owner_id": user.id} | ({} if url is None else {"url": read_typed_url(url)})
+    sources, next = await find_part(store, Source, where, after, limit)
     statuses = await load_statuses(store, sources)
     return Listing(items=[await view_of_source(store, s) for s in statuses.values()], next=next)
 

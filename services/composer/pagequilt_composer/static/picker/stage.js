@@ -3,6 +3,7 @@
 import { fill, h } from "../kit/dom.js";
 
 const DESKTOP_WIDTH = 1280; // what most pages are laid out for
+const WIDEST_PAGE = 1600; // beyond this it is a carousel that sticks out, not the page
 const PHONE_WIDTH = 700; // a narrower stage shows the page's own small layout instead
 
 export class Stage {
@@ -62,9 +63,16 @@ export class Stage {
   #fit() {
     const { clientWidth: width, clientHeight: height } = this.element;
     if (!width) return;
-    this.#scale = width < PHONE_WIDTH ? 1 : Math.min(1, width / DESKTOP_WIDTH);
+    const layOutAt = (pageWidth) => {
+      this.#scale = width / pageWidth;
+      Object.assign(this.#frame.style, { width: `${pageWidth}px`, height: `${height / this.#scale}px`, transform: `scale(${this.#scale})` });
+    };
     this.#window.style.height = `${height}px`;
-    Object.assign(this.#frame.style, { width: `${width / this.#scale}px`, height: `${height / this.#scale}px`, transform: `scale(${this.#scale})` });
+    const usual = width < PHONE_WIDTH ? width : Math.max(width, DESKTOP_WIDTH);
+    layOutAt(usual);
+    // A page that does not fit is shrunk until it does, since the stage scrolls only down.
+    const needed = this.document?.scrollingElement?.scrollWidth;
+    if (needed > usual) layOutAt(Math.min(needed, Math.max(usual, WIDEST_PAGE)));
     this.#follow();
   }
 

@@ -4,7 +4,7 @@ import { checkNow } from "../kit/checks.js";
 import { button, h, say } from "../kit/dom.js";
 import { badge, card, count, crumb, deleteButton, facts, heading, hint, linkButton, listing, row } from "../kit/parts.js";
 import { duration, when } from "../kit/time.js";
-import { editSource, RENDER_MODES } from "./source-settings.js";
+import { editSource } from "./source-settings.js";
 
 export default async function sourceScreen({ id, signal, reload }) {
   const path = `/v1/sources/${id}`;
@@ -38,9 +38,9 @@ export default async function sourceScreen({ id, signal, reload }) {
         ["Last check", when(source.checked_at)],
         ["Last success", when(source.succeeded_at)],
         ["Next check", when(source.next_check_at, "not scheduled")],
-        ["Interval, adapted to changes", source.interval ? duration(source.interval) : "not known yet"],
+        ["Present interval", source.interval ? duration(source.interval) : "not known yet"],
         ["Checks", [source.checks, source.failures > 0 && `, the last ${source.failures} failed`]],
-        ["Uses a browser", [new Map(RENDER_MODES).get(source.render), source.render === "auto" && (source.rendered ? ": it does" : ": it does not")]],
+        ["Uses a browser", source.render === "auto" ? (source.rendered ? "yes, as the page needs it" : "not needed") : source.render],
         ["Cookies", source.cookie_names.join(", ") || "none"],
         ["Headers", source.header_names.join(", ") || "none"],
       ]),

@@ -1,0 +1,1 @@
+"""A sample site that updates and redesigns itself, and a personal page that follows it."""

@@ -1,0 +1,43 @@
+"""A real browser on the running product. Every test also fails on a script error."""
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.support.browser import LOOPBACK_ONLY, require_browser
+
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+async def browser():
+    program = require_browser()
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=program, args=[LOOPBACK_ONLY])
+        yield browser
+        await browser.close()
+
+
+@pytest.fixture
+async def new_tab(quilt, browser):
+    """Each is another person's browser."""
+    errors = []
+
+    async def new_tab():
+        tab = await browser.new_page(base_url=quilt.url, viewport={"width": 1400, "height": 900})
+        tab.set_default_timeout(PATIENCE_MS)
+        tab.on("pageerror", errors.append)
+        return tab
+
+    yield new_tab
+    assert errors == []
+
+
+@pytest.fixture
+async def tab(quilt, new_tab):
+    """Signed in as the administrator, by a one-time link."""
+    tab = await new_tab()
+    me = await quilt.get("/v1/me")
+    await tab.goto((await quilt.post(f"/v1/users/{me['id']}/link"))["link"])
+    await expect(tab.get_by_role("navigation")).to_be_visible()
+    return tab

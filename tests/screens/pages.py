@@ -1,0 +1,44 @@
+"""A small site for the screens to follow."""
+
+from tests.support.site import document
+
+
+def town_page(headlines=("Harbour reopens",), forecast="Sunny", weather_heading="Weather"):
+    items = "".join(
+        f'<li><a href="/news/{len(each)}">{each}</a></li>'
+        for each in (*headlines, "Tram line approved", "Library open late")
+    )
+    weather = f"""<section id=w><h2>{weather_heading}</h2>
+        <p>Today in the valley: <b>{forecast}</b></p></section>"""
+    return document(
+        f"""<main><section><h2>Top stories</h2><ul>{items}</ul></section>
+        {weather if forecast else ""}
+        <section><h2>Sport</h2><p>Rovers draw again at home</p></section></main>""",
+        "The Valley",
+        "<style>section { margin: 20px; padding: 10px; border: 1px solid }</style>",
+    )
+
+
+async def followed_town(quilt, site):
+    """Its source, and a personal page with a tile for each section."""
+    source = await quilt.add_source(site.publish(town_page()))
+    pinned = [await quilt.pin(source, f"section:nth-child({n})") for n in (1, 2, 3)]
+    return source, await quilt.post("/v1/pages", {"title": "Morning", "components": pinned})
+
+
+def tile(tab, title):
+    return tab.locator(".tile", has=tab.get_by_role("heading", name=title, exact=True))
+
+
+def clip_in(tile):
+    return tile.frame_locator("iframe").locator("body")
+
+
+async def centre_of(locator):
+    box = await locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+async def click_in_picker(tab, text):
+    await tab.locator(".outline.offered").first.wait_for()
+    await tab.mouse.click(*await centre_of(tab.frame_locator(".stage iframe").get_by_text(text)))

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 # A blob is written before the record that names it, and read after. No such gap lasts this long.
 GRACE_SECONDS = 900.0
+LESSON_PASSES = 6  # trimming lessons costs 0.2 ms a pinned component even when nothing changed
 _LOOK_SECONDS = 60.0
 _BATCH = 500
 

@@ -42,7 +42,7 @@ async def until_status(client, url, status):
     await eventually(has_it, f"{status} from {url}", seconds=180)
 
 
-@pytest.mark.settings(probe_port=0, log_level="DEBUG", host_dealy=1)
+@pytest.mark.settings(probe_port=0, log_level="INFO", host_dealy=1)
 async def test_serve_shows_its_work_in_metrics_and_logs(environment, site, tmp_path):
     async with quilt_as_processes(environment, tmp_path) as quilt:
         (server,) = quilt.processes
@@ -69,8 +69,8 @@ async def test_serve_shows_its_work_in_metrics_and_logs(environment, site, tmp_p
 
     lines = logged(server)
     trace = [line for line in lines if line["message"].endswith("fetched")][-1]["trace_id"]
-    story = " ".join(line["message"] for line in lines if line.get("trace_id") == trace)
-    assert "fetcher.refresh.http" in story and "segmenter.readings" in story
+    loggers = {line["logger"].split(".")[0] for line in lines if line.get("trace_id") == trace}
+    assert loggers >= {"pagequilt_fetcher", "pagequilt_segmenter"}
     assert any("Did you mean PAGEQUILT_HOST_DELAY?" in line["message"] for line in lines)
     assert "a-secret-cookie" not in server.log.read_text()
     data = tmp_path / "data"

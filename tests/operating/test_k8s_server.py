@@ -165,7 +165,7 @@ def test_prometheus_fires_each_alert_on_its_fault_and_none_when_all_is_well(tmp_
     ]
     plan = {"rule_files": [str(rules)], "evaluation_interval": "5m", "tests": cases}
     (tmp_path / "cases.yaml").write_text(yaml.dump(plan))
-    promtool = conda_program("promtool", "prometheus", "2.34.0")
+    promtool = debian_program("promtool", "prometheus")
 
-    subprocess.run([*promtool, "test", "rules", tmp_path / "cases.yaml"], check=True)
+    subprocess.run([promtool, "test", "rules", tmp_path / "cases.yaml"], check=True)
     assert rules.read_text().count("- alert:") == len(faults)

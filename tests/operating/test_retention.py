@@ -85,6 +85,26 @@ async def test_a_block_lost_for_years_keeps_its_last_clip_and_is_found_again(qui
     assert (event["type"], event["data"]["seq"]) == ("component.recovered", 5)
 
 
+@pytest.mark.settings(keep_events=1)
+async def test_an_event_stays_while_a_subscriber_is_owed_it(quilt, site, other_site):
+    source, _ = await followed_through(quilt, site, ["Rain"])
+    hook = other_site.publish("", "/hook", status=500)
+    subscription = await quilt.post("/v1/subscriptions", {"url": hook, "source_id": source})
+    for forecast in ("Hail", "Fog"):
+        site.publish(front_page(forecast))
+        await quilt.refresh(source)
+    await eventually(lambda: other_site.requests)
+
+    async def left_after(days):
+        await trim(quilt.runtime, days)
+        return [event["data"]["seq"] for event in await quilt.events(source)]
+
+    assert await left_after(999) == [2, 3]
+    await quilt.call("PATCH", f"/v1/subscriptions/{subscription['id']}", {"paused": True})
+    assert await left_after(1) == [2, 3]
+    assert await left_after(999) == []
+
+
 async def test_nothing_is_left_of_a_source_whose_deletion_nobody_heard_of(quilt, site):
     runtime, store = quilt.runtime, quilt.runtime.store
     source, component = await followed_through(quilt, site, ["Rain"])

@@ -8,6 +8,7 @@ from contextlib import (
     AsyncExitStack,
     asynccontextmanager,
     contextmanager,
+    suppress,
 )
 from pathlib import Path
 
@@ -100,7 +101,8 @@ def sole_use_of(folder: Path) -> Iterator[None]:
                 f"Another pagequilt (process {holder}) is already using the data folder {folder}. "
                 "Stop it, or choose another folder with --data."
             ) from None
-        os.pwrite(descriptor, b"%-20d" % os.getpid(), 0)
+        with suppress(OSError):  # a full disk is for the store to report
+            os.pwrite(descriptor, b"%-20d" % os.getpid(), 0)
         yield
     finally:
         os.close(descriptor)

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator
+from math import inf
 
 from pagequilt.clips import clip_key, clips_of_source
 from pagequilt.events import Event
 from pagequilt.records.sources import Source
+from pagequilt.records.subscriptions import DeliveryCursor, Subscription
 from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
 from pagequilt.retention import (
     blobs_under,
@@ -55,16 +57,34 @@ async def _trim_source(runtime: Runtime, source_id: str) -> None:
         needed |= {index.blob, *(clip_key(entry.id, entry.clip) for entry in index.entries)}
 
     oldest = began - settings.keep_history_days * DAY
+    owed_after, awaited_after = await _undelivered(store, source_id)
     kept: Counter[str] = Counter()
     expired = []
     async for logged in _newest_first(store, source_id):
-        if logged.at < oldest or kept[logged.component_id] >= settings.keep_events:
+        is_old = logged.at < oldest and logged.seq <= awaited_after
+        is_surplus = kept[logged.component_id] >= settings.keep_events and logged.seq <= owed_after
+        if is_old or is_surplus:
             expired.append(logged.id)
         else:
             kept[logged.component_id] += 1
             needed |= _clips_in(logged.event)
     await delete_records(store, LoggedEvent, expired[::-1])
     await delete_unneeded_blobs(store, blobs, needed, began)
+
+
+async def _undelivered(store: Store, source_id: str) -> tuple[float, float]:
+    """The numbers after which events are owed to any subscription, and to one that is not paused.
+
+    What a paused one is owed still expires with age, or one forgotten webhook would fill the disk.
+    """
+    owed_after = awaited_after = inf
+    async for cursor in store.scan(DeliveryCursor, {"source_id": source_id}):
+        if cursor.seq < cursor.heard and (
+            subscription := await store.get(Subscription, cursor.subscription_id)
+        ):
+            owed_after = min(owed_after, cursor.seq)
+            awaited_after = min(awaited_after, inf if subscription.paused else cursor.seq)
+    return owed_after, awaited_after
 
 
 def _clips_in(event: Event) -> set[str]:

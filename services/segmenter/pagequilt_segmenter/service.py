@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from pagequilt.background import SWEEP_SECONDS, every
 from pagequilt.queues import READINGS
-from pagequilt.retention import periodically
+from pagequilt.retention import LESSON_PASSES, periodically
 from pagequilt.runtime import Runtime
 from pagequilt_segmenter.retention import HISTORY_PASSES, trim_history, trim_samples
 from pagequilt_segmenter.segmenter import Segmenter
@@ -19,7 +19,7 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
     async with (
         runtime.bus.consume(READINGS, segmenter.on_reading_requested, concurrency=concurrency),
         every(SWEEP_SECONDS, segmenter.sweep),
-        periodically(runtime, "samples", trim_samples),
+        periodically(runtime, "samples", trim_samples, passes=LESSON_PASSES),
         periodically(runtime, "history", trim_history, passes=HISTORY_PASSES),
     ):
         yield

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from pagequilt.queues import SAMPLES
-from pagequilt.retention import periodically
+from pagequilt.retention import LESSON_PASSES, periodically
 from pagequilt.runtime import Runtime
 from pagequilt_trainer.generations import on_samples_stored
 from pagequilt_trainer.retention import trim
@@ -15,6 +15,6 @@ from pagequilt_trainer.retention import trim
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     async with (
         runtime.bus.consume(SAMPLES, partial(on_samples_stored, runtime), concurrency=2),
-        periodically(runtime, "signatures", trim),
+        periodically(runtime, "signatures", trim, passes=LESSON_PASSES),
     ):
         yield

@@ -93,12 +93,13 @@ class RabbitBus(Bus):
             running.add(task)
             task.add_done_callback(running.discard)
 
-        async def subscribe(channel: AbstractChannel) -> None:
+        async def subscribe(channel: AbstractChannel) -> AbstractQueue:
             nonlocal subscription
             await channel.set_qos(prefetch_count=concurrency)
             await topology.declare_exchanges(channel)
             declared = await topology.declare_work_queue(channel, queue)
             subscription = declared, await declared.consume(receive)
+            return declared
 
         async with self._inward.subscribed(subscribe):
             try:
@@ -118,7 +119,7 @@ class RabbitBus(Bus):
         async def receive(delivery: AbstractIncomingMessage) -> None:
             tell_listener(message, handler, delivery.body)
 
-        async def subscribe(channel: AbstractChannel) -> None:
+        async def subscribe(channel: AbstractChannel) -> AbstractQueue:
             await topology.declare_exchanges(channel)
             copies = await channel.declare_queue(
                 exclusive=True, auto_delete=True, arguments={"x-max-length": _LISTENER_BACKLOG}
@@ -126,6 +127,7 @@ class RabbitBus(Bus):
             for topic in topics:
                 await copies.bind(exchange_for(topic), topic)
             await copies.consume(receive, no_ack=True)
+            return copies
 
         async with self._inward.subscribed(subscribe):
             yield

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 import aio_pika
-from aio_pika.abc import AbstractChannel, AbstractConnection
+from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractQueue
 from aio_pika.exceptions import (
     CONNECTION_EXCEPTIONS,
     InvalidFrameError,
@@ -25,9 +25,10 @@ log = logging.getLogger(__name__)
 ANSWER_SECONDS = 15.0  # a frozen broker would leave a caller waiting for ever
 _HEARTBEAT_SECONDS = 20
 _RETRY_SECONDS = 0.5
+_VERIFY_SECONDS = 20.0
 _CLOSE_SECONDS = 3.0
 
-SetUp = Callable[[AbstractChannel], Awaitable[object]]
+Subscribe = Callable[[AbstractChannel], Awaitable[AbstractQueue]]
 
 
 @asynccontextmanager
@@ -84,6 +85,18 @@ def explain_refusal(error: UnavailableError) -> PagequiltError:
     return error
 
 
+async def _until_lost(channel: AbstractChannel, queue_name: str, lost: asyncio.Event) -> None:
+    """A missed notice would stall the queue for good, so also ask the broker now and then."""
+    while True:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(lost.wait(), _VERIFY_SECONDS)
+            return
+        async with answering():
+            queue = await channel.declare_queue(queue_name, passive=True)
+        if not queue.declaration_result.consumer_count:
+            return
+
+
 class Link:
     def __init__(self, url: URL) -> None:
         self._url = url
@@ -112,7 +125,7 @@ class Link:
                 await close_quietly(channel)
 
     @asynccontextmanager
-    async def subscribed(self, subscribe: SetUp) -> AsyncIterator[None]:
+    async def subscribed(self, subscribe: Subscribe) -> AsyncIterator[None]:
         """Call `subscribe` on a new channel now, and again whenever the subscription is lost."""
         tried = asyncio.Event()
 
@@ -125,9 +138,9 @@ class Link:
                     channel.close_callbacks.add(lambda *_: lost.set())
                     underlay = await channel.get_underlay_channel()
                     underlay.on_consumer_cancel_callbacks.add(lambda _: lost.set())
-                    await subscribe(channel)
+                    queue = await subscribe(channel)
                 tried.set()
-                await lost.wait()
+                await _until_lost(channel, queue.name, lost)
             finally:
                 tried.set()
                 if channel:

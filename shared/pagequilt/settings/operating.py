@@ -67,5 +67,5 @@ class OperatingSettings(SettingsGroup):
     retention_seconds: float = Field(
         default=3600.0,
         gt=0,
-        description="The time between passes that remove old data; every 24th trims history.",
+        description="The time between passes that remove old data; some kinds skip passes.",
     )

@@ -30,6 +30,7 @@ _PART_BYTES = 8 << 20  # a document holds 16 MiB at most
 _READY_SECONDS = 3.0
 _DUPLICATE_KEY = 11000
 _NOT_AUTHORISED = (13, 18)
+_TOO_LARGE = (10334, 17419)
 
 
 @contextmanager
@@ -41,6 +42,8 @@ def _translated() -> Iterator[None]:
     except PyMongoError as error:
         details = error.details or {} if isinstance(error, OperationFailure) else {}
         cause = details.get("errmsg") or str(error).partition(" (configured timeouts")[0][:300]
+        if details.get("code") in _TOO_LARGE:
+            raise InputError("MongoDB cannot hold this record: it is over 16 MiB.") from error
         if details.get("code") in _NOT_AUTHORISED:
             raise PagequiltError(f"MongoDB refused PAGEQUILT_MONGO_URL's user: {cause}") from None
         raise UnavailableError(f"MongoDB is not available: {cause}.") from error
@@ -53,7 +56,7 @@ class MongoStore(Store):
         self._prepared: dict[object, Collection] = {}
 
     async def get(self, kind: type[R], id: str) -> R | None:
-        with _translated():
+        with self._trying():
             document = await self._database[kind.collection].find_one({"_id": id})
         return _record_of(kind, document) if document else None
 
@@ -66,7 +69,7 @@ class MongoStore(Store):
     async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
         if not records:
             return []
-        with _translated():
+        with self._trying():
             collection = await self._collection(type(records[0]))
             await self._gate.passed()
             if overwrite:
@@ -99,7 +102,7 @@ class MongoStore(Store):
             return []
         ends = {"$gt": above, "$lt": below}
         bounds = {name: comparable(end) for name, end in ends.items() if end is not None}
-        with _translated():
+        with self._trying():
             cursor = (await self._collection(kind)).find(
                 {**_equal(where), _stored(order): bounds or {"$ne": None}},
                 sort=_keys(index[len(where) :], -1 if descending else 1),
@@ -111,7 +114,7 @@ class MongoStore(Store):
 
     async def count(self, kind: type[R], where: Mapping[str, Key] | None = None) -> int:
         index = index_for(kind, where or {}, None)
-        with _translated():
+        with self._trying():
             collection = await self._collection(kind)
             return await collection.count_documents(_equal(where or {}), hint=_keys(index))
 
@@ -119,7 +122,7 @@ class MongoStore(Store):
         if not ids:
             return
         revision = {} if expect is None else {"revision": expect}
-        with _translated():
+        with self._trying():
             await self._gate.passed()
             result = await self._database[kind.collection].delete_many(
                 {"_id": {"$in": ids}, **revision}
@@ -139,7 +142,7 @@ class MongoStore(Store):
             head = {"size": len(content), "stored_at": time.time(), STAMP: _new_stamp()}
             body = {"parts": list(rest), "content": content[:_PART_BYTES]}
             heads.append(ReplaceOne({"_id": key}, {**head, **body}, upsert=True))
-        with _translated():
+        with self._trying():
             await self._gate.passed()
             if parts:
                 await self._database[BLOB_PARTS].bulk_write(parts)
@@ -147,14 +150,14 @@ class MongoStore(Store):
                 await (await self._blobs()).bulk_write(heads)
 
     async def get_blob(self, key: str) -> bytes | None:
-        with _translated():
+        with self._trying():
             document = await self._database[BLOBS].find_one({"_id": key})
             return await self._content_of(document) if document else None
 
     async def list_blobs(self, prefix: str, *, above: str = "", limit: int = 100) -> list[BlobInfo]:
         if limit <= 0:
             return []
-        with _translated():
+        with self._trying():
             cursor = (await self._blobs()).find(
                 {"_id": {"$gte": prefix, "$gt": above, "$lt": after_prefix(prefix)}},
                 ["size", "stored_at"],
@@ -168,7 +171,7 @@ class MongoStore(Store):
         if not keys:
             return
         blobs, named = self._database[BLOBS], {"_id": {"$in": keys}}
-        with _translated():
+        with self._trying():
             await self._gate.passed()
             doomed = {**named, "stored_at": {"$lt": stored_before}}
             large = await blobs.find({**doomed, "size": {"$gt": _PART_BYTES}}, ["_id"]).to_list()
@@ -179,7 +182,7 @@ class MongoStore(Store):
                     await self._database[BLOB_PARTS].delete_many(parts)
 
     async def export(self) -> AsyncGenerator[Exported, None]:
-        with _translated():
+        with self._trying():
             async with aclosing(export_all(self._database, self._content_of)) as entries:
                 async for entry in entries:
                     yield entry
@@ -191,12 +194,21 @@ class MongoStore(Store):
             return False
         return True
 
+    @contextmanager
+    def _trying(self) -> Iterator[None]:
+        try:
+            with _translated():
+                yield
+        except UnavailableError:
+            self._prepared.clear()  # the cause may be that somebody has dropped an index
+            raise
+
     async def _fetch(
         self, kind: type[R], ids: Sequence[str], fields: list[str] | None = None
     ) -> list[Document]:
         if not ids:
             return []
-        with _translated():
+        with self._trying():
             cursor = self._database[kind.collection].find({"_id": {"$in": list(ids)}}, fields)
             found = {document["_id"]: document for document in await cursor.to_list()}
         return [found[id] for id in ids if id in found]

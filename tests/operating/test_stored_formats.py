@@ -1,0 +1,44 @@
+"""Data folders and backups of every format so far still open, and their blocks are followed."""
+
+import json
+import tarfile
+
+import pytest
+
+from pagequilt.store.format import FORMAT
+from pagequilt.store.kinds import record_kinds
+from tests.operating.make_stored_format import STORED, front_page
+from tests.support.quilt import quilt_in_process
+
+
+# The stored URLs are on 127.0.0.1, at a port that may be anyone's by now.
+@pytest.mark.settings(allow_networks="127.0.0.2/32", keep_history_days=1e6, keep_crawls_days=1e6)
+@pytest.mark.parametrize("form", ["data folder", "backup"])
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+async def test_it_opens_and_carries_on(version, form, environment, pagequilt, other_site, tmp_path):
+    folder = tmp_path if form == "data folder" else tmp_path / "unpacked"
+    with tarfile.open(STORED / f"format-{version}.tar.xz") as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(folder)
+    if form == "backup":
+        assert (await pagequilt("restore", folder / "backup")).returncode == 0
+    ids = json.loads((folder / "ids.json").read_text())
+
+    async with quilt_in_process(environment) as quilt:
+        store = quilt.runtime.store
+        for kind in record_kinds().values():
+            await store.find(kind, limit=1000)  # raises if a record no longer fits its kind
+        assert [event["id"] for event in await quilt.events(ids["source"])] == ids["events"]
+        assert "Fog" in (await quilt.api.get(f"/p/{ids['page']}")).text
+        tides = await quilt.component(ids["tides"])
+        assert tides["state"] == "missing" and "10:05" in tides["text"]
+        assert len((await quilt.get(f"/v1/components/{ids['weather']}/history"))["items"]) == 3
+        assert len((await quilt.get(f"/v1/crawls/{ids['crawl']}/pages"))["items"]) == 2
+        assert (await quilt.get(f"/v1/subscriptions/{ids['subscription']}"))["url"]
+
+        other_site.publish(front_page("Sun", "11:40"))
+        await quilt.call("PATCH", f"/v1/sources/{ids['source']}", {"url": other_site.url})
+        await quilt.refresh(ids["source"])
+
+        assert "Sun" in await quilt.text_of(ids["weather"])
+        assert "11:40" in await quilt.text_of(ids["tides"])

@@ -1,0 +1,93 @@
+"""What only the adapters on servers have to cope with."""
+
+from contextlib import suppress
+
+import aio_pika
+import pytest
+from pymongo import MongoClient
+
+from pagequilt.bus.rabbit import open_rabbit
+from pagequilt.errors import InputError, UnavailableError
+from pagequilt.store.mongo import open_mongo
+from tests.ports.test_bus import JOBS, Handled, Job
+from tests.ports.test_store import Note
+from tests.support.waiting import eventually
+
+
+def once_available(call):
+    async def attempt():
+        with suppress(UnavailableError):
+            return [await call()]
+
+    return eventually(attempt)
+
+
+async def test_a_dropped_index_is_made_again(mongo_url):
+    async with open_mongo(mongo_url) as store:
+        await store.put(Note(id="a"))
+        with MongoClient(mongo_url) as client:
+            client.get_default_database().notes.drop_indexes()
+
+        assert await once_available(lambda: store.count(Note, {"owner": "ann"})) == [1]
+
+
+async def test_a_record_too_large_for_mongodb_is_refused_and_not_retried(mongo_url):
+    async with open_mongo(mongo_url) as store:
+        with pytest.raises(InputError, match="cannot hold this record"):
+            await store.put(Note(id="a", body="x" * (17 << 20)))
+
+
+async def test_a_deleted_queue_is_declared_again_and_no_message_vanishes(amqp_url):
+    handled = Handled()
+    async with open_rabbit(amqp_url, [JOBS]) as bus, await aio_pika.connect(amqp_url) as other:
+
+        async def has_consumer():
+            with suppress(aio_pika.exceptions.ChannelNotFoundEntity):
+                async with other.channel() as asking:
+                    queue = await asking.declare_queue("pagequilt.jobs", passive=True)
+                    return queue.declaration_result.consumer_count
+
+        channel = await other.channel()
+        await channel.queue_delete("pagequilt.jobs")
+        with pytest.raises(UnavailableError):
+            await bus.publish(Job(number=1))
+        await bus.publish(Job(number=2))
+
+        async with bus.consume(JOBS, handled):
+            await handled.reaching(1)
+            await channel.queue_delete("pagequilt.jobs")
+            await eventually(has_consumer)
+            await bus.publish(Job(number=3))
+            await handled.reaching(2)
+
+    assert handled == [2, 3]
+
+
+async def test_a_strangers_message_is_parked_and_events_reach_outside_consumers(amqp_url):
+    async with open_rabbit(amqp_url, [JOBS]) as bus, await aio_pika.connect(amqp_url) as other:
+        channel = await other.channel()
+        theirs = await channel.declare_queue(exclusive=True)
+        await theirs.bind("pagequilt.events", "#")
+        junk = aio_pika.Message(b"\xff{", headers={"sent_at": "never", "failures": [1]})
+        await channel.default_exchange.publish(junk, "pagequilt.jobs")
+
+        async with bus.consume(JOBS, Handled()):
+            await bus.publish(Job(number=1), Job(number=2, to="component.updated"))
+            (parked,) = await eventually(bus.parked)
+        event = await eventually(lambda: theirs.get(fail=False))
+
+    assert (parked.queue, parked.body) == ("jobs", b"\xff{")
+    assert (event.routing_key, event.delivery_mode) == ("component.updated", 2)
+    assert event.content_type == "application/cloudevents+json"
+
+
+async def test_a_frozen_broker_is_not_ready_and_is_used_again_when_it_thaws(
+    amqp_url, rabbit_server
+):
+    handled = Handled()
+    async with open_rabbit(amqp_url, [JOBS]) as bus, bus.consume(JOBS, handled):
+        with rabbit_server.frozen():
+            assert not await bus.is_ready()
+        await eventually(bus.is_ready)
+        await bus.publish(Job(number=1))
+        await handled.reaching(1)

@@ -1,7 +1,5 @@
 """Pages and browsers that hang or die."""
 
-
-
 import asyncio
 import signal
 import sys

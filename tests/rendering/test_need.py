@@ -108,6 +108,12 @@ def test_what_scripts_add_to_any_page_does_not(added):
     assert not lacks_what_visitor_sees(page("9.99"), rendered(page("9.99", added)))
 
 
+def test_a_picture_is_known_however_its_address_is_spelt():
+    shown = rendered('<img src="https://shop.test/gro%C3%9F.jpg">')
+
+    assert not lacks_what_visitor_sees('<img data-src="groß.jpg">', shown)
+
+
 def test_only_a_redirect_that_http_cannot_follow_needs_it():
     def lacks(by):
         return lacks_what_visitor_sees(page(), rendered(page(), Redirect(URL + "/old", 200, by)))

@@ -28,6 +28,7 @@ LATE = {
     f"await fetch('/slow?'+n).then(r=>r.text());{SHOW}}})()",
     "module": "import('/module.js')",
     "on load": f"onload=()=>{LOAD}",
+    "after an answer that is not read": f"fetch('/unread').then(r=>{{window.kept=r;{SHOW}}})",
     "on a drawn frame": f"requestAnimationFrame(()=>requestIdleCallback(()=>{SHOW}))",
     "once it is measured": f"new ResizeObserver(()=>out.textContent||{SHOW}).observe(document.body)",
     "after an animation": f"out.animate({{opacity:[0,1]}},9000).onfinish=()=>{SHOW}",
@@ -58,6 +59,7 @@ def page_with(code):
 async def test_late_content_is_waited_for(render, site):
     script = {"content_type": "text/javascript"}
     site.publish(slowly, "/slow")
+    site.publish("x" * 3_000_000, "/unread", headers={"Cache-Control": "no-store"})
     site.publish(page_with(LOAD), "/frame")
     site.publish(LOAD, "/module.js", **script)
     site.publish("setTimeout(()=>postMessage('Arrived'),500)", "/worker.js", **script)

@@ -25,6 +25,7 @@ _NO_CONTENT = (204, 205)
 class _Progress(Struct, rename="camel", gc=False):
     request_id: str
     data_length: int = 0
+    type: str = ""
 
 
 _read_progress = Decoder(_Progress).decode  # these events are most of all there are
@@ -112,6 +113,8 @@ class Loading:
                 self.traffic.end(_read_progress(raw).request_id)
                 self._changed.set()
             elif method in _BRINGS_STATUS:
+                if (progress := _read_progress(raw)).type == "Fetch":
+                    self.traffic.progress(progress.request_id)
                 if self.journey.under_way:
                     self._on_answer(decoded(raw))
             elif handler := self._handlers.get(method):
@@ -158,6 +161,7 @@ class Loading:
 
     def _on_data(self, progress: _Progress) -> None:
         self._received += progress.data_length
+        self.traffic.progress(progress.request_id)
         if self._received > self._max_bytes * PARTS_TO_PAGE:
             raise too_large(self._max_bytes * PARTS_TO_PAGE)
         if leg := self.journey.leg_of(progress.request_id):

@@ -12,6 +12,7 @@ _IGNORED = frozenset(
 )
 # Seconds. A stream never ends, and a page can be read without its last picture.
 _PATIENCE = {"Image": 5.0, "Font": 5.0, "EventSource": 3.0, "WebSocket": 3.0}
+_STALL_SECONDS = 5.0  # an answer that the page never reads is never reported as finished
 _POLL_AFTER_SAME_REQUEST = 3
 _POLL_AFTER_SAME_PATH = 12
 _CACHE_BUSTER = re.compile(r"\d{9,}")
@@ -34,6 +35,10 @@ class Traffic:
             return
         self.begun += 1
         self._pending[request] = time.monotonic() + _PATIENCE.get(kind, inf), (same, path)
+
+    def progress(self, request: str) -> None:
+        if pending := self._pending.get(request):
+            self._pending[request] = time.monotonic() + _STALL_SECONDS, pending[1]
 
     def end(self, request: str) -> None:
         if pending := self._pending.pop(request, None):

@@ -218,7 +218,14 @@
   }
 
   spyOn(EventTarget.prototype, "addEventListener", (self, args) => noteListener(self, ...args));
-  spyOnSetter(HTMLElement.prototype, "onclick", (self, [code]) => noteListener(self, "click", code));
+  spyOnSetter(HTMLElement.prototype, "onclick", (self, [code]) => {
+    noteListener(self, "click", code);
+    // React sets an empty handler, and keeps the real one among the element's props.
+    queueMicrotask(() => {
+      const props = Object.keys(self).find((key) => key.startsWith("__reactProps"));
+      if (props) noteListener(self, "click", self[props].onClick);
+    });
+  });
   for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
     spyOnSetter(owner, "onscroll", () => (hearsScrolling = true));
   }

@@ -6,6 +6,7 @@ A needless render only costs time, while a missed one shows the wrong thing. So 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
@@ -167,7 +168,9 @@ def _is_new_picture(image: LexborNode, static_html: str) -> bool:
     name = source.partition("?")[0].rpartition("/")[2]
     is_pixel = image.attributes.get("width") in ("0", "1") or _MEASURING_URL.match(source)
     is_picture = image.attributes.get("alt") or name.endswith((".jpg", ".jpeg", ".png", ".webp"))
-    return bool(is_picture and not is_pixel and source[:4] == "http" and name not in static_html)
+    if not is_picture or is_pixel or not source.startswith("http"):
+        return False
+    return name not in static_html and unquote(name) not in static_html
 
 
 def _is_in_furniture(node: LexborNode, known: dict[int, bool]) -> bool:

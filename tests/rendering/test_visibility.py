@@ -26,6 +26,7 @@ HIDING_STYLES = [
     "content-visibility:hidden",
     "position:absolute;left:-999em",
     "position:absolute;top:-9999px",
+    "position:absolute;right:-9999px",
     "position:fixed;top:200vh",
     "position:fixed;left:100vw",
     "margin-left:-9999px",
@@ -68,6 +69,7 @@ HARMLESS_STYLES = [
     "color:transparent;background:linear-gradient(red,blue);background-clip:text",
     "position:relative;z-index:-1",
     "position:fixed;bottom:0",
+    "position:absolute;left:2000px",
     WIDE,
 ]
 CASES = {

@@ -21,6 +21,7 @@ from pagequilt.engine.visit.style import FAINT, SIGHT_PROPERTIES, WHITE, Colour,
 
 _SCROLLS = ("auto", "scroll")
 _CLIPS = ("hidden", "clip")
+_STRANDED_PIXELS = 5000
 _FILLS_WINDOW_SLACK = 40  # pixels of margin that a box may leave and still be the whole page
 
 
@@ -145,6 +146,8 @@ class Scene:
             inner.scroller = -1
         place = self.document.places[node]
         box = self.document.layout.bounds[place]
+        if position == "absolute" and not outer.scroller and self._is_stranded(node):
+            inner.own = NOWHERE
         if style.clip or style.clip_path:
             cut = cut_by_clip(style.clip, box) if style.clip else EVERYWHERE
             cut = overlap(cut, cut_by_path(style.clip_path, box))
@@ -169,6 +172,12 @@ class Scene:
             is_flat = style.background.alpha == 1 and not style.has_picture
             inner.backdrop = style.background if is_flat and not style.paints_its_text else None
         return inner
+
+    def _is_stranded(self, node: int) -> bool:
+        """`left: 9999px` makes a scroll bar, but nobody crosses that much blank page."""
+        parent = self.document.parents[node]
+        edge = max(self.window[2], self.area(parent)[2] if self.styles[parent] else 0)
+        return self.area(node)[0] > edge + _STRANDED_PIXELS
 
     def _inside(self, node: int, style: Style, own: Area) -> Area:
         """Where the content of a box that clips or scrolls can show."""

@@ -40,6 +40,10 @@ fit: $(VENV)/.fit
 bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks $(corpus) $(ARGS)
 
+# Run after changing a setting.
+docs: $(VENV)/.run
+	$(BIN)/python tests/whole/test_settings_page.py
+
 # Run after changing the dependencies in pyproject.toml.
 pins: $(BIN)/uv
 	$(EXPORT) -o requirements/run.txt

@@ -59,3 +59,14 @@ def is_web_url(url: str) -> bool:
 
 def origin_of(url: str) -> str:
     return URL(url).origin
+
+
+def may_get_secrets(source_url: str, url: str) -> bool:
+    """Whether `url` is where the user meant a source's cookies and headers to go.
+
+    That is the source's origin, with or without `www.`, and its https twin.
+    """
+    meant, reached = URL(source_url), URL(url)
+    return meant.host.removeprefix("www.") == reached.host.removeprefix(
+        "www."
+    ) and reached.protocol in (meant.protocol, "https:")

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagequilt.errors import InputError
-from pagequilt.urls import read_typed_url
-from pagequilt_fetcher.sites import is_listed, may_get_secrets, site_of
+from pagequilt.urls import may_get_secrets, read_typed_url
+from pagequilt_fetcher.sites import is_listed, site_of
 
 
 @pytest.mark.parametrize(

@@ -136,3 +136,12 @@ async def test_block_stays_fresh_with_nobody_asking(quilt, site, source, top):
     site.publish(document(TOP.replace("reopens", "closes") + SPORT))
     await eventually(lambda: quilt.events(source))
     assert "closes" in await quilt.text_of(top)
+
+
+async def test_title_taken_from_the_content_does_not_outlive_it(quilt, site):
+    site.publish(document("<p id=cases>3666 active cases</p>" + SPORT))
+    source = await quilt.add_source(site.url)
+    cases = await quilt.pin(source, "#cases")
+    site.publish(document("<p id=cases>12 active cases</p>" + SPORT))
+    await quilt.refresh(source)
+    assert (await quilt.component(cases))["title"] == "12 active cases"

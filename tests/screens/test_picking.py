@@ -54,6 +54,7 @@ async def test_page_that_cannot_be_fetched_says_why(tab, site, typed, cause):
 
 async def test_missing_block_is_picked_again_or_confirmed(tab, quilt, site):
     source, page = await followed_town(quilt, site)
+    await quilt.call("DELETE", f"/v1/components/{page['components'][2]}")
     await tab.goto(page["url"])
     weather = tab.locator(f"[id='{page['components'][1]}']")
 

@@ -15,6 +15,7 @@ from pagequilt_launcher.wiring import open_runtime
 from tests.support.waiting import eventually
 
 ADMIN_TOKEN = "a-token-for-the-tests-0123456789abcdef"
+PAGEQUILT = (sys.executable, "-m", "pagequilt_launcher")
 SERVICES = ("fetcher", "segmenter", "trainer", "crawler", "composer")
 
 
@@ -134,7 +135,8 @@ async def quilt_in_process(environment, services=SERVICES):
 class Process:
     """One `pagequilt` command, with all that it prints going to `log`."""
 
-    def __init__(self, arguments, environment, log):
+    def __init__(self, arguments, environment, log, program=PAGEQUILT):
+        self.program = program
         self.arguments = arguments
         self.environment = environment
         self.log = log
@@ -144,7 +146,7 @@ class Process:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("PAGEQUILT_")}
         with self.log.open("ab") as output:
             self.popen = subprocess.Popen(
-                [sys.executable, "-m", "pagequilt_launcher", *self.arguments],
+                [*self.program, *self.arguments],
                 env=inherited | self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

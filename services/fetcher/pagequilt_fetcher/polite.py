@@ -12,10 +12,10 @@ from pagequilt.outbound import Outbound, Reply, user_agent
 from pagequilt.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.store import Store
-from pagequilt.urls import is_web_url, origin_of, resolve
+from pagequilt.urls import is_web_url, may_get_secrets, origin_of, resolve
 from pagequilt_fetcher.pacing import Pacer, Urgency
 from pagequilt_fetcher.robots import MAX_ROBOTS_BYTES, RECHECK_REFUSAL_SECONDS, Robots, Rules
-from pagequilt_fetcher.sites import is_listed, may_get_secrets, site_of
+from pagequilt_fetcher.sites import is_listed, site_of
 
 MAX_REDIRECTS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)

@@ -1,4 +1,4 @@
-"""Which URLs belong together, for pacing, for the blocklist and for secrets."""
+"""Which URLs belong together, for pacing and for the blocklist."""
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -31,14 +31,3 @@ def site_of(origin: str) -> str:
 def is_listed(url: str, hosts: Iterable[str]) -> bool:
     name = "." + URL(url).hostname.rstrip(".")
     return any(name.endswith("." + host) for host in hosts)
-
-
-def may_get_secrets(source_url: str, url: str) -> bool:
-    """Whether `url` is where the user meant a source's cookies and headers to go.
-
-    That is the source's origin, with or without `www.`, and its https twin.
-    """
-    meant, reached = URL(source_url), URL(url)
-    return meant.host.removeprefix("www.") == reached.host.removeprefix(
-        "www."
-    ) and reached.protocol in (meant.protocol, "https:")

@@ -39,7 +39,7 @@ class Seen:
     selector: str
     confidence: float
     reason: str
-    title: str | None  # only for a new pick, so that a tile's name does not wander
+    title: str | None  # None keeps the last, which is true for as long as the content is
     clip: PackedClip
     has_assets: bool
     text: str
@@ -128,7 +128,7 @@ def _seen(page: Page, task: Task, found: Found) -> Seen:
         selector=page.selector_of(found.node),
         confidence=found.confidence,
         reason=found.reason,
-        title=title_of(page, found.node) if task.picked else None,
+        title=title_of(page, found.node) if task.picked or change else None,
         clip=packed,
         has_assets=clip.markup.has_assets,
         text=clip.content.text[:MAX_EVENT_TEXT],

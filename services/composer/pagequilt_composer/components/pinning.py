@@ -141,7 +141,7 @@ async def pick_again(
     status = await load_status(runtime.store, component.source)
     pick = await checked_pick(runtime, status, selector, number)
     if (other := await _pin_at(runtime, status, pick)) and other.id != component.id:
-        raise HTTPException(409, f"That element is already pinned, as component {other.id}.")
+        raise HTTPException(409, "That block is already followed. Choose another.")
     while pin := await runtime.store.get(Pin, component.id):
         with suppress(ConflictError):
             # A confirmation cannot undo a change of block that the segmenter has yet to see.

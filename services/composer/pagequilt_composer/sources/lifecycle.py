@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ada_url import URL
-
 from pagequilt.announcing import Announcer
 from pagequilt.bus import Message
 from pagequilt.errors import InputError, UnavailableError
@@ -18,7 +16,7 @@ from pagequilt.records.tracks import Track
 from pagequilt.runtime import Runtime
 from pagequilt.snapshots import readable_checks
 from pagequilt.store import ConflictError, Store
-from pagequilt.urls import read_typed_url
+from pagequilt.urls import may_get_secrets, read_typed_url
 from pagequilt_composer.live import tell_listeners
 from pagequilt_composer.pages.editing import take_off_pages
 from pagequilt_composer.problems import not_found
@@ -78,17 +76,11 @@ def _edited(source: Source, changes: Mapping[str, Any]) -> Source:
     edited = source
     if "url" in changes:
         changes = {**changes, "url": read_typed_url(changes["url"])}
-        if not _may_share_secrets(source.url, changes["url"]):
+        if not may_get_secrets(source.url, changes["url"]):
             edited = edited.but(cookies="", headers={})
     edited = edited.but(**changes)
     _check_intervals(edited)
     return edited
-
-
-def _may_share_secrets(old_url: str, new_url: str) -> bool:
-    """The same origin, or the same host moving up to https."""
-    old, new = URL(old_url), URL(new_url)
-    return old.host == new.host and new.protocol in (old.protocol, "https:")
 
 
 def _check_intervals(source: Source) -> None:

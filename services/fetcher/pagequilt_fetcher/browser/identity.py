@@ -6,10 +6,9 @@ from typing import Self
 
 from ada_url import URL
 
-from pagequilt.urls import is_ip_host, is_web_url, origin_of
+from pagequilt.urls import is_ip_host, is_web_url, may_get_secrets, origin_of
 from pagequilt_fetcher.browser.devtools import Json
 from pagequilt_fetcher.browser.proxy import port_of
-from pagequilt_fetcher.sites import may_get_secrets
 
 # Chromium lets a request hang rather than send these for us.
 _BROWSERS_OWN = frozenset(

@@ -51,8 +51,19 @@ export class LivePage extends EventTarget {
       if ([401, 404].includes(response.status)) return location.reload();
       if (!response.ok) return;
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+      await this.#preloadClips(fresh);
       if (!this.isHeld) this.#apply(fresh);
     }
+  }
+
+  /** With the new clip in the cache, a tile does not go blank while it is swapped. */
+  #preloadClips(fresh) {
+    const addressIn = (tile) => tile?.querySelector("iframe")?.getAttribute("src");
+    const replaced = [...fresh.querySelectorAll(".tile")].filter((next) => {
+      const present = addressIn(document.getElementById(next.id));
+      return present && addressIn(next) && addressIn(next) !== present;
+    });
+    return Promise.allSettled(replaced.map((next) => fetch(addressIn(next)).then((clip) => clip.blob())));
   }
 
   #apply(fresh) {

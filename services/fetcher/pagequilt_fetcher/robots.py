@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from protego import Protego
 
+from pagequilt import __version__
 from pagequilt.errors import FetchError
 from pagequilt.outbound import Reply
 from pagequilt.records.sites import RobotsFile
 from pagequilt.runtime import Clock
 from pagequilt.store import Store
 
-AGENT = "pagequilt"
+AGENT = f"pagequilt/{__version__}"  # so a group that names the version matches too
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 FRESH_SECONDS = 24 * 3600.0
 RECHECK_REFUSAL_SECONDS = 300.0  # so that an owner who lifts a ban need not wait a day

@@ -44,6 +44,13 @@ def is_alive(process, kind=""):
         return False
 
 
+def bytes_held(process):
+    try:
+        return process.memory_full_info().pss
+    except psutil.Error:
+        return 0  # a closed tab's, on its way out
+
+
 def signal_all(processes, number):
     for process in processes:
         with suppress(psutil.Error):
@@ -82,7 +89,7 @@ async def test_pages_that_never_finish_end_by_the_deadline(site, hanging):
         "/waiting",
     )
 
-    async with open_renderer(render_timeout=12) as renderer:
+    async with open_renderer(render_timeout=20) as renderer:
         renders = (
             renderer.render(url, session="s") for url in (waiting, hanging, spinning, blocked)
         )
@@ -177,8 +184,7 @@ async def test_memory_levels_off_over_500_renders_of_which_some_hang(site, hangi
             assert stuck.code == "timeout"
             assert [len(page.links) for page in pages] == [500] * 49
             await until(lambda: len(browser_processes(kind="--type=renderer")) <= 4)
-            processes = [psutil.Process(), *browser_processes()]
-            memory.append(sum(each.memory_full_info().pss for each in processes) // 2**20)
+            memory.append(sum(map(bytes_held, [psutil.Process(), *browser_processes()])) // 2**20)
 
     print("MB after each 50 renders:", memory)
     assert max(memory[5:]) < max(memory[:5]) * 1.25

@@ -1,5 +1,6 @@
 """CPU time and memory of a process and all its descendants."""
 
+import asyncio
 import ctypes
 import os
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 import psutil
 
 SAMPLE_SECONDS = 0.25
+_RESTING_SECONDS = 0.015  # of CPU in one sample: the kernel counts in hundredths
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -42,6 +44,16 @@ def tree_cpu_seconds(pid: int) -> float:
             times = process.cpu_times()
             total += times.user + times.system + times.children_user + times.children_system
     return total
+
+
+async def at_rest(pid: int, most_seconds: float = 60) -> None:
+    """Wait for a server to finish what it does after it has answered."""
+    deadline, before = time.monotonic() + most_seconds, tree_cpu_seconds(pid)
+    while time.monotonic() < deadline:
+        await asyncio.sleep(SAMPLE_SECONDS)
+        if (now := tree_cpu_seconds(pid)) - before < _RESTING_SECONDS:
+            return
+        before = now
 
 
 def tree_memory_mb(pid: int) -> float:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+from datetime import timedelta
 
 from crawlee.crawlers import PlaywrightCrawler
 
@@ -13,6 +14,8 @@ async def main():
     crawler = PlaywrightCrawler(
         max_requests_per_crawl=int(PAGES),
         configure_logging=False,
+        # On a busy machine the default would have it fetch large pages again, at its own cost.
+        request_handler_timeout=timedelta(minutes=10),
         browser_launch_options={
             "executable_path": BROWSER,
             "chromium_sandbox": False,

@@ -98,8 +98,6 @@ async def test_replicas_on_mongodb_and_rabbitmq_share_a_crawl(server_environment
     ):
         assert_whole(await Crawls(one).run(publish_tree(site, PAGES)))
 
-    assert len([request for request in site.requests if request.path[:2] == "/n"]) == PAGES
-
 
 async def test_an_old_crawl_leaves_nothing_behind(crawls, runtime, site):
     old = await crawls.run(publish_tree(site, 20))

@@ -23,6 +23,10 @@ class TooCostlyError(InputError):
     """A page is past the deadline or the memory cap."""
 
 
+class JobFailedError(RuntimeError):
+    """The job itself raised, and would again. Holds its traceback."""
+
+
 def cause_of_death(status: int, seconds: float) -> Exception:
     if status == -signal.SIGPROF:
         return TooCostlyError(
@@ -54,7 +58,7 @@ def _answer(request: bytes, seconds: float, memory_mb: int) -> tuple[bool, Any]:
     except PagequiltError as error:
         return False, error
     except Exception:
-        return False, RuntimeError(traceback.format_exc())
+        return False, JobFailedError(traceback.format_exc())
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
 

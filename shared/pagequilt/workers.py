@@ -11,16 +11,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import ParamSpec, Self, TypeVar, cast
 
+from pagequilt.errors import UnavailableError
 from pagequilt.worker_main import (
     DEFAULT_MEMORY_MB,
     DEFAULT_SECONDS,
     HEADER,
+    JobFailedError,
     TooCostlyError,
     cause_of_death,
     frame,
 )
 
-__all__ = ["TooCostlyError", "Workers"]
+__all__ = ["JobFailedError", "TooCostlyError", "Workers"]
+
+# The deadline counts CPU time, which a stopped or deadlocked worker never uses up.
+STUCK_AFTER_DEADLINES = 30
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -55,7 +60,11 @@ class Workers:
         async with self._slots:
             process = await self._take()
             try:
-                succeeded, value = await _exchange(process, request)
+                async with asyncio.timeout(STUCK_AFTER_DEADLINES * self._seconds):
+                    succeeded, value = await _exchange(process, request)
+            except TimeoutError:
+                await _end(process)
+                raise UnavailableError("A worker process stopped answering.") from None
             except (asyncio.IncompleteReadError, ConnectionError):
                 raise cause_of_death(await process.wait(), self._seconds) from None
             except BaseException:
@@ -71,15 +80,20 @@ class Workers:
 
     async def _take(self) -> Process:
         while self._idle:
-            if (process := self._idle.pop()).returncode is None:
+            process = self._idle.pop()
+            # Its pipe may be seen to close before it is seen to end.
+            if process.returncode is None and process.stdin and not process.stdin.is_closing():
                 return process
-        return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "pagequilt.worker_main"),
-            *(str(self._seconds), str(self._memory_mb)),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            limit=1 << 22,
-        )
+        try:
+            return await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "pagequilt.worker_main"),
+                *(str(self._seconds), str(self._memory_mb)),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                limit=1 << 22,
+            )
+        except OSError as error:
+            raise UnavailableError(f"Cannot start a worker process: {error.strerror}.") from error
 
 
 async def _exchange(process: Process, request: bytes) -> tuple[bool, object]:

@@ -14,7 +14,9 @@ from pagequilt.messages import CheckRequested, Lane, ReadingRequested, SourceTou
 from pagequilt.metrics import FETCHES
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
+from pagequilt.records.tracks import Track
 from pagequilt.runtime import Runtime
+from pagequilt.snapshots import cursor_of
 from pagequilt_fetcher import intervals
 from pagequilt_fetcher.leasing import Lease, take_lease
 from pagequilt_fetcher.loading import Loaded, Loader, NeedsRenderLaneError, Wish
@@ -40,20 +42,21 @@ class Checker:
         lease = await take_lease(self._runtime, request)
         if lease is None:
             return
-        where = {"target_id": request.target_id}
-        sources = [source async for source in self._runtime.store.scan(Source, where)]
-        if not sources or (all(each.paused for each in sources) and not _is_wanted(lease.target)):
-            target = await self._rest(lease, is_followed=bool(sources))
-        else:
-            target = await self._check(lease, sources)
+        # Kept alive to the end, or on a slow store every check would lose it just before saving.
+        async with lease.kept_alive():
+            where = {"target_id": request.target_id}
+            sources = [source async for source in self._runtime.store.scan(Source, where)]
+            if sources and (_is_wanted(lease.target) or not all(each.paused for each in sources)):
+                target = await self._check(lease, sources)
+            else:
+                target = await self._rest(lease, is_followed=bool(sources))
         if target and target.due is not None and target.due <= self._runtime.clock():
             await self._runtime.bus.publish(request_for(target))
 
     async def _check(self, lease: Lease, sources: list[Source]) -> Target | None:
         wish = _wish_for(sources[0], lease.target, self._runtime.clock())
         try:
-            async with lease.kept_alive():
-                outcome: Loaded | Problem | None = await self._loader.load(wish)
+            outcome: Loaded | Problem | None = await self._loader.load(wish)
         except NotYetError as wait:
             until = wait.until
             return await lease.release(lambda target: target.but(due=until))
@@ -83,9 +86,21 @@ class Checker:
         if snapshot:
             log.info("snapshot %s fetched", snapshot.id)
             await self._announcer.announce(target)
+        elif await self._is_left_unread(target, sources):
+            await self._runtime.bus.publish(*await _news_of(target))
         else:
             await self._runtime.bus.publish(SourceTouched(source_ids=[each.id for each in sources]))
         return target
+
+    async def _is_left_unread(self, target: Target, sources: list[Source]) -> bool:
+        """A broker that lost its queues must not hold a change back until the page's next one.
+
+        Asked at the 1st, 2nd, 4th... check after a snapshot, so a calm page pays next to nothing.
+        """
+        if target.latest is None or (target.checks - target.latest.check).bit_count() != 1:
+            return False
+        tracks = await self._runtime.store.get_many(Track, [each.id for each in sources])
+        return any(cursor_of(each, tracks.get(each.id)) < target.snapshots for each in sources)
 
     async def _store_if_new(self, target: Target, page: Loaded) -> Snapshot | None:
         """Write what a new snapshot needs. It exists only once the target names it."""

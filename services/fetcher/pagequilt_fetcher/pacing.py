@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
 from enum import Enum
 
-from pagequilt.errors import PagequiltError
+from pagequilt.errors import PagequiltError, UnavailableError
 from pagequilt.records.sites import Pace
 from pagequilt.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
@@ -70,16 +70,18 @@ class Pacer:
         try:
             yield
         finally:
-            ended = self._clock()
-            await self._store.update(
-                Pace,
-                site,
-                lambda pace: pace.but(
-                    last_at=max(pace.last_at, ended),
-                    busy_until=0.0 if pace.last_at == began else pace.busy_until,
-                    latency=(pace.latency + ended - began) / 2,
-                ),
-            )
+            ended, held_until = self._clock(), began + self._settings.lease_seconds
+            # The page is worth keeping, and the hold runs out by itself.
+            with suppress(UnavailableError):
+                await self._store.update(
+                    Pace,
+                    site,
+                    lambda pace: pace.but(
+                        last_at=max(pace.last_at, ended),
+                        busy_until=0.0 if pace.busy_until == held_until else pace.busy_until,
+                        latency=(pace.latency + ended - began) / 2,
+                    ),
+                )
 
     async def heed(self, site: str, status: int, headers: Mapping[str, str]) -> None:
         """Pause the site if this answer asks for it."""

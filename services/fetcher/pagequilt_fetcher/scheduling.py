@@ -16,8 +16,13 @@ async def request_due_checks(runtime: Runtime) -> None:
     while due := await runtime.store.find(Target, order="due", below=runtime.clock(), limit=_BATCH):
         # Publishing first loses nothing in a crash. If replicas ask twice, the lease grants once.
         await runtime.bus.publish(*map(request_for, due))
-        later = runtime.clock() + _ASK_AGAIN_SECONDS
-        await runtime.store.put_many([target.but(due=later) for target in due])
+        await runtime.store.put_many([_asked_for(runtime, target) for target in due])
+
+
+def _asked_for(runtime: Runtime, target: Target) -> Target:
+    # A replica whose clock is behind ours drops the request, since it sees the lease as held.
+    seconds = runtime.settings.lease_seconds if target.leased_until else _ASK_AGAIN_SECONDS
+    return target.but(due=runtime.clock() + seconds)
 
 
 async def on_event(runtime: Runtime, event: Event) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 
+from pagequilt.errors import InputError
 from pagequilt.ids import new_id
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
@@ -9,7 +10,7 @@ from pagequilt.records.tracks import PageIndex, Track
 from pagequilt.runtime import Runtime
 from pagequilt.snapshots import load_page, load_snapshot
 from pagequilt.store import ConflictError
-from pagequilt.workers import TooCostlyError
+from pagequilt.workers import JobFailedError
 from pagequilt_segmenter.indexing import IndexOrder, build_index
 
 log = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ async def update_page_index(runtime: Runtime, source: Source) -> None:
         )
         try:
             built = await runtime.workers.run(build_index, page, order)
-        except TooCostlyError as error:
+        except (InputError, JobFailedError) as error:
             log.warning("source %s has no page index: %s", source.id, error)
         else:
             index = index.but(entries=built.entries, blob=index_blobs_of(source.id) + new_id())

@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from pagequilt.background import Leftovers
 from pagequilt.clips import clip_key
+from pagequilt.errors import InputError
 from pagequilt.messages import ReadingRequested, SamplesStored, SourceTouched
 from pagequilt.metrics import MATCH_CONFIDENCE
 from pagequilt.records.sources import Pin, Source
@@ -15,7 +16,7 @@ from pagequilt.records.tracks import Track
 from pagequilt.runtime import Runtime
 from pagequilt.snapshots import load_page, load_snapshot
 from pagequilt.store import ConflictError
-from pagequilt.workers import TooCostlyError
+from pagequilt.workers import JobFailedError
 from pagequilt_segmenter.follower import Follower, aligned
 from pagequilt_segmenter.forgetting import forget_source
 from pagequilt_segmenter.outbox import flush
@@ -107,9 +108,9 @@ class Segmenter:
         tasks = [await tasks_for(self._store, follower, snapshot.number) for follower in batch]
         try:
             return await self._runtime.workers.run(read_snapshot, page, tasks)
-        except TooCostlyError as error:
+        except InputError as error:
             return Problem(code="unreadable", message=str(error))
-        except RuntimeError:
+        except JobFailedError:
             # Trying again would fail alike, and hold up every later snapshot.
             log.exception("snapshot %s could not be read", snapshot.id)
             return Problem(code="unreadable", message="The page could not be read; see the log.")

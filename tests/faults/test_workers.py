@@ -1,0 +1,53 @@
+"""Trouble with a worker process is never blamed on the page, which would then go unread."""
+
+import asyncio
+import os
+import signal
+
+import psutil
+import pytest
+import uvloop
+
+from pagequilt import workers as workers_module
+from pagequilt.errors import UnavailableError
+from pagequilt.workers import JobFailedError, Workers
+
+
+async def test_a_stopped_worker_is_replaced(monkeypatch):
+    async with Workers(count=1) as workers:
+        stopped = await workers.run(os.getpid)
+        os.kill(stopped, signal.SIGSTOP)
+        with monkeypatch.context() as patch, pytest.raises(UnavailableError, match="stopped"):
+            patch.setattr(workers_module, "STUCK_AFTER_DEADLINES", 0.01)
+            await workers.run(os.getpid)
+        assert not psutil.pid_exists(stopped)
+        assert await workers.run(os.getpid) != stopped
+
+
+async def test_a_worker_that_cannot_start_is_an_outage(monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.executable", str(tmp_path / "being upgraded"))
+    async with Workers() as workers:
+        with pytest.raises(UnavailableError, match="Cannot start"):
+            await workers.run(os.getpid)
+
+
+async def test_a_failing_job_is_told_apart_and_its_worker_kept():
+    async with Workers() as workers:
+        worker = await workers.run(os.getpid)
+        with pytest.raises(JobFailedError, match="ValueError"):
+            await workers.run(int, "no number")
+        assert await workers.run(os.getpid) == worker
+
+
+def test_a_worker_that_dies_while_idle_is_replaced():
+    """On the servers' event loop, where writing to a closed pipe is a RuntimeError."""
+
+    async def story():
+        async with Workers() as workers:
+            worker = await workers.run(os.getpid)
+            # The pipe is seen to close first, as happens now and then after a kill.
+            workers._idle[0].stdin.close()
+            await asyncio.sleep(0)
+            assert await workers.run(os.getpid) != worker
+
+    uvloop.run(story())

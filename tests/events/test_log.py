@@ -1,14 +1,12 @@
 import json
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
 
 import jsonschema
 from cloudevents.core.formats.json import JSONFormat
 
-from pagequilt_composer.service import running
 from tests.events.blocks import listing, table
-from tests.events.subscribers import follow
-from tests.support.quilt import Quilt, client_for, free_port
+from tests.events.subscribers import another_composer, follow
+from tests.support.quilt import Quilt, client_for
 
 
 @asynccontextmanager
@@ -79,19 +77,6 @@ async def test_a_stream_starts_now_and_resumes_on_another_replica(quilt, news, e
     logged = await quilt.events(news.source, after=1)
     assert [json.loads(each["data"]) for each in (live, *resumed)] == logged
     assert live["event"] == "component.updated"
-
-
-@asynccontextmanager
-async def another_composer(quilt, environment):
-    port = free_port()
-    settings = quilt.runtime.settings.model_copy(update={"port": port})
-    async with (
-        running(replace(quilt.runtime, settings=settings)),
-        client_for(environment | {"PAGEQUILT_PORT": port}) as api,
-    ):
-        replica = Quilt(api)
-        await replica.until_ready()
-        yield replica
 
 
 async def test_a_stream_ends_when_its_token_is_revoked(quilt, news):

@@ -10,7 +10,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Feed, Subscription
 from pagequilt_composer.events.housekeeping import tidy
 from tests.events.blocks import listing
-from tests.events.subscribers import Receiver, follow, subscribe, until
+from tests.events.subscribers import Receiver, another_composer, follow, subscribe, until
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.settings(delivery_retry_seconds=0.02)
@@ -126,6 +126,29 @@ async def test_a_receiver_that_never_answers_delays_nobody(quilt, site, receiver
         assert not dead.taken
     finally:
         release.set()
+
+
+async def test_replicas_share_the_work_in_order_and_take_over_a_dead_ones_lease(
+    quilt, news, receiver, environment
+):
+    path, _ = await subscribe(quilt, receiver)
+    await news.becomes(listing("first"))
+    await receiver.has_taken(1)
+    await until(quilt, path, waiting=0)
+    (cursor,) = await quilt.runtime.store.find(DeliveryCursor)
+    await quilt.runtime.store.put(cursor.but(holder="dead", due=time.time() + 1000))
+
+    async with another_composer(quilt, environment):
+        await news.becomes(*map(listing, range(5)))
+        await until(quilt, path, waiting=5)
+        assert receiver.numbers == [1]
+        await quilt.runtime.store.update(
+            DeliveryCursor, cursor.id, lambda c: c.but(due=time.time())
+        )
+        await news.becomes(*map(listing, range(5)))
+        await receiver.has_taken(11)
+
+    assert receiver.numbers == list(range(1, 12))
 
 
 @pytest.mark.settings(allow_networks="127.0.0.1/32")

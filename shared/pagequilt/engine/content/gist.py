@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ _ABOUT_THE_REQUEST = re.compile(
     r"|(?:generated|rendered|served) in [\d.,]+ ?(?:ms|milliseconds|s|secs?|seconds)\b)",
     re.I,
 )
+_MOST_TELLINGS = 3  # of one moment: its date, its hour and its age
 _GAP = re.compile(f"([ \n{CELL}{SEAM}]+)")
 
 
@@ -79,8 +80,9 @@ def retold(old: Sequence[Line], new: Sequence[Line]) -> Sequence[Line]:
     def retell(line: Line) -> Line:
         for text, moment in line.times:
             now = tellings.get(moment, ())
-            if text not in now and (told := [each for each in now if _retells(text, each)]):
-                line = replace(line, text=line.text.replace(text, told[0], 1))
+            others = () if text in now else islice(now, _MOST_TELLINGS)
+            if told := next((each for each in others if _retells(text, each)), None):
+                line = replace(line, text=line.text.replace(text, told, 1))
         return line
 
     return tuple(map(retell, old)) if tellings else old

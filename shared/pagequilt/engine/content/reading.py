@@ -23,6 +23,7 @@ _BLOCK_NAMES = (
 _BLOCKS = HEADINGS | frozenset(_BLOCK_NAMES.split())
 _FALLBACK_INSIDE = frozenset({"audio", "iframe", "video"})
 _HOLDS_PROSE = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "span"}
+_LONGEST_TIME = 60  # characters
 _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than data
 
 
@@ -135,7 +136,7 @@ class _Reader:
             self.writer.open_links -= 1
             self._link = None
             self.anchors.append(Label(plain(text), inline.value))
-        elif text:
+        elif 0 < len(text) <= _LONGEST_TIME:
             self.writer.times.append((text, inline.value))
 
     def _open_box(self, tag: str, classes: str | None) -> None:

@@ -59,7 +59,7 @@ async def test_routes_redirects_and_files_in_a_rendered_crawl(crawls, site):
     script = "<script>document.write('At ' + location.hash)</script>"
     site.publish(links_to("#/inbox", "#top", "/refresh", "/sneak", "/data") + script)
     site.publish('<meta http-equiv="refresh" content="0;url=/end">', "/refresh")
-    site.publish("<script>alert(1)</script>The end", "/end")
+    site.publish(r"<script>alert(1); document.title = '\ud800'</script>The end", "/end")
     site.publish("<script>location = '/private'</script>", "/sneak")
     site.publish(b"\0\1", "/data", content_type="application/octet-stream")
 

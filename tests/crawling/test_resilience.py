@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from pagequilt.crawl_messages import CrawlFetchRequested
 from pagequilt.crawled import CRAWL_BLOBS
 from pagequilt.errors import UnavailableError
 from pagequilt.records.crawls import (
@@ -17,6 +18,7 @@ from pagequilt.records.crawls import (
 from pagequilt.settings import read_settings
 from pagequilt_composer.crawls import control
 from pagequilt_crawler import service, steps
+from pagequilt_fetcher.crawling.batches import BatchFetcher
 from pagequilt_launcher.wiring import open_runtime
 from tests.crawling.crawls import Crawls, crawl_services, publish_tree, word_for
 from tests.support.waiting import eventually
@@ -77,6 +79,19 @@ async def test_replicas_that_crash_at_any_write_share_one_frontier(
         assert_whole(await crawls.result(crawl_id))
 
     assert store.crashes
+
+
+async def test_a_store_outage_during_a_batch_reaches_the_bus_as_one(runtime, site):
+    class ClientWithoutStore:
+        async def get_page(self, *_, **__):
+            raise UnavailableError("The store is down.")
+
+    crawl_id = await Crawls(runtime).start(site.url)
+    await runtime.store.put(steps.first_progress(await runtime.store.get(Crawl, crawl_id), 0))
+    request = CrawlFetchRequested(crawl_id=crawl_id, batch=1, lane="http")
+
+    with pytest.raises(UnavailableError):
+        await BatchFetcher(runtime, ClientWithoutStore(), None).on_requested(request)
 
 
 async def test_a_crawl_goes_on_from_the_store_after_a_stop(runtime, site):

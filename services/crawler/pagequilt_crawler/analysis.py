@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from msgspec import Struct
 from msgspec.structs import replace as replace_in
 
 from pagequilt.canonical import without_anchor
@@ -38,7 +39,7 @@ LINK_WEIGHT = 0.7  # of a link's own words in its promise; the rest is its page'
 _AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:(.*)")
 
 
-class Lead(NamedTuple):
+class Lead(Struct, frozen=True):
     """A URL in scope that a page or a sitemap points to."""
 
     address: Address

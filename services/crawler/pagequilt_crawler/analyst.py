@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from pagequilt.crawled import Facts
-from pagequilt.workers import TooCostlyError, Workers
+from pagequilt.workers import JobFailedError, TooCostlyError, Workers
 from pagequilt_crawler.analysis import Analysis, Job, analyse_all
 from pagequilt_crawler.policy import Policy
 
@@ -22,7 +22,7 @@ class Analyst:
                 return await self._workers.run(analyse_all, jobs, policy) if jobs else []
         except TooCostlyError as error:
             reason = str(error)
-        except RuntimeError:
+        except JobFailedError:
             log.exception("reading a crawled page failed")
             reason = "pagequilt failed to read this page. The log has the cause."
         if len(jobs) > 1:

@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pagequilt.canonical import canonical
 from pagequilt.ids import digest
@@ -38,7 +40,7 @@ class Policy:
     session_parameters: tuple[str, ...] = ()
 
 
-class Address(NamedTuple):
+class Address(Struct, frozen=True):
     url: str
     key: str
     refusal: str = ""  # why it is not fetched
@@ -56,7 +58,7 @@ def judge(url: str, policy: Policy) -> Address | None:
     if not in_scope(url, policy):
         return None
     address = address_of(url, policy)
-    return address._replace(refusal=_refusal(address.url, policy))
+    return replace(address, refusal=_refusal(address.url, policy))
 
 
 def in_scope(url: str, policy: Policy) -> bool:

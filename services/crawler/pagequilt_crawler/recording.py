@@ -180,7 +180,8 @@ class Recording:
     async def _follow(self, parent: Visit, leads: Sequence[Lead], sameness: int) -> None:
         plan = self._crawl.plan
         new = await self._new_among(parent, leads)
-        for place, (address, text, via, promise, kind) in enumerate(new):
+        for place, lead in enumerate(new):
+            address, kind = lead.address, lead.kind
             depth = parent.depth + 1 if kind == "page" else 0
             if address.had_session:
                 self._note("session-id", address.url)
@@ -200,11 +201,11 @@ class Recording:
                     kind=kind,
                     depth=depth,
                     parent=parent.url,
-                    link_text=text,
-                    via=via,
+                    link_text=lead.text,
+                    via=lead.via,
                     sameness=sameness,
                 )
-                rank = rank_of(self._strategy, depth, parent.number, place, promise)
+                rank = rank_of(self._strategy, depth, parent.number, place, lead.promise)
                 rank = rank if kind == "page" else BEFORE_PAGES
                 entry = self._frontier.entry(address.key, self._batch, rank, visit)
                 self._entries[address.key] = entry

@@ -68,11 +68,14 @@ class BatchFetcher:
                     return
 
         if wanted and not self._stopping:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(VISITS_AT_ONCE):
-                    task = group.create_task(visit_in_turn())
-                    self._under_way.add(task)
-                    task.add_done_callback(self._under_way.discard)
+            try:
+                async with asyncio.TaskGroup() as group:
+                    for _ in range(VISITS_AT_ONCE):
+                        task = group.create_task(visit_in_turn())
+                        self._under_way.add(task)
+                        task.add_done_callback(self._under_way.discard)
+            except ExceptionGroup as errors:
+                raise errors.exceptions[0] from None  # the bus waits out an outage, if it sees one
         return FetchedBatch(outcomes, time.monotonic() - began)
 
 

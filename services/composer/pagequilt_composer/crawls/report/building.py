@@ -83,7 +83,9 @@ class _Report:
         targets = [number for number in reached if number and number != page.number]
         self._linked_from.update(targets)
         if broken := [self._broken[number] for number in targets if number in self._broken]:
-            self._findings.add("broken-link", page.number, page.url, ", ".join(broken))
+            self._findings.add(
+                "broken-link", page.number, page.url, f"links to {', '.join(broken)}"
+            )
         if row := self._rows.get(page.number):
             row.links_to = targets[:MAX_EDGES]
             row.only_visitor, row.only_crawler = (

@@ -27,3 +27,15 @@ const action = (text, onclick, kind) => element("button", { class: kind, onclick
 function outwardLink(url) {
   return element("a", { href: /^https?:/.test(url) ? url : null, target: "_blank" }, url);
 }
+
+// The list is made when it is first opened: a large site has thousands of cases.
+function fold(count, colour, title, cases, describe) {
+  const summary = element("summary", {}, element("span", { class: `count ${colour}` }, counted(count)), title);
+  const details = element("details", {}, summary);
+  function open() {
+    const more = count > cases.length && element("li", { class: "quiet" }, `and ${counted(count - cases.length)} more`);
+    details.append(element("ul", { tabindex: 0 }, cases.map((each) => element("li", {}, describe(each))), more));
+  }
+  details.addEventListener("toggle", open, { once: true });
+  return details;
+}

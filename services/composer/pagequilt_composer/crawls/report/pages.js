@@ -1,6 +1,7 @@
 // The table of pages, and one page in detail.
 
 const ROWS_AT_ONCE = 25;
+const MAX_LISTED = 500;
 const amountOf = (side) => (side?.link_count ?? 0) + (side?.line_count ?? 0);
 const COLUMNS = [
   { title: "Page", value: (page) => page.number },
@@ -110,6 +111,9 @@ function showPage(site, page) {
   );
   const heads = [element("td"), element("th", { class: "visitor" }, "For a visitor"), element("th", { class: "crawler" }, "For a crawler")];
   const targets = (page.links_to ?? []).filter((number) => site.byNumber.has(number));
+  const sources = site.pages.filter((each) => each.links_to?.includes(page.number)).map((each) => each.number);
+  const neighbours = (count, title, numbers) =>
+    numbers.length > 0 && fold(count, "note", title, numbers.slice(0, MAX_LISTED), (number) => pageLink(site, number));
   fill(
     dialog,
     element("div", { class: "bar" }, element("h2", { class: "grow" }, page.title || site.shortUrl(page.url)), action("Close", () => dialog.close())),
@@ -121,7 +125,8 @@ function showPage(site, page) {
       sideOf(site, "Only a visitor sees", "visitor", page.only_visitor, page.similarity == null ? "Not compared: that takes mode both." : undefined),
       sideOf(site, "Only a crawler sees", "crawler", page.only_crawler),
     ),
-    targets.length > 0 && element("details", {}, element("summary", {}, "Crawled pages that it links to"), element("ul", {}, targets.map((number) => element("li", {}, pageLink(site, number))))),
+    neighbours(targets.length, "crawled pages that it links to", targets),
+    neighbours(page.linked_from, "pages that link to it", sources),
   );
   if (!dialog.open) dialog.showModal();
 }

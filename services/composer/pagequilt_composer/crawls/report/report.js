@@ -47,18 +47,6 @@ function showOverview({ crawl, totals, pages }) {
   );
 }
 
-// The list is made when it is first opened: a large site has thousands of cases.
-function fold(count, colour, title, cases, describe) {
-  const summary = element("summary", {}, element("span", { class: `count ${colour}` }, counted(count)), title);
-  const details = element("details", {}, summary);
-  function open() {
-    const more = count > cases.length && element("li", { class: "quiet" }, `and ${counted(count - cases.length)} more`);
-    details.append(element("ul", { tabindex: 0 }, cases.map((each) => element("li", {}, describe(each))), more));
-  }
-  details.addEventListener("toggle", open, { once: true });
-  return details;
-}
-
 function showFindings(site, { findings, crawl }) {
   const describe = ({ page, url, detail }) => [pageLink(site, page, url), " ", quiet(detail)];
   const folds = findings.map(({ count, severity, title, cases }) => fold(count, severity, title, cases, describe));

@@ -14,7 +14,7 @@ from pagequilt.workers import JobFailedError
 from pagequilt_fetcher import scheduling
 from pagequilt_fetcher.checking import request_for
 from pagequilt_fetcher.leasing import take_lease
-from pagequilt_fetcher.pacing import Pacer, Urgency
+from pagequilt_fetcher.pacing import NotYetError, Pacer, Urgency
 from pagequilt_segmenter.indexing import build_index
 from pagequilt_segmenter.reading import read_snapshot
 from tests.events.subscribers import follow, page_with
@@ -114,3 +114,34 @@ async def test_a_page_is_kept_though_the_end_of_its_turn_cannot_be_noted(runtime
     ):
         await asyncio.sleep(0)
     assert (await runtime.store.get(Pace, "site")).busy_until
+
+
+@pytest.mark.settings(host_delay=60)
+async def test_a_crawl_does_not_take_the_turn_of_a_refresh_that_comes_late(runtime):
+    now, order = 1000.0, []
+    pacer = Pacer(runtime.settings, runtime.store, lambda: now)
+
+    async def ask(urgency):
+        async with pacer.turn("site", 0, urgency):
+            order.append(urgency)
+
+    await ask(Urgency.BACKGROUND)
+    with pytest.raises(NotYetError) as booking:
+        await ask(Urgency.REFRESH)
+    now = booking.value.until + 20
+    await asyncio.gather(ask(Urgency.BACKGROUND), ask(Urgency.REFRESH), return_exceptions=True)
+    now += 60
+    await ask(Urgency.BACKGROUND)
+    assert order == [Urgency.BACKGROUND, Urgency.REFRESH, Urgency.BACKGROUND]
+
+
+async def test_asking_again_does_not_put_off_a_check_that_waits_for_its_turn(runtime):
+    by_clock = CheckRequested(target_id="t", lane="http", after=0, scheduled=True)
+    turn = runtime.clock() + 3600
+    waiting = await (await take_lease(runtime, by_clock)).release(lambda it: it.but(due=turn))
+
+    by_user = CheckRequested(target_id="t", lane="http", after=waiting.started)
+    assert [await take_lease(runtime, request) for request in (by_clock, by_user)] == [None, None]
+    target = await runtime.store.get(Target, "t")
+    assert (target.due, target.wanted_after) == (turn, waiting.started)
+    assert await take_lease(replace(runtime, clock=lambda: turn), request_for(target))

@@ -43,24 +43,31 @@ class Lease:
 
 
 async def take_lease(runtime: Runtime, request: CheckRequested) -> Lease | None:
-    """None if the request has been met, or is left with the replica that holds the lease."""
+    """None if the request has been met, or is left for an attempt that is sure to come."""
     store = runtime.store
     while True:
         target = await store.get(Target, request.target_id) or Target(
             id=request.target_id, lane=request.lane
         )
-        if target.finished > request.after:
+        # Any later attempt has set a new time, which makes the clock's request out of date.
+        if (target.started if request.scheduled else target.finished) > request.after:
             return None
         asked = target
         if not request.scheduled and request.after > target.wanted_after:
             asked = target.but(wanted_after=request.after)
         with suppress(ConflictError):
-            if target.leased_until > runtime.clock():
+            now = runtime.clock()
+            if target.leased_until > now or (not request.scheduled and _has_turn(target, now)):
                 if asked is not target:
                     await store.put(asked)
                 return None
             leased = _extended(runtime, asked.but(started=target.started + 1))
             return Lease(runtime, await store.put(leased))
+
+
+def _has_turn(target: Target, now: float) -> bool:
+    """Whether it waits for a turn at its site. Asking again would book a later one."""
+    return target.started > target.finished and not target.leased_until and (target.due or 0) > now
 
 
 def _extended(runtime: Runtime, target: Target) -> Target:

@@ -18,7 +18,8 @@ MAX_PAUSE_SECONDS = 24 * 3600.0  # longer Crawl-delay and Retry-After values are
 MAX_SLOWNESS_SECONDS = 30.0
 PATIENCE_SECONDS = 3.0  # longer waits give their slot to other sites
 MAX_WAITERS = 8  # for one site in one process
-_BOOKING_GRACE_SECONDS = 1.0  # how late a booked refresh may come and still find its turn free
+_BOOKING_GRACE_SECONDS = 60.0  # how late a booked refresh may come and still find its turn free
+_LOOK_AGAIN_SECONDS = 1.0  # for a crawl that waits for such a refresh
 
 
 class Urgency(Enum):
@@ -67,6 +68,7 @@ class Pacer:
             yield
             return
         began = await self._wait_for_turn(site, least, urgency)
+        sent = self._clock()  # the time that the store took is not the site's
         try:
             yield
         finally:
@@ -79,7 +81,7 @@ class Pacer:
                     lambda pace: pace.but(
                         last_at=max(pace.last_at, ended),
                         busy_until=0.0 if pace.busy_until == held_until else pace.busy_until,
-                        latency=(pace.latency + ended - began) / 2,
+                        latency=(pace.latency + ended - sent) / 2,
                     ),
                 )
 
@@ -129,8 +131,9 @@ class Pacer:
         gap = gap_for(least, pace.latency)
         # A request that was abandoned may have been sent at any time until its hold ran out.
         ready = (min(pace.busy_until, now) if pace.busy_until else pace.last_at) + gap
-        if urgency is Urgency.BACKGROUND:
-            ready = max(ready, pace.booked_until + _BOOKING_GRACE_SECONDS)
+        is_booked = max(pace.last_at, now - _BOOKING_GRACE_SECONDS) < pace.booked_until
+        if urgency is Urgency.BACKGROUND and is_booked:
+            ready = max(ready, max(pace.booked_until, now) + _LOOK_AGAIN_SECONDS)
         if ready <= now:
             hold = self._settings.lease_seconds
             await self._store.put(pace.but(last_at=now, busy_until=now + hold))

@@ -97,7 +97,7 @@ class PageIndex(Record):
 
 class LoggedEvent(Record):
     collection = "events"
-    indexes = (("source_id", "seq"), ("component_id", "seq"), ("at",))
+    indexes = (("source_id", "seq"), ("component_id", "seq"))
 
     source_id: str
     component_id: str

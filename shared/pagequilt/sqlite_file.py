@@ -27,7 +27,7 @@ _MOST_JOBS = 256  # in one commit, which bounds the time that the event loop spe
 class SqliteFile:
     def __init__(self, path: Path, reader: sqlite3.Connection, writer: sqlite3.Connection) -> None:
         self.path = path
-        self.fault: str | None = None  # why the last commit failed
+        self._fault: str | None = None  # why a commit failed, until a probe's write succeeds
         self._reader = reader
         self._writer = writer
         self._waiting: list[tuple[Job[Any], asyncio.Future[Any]]] = []
@@ -59,10 +59,11 @@ class SqliteFile:
         return result
 
     async def is_writable(self) -> bool:
-        if self.fault:
+        if self._fault:
             with suppress(UnavailableError):
                 await self.write(lambda db: db.execute(f"PRAGMA user_version = {LAYOUT}"))
-        return self.fault is None
+                self._fault = None
+        return self._fault is None
 
     async def finish(self) -> None:
         if self._committing:
@@ -92,9 +93,8 @@ class SqliteFile:
         except sqlite3.Error as error:
             with suppress(sqlite3.Error):
                 self._writer.rollback()
-            self.fault = f"Cannot write to {self.path}: {error}. {_advice(error)}"
-            return [UnavailableError(self.fault) for _ in jobs]
-        self.fault = None
+            self._fault = f"Cannot write to {self.path}: {error}. {_advice(error)}"
+            return [UnavailableError(self._fault) for _ in jobs]
         return outcomes
 
     async def _begin(self) -> None:

@@ -50,6 +50,7 @@ NOISE = [
     (time("2026-03-01T10:00:01Z", "1 hour ago"), time("2026-03-01T10:00:07Z", "2 hours ago")),
     ("<p class=a>Rain <b>later</b></p>", "<section id=x><h3>Rain</h3><p>later</p></section>"),
     ("<span>Price</span><span>9</span>", "<div>Price</div>\n<div>9</div>"),
+    ("<b>i</b><b>Phone</b>", "iPhone"),
     ("<b>Price</b>: 1<i>2</i>", "Price : 12"),
     (table(["Gold", "12"]), "<ul><li>Gold 12</li></ul>"),
     (

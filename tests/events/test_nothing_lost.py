@@ -27,7 +27,15 @@ def count(number):
     "setting",
     [
         "environment",
-        pytest.param("server_environment", marks=[pytest.mark.long, pytest.mark.timeout(1500)]),
+        pytest.param(
+            "server_environment",
+            # A lease must outlast the store's answers, which are slow where MongoDB is emulated.
+            marks=[
+                pytest.mark.long,
+                pytest.mark.timeout(3000),
+                pytest.mark.settings(lease_seconds=20),
+            ],
+        ),
     ],
 )
 def test_every_change_arrives_in_order(request, setting, site, receiver, tmp_path):

@@ -8,6 +8,8 @@ from tests.events.blocks import content, listing, table, titles
     ("html", "text"),
     [
         ("un<b>believ</b>able <i>news</i>", "unbelievable news"),
+        ("<p><small>Food</small><a href=/f>fish</a><i>2</i><b>EUR</b>", "Food fish 2 EUR"),
+        ("<b>Sup</b><i>er</i> Mc<b>Coy</b> <b>1</b><b>2</b>", "Super McCoy 12"),
         ("<p>One</p><p>Two<br>Three</p>", "One\nTwo\nThree"),
         (table(["1", "12"], ["", "x"]), "1\t12\n\tx"),
         (

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from pagequilt.engine.content.model import CELL, SEAM, Line
+from pagequilt.engine.content.model import CELL, LIKELY_GAP, SEAM, Line
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 
@@ -12,6 +12,12 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())
+
+
+def _look_apart(last: str, first: str, tags: tuple[str, ...]) -> bool:
+    """Minified pages leave no space between elements that their CSS sets apart."""
+    starts_anew = first.isupper() and (last.islower() or last.isdigit() or last in ".:!?")
+    return starts_anew or ("a" in tags and last.isalnum() and first.isalnum())
 
 
 class LineWriter:
@@ -23,15 +29,19 @@ class LineWriter:
         self.images: list[str] = []
         self.times: list[tuple[str, str]] = []
         self.open_links = 0
+        self.closed = ""  # the inline element that ended since the last text
+        self.abutting: tuple[str, ...] = ()  # and the one that then began, with it
 
     def write(self, text: str) -> None:
         parts = self.parts
         if parts:
             if not (text[0].isspace() or parts[-1][-1].isspace()):
-                parts.append(SEAM)
+                is_apart = self.abutting and _look_apart(parts[-1][-1], text[0], self.abutting)
+                parts.append(LIKELY_GAP if is_apart else SEAM)
             parts.append(text)
         elif not text.isspace():
             parts.append(text)
+        self.closed, self.abutting = "", ()
 
     def end_line(self) -> None:
         # A link around blocks waits for the first of them.

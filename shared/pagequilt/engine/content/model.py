@@ -8,6 +8,7 @@ from msgspec import Struct
 
 CELL = "\t"  # between the cells of a row
 SEAM = "\0"  # where two elements touch with no space: only CSS knows whether there is a gap
+LIKELY_GAP = 2 * SEAM  # such a place that is shown as a space
 
 
 class Line(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -39,4 +40,4 @@ class Content(Struct, frozen=True, omit_defaults=True):
 
 def plain(text: str) -> str:
     """A line's text as it is shown."""
-    return text.replace(SEAM, "")
+    return text.replace(LIKELY_GAP, " ").replace(SEAM, "")

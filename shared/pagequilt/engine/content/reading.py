@@ -84,22 +84,26 @@ class _Reader:
                         stack.append(self._open(node, tag, attributes))
                         break
             else:
-                _, is_block, inline = stack.pop()
+                _, tag, is_block, inline = stack.pop()
                 if inline:
                     self._close_inline(inline)
                 if is_block:
                     self._close_box()
+                else:
+                    self.writer.closed = tag
         return self._close_box()
 
     def _open(
         self, node: LexborNode, tag: str, attributes: Attributes
-    ) -> tuple[Iterator[LexborNode], bool, _Inline | None]:
+    ) -> tuple[Iterator[LexborNode], str, bool, _Inline | None]:
         writer, inline = self.writer, None
         is_block = tag in _BLOCKS or "-" in tag or tag == "a"
         if is_block and tag not in _BLOCKS:
             is_block = self._stands_alone(node)
         if is_block:
             self._open_box(tag, attributes.get("class"))
+        elif writer.closed:
+            writer.abutting = writer.abutting or (writer.closed, tag)
         if attributes or tag in ("svg", "img"):
             if picture := picture_of(node, tag, attributes, self._base_url):
                 writer.images.append(picture)
@@ -113,7 +117,7 @@ class _Reader:
             elif tag in ("input", "meter", "progress") and (value := _value_of(node, attributes)):
                 writer.write(f" {value} ")
         children = iter(()) if tag in _FALLBACK_INSIDE else node.iter(include_text=True)
-        return children, is_block, inline
+        return children, tag, is_block, inline
 
     def _stands_alone(self, node: LexborNode) -> bool:
         """Whether a link or custom element is a card, or one of a run that CSS makes a list of."""

@@ -2,6 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.screens.pages import click_in_picker, clip_in, followed_town, tile, town_page
+from tests.support.site import document
 
 
 async def open_picker(tab, url):
@@ -67,10 +68,10 @@ async def test_missing_block_is_picked_again_or_confirmed(tab, quilt, site):
     await tab.get_by_role("button", name="Use this block").click()
     await expect(clip_in(weather)).to_contain_text("Rovers")
 
-    site.publish(
-        town_page(forecast=None).replace("Sport", "Arts").replace("Rovers draw", "Choirs sing")
-    )
+    # Two blocks now have an equal claim, so it takes a person to say which.
+    twins = "".join(f"<div><h3>Sport</h3><p>{who} win away</p></div>" for who in ("Town", "City"))
+    site.publish(document(twins))
     await quilt.refresh(source)
     await weather.get_by_role("button", name="Yes, use it").click()
-    await expect(clip_in(weather)).to_contain_text("Choirs sing")
+    await expect(clip_in(weather)).to_contain_text("win away")
     await expect(weather).not_to_contain_text("Missing")

@@ -6,6 +6,7 @@ import aio_pika
 import pytest
 from pymongo import MongoClient
 
+from pagequilt.bus import rabbit_link
 from pagequilt.bus.rabbit import open_rabbit
 from pagequilt.errors import InputError, UnavailableError
 from pagequilt.store.mongo import open_mongo
@@ -91,3 +92,21 @@ async def test_a_frozen_broker_is_not_ready_and_is_used_again_when_it_thaws(
         await eventually(bus.is_ready)
         await bus.publish(Job(number=1))
         await handled.reaching(1)
+
+
+async def test_a_subscription_lost_without_notice_is_made_again(amqp_url, monkeypatch, caplog):
+    monkeypatch.setattr(rabbit_link, "_VERIFY_SECONDS", 0.02)
+    link, made = rabbit_link.Link(rabbit_link.read_url(amqp_url)), []
+
+    async def subscribe(channel):
+        queue = await channel.declare_queue(exclusive=True)
+        made.append((queue, await queue.consume(Handled())))
+        return queue
+
+    async with link.subscribed(subscribe):
+        queue, consumer = made[0]
+        await queue.cancel(consumer)
+        await eventually(lambda: len(made) == 2)
+    await link.close()
+
+    assert not [record for record in caplog.records if record.name == rabbit_link.__name__]

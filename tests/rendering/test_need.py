@@ -108,6 +108,13 @@ def test_what_scripts_add_to_any_page_does_not(added):
     assert not lacks_what_visitor_sees(page("9.99"), rendered(page("9.99", added)))
 
 
+def test_a_figure_after_words_that_a_stylesheet_hides_was_there_all_along():
+    teaser = "<a>Ferry delayed <span {}>comments</span> <b>{}</b></a><p>Route 23</p>"
+
+    assert not lacks_what_visitor_sees(teaser.format("", 84), rendered(teaser.format("hidden", 84)))
+    assert lacks_what_visitor_sees(teaser.format("", ""), rendered(teaser.format("hidden", 23)))
+
+
 def test_a_picture_is_known_however_its_address_is_spelt():
     shown = rendered('<img src="https://shop.test/gro%C3%9F.jpg">')
 

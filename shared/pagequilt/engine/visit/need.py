@@ -107,20 +107,25 @@ def lacks_what_visitor_sees(static_html: str, rendered: Rendered) -> bool:
         return True
     served = [w for node in _leaves(Page(static_html)) for w in _words(_text_of(node))]
     words, pairs = set(served), set(pairwise(served))
-    previous, clocks = "", 0
+    previous, hidden, clocks = "", set[str](), 0
     furniture: dict[int, bool] = {}
     for node in _leaves(Page(rendered.html)):
         if node.tag == "img":
             is_new = _is_new_picture(node, static_html)
+        elif node.is_element_node:
+            # Only the render knows what stylesheets hide, so as served these words come between.
+            hidden.update(_words(node.text(separator=" ").lower())[-1:])
+            continue
         elif shown := _words(_text_of(node)):
             # A lone figure is likely to be somewhere on any page, so it must follow the same word.
-            is_figure = previous and len(shown) == 1 and shown[0][0].isdigit()
-            context = [previous, *shown] if is_figure else shown
-            is_new = not (words.issuperset(shown) and pairs.issuperset(pairwise(context)))
+            if previous and len(shown) == 1 and shown[0][0].isdigit():
+                is_new = pairs.isdisjoint((word, shown[0]) for word in (previous, *hidden))
+            else:
+                is_new = not (words.issuperset(shown) and pairs.issuperset(pairwise(shown)))
             if is_new and _is_about_time(text := _text_of(node)):
                 clocks += 0 if _is_in_furniture(node, furniture) else len(_HOUR.findall(text))
                 is_new = clocks > _MOST_CLOCKS or len(_HOUR.findall(text)) > 1
-            previous = shown[-1] if shown[-1] in words else ""
+            previous, hidden = shown[-1] if shown[-1] in words else "", set()
         else:
             continue
         if is_new and not _is_in_furniture(node, furniture):
@@ -129,25 +134,26 @@ def lacks_what_visitor_sees(static_html: str, rendered: Rendered) -> bool:
 
 
 def _leaves(page: Page) -> Iterator[LexborNode]:
-    """Texts and images, in order."""
+    """Texts, images, and hidden elements in place of what they hold, in order."""
     stack = [page.dom.root] if page.dom.root else []
     while stack:
         node = stack.pop()
         if node.is_text_node:
             yield node
-        elif node.is_element_node and not _is_unseen(node):
-            if node.tag == "img":
+        elif not node.is_element_node or node.tag in _NOT_TEXT:
+            continue
+        elif node.tag == "img":
+            if not _is_hidden(node):
                 yield node
+        elif _is_hidden(node):
+            yield node
+        else:
             stack.extend(reversed(list(node.iter(include_text=True))))
 
 
-def _is_unseen(element: LexborNode) -> bool:
+def _is_hidden(element: LexborNode) -> bool:
     attributes = element.attributes
-    return (
-        element.tag in _NOT_TEXT
-        or "hidden" in attributes
-        or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
-    )
+    return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
 
 
 def _text_of(node: LexborNode) -> str:

@@ -157,12 +157,13 @@ def static(url: str, arguments: argparse.Namespace) -> None:
 
 def rendered(url: str, arguments: argparse.Namespace) -> None:
     browser, pages = find_browser() or sys.exit(how_to_install()), arguments.rendered_pages
+    # Two crawlers take a large site in different orders, so the peer is kept to our pages.
+    wanted = sorted(run(ours(url, "--mode", "static", "--max-pages", str(pages))).urls)
     with peer_python("crawlee[playwright]") as python:
+        name = f"Crawlee {version_of(python, 'crawlee')}, Playwright"
         commands = {
             "pagequilt, rendered": ours(url, "--mode", "rendered", "--max-pages", str(pages)),
-            f"Crawlee {version_of(python, 'crawlee')}, Playwright": [
-                *(python, CRAWLERS / "crawlee_crawl.py", url, str(pages), browser)
-            ],
+            name: [python, CRAWLERS / "crawlee_crawl.py", browser, url, *wanted],
         }
         first, peer = compare(commands, arguments.repeats)
     shared = len(first.urls & peer.urls)
@@ -187,7 +188,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help="static, rendered or memory")
     parser.add_argument("--site", type=Path, default=DOCS, help="a folder with an index.html")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--rendered-pages", type=int, default=150)
+    parser.add_argument("--rendered-pages", type=int, default=100)
     parser.add_argument("--memory-pages", type=int, default=50_000)
     arguments = parser.parse_args()
     parts = arguments.parts or ["static", "rendered", "memory"]

@@ -12,13 +12,13 @@ from pagequilt.ids import digest
 
 
 @contextmanager
-def peer_python(*requirements: str) -> Iterator[Path]:
+def peer_python(*requirements: str, may_be_kept: bool = True) -> Iterator[Path]:
     """The interpreter of a new environment that holds these packages.
 
     It is removed afterwards, unless BENCH_PEERS names a folder in which to keep it for next time.
     """
     with tempfile.TemporaryDirectory(prefix="pagequilt-peer-") as scratch:
-        parent = Path(os.environ.get("BENCH_PEERS") or scratch)
+        parent = Path((may_be_kept and os.environ.get("BENCH_PEERS")) or scratch)
         folder = parent / digest(" ".join(requirements).encode())
         python, installed = folder / "bin" / "python", folder / "installed"
         if not installed.exists():

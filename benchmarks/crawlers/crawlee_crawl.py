@@ -1,19 +1,21 @@
-"""Crawlee's Playwright crawl of one site: URL PAGES BROWSER. Runs in the peer's environment."""
+"""Crawlee's Playwright crawl: BROWSER FIRST_URL OTHER_URL... Runs in the peer's environment."""
 
 import asyncio
 import json
 import sys
 from datetime import timedelta
 
+from crawlee import ConcurrencySettings
 from crawlee.crawlers import PlaywrightCrawler
 
-START, PAGES, BROWSER = sys.argv[1:]
+BROWSER, START, *WANTED = sys.argv[1:]
 
 
 async def main():
+    seen = {START}
     crawler = PlaywrightCrawler(
-        max_requests_per_crawl=int(PAGES),
         configure_logging=False,
+        concurrency_settings=ConcurrencySettings(min_concurrency=4, desired_concurrency=4),
         # On a busy machine the default would have it fetch large pages again, at its own cost.
         request_handler_timeout=timedelta(minutes=10),
         browser_launch_options={
@@ -35,7 +37,11 @@ async def main():
         }
         await context.push_data(line)
         print(json.dumps(line))
-        await context.enqueue_links()
+        # enqueue_links would ask the browser for each link in turn, which costs the peer far more.
+        urls = dict.fromkeys(link.partition("#")[0] for link in line["links"])
+        new = [url for url in urls if url in WANTED and url not in seen]
+        seen.update(new)
+        await context.add_requests(new)
 
     await crawler.run([START])
 

@@ -6,6 +6,8 @@ import threading
 
 import pytest
 
+from pagequilt.crawled import batch_key
+from pagequilt_crawler import steps
 from tests.crawling.crawls import links_to, publish_graph, publish_tree, word_for
 from tests.support.site import Answer, document
 from tests.support.waiting import eventually
@@ -40,7 +42,8 @@ async def test_best_first_follows_the_keywords(crawls, site):
     assert crawl["/3"]["score"] > crawl["/1"]["score"] == 0
 
 
-async def test_depth_is_that_of_the_shortest_path_though_it_answers_last(crawls, site):
+async def test_depth_is_that_of_the_shortest_path_though_it_answers_last(crawls, site, monkeypatch):
+    monkeypatch.setattr(steps, "OVERTAKING_SECONDS", 0)
     publish_graph(site, {"/": ["/slow", "/1", "/2"], "/2": ["/quick"], "/quick": ["/goal"]})
     release = threading.Event()
     site.publish(lambda _: release.wait(60) and Answer(links_to("/goal")), "/slow")
@@ -52,6 +55,19 @@ async def test_depth_is_that_of_the_shortest_path_though_it_answers_last(crawls,
 
     goal = (await crawls.result(crawl_id))["/goal"]
     assert (goal["depth"], goal["parent"]) == (2, f"{site.origin}/slow")
+
+
+async def test_a_page_limit_takes_the_same_pages_whichever_answers_first(crawls, site, monkeypatch):
+    monkeypatch.setattr(steps, "OVERTAKING_SECONDS", 600)
+    publish_graph(site, {"/": ["/slow", "/1", "/2"], "/2": ["/late"]})
+    release = threading.Event()
+    site.publish(lambda _: release.wait(60) and Answer(links_to("/early")), "/slow")
+
+    crawl_id = await crawls.start(site.url, max_pages=5)
+    await eventually(lambda: crawls.runtime.store.get_blob(batch_key(crawl_id, 3)))
+    release.set()
+
+    assert (await crawls.result(crawl_id)).paths[-1] == "/early"
 
 
 async def test_limits_are_exact_and_named(crawls, site):

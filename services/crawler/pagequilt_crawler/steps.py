@@ -24,6 +24,9 @@ BATCH_SECONDS = 1.0  # batches grow or shrink to take about this long
 EXACT_ORDER_PAGES = 25  # depth-first and best-first take one more page at once for each so many
 SENDING_SECONDS = 3.0  # after which another replica takes over from one that died while sending
 RESEND_SECONDS = 600.0
+# Batches are recorded in order, so that a crawl with a page limit takes the same pages each time.
+# Only one that is this late is passed.
+OVERTAKING_SECONDS = 10.0
 _NO_BROWSER = ("no_browser", "browser_failed")
 
 
@@ -46,10 +49,14 @@ def _with_batch(
     return progress.but(batches=(*progress.batches, batch), last_batch=batch.number)
 
 
-def _with_due(progress: CrawlProgress, numbers: Sequence[int], due: float) -> CrawlProgress:
+def _as_sent(
+    progress: CrawlProgress, numbers: Sequence[int], now: float, seconds: float
+) -> CrawlProgress:
+    """With these batches sent now, and due again in so many seconds."""
+    sent = {"sent_at": now, "due": now + seconds}
     return progress.but(
         batches=tuple(
-            batch.model_copy(update={"due": due}) if batch.number in numbers else batch
+            batch.model_copy(update=sent) if batch.number in numbers else batch
             for batch in progress.batches
         )
     )
@@ -85,7 +92,7 @@ class Step:
             await self._fill_batches()
             now = self._runtime.clock()
             sending = [batch.number for batch in self.progress.batches if batch.due <= now]
-            self.progress = _with_due(self.progress, sending, now + SENDING_SECONDS)
+            self.progress = _as_sent(self.progress, sending, now, SENDING_SECONDS)
         if self.progress == before:
             return False
 
@@ -105,13 +112,13 @@ class Step:
         await self._runtime.bus.publish(
             *(CrawlFetchRequested(crawl_id=self._crawl.id, batch=n, lane=lane) for n in numbers)
         )
-        due = self._runtime.clock() + RESEND_SECONDS
+        now = self._runtime.clock()
         await self._runtime.store.update(
-            CrawlProgress, self._crawl.id, lambda progress: _with_due(progress, numbers, due)
+            CrawlProgress, self._crawl.id, lambda each: _as_sent(each, numbers, now, RESEND_SECONDS)
         )
 
     async def _record_a_batch(self) -> None:
-        batches = self.progress.batches
+        batches = sorted(self.progress.batches, key=lambda batch: batch.visits[0].number)
         level = min((batch.visits[0].depth for batch in batches), default=0)
         for batch in batches:
             # Recording level by level is what makes a page's depth that of its shortest path.
@@ -119,9 +126,10 @@ class Step:
                 continue
             key = batch_key(self._crawl.id, batch.number)
             if blob := await self._runtime.store.get_blob(key):
-                recording = await self._record(batch, from_blob(FetchedBatch, blob))
-                recording.unwanted.append(key)
-                self._recording = recording
+                self._recording = await self._record(batch, from_blob(FetchedBatch, blob))
+                self._recording.unwanted.append(key)
+                return
+            if self._runtime.clock() < batch.sent_at + OVERTAKING_SECONDS:
                 return
 
     async def _record(self, batch: Batch, fetched: FetchedBatch) -> Recording:

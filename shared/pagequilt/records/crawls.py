@@ -90,6 +90,7 @@ class Batch(_Part):
     number: int
     visits: tuple[Visit, ...]
     due: float = 0.0  # when to ask the fetcher, or to ask again
+    sent_at: float = 0.0
 
 
 class Skipped(_Part):

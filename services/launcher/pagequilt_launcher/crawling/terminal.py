@@ -1,7 +1,6 @@
 """What a command-line crawl prints: results on standard output, progress on standard error."""
 
 import asyncio
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
@@ -11,12 +10,10 @@ from pagequilt.records.crawls import CrawledPage
 from pagequilt_composer.crawls.archive import Archive
 from pagequilt_composer.crawls.lines import as_json_lines, encode_lines
 from pagequilt_composer.crawls.views import CrawlView
+from pagequilt_launcher.control_characters import CONTROLS
 
 if TYPE_CHECKING:
     from tqdm import tqdm
-
-# A page's text must not steer the terminal.
-_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Terminal:
@@ -27,7 +24,7 @@ class Terminal:
 
     def say(self, message: str) -> None:
         with self._bar.external_write_mode(sys.stderr) if self._bar is not None else nullcontext():
-            print(_CONTROLS.sub(" ", message), file=sys.stderr)
+            print(CONTROLS.sub(" ", message), file=sys.stderr)
 
     def show_progress(self, view: CrawlView) -> None:
         if view.notice not in ("", self._notice) and view.state == "running":
@@ -69,7 +66,7 @@ class Terminal:
             await self._write_lines(f"{match['url']}\t{match['value']}" for match in matches)
 
     async def _write_lines(self, lines: Iterable[str]) -> None:
-        text = "".join(f"{_CONTROLS.sub(' ', line)}\n" for line in lines)
+        text = "".join(f"{CONTROLS.sub(' ', line)}\n" for line in lines)
         await self._write(text.encode(sys.stdout.encoding, "replace"))
 
     async def _write(self, output: bytes) -> None:

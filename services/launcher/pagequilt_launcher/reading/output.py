@@ -1,7 +1,6 @@
 """Printing a result for each page. A page that cannot be read fails alone."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from io import TextIOWrapper
@@ -12,11 +11,10 @@ from selectolax.lexbor import LexborNode
 from pagequilt.engine.page import Page
 from pagequilt.engine.shortening import shorten
 from pagequilt.errors import PagequiltError
+from pagequilt_launcher.control_characters import CONTROLS
 
 Result = dict[str, Any]
 _PREVIEW = 80  # characters
-# A page's text must not steer the terminal.
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def preview_of(page: Page, node: LexborNode) -> str:
@@ -47,13 +45,13 @@ def print_results(
         try:
             result = read(name)
         except PagequiltError as error:
-            print(_CONTROLS.sub("", f"pagequilt: {name}: {error}"), file=sys.stderr)
+            print(CONTROLS.sub("", f"pagequilt: {name}: {error}"), file=sys.stderr)
             status, result = 1, {**unread, "error": str(error)}
         if as_json:
             print(json.dumps({"page": name, **result}))
         elif "error" not in result:
             notice = [f"  ! {result['obstacle']['message']}"] if "obstacle" in result else []
             for line in (*[""][:place], name, *notice, *plain_lines(result)):
-                print(_CONTROLS.sub("", line))
+                print(CONTROLS.sub("", line))
         sys.stdout.flush()
     return status

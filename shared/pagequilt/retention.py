@@ -1,6 +1,7 @@
 """What the services' retention passes share."""
 
 import logging
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TypeVar
@@ -92,7 +93,7 @@ async def trim_lessons(store: Store, kind: type[Lesson]) -> None:
     The last generation but one stays, with the samples after it, for a reader who has just
     loaded it and is about to load those.
     """
-    async for component_id in owners_of(store, kind):
+    async for component_id in _perhaps_untrimmed(store, kind):
         where = {"component_id": component_id}
         # Looked up before the pin, so that what a new pin brings is not taken for an orphan.
         last = await store.find(kind, where, order="number", descending=True, limit=1)
@@ -103,3 +104,16 @@ async def trim_lessons(store: Store, kind: type[Lesson]) -> None:
             below = latest[1].number if len(latest) == 2 else 0
         while old := await store.find(kind, where, order="number", below=below):
             await store.delete(kind, *(record.id for record in old))
+
+
+async def _perhaps_untrimmed(store: Store, kind: type[Lesson]) -> AsyncIterator[str]:
+    """Most components are pinned and have only the two that stay, and cost no query each."""
+    above = None
+    while part := await store.find(kind, above=above):
+        counts = Counter(lesson.component_id for lesson in part)
+        pinned = await store.revisions(Pin, list(counts))
+        last = part[-1].component_id  # may have more beyond this part
+        for id, count in counts.items():
+            if count > 2 or id not in pinned or id == last:
+                yield id
+        above = max(f"{last}-~", part[-1].id)

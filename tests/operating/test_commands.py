@@ -1,9 +1,11 @@
-"""`doctor` and `parked`."""
+"""`doctor`, `parked` and `sign-in`."""
 
 import json
 
 from pagequilt.bus import Message
 from pagequilt.queues import SAMPLES
+from pagequilt.records.accounts import FIRST_ADMIN_ID, User
+from pagequilt.store.mongo import open_mongo
 from tests.support.browser import require_browser
 from tests.support.waiting import eventually
 
@@ -56,6 +58,15 @@ async def test_doctor_names_each_fault_and_no_password(pagequilt, mongo_url, amq
     assert "must start with amqp://" in invalid.said
 
 
+async def test_sign_in_needs_no_data_folder_on_mongodb(pagequilt, mongo_url):
+    async with open_mongo(mongo_url) as store:
+        await store.put(User(id=FIRST_ADMIN_ID, name="admin", created_at=0))
+
+    result = await pagequilt("sign-in", mongo_url=mongo_url)
+
+    assert result.returncode == 0 and "/#welcome=" in result.said, result.said
+
+
 class Garbled(Message):
     text: str = "\x1b[2J\u202e"
 
@@ -87,7 +98,7 @@ async def test_parked_messages_are_listed_replayed_and_discarded_beside_a_server
 
 
 async def test_a_mistyped_data_folder_is_not_taken_for_an_empty_one(pagequilt, tmp_path):
-    for arguments in (["parked"], ["backup", tmp_path / "backup"]):
+    for arguments in (["parked"], ["sign-in"], ["backup", tmp_path / "backup"]):
         result = await pagequilt(*arguments, "--data", tmp_path / "typo")
         assert result.returncode == 1
         assert "no pagequilt data in" in result.said

@@ -12,6 +12,8 @@ from contextlib import (
 )
 from pathlib import Path
 
+from pydantic import SecretStr
+
 from pagequilt.bus import Bus
 from pagequilt.bus.embedded import open_embedded
 from pagequilt.errors import PagequiltError
@@ -31,9 +33,12 @@ def has_data(settings: Settings) -> bool:
     return any(os.path.lexists(settings.data / name) for name in (STORE_FILE, BUS_FILE))
 
 
-def require_data(settings: Settings) -> None:
-    """For commands that would otherwise find a mistyped folder empty, and report success."""
-    if not has_data(settings):
+def require_data(settings: Settings, *, unless_on: SecretStr | None) -> None:
+    """For commands that would otherwise find a mistyped folder empty, and report success.
+
+    `unless_on` is the URL of the server that, if it is set, holds what the command needs.
+    """
+    if not (unless_on or has_data(settings)):
         raise PagequiltError(
             f"There is no pagequilt data in {settings.data.resolve()}. "
             "Name the server's folder with --data or PAGEQUILT_DATA."

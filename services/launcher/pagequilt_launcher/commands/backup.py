@@ -24,8 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     settings = settings_of(arguments)
-    if not settings.mongo_url:
-        require_data(settings)
+    require_data(settings, unless_on=settings.mongo_url)
     try:
         with _output(arguments.file) as file:
             count = asyncio.run(_back_up(settings, file))

@@ -32,8 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     settings = settings_of(arguments)
-    if not settings.amqp_url:
-        require_data(settings)
+    require_data(settings, unless_on=settings.amqp_url)
     asyncio.run(_tend(settings, arguments))
 
 

@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
 
 
 async def _link_for(settings: Settings, name: str | None) -> str:
-    require_data(settings)
+    require_data(settings, unless_on=settings.mongo_url)
     async with open_store(settings) as store:
         user = await user_named(store, name) if name else await store.get(User, FIRST_ADMIN_ID)
         if user is None:

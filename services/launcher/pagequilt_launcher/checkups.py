@@ -12,7 +12,6 @@ from aiohttp import web
 from pagequilt.errors import PagequiltError
 from pagequilt.guard import AddressGuard
 from pagequilt.ids import new_id
-from pagequilt.probes import listening_socket
 from pagequilt.queues import QUEUES
 from pagequilt.records.sources import Pin, Source
 from pagequilt.settings import Settings
@@ -20,6 +19,7 @@ from pagequilt.store.format import FORMAT
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
 from pagequilt_launcher.options import unknown_variables
+from pagequilt_launcher.side_server import serving_on_loopback
 from pagequilt_launcher.wiring import has_data, open_bus, open_store
 
 Finding = tuple[Literal["ok", "warning", "failed"], str]
@@ -89,21 +89,18 @@ async def _browser(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _text_of_own_page(settings: Settings) -> str:
-    async def answer(_: web.BaseRequest) -> web.Response:
+    async def answer(_: web.Request) -> web.Response:
         return web.Response(text=_SCRIPTED_PAGE, content_type="text/html")
 
     only_here = {"allow_networks": (ip_network("127.0.0.1"),), "only_allowed_networks": True}
     settings = settings.model_copy(update=only_here)
-    listener = listening_socket("127.0.0.1", 0)
-    runner = web.ServerRunner(web.Server(answer, access_log=None), shutdown_timeout=1)
-    await runner.setup()
-    try:
-        await web.SockSite(runner, listener).start()
-        async with Renderer(settings, AddressGuard(settings)) as renderer:
-            url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-            return (await renderer.render(url, user_agent="pagequilt doctor")).text
-    finally:
-        await runner.cleanup()
+    app = web.Application()
+    app.router.add_get("/", answer)
+    async with (
+        serving_on_loopback(app) as origin,
+        Renderer(settings, AddressGuard(settings)) as renderer,
+    ):
+        return (await renderer.render(origin, user_agent="pagequilt doctor")).text
 
 
 CHECKUPS: dict[str, Callable[[Settings], AsyncIterator[Finding]]] = {

@@ -2,8 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, suppress
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -15,6 +14,7 @@ from pagequilt.queues import QUEUES
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import Track
 from pagequilt.runtime import Runtime
+from pagequilt_launcher import side_server
 
 _MEASURE_SECONDS = 5.0  # half of Prometheus's default scrape timeout
 
@@ -23,20 +23,13 @@ class Probes:
     def __init__(self) -> None:
         self.runtime: Runtime | None = None  # None while the services start or drain
 
-    @asynccontextmanager
-    async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
+    def serving(self, listener: socket.socket) -> AbstractAsyncContextManager[None]:
         app = web.Application()
         app.router.add_get("/healthz", self._healthz)
         app.router.add_get("/readyz", self._readyz)
         app.router.add_get("/metrics", self._metrics)
         app.router.add_route("*", "/{path:.*}", self._other)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-        await runner.setup()
-        try:
-            await web.SockSite(runner, listener).start()
-            yield
-        finally:
-            await runner.cleanup()
+        return side_server.serving(app, listener)
 
     async def _healthz(self, _: web.Request) -> web.Response:
         return web.json_response({"alive": True})

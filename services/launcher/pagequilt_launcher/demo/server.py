@@ -1,19 +1,19 @@
 """Serving the sample site on loopback."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
 from aiohttp import web
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pagequilt_launcher.demo.editions import edition
+from pagequilt_launcher.side_server import serving_on_loopback
 
 _FOLDER = Path(__file__).parent / "site"
 
 
-@asynccontextmanager
-async def sample_site(edition_number: Callable[[], int]) -> AsyncIterator[str]:
+def sample_site(edition_number: Callable[[], int]) -> AbstractAsyncContextManager[str]:
     """Yields the site's origin."""
     templates = Environment(
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined
@@ -29,10 +29,4 @@ async def sample_site(edition_number: Callable[[], int]) -> AsyncIterator[str]:
     app.router.add_get("/", page)
     app.router.add_get("/{name:news|shop|ferries}{rest:.*}", page)
     app.router.add_static("/files", _FOLDER / "files")
-    runner = web.AppRunner(app, access_log=None)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        yield f"http://127.0.0.1:{runner.addresses[0][1]}"
-    finally:
-        await runner.cleanup()
+    return serving_on_loopback(app)

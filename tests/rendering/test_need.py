@@ -133,3 +133,9 @@ def test_a_page_that_scripts_left_alone_never_needs_it(pieces):
     html = "".join(pieces)
 
     assert not lacks_what_visitor_sees(html, rendered(html))
+
+
+def test_a_slide_that_hides_only_its_back_is_content():
+    slide = page(more="<div style='backface-visibility:hidden'>Sold out until spring</div>")
+
+    assert lacks_what_visitor_sees(page(), rendered(slide))

@@ -88,6 +88,12 @@ def test_what_is_hidden_is_not_offered():
     assert set(offered(hidden + box("Top", "One") + box("Sport", "Two"))) == {"Top", "Sport"}
 
 
+def test_a_style_that_only_sounds_like_hiding_hides_nothing():
+    slide = "<section id=a style='-webkit-backface-visibility:hidden'><h2>A</h2>x</section>"
+
+    assert set(offered(slide + box("Top", "One") + box("Sport", "Two"))) == {"a", "Top", "Sport"}
+
+
 def test_logos_and_icons_are_not_offered():
     pictures = "<img id=a src=logo.png><img id=b src=b.png width=16><img id=c src=c.png width=600>"
 

@@ -9,6 +9,6 @@ from pagequilt_composer.clips.embedding import embeddable_html
 
 __all__ = ["SANDBOX", "embeddable_html", "router", "tile_url"]
 
-router = APIRouter(tags=["clips"])
+router = APIRouter(tags=["Clips"])
 for _part in (tiles, picking, files):
     router.include_router(_part.router)

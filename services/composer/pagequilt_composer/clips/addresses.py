@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import Locate
 from pagequilt.records.assets import Look, url_key
+from pagequilt.records.pages import TileStyle
 
-TileStyle = Literal["original", "reading"]
 Theme = Literal["light", "dark"]
 
 

@@ -7,12 +7,13 @@ from importlib.resources import files
 
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import relink
+from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.records.assets import Look
-from pagequilt_composer.clips.addresses import Theme, TileStyle, asset_url, image_locator
+from pagequilt.records.pages import TileStyle
+from pagequilt_composer.clips.addresses import Theme, asset_url, image_locator
 
 _HEAD = '<meta name="viewport" content="width=device-width"><title>Clip</title>'
 _STYLE_ATTRIBUTE = re.compile(r' style="([^"]*)"')
-_KEPT_FOR_READING = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _COMMENT_OR_SPACE = re.compile(r"/\*.*?\*/\s*|(?<=[{};,:])\s+|\s+(?=[{!])", re.S)
 
 
@@ -45,7 +46,7 @@ def document_of(
 
 
 def _for_reading(style: re.Match[str]) -> str:
-    kept = _KEPT_FOR_READING.findall(style[1])
+    kept = HIDING_STYLE.findall(style[1])
     return f' style="{";".join(kept)}"' if kept else ""
 
 

@@ -8,8 +8,9 @@ from fastapi.responses import HTMLResponse
 from pagequilt.clips import load_clip
 from pagequilt.messages import ClipStored
 from pagequilt.records.assets import look_id
+from pagequilt.records.pages import TileStyle
 from pagequilt_composer.access import runtime_of
-from pagequilt_composer.clips.addresses import Theme, TileStyle
+from pagequilt_composer.clips.addresses import Theme
 from pagequilt_composer.clips.answers import answer
 from pagequilt_composer.clips.documents import document_of
 from pagequilt_composer.clips.waiting import look_on_request

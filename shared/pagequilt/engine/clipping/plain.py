@@ -10,15 +10,14 @@ from pagequilt.engine.clipping import allowed
 from pagequilt.engine.clipping.markup import Markup
 from pagequilt.engine.clipping.media import holds_at_desktop
 from pagequilt.engine.clipping.rules import split_rules
+from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.engine.page import Page
 
 # These read only what the writer wrote, where < and " occur nowhere but in tags.
 _TAG = re.compile(r"<(/?)([\w-]+)([^>]*)>")
 _OPENING_TAG = re.compile(r"<[\w-]+")
 _ATTRIBUTE = re.compile(r' ([\w:-]+)(?:="[^"]*")?')
-_HIDDEN = re.compile(
-    r' hidden="| style="[^"]*(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)'
-)
+_HIDDEN = re.compile(rf' hidden="| style="[^"]*{HIDING_STYLE.pattern}', re.I)
 _DRAWINGS = re.compile(r'<svg data-pq="drawings">(.*)</svg>', re.S)
 _LOCAL_REFERENCE = re.compile(r"""( id="| xlink:href="#|url\('#)""")
 

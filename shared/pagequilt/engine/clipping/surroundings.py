@@ -8,7 +8,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping import allowed
-from pagequilt.engine.clipping.writer import Writer, gap, safe_tag
+from pagequilt.engine.clipping.writer import Writer, gap, next_element, safe_tag
 
 _TABLE_PARTS = frozenset({"caption", "thead", "tbody", "tfoot", "tr", "td", "th"})
 _LISTS = {"li": ("ul", "ol", "menu"), "dt": ("dl",), "dd": ("dl",)}
@@ -65,7 +65,7 @@ def surround(
         closing = f"</{tag}>"
         if tag != "html":
             opening += _stand_ins(writer, _earlier_siblings(child))
-            closing = _stand_in(writer, _later_sibling(child)) + closing
+            closing = _stand_in(writer, next_element(child)) + closing
         if tag == "details":
             closing = f'<summary data-pq="stand-in"></summary>{closing}'
         before.append(shown(opening))
@@ -83,13 +83,6 @@ def _earlier_siblings(node: LexborNode) -> list[LexborNode]:
             found.append(sibling)
         sibling = sibling.prev
     return found
-
-
-def _later_sibling(node: LexborNode) -> LexborNode | None:
-    sibling = node.next
-    while sibling is not None and not sibling.is_element_node:
-        sibling = sibling.next
-    return sibling
 
 
 def _stand_ins(writer: Writer, earlier: list[LexborNode]) -> str:

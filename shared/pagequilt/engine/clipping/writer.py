@@ -175,7 +175,7 @@ class Writer:
         choice = images.choose_image(node)
         if choice is None or (images.is_tracking_pixel(attributes) and not choice.is_lazy):
             return "" if attributes.get("alt") else None
-        if choice.reference.startswith("data:") and _fallback_image(_next_element(node)):
+        if choice.reference.startswith("data:") and _fallback_image(next_element(node)):
             return None
         text = self._asset("src", choice.reference)
         if choice.descriptor and text.startswith(' src="http'):
@@ -211,7 +211,7 @@ def safe_tag(tag: str) -> str:
     return "pre" if tag in allowed.PREFORMATTED_TAGS else allowed.RENAMED_TAGS.get(tag, "span")
 
 
-def _next_element(node: LexborNode) -> LexborNode | None:
+def next_element(node: LexborNode) -> LexborNode | None:
     sibling = node.next
     while sibling is not None and not sibling.is_element_node:
         sibling = sibling.next
@@ -228,7 +228,7 @@ def _has_real_image(noscript: LexborNode) -> bool:
     before = noscript.prev
     while before is not None and not before.is_element_node:
         before = before.prev
-    for beside in (before, _next_element(noscript)):
+    for beside in (before, next_element(noscript)):
         if beside is not None and beside.tag in ("img", "picture"):
             image = beside.css_first("img")
             choice = image and images.choose_image(image)

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
+from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.engine.page import Page
 
 _NEVER_SHOWN = frozenset(
@@ -21,7 +22,6 @@ _NEVER_SHOWN = frozenset(
         *("script", "style", "template", "title"),
     )
 )
-_HIDES = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _DECIDES = re.compile(r"display\s*:|visibility\s*:")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.S)
 _PLAIN_SELECTOR = re.compile(r"(?:[\w.#\s>-]*[\s>])?[\w-]*([.#][\w-]+)")
@@ -50,7 +50,7 @@ class Hiding:
         if "hidden" in attributes:
             return attributes["hidden"] != "until-found"
         if (style := attributes.get("style")) and _DECIDES.search(style.lower()):
-            return bool(_HIDES.search(style))
+            return bool(HIDING_STYLE.search(style))
         if not (self._rules.hiding and attributes):
             return False
         names = [f".{name}" for name in (attributes.get("class") or "").split()]
@@ -81,7 +81,7 @@ def _rules_in(sheets: tuple[str, ...]) -> _Rules:
     rules = _Rules({}, set())
     for sheet in sheets:
         for selectors, declarations, is_nested in _deciding_rules(_COMMENT.sub("", sheet)):
-            hides = _HIDES.search(declarations)
+            hides = HIDING_STYLE.search(declarations)
             for selector in filter(None, map(str.strip, selectors.split(","))):
                 if not hides:
                     rules.showing.update(_NAME.findall(selector.split()[-1]))

@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pagequilt.engine.content.model import CELL, Item, Line, plain
+from pagequilt.engine.outline import HEADINGS
 from pagequilt.urls import is_web_url
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _ITEM_TAGS = frozenset({"li", "tr", "article", "option"})
 _NEVER_ITEMS = frozenset(
     (

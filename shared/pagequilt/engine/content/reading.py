@@ -1,18 +1,20 @@
 """Read a block as a visitor would."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.clipping.images import Attributes
 from pagequilt.engine.content.hiding import Hiding
-from pagequilt.engine.content.items import HEADINGS, Box, Label, entries_in, items_of
-from pagequilt.engine.content.lines import LineWriter
+from pagequilt.engine.content.items import Box, Label, entries_in, items_of
+from pagequilt.engine.content.lines import LineWriter, tidy
 from pagequilt.engine.content.model import CELL, Content, plain
 from pagequilt.engine.content.pictures import picture_of
+from pagequilt.engine.content.states import HIDDEN, STRIKES, VEILS, icon_label, state_of
+from pagequilt.engine.outline import HEADINGS
 from pagequilt.engine.page import Page
+from pagequilt.ids import digest
 from pagequilt.urls import resolve
-
-Attributes = Mapping[str, str | None]
 
 _BLOCK_NAMES = (
     "address article aside blockquote body button caption center dd details dialog dir div dl dt "
@@ -36,6 +38,7 @@ def read_content(page: Page, node: LexborNode) -> Content:
         items=items_of(root, lines, reader.anchors, reader.headings),
         columns=reader.columns,
         lines=tuple(lines),
+        classes=digest(" ".join(sorted(reader.classes - VEILS)).encode())[:16],
     )
 
 
@@ -50,6 +53,9 @@ class _Inline:
         self.is_link = is_link
 
 
+_State = tuple[str, tuple[int, int]]  # and the writer's mark at which it began
+
+
 class _Reader:
     """One pass without recursion, since pages nest deeper than Python does."""
 
@@ -58,6 +64,7 @@ class _Reader:
         self.anchors: list[Label] = []
         self.headings: list[Label] = []
         self.columns: tuple[str, ...] = ()
+        self.classes: set[str] = set()
         self._base_url = base_url
         self._hiding = hiding
         self._boxes: list[Box] = []  # the open blocks
@@ -68,6 +75,8 @@ class _Reader:
         self._open_box("", None)
         # The picked element is read even if it is hidden: somebody asked for it.
         stack = [self._open(root, root.tag or "", root.attributes)]
+        if self._hiding.hides(root, root.tag or "", root.attributes):
+            stack[0] = (*stack[0][:4], (HIDDEN, self.writer.mark()))
         write = self.writer.write
         while stack:
             for node in stack[-1][0]:
@@ -84,7 +93,9 @@ class _Reader:
                         stack.append(self._open(node, tag, attributes))
                         break
             else:
-                _, tag, is_block, inline = stack.pop()
+                _, tag, is_block, inline, state = stack.pop()
+                if state:
+                    self.writer.add_state(*state)
                 if inline:
                     self._close_inline(inline)
                 if is_block:
@@ -95,8 +106,8 @@ class _Reader:
 
     def _open(
         self, node: LexborNode, tag: str, attributes: Attributes
-    ) -> tuple[Iterator[LexborNode], str, bool, _Inline | None]:
-        writer, inline = self.writer, None
+    ) -> tuple[Iterator[LexborNode], str, bool, _Inline | None, _State | None]:
+        writer, inline, state = self.writer, None, None
         is_block = tag in _BLOCKS or "-" in tag or tag == "a"
         if is_block and tag not in _BLOCKS:
             is_block = self._stands_alone(node)
@@ -104,7 +115,13 @@ class _Reader:
             self._open_box(tag, attributes.get("class"))
         elif writer.closed:
             writer.abutting = writer.abutting or (writer.closed, tag)
-        if attributes or tag in ("svg", "img"):
+        if attributes or tag in ("svg", "img") or tag in STRIKES:
+            classes = (attributes.get("class") or "").split()
+            self.classes.update(classes)
+            if name := state_of(tag, attributes, classes):
+                state = name, writer.mark()
+            elif label := icon_label(node, tag, attributes):
+                writer.states.append(tidy(label))
             if picture := picture_of(node, tag, attributes, self._base_url):
                 writer.images.append(picture)
             if tag == "a" and (link := self._target_of(attributes.get("href"))):
@@ -117,7 +134,7 @@ class _Reader:
             elif tag in ("input", "meter", "progress") and (value := _value_of(node, attributes)):
                 writer.write(f" {value} ")
         children = iter(()) if tag in _FALLBACK_INSIDE else node.iter(include_text=True)
-        return children, tag, is_block, inline
+        return children, tag, is_block, inline, state
 
     def _stands_alone(self, node: LexborNode) -> bool:
         """Whether a link or custom element is a card, or one of a run that CSS makes a list of."""

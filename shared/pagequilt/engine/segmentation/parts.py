@@ -1,11 +1,10 @@
 """The parts of a page that could be components. Wrappers around the same text count as one."""
 
-import re
 from dataclasses import dataclass, field
 
+from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.engine.outline import Outline
 
-_NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _WHOLE_PAGE = frozenset({"html", "body", "main"})
 _TABLE_PARTS = frozenset({"tbody", "thead", "tfoot", "tr", "td", "th"})
 # Their insides are drawings or choices, not blocks.
@@ -40,7 +39,7 @@ def is_hidden(outline: Outline, index: int) -> bool:
     if "hidden" in attributes or (outline.tags[index] == "dialog" and "open" not in attributes):
         return True
     style = attributes.get("style")
-    if not style or not _NOT_DISPLAYED.search(style):
+    if not style or not HIDING_STYLE.search(style):
         return False
     # Some pages hide all that they have until a script has run.
     return outline.text_length(index) <= outline.text_length(outline.body) / 2

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.engine.page import Page
 from pagequilt.engine.visit.rendered import Rendered
 
@@ -98,7 +99,6 @@ _ABOUT_CONSENT = re.compile(
 )
 _ABOUT_COOKIES = re.compile("cookie|privacy|consent")
 _BANNER_PARTS = _CONTROLS | {"a", "h2", "h3", "h4", "strong"}
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
 def lacks_what_visitor_sees(static_html: str, rendered: Rendered) -> bool:
@@ -153,7 +153,7 @@ def _leaves(page: Page) -> Iterator[LexborNode]:
 
 def _is_hidden(element: LexborNode) -> bool:
     attributes = element.attributes
-    return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
+    return "hidden" in attributes or bool(HIDING_STYLE.search(attributes.get("style") or ""))
 
 
 def _text_of(node: LexborNode) -> str:

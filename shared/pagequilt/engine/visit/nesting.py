@@ -6,6 +6,7 @@ Written out as they are, they would be read back in another shape.
 
 import re
 
+from pagequilt.engine.outline import HEADINGS
 from pagequilt.engine.visit.snapshot import TEXT, Document
 
 
@@ -17,7 +18,6 @@ VOID = _names(
     "area base basefont bgsound br col embed hr img input keygen link meta param source track wbr"
 )
 IN_HEAD = _names("base link meta script style title")
-HEADINGS = _names("h1 h2 h3 h4 h5 h6")
 CLOSES_P = HEADINGS | _names(
     "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption "
     "figure footer form header hgroup hr li main menu nav ol p pre search section summary table ul"

@@ -9,12 +9,14 @@ import os
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, TypeVar
 
 from pagequilt.errors import PagequiltError, UnavailableError
+from pagequilt.recall import Recall
 
 T = TypeVar("T")
 Job = Callable[[sqlite3.Connection], T]
@@ -32,7 +34,22 @@ class SqliteFile:
         self._writer = writer
         self._waiting: list[tuple[Job[Any], asyncio.Future[Any]]] = []
         self._committing: asyncio.Task[None] | None = None
-        self._disk = ThreadPoolExecutor(1, thread_name_prefix="commit")
+        self._recall = Recall()
+        self._outside_writes = 0
+        self._holds_lock = False
+        # An executor's futures and locks would cost as much as the commit itself.
+        self._commits: SimpleQueue[asyncio.Future[sqlite3.Error | None] | None] = SimpleQueue()
+        self._disk = Thread(target=self._commit_on_request, name="commit", daemon=True)
+        self._disk.start()
+
+    def recall(self) -> Recall:
+        """Without anything that another process may have changed. Jobs must note their writes."""
+        if not self._holds_lock:
+            try:
+                self._notice_outside_writes()
+            except sqlite3.DatabaseError:
+                self._recall.clear()  # the read that follows will say what is wrong
+        return self._recall
 
     def read(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
         try:
@@ -68,7 +85,8 @@ class SqliteFile:
     async def finish(self) -> None:
         if self._committing:
             await self._committing
-        self._disk.shutdown()
+        self._commits.put(None)
+        self._disk.join()
 
     async def _commit_all(self) -> None:
         try:
@@ -88,14 +106,38 @@ class SqliteFile:
     async def _commit(self, jobs: list[Job[Any]]) -> list[Any]:
         try:
             await self._begin()
+            self._notice_outside_writes()
+            self._holds_lock = True
             outcomes = [self._attempt(job) for job in jobs]
-            await asyncio.get_running_loop().run_in_executor(self._disk, self._writer.commit)
+            self._commits.put(done := asyncio.get_running_loop().create_future())
+            if failure := await done:
+                raise failure
         except sqlite3.Error as error:
             with suppress(sqlite3.Error):
                 self._writer.rollback()
             self._fault = f"Cannot write to {self.path}: {error}. {_advice(error)}"
+            self._recall.settle(committed=False)
             return [UnavailableError(self._fault) for _ in jobs]
+        finally:
+            self._holds_lock = False
+        self._recall.settle(committed=True)
         return outcomes
+
+    def _commit_on_request(self) -> None:
+        while done := self._commits.get():
+            failure = None
+            try:
+                self._writer.commit()
+            except sqlite3.Error as error:
+                failure = error
+            done.get_loop().call_soon_threadsafe(_resolve, done, failure)
+
+    def _notice_outside_writes(self) -> None:
+        # A connection's own commits leave this number alone.
+        ((writes,),) = self._writer.execute("PRAGMA data_version").fetchall()
+        if writes != self._outside_writes:
+            self._outside_writes = writes
+            self._recall.clear()
 
     async def _begin(self) -> None:
         deadline = time.monotonic() + LOCK_SECONDS
@@ -116,6 +158,11 @@ class SqliteFile:
             if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
                 raise
             return error
+
+
+def _resolve(future: asyncio.Future[T], result: T) -> None:
+    if not future.cancelled():
+        future.set_result(result)
 
 
 def _is_busy(error: sqlite3.Error) -> bool:

@@ -1,6 +1,7 @@
 """URLs as a browser reads them. One parser everywhere, so what is checked is what is fetched."""
 
 import re
+from functools import lru_cache
 
 from ada_url import URL, join_url
 
@@ -57,6 +58,7 @@ def is_web_url(url: str) -> bool:
     return url.startswith(_WEB_SCHEMES)
 
 
+@lru_cache(maxsize=256)  # one fetch asks four times
 def origin_of(url: str) -> str:
     return URL(url).origin
 

@@ -114,6 +114,28 @@ async def test_a_stamp_if_there_is_one_changes_with_every_write(store, open_stor
     assert await store.stamp() == stamps[-1]
 
 
+@pytest.mark.parametrize("seed", range(3))
+async def test_reading_again_shows_what_anyone_has_written(store, open_store, seed):
+    chance, stored, names = random.Random(seed), {}, ["a", "b", "c"]
+    async with open_store() as replica:
+        for step in range(25):
+            writer, name = chance.choice([store, store, replica]), chance.choice(names)
+            if chance.random() < 0.3:
+                writing = asyncio.ensure_future(writer.delete(Note, name))
+            else:
+                note = Note(id=name, rank=step)
+                writing = asyncio.ensure_future(writer.put_many([note], overwrite=True))
+            while not writing.done():  # nothing read meanwhile may outlast the write
+                await store.get(Note, name)
+                await store.find(Note)
+            stored.pop(name, None)
+            stored |= {note.id: note for note in writing.result() or ()}
+
+            assert await store.get_many(Note, names) == stored
+            assert await store.find(Note) == [stored[name] for name in sorted(stored)]
+            assert await store.revisions(Note, names) == {n: stored[n].revision for n in stored}
+
+
 async def test_a_batch_skips_conflicts_unless_it_overwrites(store):
     a, b, _ = await store.put_many([Note(id=id) for id in "abd"])
     await store.put(b)

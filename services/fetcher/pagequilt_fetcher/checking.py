@@ -1,5 +1,6 @@
 """One check of a target: take the lease, load the page, record the outcome, announce it."""
 
+import asyncio
 import logging
 import random
 from collections.abc import Sequence
@@ -126,8 +127,9 @@ class Checker:
             # Named by the attempt, so a replica that lost its lease overwrites nothing.
             blob=f"snapshot/{target.id}/{target.started}",
         )
-        await self._runtime.store.put_blobs({snapshot.blob: pack(page.body)})
-        await self._archive_latest(target)
+        # Together, so that they share one wait for the disk.
+        body = self._runtime.store.put_blobs({snapshot.blob: pack(page.body)})
+        await asyncio.gather(body, self._archive_latest(target))
         return snapshot
 
     async def _archive_latest(self, target: Target) -> None:
@@ -154,7 +156,7 @@ class Checker:
             target = target.but(failures=0, problem=None, succeeded_at=now, interval=interval)
             wait = intervals.wait_after_success(interval, bounds, random.random())
         if isinstance(outcome, Loaded):
-            target = _knowing(target, wish, outcome, now)
+            target = _knowing(target, outcome, now)
         if snapshot:
             target = target.but(latest=snapshot, snapshots=snapshot.number, unannounced=True)
         target = target.but(
@@ -212,15 +214,17 @@ def _wish_for(source: Source, target: Target, now: float) -> Wish:
         ),
         needs_browser=target.needs_browser if trusted else None,
         was_rendered=target.needs_browser,
+        untried=target.untried,
     )
 
 
-def _knowing(target: Target, wish: Wish, page: Loaded, now: float) -> Target:
+def _knowing(target: Target, page: Loaded, now: float) -> Target:
     target = target.but(etag=page.etag, last_modified=page.last_modified)
     if page.compared:
-        return target.but(needs_browser=page.rendered, compared_at=now)
-    if wish.render == "auto" and wish.needs_browser is None:
-        return target.but(compared_at=now - COMPARE_EVERY_SECONDS + COMPARE_RETRY_SECONDS)
+        return target.but(needs_browser=page.rendered, compared_at=now, untried=page.untried)
+    if page.trial_failed:
+        retry = now - COMPARE_EVERY_SECONDS + COMPARE_RETRY_SECONDS
+        return target.but(compared_at=retry, untried=None)
     return target
 
 

@@ -85,6 +85,7 @@ async def _live(
             await stack.enter_async_context(service(runtime))
         # What exists by now lives as long as the process, so collections need not visit it.
         gc.freeze()
+        gc.set_threshold(10_000)  # nearly all that a request makes is freed by counting
         probes.runtime = runtime
         log.info("started %s", ", ".join(names))
         await stopping.wait()

@@ -38,7 +38,8 @@ CREATE INDEX IF NOT EXISTS messages_by_queue ON messages (queue);
 CREATE TABLE IF NOT EXISTS parked (id INTEGER PRIMARY KEY, queue, topic, body, trace, error)
 """
 _SELECT = "SELECT id, topic, body, trace, sent_at, failures FROM messages"
-_FORGET_SECONDS = 0.1  # done messages are deleted together; a crash meanwhile only repeats them
+_READ_AHEAD = 32  # messages
+_FORGET_SECONDS = 0.5  # done messages are deleted together; a crash meanwhile only repeats them
 
 
 @dataclass
@@ -46,11 +47,17 @@ class _Line:
     """How far a queue has been claimed."""
 
     cursor: int = 0
+    ahead: deque[Any] = field(default_factory=deque)  # rows that were read and are not yet claimed
+    is_read_out: bool = False  # nothing lies past the cursor, until it is stirred
     again: deque[int] = field(default_factory=deque)
     stirred: asyncio.Event = field(default_factory=asyncio.Event)
 
     def give_back(self, id: int) -> None:
         self.again.append(id)
+        self.stirred.set()
+
+    def stir(self) -> None:
+        self.is_read_out = False
         self.stirred.set()
 
 
@@ -84,7 +91,7 @@ class EmbeddedBus(Bus):
             statement = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, 0)"
             await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
         for name, *_ in rows:
-            self._lines[name].stirred.set()
+            self._lines[name].stir()
         for envelope in envelopes:
             for listener in tuple(self._listeners[envelope.topic]):
                 listener(envelope.body)
@@ -131,7 +138,8 @@ class EmbeddedBus(Bus):
     async def depth(self, queue: Queue[M]) -> int:
         line = self._lines[queue.name]
         statement = "SELECT count(*) FROM messages WHERE queue = ? AND id > ?"
-        return int(self._file.read(statement, (queue.name, line.cursor))[0][0]) + len(line.again)
+        unread = int(self._file.read(statement, (queue.name, line.cursor))[0][0])
+        return unread + len(line.ahead) + len(line.again)
 
     async def parked(self, limit: int = 100) -> list[Parked]:
         statement = "SELECT queue, topic, body, error FROM parked ORDER BY id LIMIT ?"
@@ -158,7 +166,7 @@ class EmbeddedBus(Bus):
     async def stir(self) -> None:
         """Have every consumer look at the file."""
         for line in self._lines.values():
-            line.stirred.set()
+            line.stir()
 
     def forget_done(self) -> None:
         if self._forgetting:
@@ -179,19 +187,24 @@ class EmbeddedBus(Bus):
         line = self._lines[name]
         while True:
             try:
-                if line.again:
-                    rows = self._file.read(f"{_SELECT} WHERE id = ?", (line.again[0],))
-                    line.again.popleft()
-                else:
-                    statement = f"{_SELECT} WHERE queue = ? AND id > ? ORDER BY id LIMIT 1"
-                    rows = self._file.read(statement, (name, line.cursor))
-                for id, *fields in rows:
-                    line.cursor = max(line.cursor, id)
-                    return id, Envelope(*fields)
+                self._read_ahead(name, line)
             except UnavailableError as error:
                 log.warning("%s", error)
+            if line.ahead:
+                id, *fields = line.ahead.popleft()
+                return id, Envelope(*fields)
             line.stirred.clear()
             await line.stirred.wait()
+
+    def _read_ahead(self, name: str, line: _Line) -> None:
+        if line.again:
+            line.ahead.extendleft(self._file.read(f"{_SELECT} WHERE id = ?", (line.again[0],)))
+            line.again.popleft()
+        elif not (line.ahead or line.is_read_out):
+            statement = f"{_SELECT} WHERE queue = ? AND id > ? ORDER BY id LIMIT {_READ_AHEAD}"
+            line.ahead.extend(self._file.read(statement, (name, line.cursor)))
+            line.is_read_out = len(line.ahead) < _READ_AHEAD
+            line.cursor = line.ahead[-1][0] if line.ahead else line.cursor
 
     async def _deliver(
         self, queue: Queue[M], handler: Callable[[M], Awaitable[None]], id: int, envelope: Envelope

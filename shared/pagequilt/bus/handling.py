@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from pydantic import ValidationError
 
@@ -17,6 +18,8 @@ from pagequilt.metrics import MESSAGES, QUEUE_LAG
 log = logging.getLogger(__name__)
 
 RETRY_DELAYS = (1.0, 5.0, 25.0, 125.0)  # seconds after each failure; the next failure parks
+
+_lag_of, _count_of = cache(QUEUE_LAG.labels), cache(MESSAGES.labels)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +55,10 @@ async def handle(
 ) -> Retry | Park | None:
     """Run the handler, in a task of the message's own. None means that the message is done."""
     trace_id.set(envelope.trace)
-    QUEUE_LAG.labels(queue.name).observe(time.time() - envelope.sent_at)
+    _lag_of(queue.name).observe(time.time() - envelope.sent_at)
     fate = await _attempt(queue, handler, envelope, delays)
     outcome = "done" if fate is None else "parked" if isinstance(fate, Park) else "retried"
-    MESSAGES.labels(queue.name, outcome).inc()
+    _count_of(queue.name, outcome).inc()
     log.debug("%s: %s %s", queue.name, envelope.topic, outcome)
     return fate
 

@@ -8,8 +8,10 @@ from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from math import inf
 from pathlib import Path
-from typing import Any
+from types import NoneType
+from typing import Any, cast
 
+from pagequilt.recall import Recall
 from pagequilt.sqlite_file import SqliteFile, open_file
 from pagequilt.store.indexes import after_prefix, comparable, index_for
 from pagequilt.store.port import BLOBS, BlobInfo, ConflictError, Exported, Key, R, Store
@@ -26,34 +28,42 @@ class SqliteStore(Store):
         self._tables: dict[type, Table[Any]] = {}
 
     async def get(self, kind: type[R], id: str) -> R | None:
-        table = await self._table(kind)
-        rows = self._file.read(table.select_one, (id,))
-        return table.record_of(*rows[0]) if rows else None
+        return self._one(await self._table(kind), self._file.recall(), id)
 
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
-        return {id: record for id in ids if (record := await self.get(kind, id))}
+        table, recall = await self._table(kind), self._file.recall()
+        return {id: record for id in ids if (record := self._one(table, recall, id))}
 
     async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
         table = await self._table(kind)
         statement = (
             f"SELECT t.id, revision FROM json_each(?) CROSS JOIN {table.name} t ON t.id = value"
         )
-        return dict(self._file.read(statement, (json.dumps(list(ids)),)))
+        recall = self._file.recall()
+        key = recall.query_key(table.name, *ids)
+        if kept := recall.get(key):
+            return dict(kept[0])
+        rows = self._file.read(statement, (json.dumps(list(ids)),))
+        recall.keep(key, rows, sum(map(len, ids)))
+        return dict(rows)
 
     async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
         if not records:
             return []
         table = await self._table(type(records[0]))
-        rows = [(table.row_of(record), record.revision) for record in records]
+        rows = [table.row_of(record) for record in records]
 
-        def write(db: sqlite3.Connection) -> list[int | None]:
-            return [
-                table.overwrite(db, row) if overwrite else table.swap(db, row, expected)
-                for row, expected in rows
-            ]
+        def write(db: sqlite3.Connection) -> list[R]:
+            written, recall = [], self._file.recall()
+            for record, row in zip(records, rows, strict=True):
+                expected = record.revision
+                revision = table.overwrite(db, row) if overwrite else table.swap(db, row, expected)
+                if revision:
+                    written.append(record.but(revision=revision))
+                    recall.note_write(table.name, record.id, (written[-1], len(row[1])))
+            return written
 
-        written = zip(records, await self._file.write(write), strict=True)
-        return [record.but(revision=revision) for record, revision in written if revision]
+        return await self._file.write(write)
 
     async def find(
         self,
@@ -67,8 +77,15 @@ class SqliteStore(Store):
         limit: int = 100,
     ) -> list[R]:
         where = where or {}
+        # A read never waits, so a long scan would otherwise keep the event loop to itself.
+        await asyncio.sleep(0)
+        table, recall = await self._table(kind), self._file.recall()
+        # A query with a bound is a step of a scan or a look at the clock, and is not asked again.
+        is_bounded = above is not None or below is not None
+        query = (kind, order, descending, limit, *where.items())
+        if not is_bounded and (kept := recall.get(recall.query_key(table.name, *query))):
+            return list(kept[0])
         index = index_for(kind, where, order)
-        table = await self._table(kind)
         tests = {f"{column(field)} IS ?": value for field, value in where.items()}
         if above is not None:
             tests[f"{column(order)} > ?"] = above
@@ -76,15 +93,17 @@ class SqliteStore(Store):
             tests[f"{column(order)} < ?"] = below
         direction = " DESC" if descending else ""
         sorting = ", ".join(column(field) + direction for field in index[len(where) :])
-        # A read never waits, so a long scan would otherwise keep the event loop to itself.
-        await asyncio.sleep(0)
         rows = self._file.read(
             f"{table.select} {table.using(index)} "
             f"WHERE {' AND '.join([*tests, f'{column(order)} IS NOT NULL'])} "
             f"ORDER BY {sorting} LIMIT ?",
             [*map(comparable, tests.values()), max(limit, 0)],
         )
-        return [table.record_of(*row) for row in rows]
+        records = [table.record_of(*row) for row in rows]
+        if not is_bounded:
+            size = sum(len(body) for _, body in rows)
+            recall.keep(recall.query_key(table.name, *query), tuple(records), size)
+        return records
 
     async def count(self, kind: type[R], where: Mapping[str, Key] | None = None) -> int:
         where = where or {}
@@ -103,7 +122,13 @@ class SqliteStore(Store):
         table = await self._table(kind)
         statement = f"DELETE FROM {table.name} WHERE id = ? AND revision = ifnull(?, revision)"
         rows = [(id, expect) for id in ids]
-        deleted = await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
+
+        def write(db: sqlite3.Connection) -> int:
+            for id in ids:
+                self._file.recall().note_write(table.name, id)
+            return db.executemany(statement, rows).rowcount
+
+        deleted = await self._file.write(write)
         if expect is not None and deleted < len(ids):
             raise ConflictError(f"{kind.collection}/{','.join(ids)}")
 
@@ -142,6 +167,15 @@ class SqliteStore(Store):
 
     async def stamp(self) -> int | None:
         return int(self._file.read("PRAGMA data_version")[0][0])
+
+    def _one(self, table: Table[R], recall: Recall, id: str) -> R | None:
+        key = recall.row_key(table.name, id)
+        if (kept := recall.get(key)) and type(kept[0]) in (table.kind, NoneType):
+            return cast("R | None", kept[0])
+        rows = self._file.read(table.select_one, (id,))
+        record = table.record_of(*rows[0]) if rows else None
+        recall.keep(key, record, len(rows[0][1] if rows else id))
+        return record
 
     async def _table(self, kind: type[R]) -> Table[R]:
         if kind not in self._tables:

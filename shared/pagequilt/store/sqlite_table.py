@@ -6,7 +6,7 @@ from typing import Generic
 from pagequilt.store.indexes import Index, indexed_fields, indexes_of
 from pagequilt.store.port import R
 
-Row = tuple[object, ...]
+Row = tuple[str, bytes, *tuple[object, ...]]  # the id, the body and the indexed fields
 
 
 class Table(Generic[R]):

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pagequilt.records.sources import Source
 from pagequilt.urls import read_typed_url
 from pagequilt_composer.access import CurrentRuntime, CurrentUser, runtime_of
-from pagequilt_composer.owned import OwnedSource
+from pagequilt_composer.owned import OwnedSource, owned_source
 from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.drafts import SourceDraft, SourceEdit
@@ -22,15 +22,17 @@ from pagequilt_composer.turns import quota_turn, turn
 router = APIRouter(prefix="/v1/sources", tags=["Sources"])
 
 
+# Clients call these two for every check, and a declared dependency is a fifth of their cost.
 @router.get("/{source_id}")
-async def get_source(request: Request, source: OwnedSource) -> SourceView:
-    store = runtime_of(request).store
+async def get_source(request: Request, source_id: str) -> SourceView:
+    source, store = await owned_source(request, source_id), runtime_of(request).store
     return await view_of_source(store, await load_status(store, source))
 
 
 @router.post("/{source_id}/refresh", status_code=202, response_class=Response)
-async def refresh_source(request: Request, source: OwnedSource) -> None:
+async def refresh_source(request: Request, source_id: str) -> None:
     """Check the source now, within the site's pace. Its `checks` rises when that is done."""
+    source = await owned_source(request, source_id)
     if source.paused:
         raise HTTPException(409, "The source is paused. Resume it first.")
     runtime = runtime_of(request)

@@ -114,7 +114,7 @@ class Looks:
                 )
             if style:
                 look = look.but(original=style.original, reading=style.reading, files=style.files)
-            if not (old or downloads.done()):
+            if markup.assets and not (old or downloads.done()):
                 await asyncio.wait([downloads], timeout=PATIENCE_SECONDS)
                 if not downloads.done():
                     await self._store.put_many([look.but(is_whole=False)], overwrite=True)

@@ -1,6 +1,8 @@
 """Reading one snapshot for the sources that wait for it. Runs in a worker process."""
 
+import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import msgspec
 from selectolax.lexbor import LexborNode
@@ -8,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from pagequilt.clips import PackedClip, make_clip, unpack_clip
 from pagequilt.engine.content import Change, compare, read_content
 from pagequilt.engine.following import Found, Missing, Sample, Signature, follow, sample_of
-from pagequilt.engine.obstacles import find_obstacle
+from pagequilt.engine.obstacles import find_obstacle, is_still_loading
 from pagequilt.engine.page import Page, SelectorError
 from pagequilt.engine.segmentation import title_of
 from pagequilt.records.targets import Problem
@@ -19,6 +21,7 @@ from pagequilt.training import Lessons
 MAX_EVENT_TEXT = 2000  # characters
 MAX_SUGGESTION_TEXT = 300
 MAX_PAGE_TITLE = 300
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Task:
     lessons: Lessons
     last_clip: str | None
     last_packed: bytes | None
+    last_title: str
     imported: str | None = None  # a signature that stands in for `picked`
 
 
@@ -119,22 +123,34 @@ def _recognised(page: Page, task: Task, imported: str) -> Seen | Lost:
     return _seen(page, task, Found(answer.node, answer.confidence, answer.reason, sample))
 
 
-def _seen(page: Page, task: Task, found: Found) -> Seen:
+def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
     clip, packed = make_clip(page, found.node)
-    change = None
+    change, needs_title = None, bool(task.picked)
     if task.last_packed and packed.name != task.last_clip:
-        change = compare(unpack_clip(task.last_packed).content, clip.content)
+        last = unpack_clip(task.last_packed).content
+        if not task.picked and is_still_loading(clip.content.text, last.text):
+            return Lost(found.confidence, "the block only says that it is loading")
+        change = compare(last, clip.content)
+        if change and not _opens_both(task.last_title, last.text, clip.content.text):
+            needs_title = True
     return Seen(
         selector=page.selector_of(found.node),
         confidence=found.confidence,
         reason=found.reason,
-        title=title_of(page, found.node) if task.picked or change else None,
+        title=title_of(page, found.node) if needs_title else None,
         clip=packed,
         has_assets=clip.markup.has_assets,
         text=clip.content.text[:MAX_EVENT_TEXT],
         change=change,
         sample=_encoded(found.sample),
     )
+
+
+def _opens_both(title: str, old: str, new: str) -> bool:
+    """Whether the title comes from before the first change. A new one costs a walk of the page."""
+    pairs = zip(old[:MAX_EVENT_TEXT].splitlines(), new[:MAX_EVENT_TEXT].splitlines(), strict=False)
+    opening = " ".join(line for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    return bool(title) and set(_WORD.findall(opening)).issuperset(_WORD.findall(title))
 
 
 def _lost(page: Page, missing: Missing) -> Lost:

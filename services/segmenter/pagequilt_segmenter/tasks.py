@@ -20,7 +20,10 @@ async def tasks_for(store: Store, follower: Follower, number: int) -> list[Task]
             lessons = Lessons(generation.number, generation.signature)
         else:
             lessons = await load_lessons(store, pin.id)
-        clip = follower.state_of(pin).clip
+        state = follower.state_of(pin)
+        clip = state.clip
         packed = await store.get_blob(clip_key(pin.id, clip)) if clip else None
-        tasks.append(Task(pin.id, picked, pin.confirms, lessons, clip, packed, pin.signature))
+        tasks.append(
+            Task(pin.id, picked, pin.confirms, lessons, clip, packed, state.title, pin.signature)
+        )
     return tasks

@@ -1,10 +1,11 @@
-"""`pagequilt crawl` beside Scrapy and Crawlee: python -m benchmarks.crawling [PART...].
+"""`pagequilt crawl` beside Scrapy and Crawlee.
 
 Each side crawls the same site on loopback and prints every page's title, text and links. The cost
 is the CPU time of its whole process tree, start-up and storage included.
+
+Run by itself, it shows the memory of a long crawl.
 """
 
-import argparse
 import json
 import statistics
 import sys
@@ -19,9 +20,12 @@ from pathlib import Path
 
 from benchmarks.measuring import Cost, measure_run
 from benchmarks.peers import peer_python, version_of
+from benchmarks.rows import Row, Side, require
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
 
 DOCS = Path("/usr/share/doc/python3.11/html")  # Debian's python3.11-doc
+RENDERED_PAGES = 100
+MEMORY_PAGES = 50_000
 CRAWLERS = Path(__file__).parent / "crawlers"
 LOOPBACK = {
     "PAGEQUILT_ALLOW_NETWORKS": "127.0.0.0/8",
@@ -54,7 +58,7 @@ class _Files(SimpleHTTPRequestHandler):
         pass
 
 
-class _EndlessSite(_Files):
+class EndlessSite(_Files):
     """Page n links to the ten pages from 10n + 1, so the frontier grows as fast as it can."""
 
     def do_GET(self) -> None:
@@ -120,86 +124,66 @@ def ours(url: str, *options: str) -> Command:
     return command
 
 
-def compare(commands: dict[str, Command], repeats: int) -> list[Run]:
+def _compare(work: str, commands: dict[str, Command], repeats: int) -> tuple[list[Run], list[Row]]:
     """Each side's median run, ours first. They take turns, so a busy spell slows them alike."""
     rounds = [[run(command) for command in commands.values()] for _ in range(repeats)]
     medians = [
         sorted(runs, key=lambda r: r.rate)[repeats // 2] for runs in zip(*rounds, strict=True)
     ]
-    print(f"{'':34}{'pages':>7}{'words':>11}{'CPU s':>8}{'pages/CPU s':>13}{'MB':>6}{'ours':>7}")
-    for name, each in zip(commands, medians, strict=True):
-        print(
-            f"{name:34}{len(each.urls):7}{each.words:11,}{each.cost.cpu_seconds:8.1f}"
-            f"{each.rate:13.1f}{each.cost.peak_mb:6.0f}{medians[0].rate / each.rate:6.1f}x"
-        )
-    return medians
+    first, *sides = (Side(1000 / each.rate, each.cost.peak_mb) for each in medians)
+    peers = zip(list(commands)[1:], sides, strict=True)
+    return medians, [Row(work, name, first, side) for name, side in peers]
 
 
-def require(condition: bool, complaint: str) -> None:
-    if not condition:
-        sys.exit(f"The comparison does not hold: {complaint}")
+@contextmanager
+def _documentation() -> Iterator[str]:
+    require((DOCS / "index.html").exists(), f"{DOCS} is missing. Install python3.11-doc.")
+    with serving(partial(_Files, directory=DOCS)) as origin:
+        yield f"{origin}/index.html"
 
 
-def static(url: str, arguments: argparse.Namespace) -> None:
-    with peer_python("scrapy") as python:
+def compare_static() -> list[Row]:
+    with _documentation() as url, peer_python("scrapy") as python:
         name, spider = f"Scrapy {version_of(python, 'scrapy')}", CRAWLERS / "scrapy_crawl.py"
         commands = {
-            "pagequilt, static": ours(url, "--mode", "static"),
+            "pagequilt": ours(url, "--mode", "static"),
             name: [python, spider, url],
-            f"{name}, filter in spider": [python, spider, url, "own-filter"],
+            f"{name}, duplicates filtered in the spider": [python, spider, url, "own-filter"],
         }
-        first, *peers = compare(commands, arguments.repeats)
+        (first, *peers), rows = _compare("a page of a static crawl", commands, repeats=3)
     for peer in peers:
         require(first.urls == peer.urls, f"only one side has {sorted(first.urls ^ peer.urls)[:10]}")
         require(0.9 < first.words / peer.words < 1.1, "the sides read different amounts of text")
-    print("All sides reached the same pages.")
+    return rows
 
 
-def rendered(url: str, arguments: argparse.Namespace) -> None:
-    browser, pages = find_browser() or sys.exit(how_to_install()), arguments.rendered_pages
-    # Two crawlers take a large site in different orders, so the peer is kept to our pages.
-    wanted = sorted(run(ours(url, "--mode", "static", "--max-pages", str(pages))).urls)
-    with peer_python("crawlee[playwright]") as python:
+def compare_rendered() -> list[Row]:
+    browser, pages = find_browser() or sys.exit(how_to_install()), RENDERED_PAGES
+    with _documentation() as url, peer_python("crawlee[playwright]") as python:
+        # Two crawlers take a large site in different orders, so the peer is kept to our pages.
+        wanted = sorted(run(ours(url, "--mode", "static", "--max-pages", str(pages))).urls)
         name = f"Crawlee {version_of(python, 'crawlee')}, Playwright"
         commands = {
-            "pagequilt, rendered": ours(url, "--mode", "rendered", "--max-pages", str(pages)),
+            "pagequilt": ours(url, "--mode", "rendered", "--max-pages", str(pages)),
             name: [python, CRAWLERS / "crawlee_crawl.py", browser, url, *wanted],
         }
-        first, peer = compare(commands, arguments.repeats)
+        (first, peer), rows = _compare("a page of a rendered crawl", commands, repeats=1)
     shared = len(first.urls & peer.urls)
     require(first.lines == pages, f"pagequilt rendered {first.lines} pages")
     require(shared >= 0.9 * pages, f"the sides have only {shared} pages in common")
     require(0.8 < first.words / peer.words < 1.25, "the sides read different amounts of text")
-    print(f"The sides have {shared} pages in common.")
+    return rows
 
 
-def memory(pages: int) -> None:
-    with serving(_EndlessSite) as origin:
+def main() -> None:
+    pages = MEMORY_PAGES
+    with serving(EndlessSite) as origin:
         crawl = run(ours(f"{origin}/page/0", "--mode", "static", "--max-pages", str(pages)))
     require(crawl.lines == len(crawl.urls) == pages, f"{crawl.lines} lines for {pages} pages")
     samples, fifth = crawl.cost.memory_mb, max(len(crawl.cost.memory_mb) // 5, 1)
     levels = [statistics.median(samples[at : at + fifth]) for at in range(0, 5 * fifth, fifth)]
     print(f"{pages:,} small pages: {crawl.rate:.0f} pages a CPU-second.")
     print(f"MB in each fifth of the crawl: {', '.join(f'{level:.0f}' for level in levels)}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="static, rendered or memory")
-    parser.add_argument("--site", type=Path, default=DOCS, help="a folder with an index.html")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--rendered-pages", type=int, default=100)
-    parser.add_argument("--memory-pages", type=int, default=50_000)
-    arguments = parser.parse_args()
-    parts = arguments.parts or ["static", "rendered", "memory"]
-    if not (arguments.site / "index.html").exists():
-        sys.exit(f"{arguments.site} has no index.html. Install python3.11-doc, or give --site.")
-    with serving(partial(_Files, directory=arguments.site)) as origin:
-        for name, part in (("static", static), ("rendered", rendered)):
-            if name in parts:
-                part(f"{origin}/index.html", arguments)
-    if "memory" in parts:
-        memory(arguments.memory_pages)
 
 
 if __name__ == "__main__":

@@ -1,38 +1,44 @@
 """A 20-tile personal page, beside bare FastAPI returning the same bytes.
 
-    python -m benchmarks.personal_page [--tiles N] [--seconds S] [--rounds N]
-
-Each tile has a source of its own. `wrk` makes the load, and the figure is requests per CPU-second
-of the serving process tree.
+Each tile has a source of its own, and `wrk` makes the load.
 """
 
-import argparse
 import asyncio
 import random
 import re
+import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import Any
 
 import httpx
 
-from benchmarks.measuring import tree_cpu_seconds
-from tests.support.quilt import Quilt, environment_for, free_port, quilt_as_processes
+from benchmarks.measuring import tree_cpu_seconds, tree_memory_mb
+from benchmarks.rows import Row, Side, require
+from benchmarks.serving import serve
+from tests.support.quilt import Quilt, free_port
 from tests.support.site import Site, document, running_site
 from tests.support.waiting import eventually
 
+TILES = 20
+ROUNDS = 3
+SECONDS = 2
+CHECKS_A_SECOND = 20
+
 _BARE = """
-import sys, pathlib, uvicorn
+import sys, uvicorn
 from fastapi import FastAPI, Response
-app, body = FastAPI(), pathlib.Path(sys.argv[1]).read_bytes()
+app, body = FastAPI(), sys.stdin.buffer.read()
 @app.get("/")
 async def page():
     return Response(body, media_type="text/html")
-uvicorn.run(app, port=int(sys.argv[2]), access_log=False, log_level="error")
+uvicorn.run(app, port=int(sys.argv[1]), access_log=False, log_level="error")
 """
 
 
@@ -54,10 +60,13 @@ async def _make_page(quilt: Quilt, site: Site, tiles: int) -> str:
 
 
 @contextmanager
-def _bare_server(body: Path) -> Iterator[tuple[int, str]]:
+def _bare_server(body: bytes) -> Iterator[tuple[int, str]]:
     port = free_port()
-    with subprocess.Popen([sys.executable, "-c", _BARE, body, str(port)]) as process:
+    command = [sys.executable, "-c", _BARE, str(port)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
         try:
+            with process.stdin:
+                process.stdin.write(body)
             yield process.pid, f"http://127.0.0.1:{port}/"
         finally:
             process.terminate()
@@ -70,48 +79,69 @@ def _answers(url: str) -> bool:
         return False
 
 
-def _rate(pid: int, url: str, token: str, seconds: int, connections: int) -> float:
+def _cost(pid: int, url: str, token: str, connections: int) -> float:
+    """CPU milliseconds a request."""
     before = tree_cpu_seconds(pid)
-    load = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "20s"]
+    load = ["wrk", "-t1", f"-c{connections}", f"-d{SECONDS}s", "--timeout", "20s"]
     report = subprocess.check_output(
         [*load, "-H", f"Authorization: Bearer {token}", url], text=True
     )
     requests = re.search(r"(\d+) requests in", report)
-    assert requests and "Non-2xx" not in report, report
-    return int(requests[1]) / (tree_cpu_seconds(pid) - before)
+    require(requests and "Non-2xx" not in report, report)
+    return 1000 * (tree_cpu_seconds(pid) - before) / int(requests[1])
 
 
-async def _compare(options: argparse.Namespace, folder: Path, site: Site) -> None:
-    async with quilt_as_processes(environment_for(folder / "data"), folder) as quilt:
-        path = await _make_page(quilt, site, options.tiles)
+@contextmanager
+def _checks_going_on(quilt: Quilt, source: str) -> Iterator[None]:
+    stopping = threading.Event()
+
+    def ask() -> None:
+        with httpx.Client(base_url=quilt.url, headers=quilt.api.headers, trust_env=False) as api:
+            while not stopping.wait(1 / CHECKS_A_SECOND):
+                api.post(f"/v1/sources/{source}/refresh").raise_for_status()
+
+    with ThreadPoolExecutor(1) as thread:
+        asking = thread.submit(ask)
+        try:
+            yield
+        finally:
+            stopping.set()
+        asking.result()
+
+
+async def _compare(site: Site) -> list[Row]:
+    async with serve() as server:
+        quilt = server.quilt
+        path = await _make_page(quilt, site, TILES)
+        elsewhere = await quilt.add_source(site.publish(_headlines(0), "/elsewhere"))
         token = (await quilt.post("/v1/tokens", {"name": "benchmark"}))["token"]
         body = (await quilt.api.get(path)).content
-        assert body.count(b"<iframe") == options.tiles
-        (folder / "page.html").write_bytes(body)
-        ours = quilt.processes[0].popen.pid, quilt.url + path
-        with _bare_server(folder / "page.html") as bare:
-            await eventually(lambda: _answers(bare[1]))
-            print(f"{options.tiles} tiles, {len(body):,} bytes; requests per CPU-second")
-            for connections in (1, 32):
-                rounds = [
-                    [_rate(*side, token, options.seconds, connections) for side in (ours, bare)]
-                    for _ in range(options.rounds)
-                ]
-                mine, theirs = map(statistics.median, zip(*rounds, strict=True))
-                print(
-                    f"{connections:3} connections: pagequilt {mine:,.0f}, "
-                    f"bare FastAPI {theirs:,.0f}, ratio {mine / theirs:.2f}"
+        require(body.count(b"<iframe") == TILES, "the personal page lacks some tiles")
+        with _bare_server(body) as (bare_pid, bare_url):
+            await eventually(lambda: _answers(bare_url))
+
+            def row(when: str, connections: int, beside: Callable[[], Any] = nullcontext) -> Row:
+                mine, theirs = [], []
+                for _ in range(ROUNDS):
+                    with beside():
+                        mine.append(_cost(server.pid, quilt.url + path, token, connections))
+                    theirs.append(_cost(bare_pid, bare_url, token, connections))
+                return Row(
+                    f"a view of a {TILES}-tile page, {when}",
+                    "bare FastAPI, the same bytes",
+                    Side(statistics.median(mine), tree_memory_mb(server.pid)),
+                    Side(statistics.median(theirs), tree_memory_mb(bare_pid)),
                 )
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tiles", type=int, default=20)
-    parser.add_argument("--seconds", type=int, default=3)
-    parser.add_argument("--rounds", type=int, default=3)
-    with tempfile.TemporaryDirectory() as folder, running_site() as site:
-        asyncio.run(_compare(parser.parse_args(), Path(folder), site))
+            checking = partial(_checks_going_on, quilt, elsewhere)
+            return [
+                row("32 connections", 32),
+                row("one connection", 1),
+                row(f"one connection, with {CHECKS_A_SECOND} checks a second", 1, checking),
+            ]
 
 
-if __name__ == "__main__":
-    main()
+def compare_views() -> list[Row]:
+    require(shutil.which("wrk"), "the load comes from wrk, which is not installed")
+    with running_site() as site:
+        return asyncio.run(_compare(site))

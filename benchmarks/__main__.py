@@ -1,0 +1,48 @@
+"""pagequilt beside its peers, on loopback: python -m benchmarks CORPUS [NAME...]
+
+Set BENCH_PEERS to a folder to keep the peers' environments from one run to the next.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.checks import compare_checks
+from benchmarks.crawling import compare_rendered, compare_static
+from benchmarks.following import compare_following
+from benchmarks.installing import compare_sizes
+from benchmarks.personal_page import compare_views
+from benchmarks.rows import Row, table
+
+COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
+    "checks": lambda corpus: compare_checks(corpus, blocks=1),
+    "five": lambda corpus: compare_checks(corpus, blocks=5),
+    "following": compare_following,
+    "static": lambda _: compare_static(),
+    "rendered": lambda _: compare_rendered(),
+    "page": lambda _: compare_views(),
+    "size": lambda _: compare_sizes(),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("corpus", type=Path, help="the folder that holds `tracking`")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(COMPARISONS))
+    arguments = parser.parse_args()
+    if not (arguments.corpus / "tracking" / "cases.jsonl").exists():
+        parser.error(f"{arguments.corpus} has no tracking/cases.jsonl")
+    if unknown := [name for name in arguments.names if name not in COMPARISONS]:
+        parser.error(f"there is no {unknown[0]}; choose from {', '.join(COMPARISONS)}")
+    rows: list[Row] = []
+    try:
+        for name in arguments.names or COMPARISONS:
+            print(f"Comparing: {name}", file=sys.stderr)
+            rows += COMPARISONS[name](arguments.corpus.resolve())
+    finally:
+        print(table(rows))  # what was measured before a failure still stands
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""Real pages, with blocks whose text differs in each edition."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.accuracy.corpus import histories_in, read_page
+from pagequilt.engine.page import Page
+
+_SLOT = "EDITIONSLOT"
+
+
+@dataclass(frozen=True)
+class EditedPage:
+    name: str
+    template: str
+    selectors: list[str]
+
+    def edition(self, number: int) -> bytes:
+        return self.template.replace(_SLOT, news_of(number)).encode()
+
+
+def news_of(edition: int) -> str:
+    return f"bulletin{edition}x"
+
+
+def edited_pages(corpus: Path, blocks: int) -> list[EditedPage]:
+    """A page of each site that has so many labelled blocks: its first ones that hold text."""
+    pages = []
+    for history in histories_in(corpus / "tracking"):
+        page = read_page(history.training[-1])
+        selectors: list[str] = []
+        for block in history.blocks:
+            if len(selectors) < blocks and _add_slot(page, block.selector):
+                selectors.append(page.selector_of(page.select(block.selector)))
+        if len(selectors) == blocks:
+            pages.append(EditedPage(history.name, page.dom.html or "", selectors))
+    return pages
+
+
+def _add_slot(page: Page, selector: str) -> bool:
+    """After the block's longest text."""
+    outline = page.outline
+    block = outline.index_of(page.select(selector))
+    runs = range(outline.text_starts[block], outline.text_ends[block])
+    if not runs:
+        return False
+    longest = max(runs, key=lambda run: len(outline.texts[run]))
+    owner = outline.nodes[outline.text_owners[longest]]
+    texts = (child for child in owner.iter(include_text=True) if child.is_text_node)
+    max(texts, key=lambda text: len(text.text_content or "")).insert_after(f" {_SLOT} ")
+    return True

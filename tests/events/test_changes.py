@@ -67,6 +67,11 @@ NOISE = [
     ("Hi<input type=hidden value=1><script>1</script>", "Hi<input type=hidden value=2>"),
     ("Page generated in 0.031 s. Ray ID: 8a1f2c3d", "Page generated in 0.2 s. Ray ID: 77bb0e9f"),
     (icon("M0 1", "r1"), icon("M0 1", "r2")),
+    ("<b class=hide>Sold out</b> <b class=a>9</b>", "<b class=x1>Sold out</b> <b class=x2>9</b>"),
+    ("<p class=hide>Storm 1 hour ago</p>", "<p class=hide>Storm 2 hours ago</p>"),
+    ("Up <i title='Checked 1 minute ago'></i>", "Up <i title='Checked 5 minutes ago'></i>"),
+    ("<span title='12:00'>Storm</span>", "<span title='12:05'>Storm</span>"),
+    ("<del>9</del> 7", "<s>9</s> 7"),
 ]
 
 CHANGES = [
@@ -109,6 +114,20 @@ CHANGES = [
     (link("/job?ref=AB1234"), link("/job?ref=AB1235")),
     (link("/app#/item/1"), link("/app#/item/2")),
     ("<input type=checkbox> Done", "<input type=checkbox checked> Done"),
+    ("API <i class=a title=Operational></i>", "API <i class=b title=Outage></i>"),
+    ("<span role=img aria-label='4 stars'></span>", "<span role=img aria-label='2 stars'></span>"),
+    (
+        table(["API", "<i title=Up></i>"], ["Web", "<i title=Down></i>"]),
+        table(["API", "<i title=Down></i>"], ["Web", "<i title=Up></i>"]),
+    ),
+    ("<button disabled>Buy</button>", "<button>Buy</button>"),
+    ("<select><option>S<option disabled>M</select>", "<select><option>S<option>M</select>"),
+    ("<li>Concert<li>Fair", "<li><del>Concert</del><li>Fair"),
+    (
+        "<b class=d-none>Sold out</b> <b>In stock</b>",
+        "<b>Sold out</b> <b class=d-none>In stock</b>",
+    ),
+    ("<div class='a hidden'><p>Outage</p></div>", "<div class=a><p>Outage</p></div>"),
 ]
 
 
@@ -120,6 +139,12 @@ def test_noise_is_no_change(old, new):
 @pytest.mark.parametrize(("old", "new"), CHANGES)
 def test_what_a_reader_cares_about_is_a_change_with_a_diff(old, new):
     assert change(old, new).diff
+
+
+def test_hiding_the_whole_block_is_a_change():
+    shown, hidden = (content(f"<p id=it {how}>Outage</p>", "#it") for how in ("", "hidden"))
+
+    assert [line.text for line in compare(shown, hidden).diff] == ["hidden: Outage"]
 
 
 @pytest.mark.parametrize("locale", LOCALES.split())

@@ -27,8 +27,10 @@ class ChangedItem(_Told):
 
 class DiffLine(_Told):
     op: Literal["added", "removed"]
-    kind: Literal["text", "link", "image"] = "text"
-    text: str = Field(description="A line of text, or the URL of a link or picture.")
+    kind: Literal["text", "link", "image", "state"] = "text"
+    text: str = Field(
+        description="A line of text, the URL of a link or picture, or a state such as `disabled`."
+    )
 
 
 class Counts(_Told):

@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from msgspec.structs import replace
-
 from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.aligning import common_ends
 from pagequilt.engine.content.change import Change, ChangedItem, Counts, DiffLine, ItemView
 from pagequilt.engine.content.diffing import Row, hunks, rows_of
-from pagequilt.engine.content.gist import Gists, retold
+from pagequilt.engine.content.gist import Gists, comparable
 from pagequilt.engine.content.item_changes import ItemChanges, compare_items
 from pagequilt.engine.content.model import Content, Item, Line
 
@@ -37,7 +35,8 @@ class Difference:
 
     def new_lines(self) -> Iterator[str]:
         """The text that is new or changed, and not merely in another place."""
-        rows = [(row, without_ages(row.text)[0]) for row in self.rows() if row.kind == "text"]
+        worded = (row for row in self.rows() if row.kind in ("text", "state"))
+        rows = [(row, without_ages(row.text)[0]) for row in worded]
         gone = {words for row, words in rows if row.op == "removed"}
         return (row.text for row, words in rows if words not in gone)
 
@@ -46,7 +45,7 @@ def difference(old: Content, new: Content) -> Difference | None:
     """None if nothing differs that a reader cares about."""
     if old.lines == new.lines:
         return None
-    old, gists = replace(old, lines=tuple(retold(old.lines, new.lines))), Gists()
+    (old, new), gists = comparable(old, new), Gists()
     found = [
         (old.lines[left.start : left.stop], new.lines[right.start : right.stop])
         for left, right in hunks(old.lines, new.lines, gists)
@@ -87,6 +86,8 @@ def _summary(counts: Counts, reordered: bool, diff: list[DiffLine]) -> str:
     kinds = {line.kind for line in diff}
     if "text" in kinds:
         return "Text changed"
+    if "state" in kinds:
+        return "State changed"
     return "Picture changed" if "image" in kinds else "Link changed"
 
 

@@ -6,12 +6,12 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from pagequilt.engine.content.aligning import align, common_ends, stretches
-from pagequilt.engine.content.gist import Gists, retold
+from pagequilt.engine.content.gist import Gists, comparable
 from pagequilt.engine.content.model import CELL, Content, Line, plain
 from pagequilt.engine.content.targets import link_target, picture_target
 
 Op = Literal["same", "added", "removed"]
-Kind = Literal["text", "link", "image"]
+Kind = Literal["text", "link", "image", "state"]
 _WORDS = re.compile(r"\d[\d.,:]*\d|[\u3040-\u9fff]|\w+|.", re.S)
 
 
@@ -64,7 +64,8 @@ def rows_of(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Row]:
 
 def diff(old: Content, new: Content) -> Iterator[Row]:
     """All of the new version, with what it lost and gained."""
-    before, done = retold(old.lines, new.lines), 0
+    old, new = comparable(old, new)
+    before, done = old.lines, 0
     for left, right in hunks(before, new.lines, Gists()):
         yield from (Row("same", "text", text) for text in _texts(new.lines[done : right.start]))
         yield from rows_of(before[left.start : left.stop], new.lines[right.start : right.stop])
@@ -91,7 +92,7 @@ def _texts(lines: Sequence[Line]) -> list[str]:
 
 
 def _target_rows(
-    old: Sequence[Line], new: Sequence[Line], kinds: Sequence[Kind] = ("link", "image")
+    old: Sequence[Line], new: Sequence[Line], kinds: Sequence[Kind] = ("link", "image", "state")
 ) -> Iterator[Row]:
     for kind in kinds:
         before, after = _targets(old, kind), _targets(new, kind)
@@ -99,7 +100,15 @@ def _target_rows(
         yield from (Row("added", kind, url) for key, url in after.items() if key not in before)
 
 
+def _state_in(line: Line, state: str) -> str:
+    text = plain(line.text).strip()
+    return state if state.endswith(f": {text}") else f"{text} [{state}]".lstrip()
+
+
 def _targets(lines: Sequence[Line], kind: Kind) -> dict[str, str]:
+    if kind == "state":
+        told = (_state_in(line, state) for line in lines for state in line.states)
+        return {each: each for each in told}
     if kind == "link":
         return {link_target(url): url for line in lines for url in line.links}
     return {picture_target(url): url for line in lines for url in line.images}

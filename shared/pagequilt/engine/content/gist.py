@@ -8,7 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pagequilt.engine.content.ages import Age, is_renewal, tells_same_time, without_ages
-from pagequilt.engine.content.model import CELL, SEAM, Line, plain
+from pagequilt.engine.content.model import CELL, SEAM, Content, Line, plain
+from pagequilt.engine.content.states import VEILED
 from pagequilt.engine.content.targets import link_target, picture_target
 
 _ABOUT_THE_REQUEST = re.compile(
@@ -24,6 +25,7 @@ class Gist(NamedTuple):
     letters: str  # the text without its noise and gaps
     links: tuple[str, ...]
     images: tuple[str, ...]
+    states: tuple[str, ...]
 
 
 class Gists:
@@ -44,6 +46,7 @@ class Gists:
             "".join([gist.letters for gist in gists]),
             _without_repeats([link for gist in gists for link in gist.links]),
             _without_repeats([image for gist in gists for image in gist.images]),
+            tuple([state for gist in gists for state in gist.states]),
         )
 
     def read_the_same(self, old: Sequence[Line], new: Sequence[Line]) -> bool:
@@ -65,12 +68,28 @@ class Gists:
                 plain(text).replace(" ", "").replace(CELL, ""),
                 _without_repeats([link_target(link) for link in line.links]),
                 _without_repeats([picture_target(image) for image in line.images]),
+                tuple([_without_noise(state)[0].replace(" ", "") for state in line.states]),
             )
             known = self._known[line] = gist, text, ages
         return known
 
 
-def retold(old: Sequence[Line], new: Sequence[Line]) -> Sequence[Line]:
+def comparable(old: Content, new: Content) -> tuple[Content, Content]:
+    """Both versions, without what only seems to differ."""
+    if old.classes != new.classes:  # a class that hides may merely have been renamed
+        old, new = _unveiled(old), _unveiled(new)
+    return replace(old, lines=tuple(_retold(old.lines, new.lines))), new
+
+
+def _unveiled(content: Content) -> Content:
+    def unveil(line: Line) -> Line:
+        kept = [state for state in line.states if not state.startswith(VEILED)]
+        return replace(line, states=tuple(kept))
+
+    return replace(content, lines=tuple([unveil(ln) if ln.states else ln for ln in content.lines]))
+
+
+def _retold(old: Sequence[Line], new: Sequence[Line]) -> Sequence[Line]:
     """The old lines, with each <time> told as the new ones tell the same moment."""
     tellings: dict[str, dict[str, None]] = {}
     for line in new:

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 
-from pagequilt.engine.content.model import CELL, LIKELY_GAP, SEAM, Line
+from msgspec.structs import replace
+
+from pagequilt.engine.content.model import CELL, LIKELY_GAP, SEAM, Line, plain
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 
@@ -24,10 +26,11 @@ class LineWriter:
     def __init__(self) -> None:
         self.lines: list[Line] = []
         self.size = 0  # characters in the finished lines
-        self.parts: list[str] = []  # these four make the unfinished line
+        self.parts: list[str] = []  # these five make the unfinished line
         self.links: list[str] = []
         self.images: list[str] = []
         self.times: list[tuple[str, str]] = []
+        self.states: list[str] = []
         self.open_links = 0
         self.closed = ""  # the inline element that ended since the last text
         self.abutting: tuple[str, ...] = ()  # and the one that then began, with it
@@ -45,11 +48,22 @@ class LineWriter:
 
     def end_line(self) -> None:
         # A link around blocks waits for the first of them.
-        if self.parts or self.images or (self.links and not self.open_links):
+        if self.parts or self.images or self.states or (self.links and not self.open_links):
             text = tidy("".join(self.parts))
-            self.lines.append(Line(text, tuple(self.links), tuple(self.images), tuple(self.times)))
+            links, images = tuple(self.links), tuple(self.images)
+            self.lines.append(Line(text, links, images, tuple(self.times), tuple(self.states)))
             self.size += len(text)
-            self.parts, self.links, self.images, self.times = [], [], [], []
+            self.parts, self.links, self.images, self.times, self.states = [], [], [], [], []
+
+    def add_state(self, state: str, mark: tuple[int, int]) -> None:
+        """Note what holds for the text written after `mark`, on the last line of that text."""
+        text = plain(self.text_since(mark))
+        if self.parts or len(self.lines) == mark[0]:
+            if text:
+                self.states.append(state if self.times else f"{state}: {text}")
+        elif text:
+            last = self.lines[-1]
+            self.lines[-1] = replace(last, states=(*last.states, state))
 
     def mark(self) -> tuple[int, int]:
         return len(self.lines), len(self.parts)
@@ -76,5 +90,6 @@ class LineWriter:
                 tuple([link for line in row for link in line.links]),
                 tuple([image for line in row for image in line.images]),
                 tuple([time for line in row for time in line.times]),
+                tuple([state for line in row for state in line.states]),
             )
         ]

@@ -18,6 +18,7 @@ class Line(Struct, frozen=True, omit_defaults=True, gc=False):
     links: tuple[str, ...] = ()
     images: tuple[str, ...] = ()
     times: tuple[tuple[str, str], ...] = ()  # each <time>'s text and datetime
+    states: tuple[str, ...] = ()  # such as an icon's label, or "struck out: 9.99"
 
 
 class Item(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -36,6 +37,7 @@ class Content(Struct, frozen=True, omit_defaults=True):
     items: tuple[Item, ...] = ()
     columns: tuple[str, ...] = ()  # a table's header row
     lines: tuple[Line, ...] = ()
+    classes: str = ""  # a digest of the class names in it, bar those that hide
 
 
 def plain(text: str) -> str:

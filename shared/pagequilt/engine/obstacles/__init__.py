@@ -16,6 +16,7 @@ _MAX_PAGE_TEXT = 30_000
 _MAX_CONSENT_TEXT = 5000
 _MAX_CHECK_TEXT = 1000
 _MAX_SIGN_IN_TEXT = 250
+_MAX_PLACEHOLDER_TEXT = 200
 _CHALLENGES = (
     "#challenge-form, #challenge-running, #challenge-stage, #cf-challenge-running, #px-captcha,"
     "#anubis_challenge, iframe[src*='captcha-delivery.com'], iframe[src*=_Incapsula_Resource],"
@@ -61,6 +62,23 @@ def find_obstacle(page: Page) -> Obstacle | None:
     if _is_shell(page, passages, content):
         return EMPTY_SHELL
     return None
+
+
+def is_still_loading(text: str, earlier: str) -> bool:
+    """Whether a block has given up its content for "Loading…", keeping at most its heading.
+
+    Without the dots, it may be the status of a ship or a job.
+    """
+    if len(text) > _MAX_PLACEHOLDER_TEXT:
+        return False
+    known = earlier.splitlines()
+    new = [line for line in text.splitlines() if line not in known[:1]]
+    return (
+        bool(new)
+        and set(new).isdisjoint(known)
+        and all(phrases.LOADING.fullmatch(line.lower()) for line in new)
+        and new[-1].endswith(("…", "..."))
+    )
 
 
 def _length(passages: list[Passage]) -> int:

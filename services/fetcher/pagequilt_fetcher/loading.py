@@ -11,6 +11,7 @@ from pagequilt.errors import FetchError
 from pagequilt.media import require_html
 from pagequilt.outbound import Reply
 from pagequilt.records.sources import RenderMode
+from pagequilt.records.targets import Untried
 from pagequilt.workers import TooCostlyError, Workers
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.pacing import Urgency
@@ -34,6 +35,7 @@ class Wish:
     validators: Validators | None = None
     needs_browser: bool | None = None  # for auto: the last comparison's answer; None to compare
     was_rendered: bool = False  # then a comparison that fails must not fall back on plain HTTP
+    untried: Untried | None = None  # the last comparison holds only for as long as this does
     urgency: Urgency = Urgency.REFRESH
 
 
@@ -46,6 +48,8 @@ class Loaded:
     etag: str | None = None
     last_modified: str | None = None
     compared: bool = False  # plain HTTP was weighed against the browser, and `rendered` won or not
+    untried: Untried | None = None
+    trial_failed: bool = False
 
 
 class Loader:
@@ -58,28 +62,33 @@ class Loader:
         """None if the page is not modified. Raises FetchError or NotYetError."""
         if wish.render == "always" or (wish.render == "auto" and wish.needs_browser):
             return _as_loaded(await self._render(wish))
-        if wish.render == "auto" and wish.needs_browser is None:
-            return await self._load_the_better(wish)
+        has_browser_now = (
+            wish.untried == "no_browser" and self._renderer and self._renderer.available
+        )
+        if wish.render == "auto" and (wish.needs_browser is None or has_browser_now):
+            return await self._the_better(wish, await self._get(replace(wish, validators=None)))
         reply = await self._get(wish)
         if reply.status == HTTPStatus.NOT_MODIFIED and wish.validators:
             return None
+        if wish.untried == "no_scripts":
+            return await self._the_better(wish, reply)
         return _as_plain(reply)
 
-    async def _load_the_better(self, wish: Wish) -> Loaded:
-        reply = await self._get(replace(wish, validators=None))
+    async def _the_better(self, wish: Wish, reply: Reply) -> Loaded:
         plain = _as_plain(reply)
-        has_no_browser = self._renderer and not self._renderer.available
-        if not may_need_browser(plain.body) or (has_no_browser and not wish.was_rendered):
-            return replace(plain, compared=True)
+        if not may_need_browser(plain.body):
+            return replace(plain, compared=True, untried="no_scripts")
+        if self._renderer and not self._renderer.available and not wish.was_rendered:
+            return replace(plain, compared=True, untried="no_browser")
         try:
             rendered = await self._render(replace(wish, urgency=Urgency.UNDER_WAY), reply)
             lacking = await self._workers.run(_lacks, plain, rendered)
         except FetchError:
             if wish.was_rendered:
                 raise
-            return plain
+            return replace(plain, trial_failed=True)
         except TooCostlyError:
-            return plain
+            return replace(plain, trial_failed=True)
         return replace(_as_loaded(rendered) if lacking else plain, compared=True)
 
     async def _get(self, wish: Wish) -> Reply:

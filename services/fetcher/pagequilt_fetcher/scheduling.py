@@ -5,7 +5,7 @@ from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
 from pagequilt.runtime import Runtime
 from pagequilt_fetcher import intervals
-from pagequilt_fetcher.checking import COMPARE_RETRY_SECONDS, request_for
+from pagequilt_fetcher.checking import request_for
 
 TICK_SECONDS = 0.5
 _BATCH = 200
@@ -31,7 +31,7 @@ async def on_event(runtime: Runtime, event: Event) -> None:
     if source is None:
         return
     if event.type == "component.missing":
-        await store.update(Target, source.target_id, lambda t: _doubting(t, runtime.clock()))
+        await store.update(Target, source.target_id, _doubting)
         return
     bounds = intervals.bounds_for([source], runtime.settings)
     await store.update(Target, source.target_id, lambda t: _quickened(t, event, bounds))
@@ -47,8 +47,8 @@ def _quickened(target: Target, event: Event, bounds: intervals.Bounds) -> Target
     return target.but(changed_in=event.data.snapshot, interval=interval, due=due)
 
 
-def _doubting(target: Target, now: float) -> Target | None:
+def _doubting(target: Target) -> Target | None:
     """The site may have moved the block into a script, so let render=auto compare again."""
-    if target.needs_browser or now - (target.compared_at or now) < COMPARE_RETRY_SECONDS:
+    if target.needs_browser or target.untried or target.compared_at is None:
         return None
     return target.but(compared_at=None)

@@ -1,10 +1,15 @@
 """What is fetched, and what came back. Written by the fetcher."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 from pagequilt.messages import Lane
 from pagequilt.records.announced import Announced
 from pagequilt.store import Record
+
+# Why a comparison with the browser was made without one.
+Untried = Literal["no_scripts", "no_browser"]
 
 
 class Problem(BaseModel, frozen=True):
@@ -67,3 +72,4 @@ class Target(Announced):
     # For render=auto: whether plain HTTP lacks what a visitor sees, and when that was compared.
     needs_browser: bool = False
     compared_at: float | None = None
+    untried: Untried | None = None

@@ -5,9 +5,9 @@ from fastapi import APIRouter
 from pagequilt_composer.clips import files, picking, tiles
 from pagequilt_composer.clips.addresses import tile_url
 from pagequilt_composer.clips.answers import SANDBOX
-from pagequilt_composer.clips.embedding import embeddable_html
+from pagequilt_composer.clips.embedding import embeddable
 
-__all__ = ["SANDBOX", "embeddable_html", "router", "tile_url"]
+__all__ = ["SANDBOX", "embeddable", "router", "tile_url"]
 
 router = APIRouter(tags=["Clips"])
 for _part in (tiles, picking, files):

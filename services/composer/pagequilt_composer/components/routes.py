@@ -1,5 +1,6 @@
 """/v1/components, and the components of a source."""
 
+import time
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
@@ -13,10 +14,15 @@ from pagequilt.records.sources import Pin
 from pagequilt.training import load_signature
 from pagequilt_composer.access import CurrentRuntime, CurrentUser, runtime_of
 from pagequilt_composer.bodies import Body, Selector, Title
-from pagequilt_composer.clips import embeddable_html, tile_url
+from pagequilt_composer.clips import embeddable, tile_url
 from pagequilt_composer.components import pinning
-from pagequilt_composer.components.offered import fresh_index
-from pagequilt_composer.components.views import ComponentListing, ComponentView, summary_of
+from pagequilt_composer.components.offered import POLL_SECONDS, fresh_index
+from pagequilt_composer.components.views import (
+    ComponentListing,
+    ComponentView,
+    state_of,
+    summary_of,
+)
 from pagequilt_composer.live import CurrentTouches, current_touches, tell_listeners
 from pagequilt_composer.owned import (
     Component,
@@ -30,6 +36,8 @@ from pagequilt_composer.sources.status import load_status
 from pagequilt_composer.turns import quota_turn, turn
 
 router = APIRouter(prefix="/v1", tags=["Components"])
+
+PICK_WAIT_SECONDS = 3.0
 
 SnapshotNumber = Annotated[
     int, Field(ge=1, lt=2**53, description="What the selector refers to, if not the latest.")
@@ -118,7 +126,9 @@ async def pin_component(
         status = await load_status(store, await load_source(store, user.id, source_id))
         pick = await pinning.checked_pick(runtime, status, draft.selector, draft.snapshot)
         id = await pinning.pin_pick(runtime, user, status, pick, draft.title)
-    return await _view(request, await load_component(store, user.id, id))
+    if pick.snapshot is None:
+        return await _view(request, await load_component(store, user.id, id))
+    return await _view(request, await _once_read(request, user.id, source_id, id))
 
 
 @router.patch("/components/{component_id}")
@@ -141,7 +151,11 @@ async def edit_component(
         if edit.title is not None:
             await pinning.rename(runtime, component.id, edit.title)
     await tell_listeners(runtime.bus, SourceTouched(source_ids=[component.source.id]))
-    return await _view(request, await load_component(runtime.store, user.id, component.id))
+    if edit.selector is None:
+        return await _view(request, await load_component(runtime.store, user.id, component.id))
+    return await _view(
+        request, await _once_read(request, user.id, component.source.id, component.id)
+    )
 
 
 @router.delete("/components/{component_id}", status_code=204)
@@ -161,11 +175,23 @@ async def get_training(runtime: CurrentRuntime, component: OwnedComponent) -> Tr
     return Training.model_validate(summarise(signature), from_attributes=True)
 
 
+async def _once_read(request: Request, user_id: str, source_id: str, id: str) -> Component:
+    """So that a caller can go straight on; it is still `pending` if the segmenter is behind."""
+    store, touches = runtime_of(request).store, await current_touches(request)
+    deadline = time.monotonic() + PICK_WAIT_SECONDS
+    with touches.watching([source_id]) as watch:
+        while True:
+            component = await load_component(store, user_id, id)
+            if state_of(component) != "pending" or touches.closing or time.monotonic() > deadline:
+                return component
+            await watch.wait(POLL_SECONDS)
+
+
 async def _view(request: Request, component: Component) -> ComponentView:
     id, name = component.id, component.clip
     summary = dict(summary_of(component))
     clip = await load_clip(runtime_of(request).store, id, name)
     if name is None or clip is None:
         return ComponentView(**summary, text="", html="", tile_url=None)
-    html = await embeddable_html(request, id, name, clip.markup)
-    return ComponentView(**summary, text=clip.content.text, html=html, tile_url=tile_url(id, name))
+    text, html = await embeddable(request, id, name, clip)
+    return ComponentView(**summary, text=text, html=html, tile_url=tile_url(id, name))

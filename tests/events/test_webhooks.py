@@ -65,9 +65,12 @@ async def test_failures_are_retried_in_order_and_logged(quilt, news, receiver):
     assert "Said the receiver" in failed[0]["detail"]
 
 
-async def test_retry_after_is_heeded_and_a_refused_event_can_be_skipped(quilt, news, receiver):
+@pytest.mark.parametrize("wait", ["900", "Fri, 31 Dec 2100 23:59:59 GMT"])
+async def test_retry_after_is_heeded_and_a_refused_event_can_be_skipped(
+    quilt, news, receiver, wait
+):
     receiver.status = lambda event: 429 if event["data"]["seq"] == 1 else 200
-    receiver.headers = {"Retry-After": "900"}
+    receiver.headers = {"Retry-After": wait}
     path, _ = await subscribe(quilt, receiver)
     await news.becomes(listing("C"), listing("D"))
     failing = await until(quilt, path, state="failing", waiting=2)

@@ -5,7 +5,8 @@ from itertools import pairwise
 import pytest
 
 from pagequilt.errors import FetchError
-from pagequilt_fetcher.pacing import NotYetError, Urgency, gap_for, retry_after
+from pagequilt.http_headers import retry_after
+from pagequilt_fetcher.pacing import NotYetError, Urgency, gap_for
 from pagequilt_fetcher.polite import Secrets
 from tests.support.site import Answer
 from tests.support.waiting import eventually

@@ -5,16 +5,15 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
-from email.utils import parsedate_to_datetime
 from enum import Enum
 
 from pagequilt.errors import PagequiltError, UnavailableError
+from pagequilt.http_headers import MAX_PAUSE_SECONDS, retry_after
 from pagequilt.records.sites import Pace
 from pagequilt.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.store import ConflictError, Store
 
-MAX_PAUSE_SECONDS = 24 * 3600.0  # longer Crawl-delay and Retry-After values are cut to this
 MAX_SLOWNESS_SECONDS = 30.0
 PATIENCE_SECONDS = 3.0  # longer waits give their slot to other sites
 MAX_WAITERS = 8  # for one site in one process
@@ -40,16 +39,6 @@ class NotYetError(PagequiltError):
 def gap_for(least: float, latency: float) -> float:
     """Seconds of rest between requests. A slow site rests twice as long as it worked."""
     return max(least, min(2 * latency, MAX_SLOWNESS_SECONDS)) if least else 0.0
-
-
-def retry_after(headers: Mapping[str, str], now: float) -> float | None:
-    value = headers.get("retry-after", "").strip()
-    try:
-        is_number = value.isascii() and value.isdigit()
-        seconds = float(value) if is_number else parsedate_to_datetime(value).timestamp() - now
-    except (ValueError, OverflowError):
-        return None
-    return min(max(seconds, 0.0), MAX_PAUSE_SECONDS)
 
 
 class Pacer:

@@ -6,6 +6,7 @@ import secrets
 from dataclasses import dataclass
 
 from pagequilt.errors import FetchError
+from pagequilt.http_headers import retry_after
 from pagequilt.outbound import Outbound
 from pagequilt.records.subscriptions import Subscription
 from pagequilt.runtime import Runtime
@@ -70,11 +71,10 @@ async def post(
         said = "Redirects are not followed; give the final URL."
     else:
         said = " ".join(reply.body.decode(errors="replace").split())
-    wait = reply.headers.get("retry-after", "")
     return Outcome(
         False,
         f"The receiver answered {reply.status}. {said}".strip(),
         reply.status,
-        retry_after=float(wait) if wait.isdecimal() else 0.0,
+        retry_after=retry_after(reply.headers, runtime.clock()) or 0.0,
         is_final=reply.status == 410,
     )

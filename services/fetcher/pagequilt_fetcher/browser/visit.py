@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pagequilt.engine.visit.looks import LOOK_PROPERTIES
 from pagequilt.engine.visit.style import SIGHT_PROPERTIES
 from pagequilt.errors import FetchError
+from pagequilt.http_headers import OF_THE_TRANSFER
 from pagequilt.outbound import Reply
 from pagequilt.settings import Settings
 from pagequilt_fetcher.browser.devtools import DevToolsError, Json
@@ -21,7 +22,6 @@ from pagequilt_fetcher.browser.tabs import Purpose, Tab
 Vet = Callable[[str], Awaitable[object]]
 
 _NO_SHADOW_ROOTS = b'"shadowRootType":{"index":[]'
-_OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,9 @@ class Visit:
             requestId=paused["requestId"],
             responseCode=reply.status,
             responsePhrase="-",
-            responseHeaders=[{"name": n, "value": v} for n, v in headers if n not in _OF_THE_WIRE],
+            responseHeaders=[
+                {"name": n, "value": v} for n, v in headers if n not in OF_THE_TRANSFER
+            ],
             body=base64.b64encode(reply.body).decode(),
         )
 

@@ -6,7 +6,7 @@ from pagequilt_launcher.wiring import open_runtime
 from tests.support.quilt import environment_for, quilt_in_process
 from tests.support.site import running_site
 
-pytest_plugins = ["tests.support.servers.fixtures"]
+pytest_plugins = ["tests.support.servers.fixtures", "tests.support.users"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]

@@ -2,13 +2,10 @@ import io
 import re
 from html import unescape
 
-import httpx
 import pytest
 from PIL import Image
-from playwright.async_api import async_playwright
 
-from tests.support.browser import LOOPBACK_ONLY, require_browser
-from tests.support.quilt import Quilt
+from tests.support.browser import driven_browser
 from tests.support.waiting import eventually
 
 
@@ -23,14 +20,9 @@ def png():
 
 
 @pytest.fixture
-async def reader(quilt):
+async def reader(invite):
     """A user who is signed in by a session cookie, as in a browser."""
-    link = (await quilt.post("/v1/users", {"name": "reader"}))["link"]
-    async with httpx.AsyncClient(base_url=quilt.url, timeout=60, trust_env=False) as client:
-        user = Quilt(client, quilt.runtime)
-        session = await user.post("/v1/session/link", {"token": link.partition("#welcome=")[2]})
-        client.headers["X-CSRF-Token"] = session["csrf_token"]
-        yield user
+    return await invite("reader")
 
 
 @pytest.fixture
@@ -51,12 +43,9 @@ def assets_of(reader):
 @pytest.fixture
 async def tab(reader):
     """The reader's browser tab."""
-    program = require_browser()
-    async with async_playwright() as driver:
-        browser = await driver.chromium.launch(executable_path=program, args=[LOOPBACK_ONLY])
+    async with driven_browser() as browser:
         context = await browser.new_context(viewport={"width": 1280, "height": 900})
         context.set_default_timeout(90_000)
         cookies = reader.api.cookies.items()
         await context.add_cookies([{"name": n, "value": v, "url": reader.url} for n, v in cookies])
         yield await context.new_page()
-        await browser.close()

@@ -1,12 +1,11 @@
 import gzip
 import json
-import os
 import subprocess
-import sys
 from email.message import EmailMessage
 
 import pytest
 
+from tests.support.quilt import PAGEQUILT, inherited_environment
 from tests.support.site import document
 
 TOP = "<section id=top><h2>Top</h2><p>Snow is due in the hills tonight</p></section>"
@@ -22,9 +21,9 @@ def pagequilt(tmp_path, environment):
         for name, body in {"front.html": document(TOP + SPORT), **(files or {})}.items():
             (tmp_path / name).write_bytes(body.encode() if isinstance(body, str) else body)
         result = subprocess.run(
-            [sys.executable, "-m", "pagequilt_launcher", *arguments],
+            [*PAGEQUILT, *arguments],
             cwd=tmp_path,
-            env=os.environ | environment | settings,
+            env=inherited_environment() | environment | settings,
             capture_output=True,
             text=True,
         )

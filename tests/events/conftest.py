@@ -1,6 +1,5 @@
 import pytest
 
-from tests.api.conftest import invite, stranger, visitor  # noqa: F401
 from tests.events.blocks import listing
 from tests.events.subscribers import Receiver, follow
 

@@ -1,9 +1,9 @@
 import asyncio
-import os
 import subprocess
-import sys
 
 import pytest
+
+from tests.support.quilt import PAGEQUILT, inherited_environment
 
 
 @pytest.fixture
@@ -11,12 +11,11 @@ def pagequilt(environment):
     """Run a command to its end, with `environment` and any further settings."""
 
     async def run(*arguments, stdin=b"", **settings):
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("PAGEQUILT_")}
         further = {f"PAGEQUILT_{name.upper()}": str(value) for name, value in settings.items()}
         result = await asyncio.to_thread(
             subprocess.run,
-            [sys.executable, "-m", "pagequilt_launcher", *map(str, arguments)],
-            env=inherited | environment | further,
+            [*PAGEQUILT, *map(str, arguments)],
+            env=inherited_environment() | environment | further,
             input=stdin,
             capture_output=True,
             timeout=200,

@@ -1,6 +1,5 @@
 """What the rendering tests share."""
 
-import asyncio
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -21,12 +20,6 @@ async def open_renderer(**changes):
     async with Renderer(settings, AddressGuard(settings)) as renderer:
         renderer.render = partial(renderer.render, user_agent=USER_AGENT)
         yield renderer
-
-
-async def until(condition, seconds=90):
-    async with asyncio.timeout(seconds):
-        while not condition():  # noqa: ASYNC110 - it watches other processes and threads
-            await asyncio.sleep(0.05)
 
 
 def visible_paths(rendered):

@@ -10,9 +10,10 @@ import psutil
 import pytest
 
 from pagequilt.errors import FetchError
-from tests.rendering.browsing import open_renderer, until
+from tests.rendering.browsing import open_renderer
 from tests.support.browser import require_browser
 from tests.support.site import Answer, document
+from tests.support.waiting import eventually
 
 SERVICE = """
 import asyncio, sys
@@ -107,14 +108,14 @@ async def test_a_crashed_tab_fails_its_page_and_a_crashed_browser_none(site):
 
     async with open_renderer() as renderer:
         rendering = asyncio.create_task(renderer.render(site.url))
-        await until(arrived.is_set)
+        await eventually(arrived.is_set)
         signal_all(browser_processes(kind="--type=renderer"), signal.SIGKILL)
         with pytest.raises(FetchError, match="crashed its tab"):
             await rendering
 
         arrived.clear()
         rendering = asyncio.create_task(renderer.render(site.url))
-        await until(arrived.is_set)
+        await eventually(arrived.is_set)
         signal_all(browser_processes()[1:], signal.SIGKILL)
         release.set()
         assert (await rendering).text == "Done"
@@ -130,21 +131,21 @@ async def test_a_frozen_browser_is_replaced(site):
         with pytest.raises(FetchError, match="did not finish"):
             await renderer.render(site.url)
         assert (await renderer.render(site.url)).text == "Fine"
-        await until(lambda: not any(map(is_alive, frozen)))
+        await eventually(lambda: not any(map(is_alive, frozen)))
 
 
 async def test_the_browser_runs_only_while_it_is_needed(site, hanging):
     async with open_renderer(browser_idle_seconds=0.1) as renderer:
         assert not browser_processes()
         abandoned = asyncio.create_task(renderer.render(hanging))
-        await until(lambda: site.requests)
+        await eventually(lambda: site.requests)
         first = browser_processes()
         abandoned.cancel()
-        await until(lambda: not any(map(is_alive, first)))
+        await eventually(lambda: not any(map(is_alive, first)))
 
         assert (await renderer.render(site.publish("Again"))).text == "Again"
         second = browser_processes()
-    await until(lambda: not any(map(is_alive, second)))
+    await eventually(lambda: not any(map(is_alive, second)))
 
 
 async def test_not_even_a_frozen_browser_outlives_a_killed_service(site, tmp_path, monkeypatch):
@@ -162,7 +163,7 @@ async def test_not_even_a_frozen_browser_outlives_a_killed_service(site, tmp_pat
         service.kill()
         await service.wait()
 
-    await until(lambda: not any(map(is_alive, processes)))
+    await eventually(lambda: not any(map(is_alive, processes)))
     assert not list(tmp_path.glob("pagequilt-browser-*"))
 
 
@@ -183,7 +184,7 @@ async def test_memory_levels_off_over_500_renders_of_which_some_hang(site, hangi
             stuck, *pages = await asyncio.gather(*renders, return_exceptions=True)
             assert stuck.code == "timeout"
             assert [len(page.links) for page in pages] == [500] * 49
-            await until(lambda: len(browser_processes(kind="--type=renderer")) <= 4)
+            await eventually(lambda: len(browser_processes(kind="--type=renderer")) <= 4)
             memory.append(sum(map(bytes_held, [psutil.Process(), *browser_processes()])) // 2**20)
 
     print("MB after each 50 renders:", memory)

@@ -1,9 +1,9 @@
 """A real browser on the running product. Every test also fails on a script error."""
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
-from tests.support.browser import LOOPBACK_ONLY, require_browser
+from tests.support.browser import driven_browser
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -11,11 +11,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture
 async def browser():
-    program = require_browser()
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=program, args=[LOOPBACK_ONLY])
+    async with driven_browser() as browser:
         yield browser
-        await browser.close()
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -10,19 +9,23 @@ from importlib import import_module
 
 import httpx
 
-from pagequilt.settings import read_settings
+from pagequilt.settings import PREFIX, read_settings
+from pagequilt_launcher.options import SERVICES
 from pagequilt_launcher.wiring import open_runtime
+from tests.support.servers.server import free_ports
 from tests.support.waiting import eventually
 
 ADMIN_TOKEN = "a-token-for-the-tests-0123456789abcdef"
 PAGEQUILT = (sys.executable, "-m", "pagequilt_launcher")
-SERVICES = ("fetcher", "segmenter", "trainer", "crawler", "composer")
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    return free_ports(1)[0]
+
+
+def inherited_environment():
+    """This process's variables, without any settings of whoever runs the tests."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
 
 
 def environment_for(folder, **settings):
@@ -143,11 +146,10 @@ class Process:
         self.popen = None
 
     def start(self):
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("PAGEQUILT_")}
         with self.log.open("ab") as output:
             self.popen = subprocess.Popen(
                 [*self.program, *self.arguments],
-                env=inherited | self.environment,
+                env=inherited_environment() | self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -6,10 +6,10 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Query
 from pydantic import BaseModel
 
-from pagequilt.store import Key, Record, Store
+from pagequilt.store import Key, Store
+from pagequilt.store.port import R
 
 T = TypeVar("T")
-R = TypeVar("R", bound=Record)
 
 DEFAULT_LIMIT = 100
 After = Annotated[str | None, Query(max_length=100, description="The last answer's `next`.")]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from pagequilt.durations import DAY
 from pagequilt.records.sites import Pace, RobotsFile
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Snapshot, Target
@@ -15,7 +16,6 @@ from pagequilt.retention import (
     folders_under,
 )
 from pagequilt.runtime import Runtime
-from pagequilt.settings.operating import DAY
 from pagequilt.snapshots import cursor_of
 from pagequilt.store import ConflictError, Store
 
@@ -82,8 +82,7 @@ async def _archived(store: Store, target_id: str) -> list[Snapshot]:
 
 
 async def _forget_sites(store: Store, before: float) -> None:
-    while files := await store.find(RobotsFile, order="fetched_at", below=before):
-        await store.delete(RobotsFile, *(file.id for file in files))
+    await store.delete_where(RobotsFile, {}, "fetched_at", below=before)
     async for pace in store.scan(Pace):
         if max(pace.last_at, pace.busy_until, pace.booked_until, pace.paused_until) < before:
             with suppress(ConflictError):

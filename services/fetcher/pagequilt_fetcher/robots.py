@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from protego import Protego
 
 from pagequilt import __version__
+from pagequilt.durations import DAY
 from pagequilt.errors import FetchError
 from pagequilt.outbound import Reply
 from pagequilt.records.sites import RobotsFile
@@ -15,24 +16,19 @@ from pagequilt.store import Store
 
 AGENT = f"pagequilt/{__version__}"  # so a group that names the version matches too
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
-FRESH_SECONDS = 24 * 3600.0
+FRESH_SECONDS = DAY
 RECHECK_REFUSAL_SECONDS = 300.0  # so that an owner who lifts a ban need not wait a day
 _KEPT_ORIGINS = 5000
 
 
 class Rules:
-    def __init__(self, text: str, agent: str = AGENT) -> None:
+    def __init__(self, text: str) -> None:
         self._parsed = Protego.parse(text)
-        self._agent = agent
-        self.crawl_delay = float(self._parsed.crawl_delay(agent) or 0)
+        self.crawl_delay = float(self._parsed.crawl_delay(AGENT) or 0)
         self.sitemaps: list[str] = list(self._parsed.sitemaps)
 
     def allows(self, url: str) -> bool:
-        return bool(self._parsed.can_fetch(url, self._agent))
-
-
-def text_of(body: bytes) -> str:
-    return body.decode("utf-8-sig", "replace")
+        return bool(self._parsed.can_fetch(url, AGENT))
 
 
 @dataclass(frozen=True)
@@ -92,4 +88,4 @@ class Robots:
                 f"The site answers HTTP {reply.status} for robots.txt, "
                 "so its pages wait until it says what may be fetched.",
             )
-        return text_of(reply.body) if reply.status < 300 else ""
+        return reply.body.decode("utf-8-sig", "replace") if reply.status < 300 else ""

@@ -14,8 +14,7 @@ async def forget_source(runtime: Runtime, source_id: str) -> None:
     await store.delete_blobs_under(index_blobs_of(source_id))
     await store.delete(PageIndex, source_id)
     # A sample's id starts with its source's.
-    while samples := await store.find(StoredSample, above=source_id, below=f"{source_id}~"):
-        await store.delete(StoredSample, *(sample.id for sample in samples))
+    await store.delete_where(StoredSample, {}, above=source_id, below=f"{source_id}~")
     # The track goes last: while it is there, the clean-up is known to be unfinished.
     if track := await store.get(Track, source_id):
         await runtime.bus.publish(SamplesStored(component_ids=list(track.components)))

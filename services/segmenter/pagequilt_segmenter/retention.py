@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from math import inf
 
 from pagequilt.clips import clip_key, clips_of_source
+from pagequilt.durations import DAY
 from pagequilt.events import Event
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import DeliveryCursor, Subscription
@@ -18,7 +19,6 @@ from pagequilt.retention import (
     trim_lessons,
 )
 from pagequilt.runtime import Runtime
-from pagequilt.settings.operating import DAY
 from pagequilt.store import Store
 from pagequilt_segmenter.forgetting import forget_source
 from pagequilt_segmenter.page_index import index_blobs_of

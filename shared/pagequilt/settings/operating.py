@@ -7,8 +7,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from pagequilt.settings.group import SettingsGroup
 
-DAY = 86400.0  # seconds
-
 
 def _starting_with(*schemes: str) -> AfterValidator:
     def check(url: SecretStr) -> SecretStr:

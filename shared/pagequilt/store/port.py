@@ -158,10 +158,18 @@ class Store(ABC):
             above = records[-1].id
 
     async def delete_where(
-        self, kind: type[R], where: Mapping[str, Key], order: str = "id"
+        self,
+        kind: type[R],
+        where: Mapping[str, Key],
+        order: str = "id",
+        *,
+        above: Key | None = None,
+        below: Key | None = None,
     ) -> None:
-        """Delete every record equal to `where`. `order` completes the index to use."""
-        while records := await self.find(kind, where, order=order, limit=500):
+        """Delete every record that `find` would give. `order` completes the index to use."""
+        while records := await self.find(
+            kind, where, order=order, above=above, below=below, limit=500
+        ):
             await self.delete(kind, *(record.id for record in records))
 
     async def delete_blobs_under(self, prefix: str) -> None:

@@ -3,9 +3,9 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
+from pagequilt.durations import DAY
 from pagequilt.records.accounts import Credential, User
 from pagequilt.runtime import Runtime
-from pagequilt.settings.operating import DAY
 from pagequilt.store import ConflictError
 from pagequilt_composer.access import (
     CSRF_HEADER,
@@ -24,7 +24,7 @@ from pagequilt_composer.reference import OPEN
 
 router = APIRouter(prefix="/v1/session", tags=["Account"])
 
-COOKIE_SECONDS = int(400 * DAY)  # the most that browsers allow; the stored session decides
+COOKIE_SECONDS = 400 * DAY  # the most that browsers allow; the stored session decides
 RESET_SECONDS = 3600.0
 
 

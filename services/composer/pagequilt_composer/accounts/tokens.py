@@ -5,8 +5,8 @@ from datetime import datetime
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field
 
+from pagequilt.durations import DAY
 from pagequilt.records.accounts import Credential, User
-from pagequilt.settings.operating import DAY
 from pagequilt.store import Key, Store
 from pagequilt_composer.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.accounts.credentials import issue

@@ -34,8 +34,7 @@ async def sweep(runtime: Runtime) -> None:
     async for user in store.scan(User, {"leaving": True}):
         await remove_user(runtime, user)
     for kind in (Credential, Attempts):
-        while expired := await store.find(kind, order="expires_at", below=runtime.clock()):
-            await store.delete(kind, *(record.id for record in expired))
+        await store.delete_where(kind, {}, "expires_at", below=runtime.clock())
 
 
 @asynccontextmanager

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 
 from pagequilt.background import every
+from pagequilt.durations import HOUR
 from pagequilt.events import Event
 from pagequilt.ids import new_id
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Subscription
@@ -16,7 +17,7 @@ from pagequilt_composer.events.scopes import concerns
 from pagequilt_composer.events.sending import Sender
 from pagequilt_composer.events.webhooks import Outcome
 
-LONGEST_WAIT = 3600.0  # seconds between attempts
+LONGEST_WAIT = HOUR  # between attempts
 _EVENTS_A_TURN = 20  # then the subscription's other sources get theirs
 
 
@@ -96,7 +97,7 @@ class Courier:
 
     async def _is_hopeless(self, subscription: Subscription, cursor: DeliveryCursor) -> bool:
         """One event that the receiver refuses must not pause the sources that get through."""
-        limit = self._runtime.clock() - 3600 * self._runtime.settings.delivery_patience_hours
+        limit = self._runtime.clock() - HOUR * self._runtime.settings.delivery_patience_hours
         if cursor.failing_since is None or cursor.failing_since > limit:
             return False
         where: dict[str, Key] = {"subscription_id": subscription.id, "succeeded": True}

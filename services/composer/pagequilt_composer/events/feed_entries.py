@@ -14,6 +14,7 @@ from pagequilt.engine.content import Change, Item, ItemView, difference
 from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.numbers import CURRENCY
 from pagequilt.engine.content.targets import link_target
+from pagequilt.engine.shortening import shorten
 from pagequilt.events import Event
 from pagequilt.store import Store
 from pagequilt.urls import is_web_url
@@ -167,8 +168,7 @@ def _of_items(
 
 
 def _short(text: str) -> str:
-    text = text.replace("\t", " | ")
-    return text if len(text) <= _TITLE_LENGTH else f"{text[: _TITLE_LENGTH - 1]}…"
+    return shorten(text.replace("\t", " | "), _TITLE_LENGTH)
 
 
 def _paragraphs(lines: Sequence[str]) -> str:

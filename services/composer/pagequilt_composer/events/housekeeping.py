@@ -1,5 +1,6 @@
 """Deleting what has lost its owner, its subject or its use."""
 
+from pagequilt.durations import DAY
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Feed, Subscription
 from pagequilt.runtime import Runtime
@@ -36,9 +37,8 @@ async def forget_user(runtime: Runtime, user_id: str) -> None:
 
 async def tidy(runtime: Runtime) -> None:
     store = runtime.store
-    oldest = runtime.clock() - runtime.settings.delivery_log_days * 86400
-    while old := await store.find(Delivery, order="at", below=oldest, limit=_BATCH):
-        await store.delete(Delivery, *(delivery.id for delivery in old))
+    oldest = runtime.clock() - runtime.settings.delivery_log_days * DAY
+    await store.delete_where(Delivery, {}, "at", below=oldest)
     await delete_orphans(store, Subscription)
     await delete_orphans(store, Feed)
     above = None

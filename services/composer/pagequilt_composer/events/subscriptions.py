@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from ada_url import URL
 from fastapi import APIRouter, Depends, Request
 
+from pagequilt.durations import DAY
 from pagequilt.errors import FetchError, InputError
 from pagequilt.guard import AddressGuard
 from pagequilt.ids import new_id
@@ -33,7 +34,7 @@ from pagequilt_composer.turns import quota_turn
 
 router = APIRouter(prefix="/v1/subscriptions", tags=["Subscriptions"])
 
-OLD_SECRET_SECONDS = 24 * 3600  # how long a replaced secret still signs beside the new one
+OLD_SECRET_SECONDS = DAY  # how long a replaced secret still signs beside the new one
 
 
 async def owned_subscription(

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from pagequilt.durations import DAY, HOUR, MINUTE
 from pagequilt_composer.clips import SANDBOX
 from pagequilt_composer.pages.views import PageView
 
-_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+_UNITS = (("day", DAY), ("hour", HOUR), ("minute", MINUTE))
 
 
 def render_page(page: PageView, now: float, *, is_owner: bool) -> bytes:

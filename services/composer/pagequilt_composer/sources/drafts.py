@@ -5,12 +5,13 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from pagequilt.durations import DAY
 from pagequilt.records.sources import RenderMode
 from pagequilt_composer.bodies import Body, Title
 
 MAX_SECRET_LENGTH = 16_000  # characters; web servers refuse longer header lines
 MAX_HEADERS = 50
-YEAR = 365 * 86_400
+YEAR = 365 * DAY
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _FIELD_VALUE = re.compile(r"[\t -~]*")
 # The fetcher sets these itself, and a wrong value would corrupt or misdirect the request.

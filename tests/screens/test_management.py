@@ -44,6 +44,18 @@ async def test_invited_user_sets_a_password_and_signs_in_with_it(tab, new_tab):
     await expect(latecomer.get_by_text("This link has been used")).to_be_visible()
 
 
+async def test_editing_a_user_keeps_the_quotas_that_the_form_lacks(tab, quilt):
+    user = await quilt.post("/v1/users", {"name": "reader", "quotas": {"crawls": 1, "pages": 2}})
+    await tab.goto("/#/admin")
+    await tab.get_by_role("listitem").filter(has_text="reader").get_by_text("Edit").click()
+    await tab.get_by_label("Most pages").fill("")
+    await tab.get_by_label("Most sources").fill("3")
+    await press(tab, "Save")
+
+    await expect(tab.get_by_role("dialog")).to_have_count(0)
+    assert (await quilt.get(f"/v1/users/{user['id']}"))["quotas"] == {"crawls": 1, "sources": 3}
+
+
 async def test_source_keeps_its_cookies_out_of_sight(tab, quilt, site):
     source, _ = await followed_town(quilt, site)
     await tab.goto(f"/#/sources/{source}")

@@ -43,7 +43,7 @@ function editUser(user) {
     api.patch(`/v1/users/${user.id}`, {
       name,
       is_admin,
-      quotas: Object.fromEntries(Object.entries(limits).filter(([, limit]) => limit !== null)),
+      quotas: Object.fromEntries(Object.entries({ ...user.quotas, ...limits }).filter(([, limit]) => limit !== null)),
     }),
   );
 }

@@ -1,11 +1,10 @@
+import asyncio
 import json
 import threading
 
-import httpx
 import pytest
 
 from tests.crawling.crawls import publish_tree
-from tests.support.quilt import Quilt
 from tests.support.waiting import eventually
 
 
@@ -31,14 +30,9 @@ async def finished(quilt, url, **plan):
 
 
 @pytest.fixture
-async def guest(quilt):
+async def guest(invite):
     """A user who is no administrator."""
-    token = (await quilt.post("/v1/users", {"name": "guest"}))["link"].partition("#welcome=")[2]
-    async with httpx.AsyncClient(base_url=quilt.url, timeout=60, trust_env=False) as api:
-        guest = Quilt(api)
-        session = await guest.post("/v1/session/link", {"token": token})
-        api.headers["X-CSRF-Token"] = session["csrf_token"]
-        yield guest
+    return await invite("guest")
 
 
 async def test_a_crawl_is_watched_listed_read_and_made_a_source(quilt, site):
@@ -141,3 +135,12 @@ async def test_crawls_are_private_and_within_quotas(quilt, guest, site):
     assert "1 unfinished" in await refusal()
     await guest.post(f"{waiting}/cancel")
     await start(guest, site.url)
+
+
+@pytest.mark.settings(max_crawls=2, max_sources=1)
+async def test_a_burst_of_requests_does_not_pass_a_quota(guest, site):
+    path = await finished(guest, site.publish("Hello"))
+
+    for route, body in (("/v1/crawls", {"url": site.url}), (f"{path}/pages/1/source", None)):
+        answers = await asyncio.gather(*(guest.api.post(route, json=body) for _ in range(8)))
+        assert sorted(answer.status_code for answer in answers) == [201] + [403] * 7, route

@@ -5,7 +5,7 @@ import re
 from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from pagequilt.records.crawls import CrawledPage, page_id
@@ -23,6 +23,7 @@ from pagequilt_composer.paging import DEFAULT_LIMIT, Limit, Listing
 from pagequilt_composer.problems import not_found
 from pagequilt_composer.sources.drafts import SourceDraft
 from pagequilt_composer.sources.lifecycle import create_source
+from pagequilt_composer.turns import quota_turn
 
 MAX_SEARCHED = 2000  # pages for one answer, however few of them match
 
@@ -83,13 +84,18 @@ async def get_crawled_page(crawl: OwnedCrawl, number: PageNumber) -> Response:
 
 @router.post("/pages/{number}/source", status_code=201)
 async def follow_crawled_page(
-    crawl: OwnedCrawl, number: PageNumber, runtime: CurrentRuntime, user: CurrentUser
+    request: Request,
+    crawl: OwnedCrawl,
+    number: PageNumber,
+    runtime: CurrentRuntime,
+    user: CurrentUser,
 ) -> dict[str, str]:
     """Make a source of the page, and answer with its `id` and `url`."""
     page = await _load_page(crawl, number)
     seen = page.comparison
     render: RenderMode = "always" if seen and seen.only_rendered_links else "auto"
-    source = await create_source(runtime, user, SourceDraft(url=page.url, render=render))
+    async with quota_turn(request, user):
+        source = await create_source(runtime, user, SourceDraft(url=page.url, render=render))
     return {"id": source.id, "url": source.url}
 
 

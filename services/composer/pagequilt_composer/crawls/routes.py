@@ -18,10 +18,11 @@ from pagequilt_composer.crawls.views import CrawlView, view_of
 from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.quotas import check_quota
 from pagequilt_composer.streams import wake_ups
+from pagequilt_composer.turns import quota_turn
 
 LIVE_SECONDS = 0.5
 
-router = APIRouter(tags=["crawls"])
+router = APIRouter(tags=["Crawls"])
 
 
 class CrawlDraft(Plan):
@@ -31,17 +32,20 @@ class CrawlDraft(Plan):
 
 
 @router.post("/v1/crawls", status_code=201)
-async def start_crawl(draft: CrawlDraft, runtime: CurrentRuntime, user: CurrentUser) -> CrawlView:
+async def start_crawl(
+    request: Request, draft: CrawlDraft, runtime: CurrentRuntime, user: CurrentUser
+) -> CrawlView:
     plan = control.as_meant(Plan(**dict(draft)))
     most = runtime.settings.crawl_max_pages
     if not user.is_admin and plan.max_pages > most:
         if "max_pages" in draft.model_fields_set:
             raise InputError(f"max_pages: Your crawls may have at most {most} pages.")
         plan = plan.model_copy(update={"max_pages": most})
-    await check_quota(runtime, user, Crawl, "crawls", runtime.settings.max_crawls)
-    if not user.is_admin:
-        await _check_unfinished(runtime, user)
-    return view_of(await control.start_crawl(runtime, user.id, plan), None)
+    async with quota_turn(request, user):
+        await check_quota(runtime, user, Crawl, "crawls", runtime.settings.max_crawls)
+        if not user.is_admin:
+            await _check_unfinished(runtime, user)
+        return view_of(await control.start_crawl(runtime, user.id, plan), None)
 
 
 async def _check_unfinished(runtime: Runtime, user: User) -> None:

@@ -102,8 +102,7 @@ async def trim_lessons(store: Store, kind: type[Lesson]) -> None:
         else:
             latest = await store.find(Generation, where, order="number", descending=True, limit=2)
             below = latest[1].number if len(latest) == 2 else 0
-        while old := await store.find(kind, where, order="number", below=below):
-            await store.delete(kind, *(record.id for record in old))
+        await store.delete_where(kind, where, "number", below=below)
 
 
 async def _perhaps_untrimmed(store: Store, kind: type[Lesson]) -> AsyncIterator[str]:

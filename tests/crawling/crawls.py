@@ -1,9 +1,7 @@
 """Crawling as the tests do it: in this process, or through the command."""
 
 import json
-import os
 import subprocess
-import sys
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -19,6 +17,7 @@ from pagequilt_crawler import service
 from pagequilt_fetcher import crawling
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.polite import PoliteClient
+from tests.support.quilt import PAGEQUILT, inherited_environment
 from tests.support.site import Answer, document
 from tests.support.waiting import eventually
 
@@ -118,8 +117,9 @@ class CommandLine:
     def __init__(self, environment, scratch):
         self.folder, self.cache = scratch / "work", scratch / "cache"
         self.folder.mkdir()
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("PAGEQUILT_")}
-        self._environment = inherited | environment | {"XDG_CACHE_HOME": str(self.cache)}
+        self._environment = (
+            inherited_environment() | environment | {"XDG_CACHE_HOME": str(self.cache)}
+        )
         self._started = []
 
     def __enter__(self):
@@ -132,7 +132,7 @@ class CommandLine:
 
     def start(self, *arguments, stderr=subprocess.PIPE, **variables):
         process = subprocess.Popen(
-            [sys.executable, "-m", "pagequilt_launcher", "crawl", *map(str, arguments)],
+            [*PAGEQUILT, "crawl", *map(str, arguments)],
             env=self._environment | variables,
             cwd=self.folder,
             stdout=subprocess.PIPE,

@@ -3,11 +3,11 @@
 import threading
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from pagequilt_composer.crawls.report import report_as_html
 from tests.crawling.crawls import links_to, path_of, publish_graph
-from tests.support.browser import LOOPBACK_ONLY, require_browser
+from tests.support.browser import driven_browser, require_browser
 from tests.support.site import Answer, document
 
 TWO_FACED = document(
@@ -90,7 +90,7 @@ async def test_pages_that_never_end_do_not_stop_the_crawl(crawls, site):
     assert (len(crawl.lines), crawl["/b"]["title"]) == (5, "Page /b")
 
 
-async def test_the_report_works_alone_and_shows_a_page_as_text(crawls, site, browser, tmp_path):
+async def test_the_report_works_alone_and_shows_a_page_as_text(crawls, site, tmp_path):
     attack = "&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;"
     publish_graph(site, {"/": [f"/{number}" for number in range(40)]})
     site.publish(document(f"<p hidden>{attack}</p>{links_to('/gone')}", attack), "/7")
@@ -98,8 +98,7 @@ async def test_the_report_works_alone_and_shows_a_page_as_text(crawls, site, bro
     file = tmp_path / "report.html"
     file.write_bytes(await report_as_html(crawl.archive, crawl.view))
 
-    async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=browser, args=[LOOPBACK_ONLY])
+    async with driven_browser() as chromium:
         page, noise = await chromium.new_page(), []
         await page.goto(file.as_uri())
         for event in ("console", "pageerror", "dialog"):

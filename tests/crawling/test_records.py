@@ -10,7 +10,7 @@ HEAD = """<meta name="description" content="All  about it"><meta name="keywords"
 <script src="/s.js"></script>"""
 
 
-async def test_a_page_has_the_fields_of_the_thesis(crawls, site):
+async def test_a_page_has_all_its_recorded_fields(crawls, site):
     site.publish('<a href="/old">Read on</a>')
     site.redirect("/old", "/story", 301)
     body = '<h1>Καλημέρα</h1><p>two words <a href="x.pdf">more</a><img src="a.png"><embed>'

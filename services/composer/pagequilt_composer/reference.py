@@ -1,7 +1,5 @@
 """The OpenAPI document, and /docs, which shows it without the internet."""
 
-import base64
-import hashlib
 import re
 from typing import Any
 
@@ -10,6 +8,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 
+from pagequilt_composer.content_policy import hash_source
 from pagequilt_composer.problems import MEDIA_TYPE, ProblemDetails
 
 OPEN: dict[str, Any] = {"security": []}  # the `openapi_extra` of a /v1 route that needs no token
@@ -62,9 +61,8 @@ async def _docs(_: Request) -> Response:
         swagger_favicon_url="/docs/files/favicon.png",
     )
     (script,) = re.findall(rb"<script>(.*?)</script>", page.body, re.DOTALL)
-    script_hash = base64.b64encode(hashlib.sha256(script).digest()).decode()
     page.headers["Content-Security-Policy"] = (
-        f"default-src 'self'; script-src 'self' 'sha256-{script_hash}'; img-src 'self' data:; "
+        f"default-src 'self'; script-src 'self' {hash_source(script)}; img-src 'self' data:; "
         "style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
     )
     return page

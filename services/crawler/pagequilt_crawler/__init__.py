@@ -1,1 +1,1 @@
-"""The frontier, page records and reports."""
+"""Steers crawls: the frontier, and the record of each page."""

@@ -27,7 +27,6 @@ RESEND_SECONDS = 600.0
 # Batches are recorded in order, so that a crawl with a page limit takes the same pages each time.
 # Only one that is this late is passed.
 OVERTAKING_SECONDS = 10.0
-_NO_BROWSER = ("no_browser", "browser_failed")
 
 
 def first_progress(crawl: Crawl, now: float) -> CrawlProgress:
@@ -139,7 +138,7 @@ class Step:
         notice = ""
         for visit, outcome in zip(batch.visits, fetched.outcomes, strict=True):
             is_start = visit.via == "start"
-            if outcome.error_code in _NO_BROWSER and self._crawl.plan.mode is None and is_start:
+            if outcome.error_code == "no_browser" and self._crawl.plan.mode is None and is_start:
                 caveat = f"Pages were read without a browser. {outcome.error}"
                 self.progress = self.progress.but(mode="static", caveat=caveat)
                 outcome.error_code = outcome.error = ""
@@ -167,7 +166,7 @@ class Step:
         self.progress = recording.progress
         for visit, outcome in done:
             has_nothing = not (outcome.static or outcome.rendered)
-            if visit.via == "start" and (has_nothing or outcome.error_code in _NO_BROWSER):
+            if visit.via == "start" and (has_nothing or outcome.error_code == "no_browser"):
                 self._end("failed", outcome.error)
         return recording
 

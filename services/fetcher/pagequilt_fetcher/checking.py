@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager
 from pagequilt.announcing import Announcer
 from pagequilt.bus import Message
 from pagequilt.compression import pack
+from pagequilt.durations import DAY, HOUR
 from pagequilt.errors import FetchError, UnavailableError
 from pagequilt.ids import digest
 from pagequilt.messages import CheckRequested, Lane, ReadingRequested, SourceTouched
@@ -26,8 +27,8 @@ from pagequilt_fetcher.polite import Secrets, Validators
 
 log = logging.getLogger(__name__)
 
-COMPARE_EVERY_SECONDS = 7 * 24 * 3600.0  # how long render=auto trusts its last comparison
-COMPARE_RETRY_SECONDS = 3600.0
+COMPARE_EVERY_SECONDS = 7 * DAY  # how long render=auto trusts its last comparison
+COMPARE_RETRY_SECONDS = HOUR
 
 
 class Checker:

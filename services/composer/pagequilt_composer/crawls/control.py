@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, suppress
 
 from pagequilt.announcing import Announcer
 from pagequilt.crawl_messages import CrawlWoken
+from pagequilt.durations import DAY
 from pagequilt.errors import UnavailableError
 from pagequilt.ids import new_id
 from pagequilt.records.crawls import Crawl, CrawlProgress, Plan, Wish
@@ -55,7 +56,7 @@ async def forget_user(runtime: Runtime, owner_id: str) -> None:
 
 
 async def delete_old_crawls(runtime: Runtime) -> None:
-    oldest_kept = runtime.clock() - runtime.settings.keep_crawls_days * 86400
+    oldest_kept = runtime.clock() - runtime.settings.keep_crawls_days * DAY
     async for progress in runtime.store.scan(CrawlProgress):
         if progress.ended_at is not None and progress.ended_at < oldest_kept:
             await delete_crawl(runtime, progress.id)

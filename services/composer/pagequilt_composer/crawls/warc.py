@@ -12,12 +12,10 @@ from warcio.warcwriter import WARCWriter
 from pagequilt import __version__
 from pagequilt.compression import unpack
 from pagequilt.crawled import Facts
+from pagequilt.http_headers import OF_THE_TRANSFER
 from pagequilt.records.crawls import CrawledPage
 from pagequilt_composer.crawls.archive import Archive, unpack_details
 from pagequilt_composer.crawls.lines import timestamp
-
-# Bodies are stored decoded, so these would describe other bytes.
-_OF_THE_TRANSFER = ("content-encoding", "transfer-encoding", "content-length")
 
 
 class _Capture(NamedTuple):
@@ -66,7 +64,7 @@ def _write_page(writer: Any, capture: _Capture) -> None:
 
     if page.static and details.static and capture.sent:
         body, status = unpack(capture.sent), page.static.status or 200
-        headers = [pair for pair in details.static.headers if pair[0] not in _OF_THE_TRANSFER]
+        headers = [pair for pair in details.static.headers if pair[0] not in OF_THE_TRANSFER]
         head = StatusAndHeaders(
             f"{status} {responses.get(status, 'Unknown')}",
             [*headers, ("content-length", str(len(body)))],

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
+from pagequilt.durations import DAY
 from pagequilt.records.assets import Mirror
 
-LONGEST_SECONDS = 7 * 86400.0
+LONGEST_SECONDS = 7 * DAY
 FIRST_RETRY_SECONDS = 20.0
 _MAX_AGE = re.compile(r"max-age=(\d{1,12})")
 

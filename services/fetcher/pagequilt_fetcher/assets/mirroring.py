@@ -12,6 +12,7 @@ from w3lib.encoding import http_content_type_encoding
 from pagequilt.compression import pack
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
+from pagequilt.media import media_type
 from pagequilt.records.assets import Asset, Mirror, asset_key, mirror_id, url_key
 from pagequilt.records.sources import Source
 from pagequilt.runtime import Runtime
@@ -159,12 +160,12 @@ class Mirrors:
 def _content_of(answer: Fetched, is_sheet: bool) -> tuple[bytes, str] | None:
     """The bytes to keep and the type to serve them as; None for an error page."""
     content_type = answer.headers.get("content-type", "")
-    media_type = content_type.partition(";")[0].strip().lower()
-    if answer.status != 200 or media_type == "text/html":
+    kind = media_type(content_type)
+    if answer.status != 200 or kind == "text/html":
         return None
     if is_sheet:
         text, _ = decode_stylesheet_bytes(answer.body, http_content_type_encoding(content_type))
         return text.encode(), "text/plain"  # only its pruned form may ever style anything
     # Browsers know a picture or a font by its first bytes, and run nothing of this type.
-    is_showable = _SHOWABLE_TYPE.fullmatch(media_type)
-    return answer.body, media_type if is_showable else "application/octet-stream"
+    is_showable = _SHOWABLE_TYPE.fullmatch(kind)
+    return answer.body, kind if is_showable else "application/octet-stream"

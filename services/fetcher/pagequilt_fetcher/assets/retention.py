@@ -3,13 +3,14 @@
 from contextlib import suppress
 
 from pagequilt.clips import clips_of_source
+from pagequilt.durations import DAY
 from pagequilt.records.assets import Asset, Look, Mirror, SheetWords, Style, asset_key
 from pagequilt.records.sources import Source
 from pagequilt.retention import GRACE_SECONDS, blobs_under
 from pagequilt.runtime import Runtime
 from pagequilt.store import ConflictError, Record, Store
 
-CACHE_SECONDS = 86400.0  # how long a stale mirror or style, or the picker's look, is kept
+CACHE_SECONDS = DAY  # how long a stale mirror or style, or the picker's look, is kept
 
 
 async def remove_unused(runtime: Runtime) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from pagequilt.compression import unpack
+from pagequilt.durations import DAY
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import assets_in_css, relink_css
 from pagequilt.engine.clipping.pruning import selected_on
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 MAX_SHEETS = 100  # linked or imported by one page
 MAX_IMPORT_DEPTH = 5
 MAX_FILES = 200  # fonts and images named by one clip's rules
-LONGEST_SECONDS = 86400.0
+LONGEST_SECONDS = DAY
 
 
 async def style_of(

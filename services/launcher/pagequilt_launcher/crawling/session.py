@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import uvloop
 from pydantic import ValidationError
 
+from pagequilt.durations import DAY
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt.ids import digest
 from pagequilt.logs import configure_logging
@@ -52,7 +53,7 @@ def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, P
     session = _Session(plan, search, files, Terminal(as_json=arguments.json))
     with ExitStack() as stack:
         folder = arguments.keep or stack.enter_context(
-            state_folder(session.name, settings.keep_crawls_days * 86400)
+            state_folder(session.name, settings.keep_crawls_days * DAY)
         )
         embedded = {"data": folder, "amqp_url": None, "mongo_url": None, "lanes": LANES}
         try:

@@ -1,4 +1,4 @@
-"""The running totals that the 2012 thesis plots against pages visited."""
+"""Running totals, to plot against the pages visited."""
 
 from pagequilt.records.crawls import CrawledPage
 

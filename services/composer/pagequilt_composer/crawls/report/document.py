@@ -2,10 +2,11 @@
 
 import base64
 import gzip
-import hashlib
 from html import escape
 from importlib.resources import files
 from string import Template
+
+from pagequilt_composer.content_policy import hash_source
 
 _FILES = files(__package__)
 _SCRIPT = "\n".join(
@@ -16,11 +17,10 @@ _STYLE = (_FILES / "report.css").read_text("utf-8")
 _FRAME = Template((_FILES / "report.html").read_text("utf-8"))
 
 
-def _hash_of(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
-
-
-CONTENT_POLICY = f"default-src 'none'; script-src {_hash_of(_SCRIPT)}; style-src {_hash_of(_STYLE)}"
+CONTENT_POLICY = (
+    f"default-src 'none'; script-src {hash_source(_SCRIPT.encode())}; "
+    f"style-src {hash_source(_STYLE.encode())}"
+)
 
 
 def document_of(url: str, report_json: bytes) -> bytes:

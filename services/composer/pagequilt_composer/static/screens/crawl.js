@@ -68,7 +68,7 @@ function progressOf(crawl) {
       ["Duplicates", crawl.duplicates],
       ["Mode", crawl.mode],
       crawl.ended_at ? ["Ended", when(crawl.ended_at)] : ["Started", when(crawl.created_at)],
-      traps.length > 0 && ["Traps avoided", traps.join(", ").replaceAll("_", " ")],
+      traps.length > 0 && ["Traps avoided", traps.join(", ").replaceAll("-", " ")],
     ]),
   ];
 }

@@ -63,6 +63,13 @@ def _answer(request: bytes, seconds: float, memory_mb: int) -> tuple[bool, Any]:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
+def _free_garbage() -> None:
+    """A cycle can hold a whole parsed page, which would count against the next page's cap."""
+    while gc.collect():
+        pass
+    gc.freeze()  # what is left is modules and caches, which later collections need not visit
+
+
 def serve(seconds: float, memory_mb: int) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20, memory_mb << 20))
     # The parent decides when work stops; a worker ends when its input does.
@@ -77,6 +84,7 @@ def serve(seconds: float, memory_mb: int) -> None:
         request = requests.read(HEADER.unpack(header)[0])
         answers.write(frame(_answer(request, seconds, memory_mb)))
         answers.flush()
+        _free_garbage()
 
 
 if __name__ == "__main__":

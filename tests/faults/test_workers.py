@@ -51,3 +51,12 @@ def test_a_worker_that_dies_while_idle_is_replaced():
             assert await workers.run(os.getpid) != worker
 
     uvloop.run(story())
+
+
+async def test_what_one_job_leaves_behind_does_not_count_against_the_next():
+    leave_a_cycle = "cycle = [bytes(150 << 20)]; cycle.append(cycle)"
+    async with Workers(count=1, memory_mb=256) as workers:
+        worker = await workers.run(os.getpid)
+        for _ in range(3):
+            await workers.run(exec, leave_a_cycle, {})
+        assert await workers.run(os.getpid) == worker

@@ -5,10 +5,11 @@ from fastapi.middleware.cors import CORSMiddleware
 
 from pagequilt import __version__
 from pagequilt.runtime import Runtime
-from pagequilt_composer import catalogue, clips, crawls, events, health
+from pagequilt_composer import catalogue, clips, events, health
 from pagequilt_composer.accounts import administration, me, sessions, tokens
 from pagequilt_composer.body_limit import BodyLimit
 from pagequilt_composer.components import routes as components
+from pagequilt_composer.crawls import routes as crawls
 from pagequilt_composer.headers import DefaultHeaders
 from pagequilt_composer.live import Touches
 from pagequilt_composer.pages import routes as pages

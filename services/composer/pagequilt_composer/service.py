@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager
 
 from pagequilt.probes import listening_socket
 from pagequilt.runtime import Runtime
-from pagequilt_composer import crawls, events
+from pagequilt_composer import events
 from pagequilt_composer.accounts import upkeep
 from pagequilt_composer.accounts.first_run import prepare_first_admin
 from pagequilt_composer.app import create_app
 from pagequilt_composer.components.pinning import pin_announcer
+from pagequilt_composer.crawls import control as crawls
 from pagequilt_composer.live import Touches
 from pagequilt_composer.server import serving
 from pagequilt_composer.sources.lifecycle import source_announcer

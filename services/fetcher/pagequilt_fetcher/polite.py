@@ -198,6 +198,6 @@ async def _follow_redirects(url: str, hop: Callable[[str, str, bool], Awaitable[
 
 def _cookies_for(jar: httpx.Cookies, url: str) -> str:
     try:
-        return httpx.Request("GET", url, cookies=jar).headers.get("cookie", "")
+        return str(httpx.Request("GET", url, cookies=jar).headers.get("cookie", ""))
     except httpx.InvalidURL:
         return ""  # the request itself will say what is wrong with it

@@ -8,9 +8,10 @@ from pagequilt.records.accounts import Attempts, Credential, User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Source
 from pagequilt.runtime import Runtime
-from pagequilt_composer import crawls, events
+from pagequilt_composer import events
 from pagequilt_composer.accounts.credentials import revoke_all
 from pagequilt_composer.accounts.users import release_name
+from pagequilt_composer.crawls import control as crawls
 from pagequilt_composer.sources.lifecycle import delete_source
 
 SWEEP_SECONDS = 60.0

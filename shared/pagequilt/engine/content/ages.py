@@ -8,11 +8,11 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from pagequilt.durations import DAY, HOUR, MINUTE
 from pagequilt.engine.content.age_words import LANGUAGES, Language
 
 AGE = "\ue000"  # stands for an age in a text
-_DAY = 86400
-_UNIT_SECONDS = (1, 60, 3600, _DAY, 7 * _DAY, 30 * _DAY, 365 * _DAY)
+_UNIT_SECONDS = (1, MINUTE, HOUR, DAY, 7 * DAY, 30 * DAY, 365 * DAY)
 # What makes a length of time a delay or a deadline: "il y a 2 jours de retard", "3日前まで".
 _NOT_AN_AGE = r"(?! d[e'’]\b|まで|까지)"
 _NOT_IN_A_DATE = r"(?<![\d月월:])(?<!월 )"  # "3月5日前" is "before 5 March"
@@ -55,7 +55,7 @@ def is_renewal(old: Age, new: Age, *, dated: bool) -> bool:
     Live pages reset "updated 5 minutes ago" all day, so a short age counts only when the page
     also gives another date for it.
     """
-    return new.most <= old.least and (dated or old.least >= _DAY)
+    return new.most <= old.least and (dated or old.least >= DAY)
 
 
 def tells_same_time(old: str, new: str) -> bool:
@@ -111,7 +111,7 @@ def _pattern(language: Language) -> re.Pattern[str]:
 
 def _age_in(match: re.Match[str]) -> Age:
     said = {name: words for name, words in match.groupdict().items() if words}
-    for name, age in (("now", (0, 60)), ("today", (0, _DAY)), ("yesterday", (_DAY, 2 * _DAY))):
+    for name, age in (("now", (0, 60)), ("today", (0, DAY)), ("yesterday", (DAY, 2 * DAY))):
         if name in said:
             return Age(*age)
     digits = _DIGITS.match(said.pop("acount", None) or said.pop("bcount", ""))

@@ -75,3 +75,17 @@ async def test_missing_block_is_picked_again_or_confirmed(tab, quilt, site):
     await weather.get_by_role("button", name="Yes, use it").click()
     await expect(clip_in(weather)).to_contain_text("win away")
     await expect(weather).not_to_contain_text("Missing")
+
+
+async def test_on_a_phone_a_sidebar_does_not_cover_the_block(tab, site):
+    style = """<style>aside { float: left; width: 300px; height: 500px; position: relative }
+        main { margin-left: 300px }
+        @media (max-width: 900px) { aside { display: none; position: fixed } main { margin: 0 } }
+        </style>"""
+    page = document("<aside>Menu</aside><main><p>High tide at noon</p></main>", head=style)
+    await tab.set_viewport_size({"width": 390, "height": 760})
+    await open_picker(tab, site.publish(page))
+
+    await click_in_picker(tab, "High tide")
+
+    await expect(clip_in(tab.locator(".preview"))).to_have_text("High tide at noon")

@@ -20,6 +20,9 @@ export async function showNavigation(current) {
   );
   hideNavigation();
   document.querySelector(".bar").append(nav);
+  // On a phone the bar scrolls sideways.
+  const here = nav.querySelector("[aria-current]");
+  if (here) nav.scrollLeft = here.offsetLeft - nav.offsetLeft - (nav.clientWidth - here.offsetWidth) / 2;
 }
 
 export function hideNavigation() {

@@ -47,6 +47,7 @@ export default async function picker({ id, query, signal, reload }) {
     fill(body, h(
       "div.card.stack",
       h("h2", "The page could not be fetched"),
+      h("p", source.url),
       h("p.notice.bad", { role: "alert" }, source.problem.message),
       h("div.actions", fetchAgain("Try again"), settings, source.pinned ? linkButton("See the source", `#/sources/${id}`) : giveUp),
     ));

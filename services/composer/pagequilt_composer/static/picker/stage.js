@@ -4,7 +4,9 @@ import { fill, h } from "../kit/dom.js";
 
 const DESKTOP_WIDTH = 1280; // what most pages are laid out for
 const WIDEST_PAGE = 1600; // beyond this it is a carousel that sticks out, not the page
-const PHONE_WIDTH = 700; // a narrower stage shows the page's own small layout instead
+// A snapshot shows the parts that a desktop does, which would cover each other in a phone's layout.
+const NARROWEST_PAGE = 1024;
+const PHONE_WIDTH = 700;
 
 export class Stage {
   #frame;
@@ -68,7 +70,7 @@ export class Stage {
       Object.assign(this.#frame.style, { width: `${pageWidth}px`, height: `${height / this.#scale}px`, transform: `scale(${this.#scale})` });
     };
     this.#window.style.height = `${height}px`;
-    const usual = width < PHONE_WIDTH ? width : Math.max(width, DESKTOP_WIDTH);
+    const usual = width < PHONE_WIDTH ? NARROWEST_PAGE : Math.max(width, DESKTOP_WIDTH);
     layOutAt(usual);
     // A page that does not fit is shrunk until it does, since the stage scrolls only down.
     const needed = this.document?.scrollingElement?.scrollWidth;

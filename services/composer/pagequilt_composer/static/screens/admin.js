@@ -5,6 +5,7 @@ import { field, formDialog, secretDialog, sideBySide, tick } from "../kit/forms.
 import { card, count, deleteButton, heading, hint, listing, row } from "../kit/parts.js";
 
 export default async function admin() {
+  if (!session.user.is_admin) throw new Error("This screen is for administrators.");
   const users = listing("/v1/users", userRow);
   const targets = listing("/v1/notification-targets", targetRow, hint("None yet. A target lets alerts go to mail, chat, ntfy and many more, through Apprise."));
   await Promise.all([users.loaded, targets.loaded]);

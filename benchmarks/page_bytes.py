@@ -15,9 +15,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from playwright.async_api import async_playwright
-
-from tests.support.browser import LOOPBACK_ONLY, require_browser
+from tests.support.browser import driven_browser
 from tests.support.quilt import ADMIN_TOKEN, environment_for, quilt_in_process
 from tests.support.site import Answer, running_site
 from tests.support.waiting import eventually
@@ -134,15 +132,12 @@ async def main():
             sites.append(site := stack.enter_context(running_site()))
             serve_folder(site, SHARE / folder)
             blocks += [(site.url + path, selector) for path, selector in pages]
-        async with quilt_in_process(environment_for(data)) as quilt, async_playwright() as driver:
+        async with quilt_in_process(environment_for(data)) as quilt, driven_browser() as browser:
             pinned = [await quilt.pin(await quilt.add_source(url), css) for url, css in blocks]
             for component in pinned:
                 url = (await quilt.component(component))["tile_url"]
                 await eventually(partial(has_its_look, quilt, url))
             page = await quilt.post("/v1/pages", {"title": "Twenty", "components": pinned})
-            browser = await driver.chromium.launch(
-                executable_path=require_browser(), args=[LOOPBACK_ONLY]
-            )
             asked_before = sum(len(site.requests) for site in sites)
             signed_in = {"Authorization": f"Bearer {ADMIN_TOKEN}"}
             ours = await bytes_of_visits(browser, [f"{quilt.url}/p/{page['id']}"], signed_in)

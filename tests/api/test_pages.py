@@ -11,16 +11,13 @@ from pagequilt_composer.pages.drafts import TileMove, placed
 from pagequilt_composer.service import running
 from tests.api.town import STORIES, page_with, refusal, stream_of, town
 from tests.support.quilt import free_port
+from tests.support.replicas import another_composer
 
 
 @pytest.fixture
-async def replica(quilt, visitor):
-    """A second composer on the same store and bus."""
-    settings = quilt.runtime.settings.model_copy(update={"port": free_port()})
-    async with running(replace(quilt.runtime, settings=settings)):
-        client = await visitor(settings.base_url)
-        client.api.headers.update(quilt.api.headers)
-        yield client
+async def replica(quilt, environment):
+    async with another_composer(quilt, environment) as replica:
+        yield replica
 
 
 async def read(quilt, page):

@@ -132,7 +132,7 @@ async def test_deleting_a_source_takes_its_components_and_tiles(quilt, site):
 
 
 @pytest.mark.settings(max_sources=3, max_components=1, max_personal_pages=1)
-async def test_quotas_hold_under_a_burst_and_can_be_raised(quilt, site, invite):
+async def test_quotas_hold_under_a_burst_and_can_be_raised(quilt, site, invite, slow_counts):
     ada = await invite("ada")
     site.publish(town())
     draft = {"url": site.url, "render": "never"}

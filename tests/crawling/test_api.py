@@ -138,7 +138,7 @@ async def test_crawls_are_private_and_within_quotas(quilt, guest, site):
 
 
 @pytest.mark.settings(max_crawls=2, max_sources=1)
-async def test_a_burst_of_requests_does_not_pass_a_quota(guest, site):
+async def test_a_burst_of_requests_does_not_pass_a_quota(guest, site, slow_counts):
     path = await finished(guest, site.publish("Hello"))
 
     for route, body in (("/v1/crawls", {"url": site.url}), (f"{path}/pages/1/source", None)):

@@ -1,9 +1,6 @@
 import json
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from pagequilt_composer.service import running
-from tests.support.quilt import Quilt, client_for, free_port
 from tests.support.site import Answer, document
 from tests.support.waiting import eventually
 
@@ -31,19 +28,6 @@ class Followed:
 async def follow(quilt, site, block, path="/"):
     source = await quilt.add_source(site.publish(page_with(block), path))
     return Followed(quilt, site, path, source, await quilt.pin(source, "#block"))
-
-
-@asynccontextmanager
-async def another_composer(quilt, environment):
-    port = free_port()
-    settings = quilt.runtime.settings.model_copy(update={"port": port})
-    async with (
-        running(replace(quilt.runtime, settings=settings)),
-        client_for(environment | {"PAGEQUILT_PORT": port}) as api,
-    ):
-        replica = Quilt(api)
-        await replica.until_ready()
-        yield replica
 
 
 class Receiver:

@@ -5,8 +5,9 @@ import jsonschema
 from cloudevents.core.formats.json import JSONFormat
 
 from tests.events.blocks import listing, table
-from tests.events.subscribers import another_composer, follow
+from tests.events.subscribers import follow
 from tests.support.quilt import Quilt, client_for
+from tests.support.replicas import another_composer
 
 
 @asynccontextmanager

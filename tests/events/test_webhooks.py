@@ -10,7 +10,8 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Feed, Subscription
 from pagequilt_composer.events.housekeeping import tidy
 from tests.events.blocks import listing
-from tests.events.subscribers import Receiver, another_composer, follow, subscribe, until
+from tests.events.subscribers import Receiver, follow, subscribe, until
+from tests.support.replicas import another_composer
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.settings(delivery_retry_seconds=0.02)

@@ -39,3 +39,17 @@ def invite(quilt, visitor):
         return browser
 
     return make
+
+
+@pytest.fixture
+def slow_counts(quilt, monkeypatch):
+    """Lets other requests in between a quota's count and the write that follows it."""
+    count = quilt.runtime.store.count
+
+    async def count_and_wait(*query):
+        counted = await count(*query)
+        for _ in range(5):
+            await quilt.get("/healthz")
+        return counted
+
+    monkeypatch.setattr(quilt.runtime.store, "count", count_and_wait)

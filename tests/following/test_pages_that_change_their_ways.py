@@ -86,3 +86,37 @@ async def test_auto_takes_a_browser_that_was_installed_later(environment, site):
         pin = await quilt.pin(source, "#ferries p")
 
         assert await quilt.text_of(pin) == "Sails at 11"
+
+
+def notices(*lines):
+    script = f"<script>for (const line of {list(lines)}) ferries.append(line)</script>"
+    return ferries("", script=script)
+
+
+async def test_auto_sees_a_script_that_only_later_has_something_to_say(quilt, site):
+    require_browser()
+    site.publish(notices())
+    source = await quilt.add_source(site.url, render="auto")
+    pin = await quilt.pin(source, "#ferries")
+
+    site.publish(notices("Cancelled for fog"))
+    await quilt.refresh(source)
+
+    assert await quilt.text_of(pin) == "Ferries\nCancelled for fog"
+
+
+async def test_data_that_fails_to_load_changes_nothing_until_it_is_plainly_gone(quilt, site):
+    require_browser()
+    fetch = "fetch('/data').then(async (r) => r.ok && ferries.append(await r.text()))"
+    site.publish("Sails at 9", "/data")
+    site.publish(ferries("<p>Today</p>", script=f"<script>{fetch}</script>"))
+    source = await quilt.add_source(site.url, render="auto")
+    pin = await quilt.pin(source, "#ferries")
+
+    site.publish("", "/data", status=502)
+    assert "502" in (await quilt.refresh(source))["problem"]["message"]
+    assert "Sails at 9" in await quilt.text_of(pin)
+    assert await quilt.events(source) == []
+
+    states = [(await quilt.refresh(source))["state"] for _ in range(4)]
+    assert states == ["failing", "failing", "ok", "ok"]

@@ -27,7 +27,9 @@ from pagequilt_fetcher.polite import Secrets, Validators
 
 log = logging.getLogger(__name__)
 
-COMPARE_EVERY_SECONDS = 7 * DAY  # how long render=auto trusts its last comparison
+COMPARE_EVERY_SECONDS = DAY  # how long render=auto trusts its last comparison
+MOST_IDLE_TRIALS = 3  # past this, the page's scripts differ in every answer and tell nothing
+MOST_OUTAGES = 3  # failed checks, after which a page is taken with whatever data it gets
 COMPARE_RETRY_SECONDS = HOUR
 
 
@@ -216,16 +218,29 @@ def _wish_for(source: Source, target: Target, now: float) -> Wish:
         needs_browser=target.needs_browser if trusted else None,
         was_rendered=target.needs_browser,
         untried=target.untried,
+        scripts=target.scripts if target.idle_trials < MOST_IDLE_TRIALS else "",
+        needs_its_data=bool(
+            last and last.rendered and not target.had_outage and target.failures < MOST_OUTAGES
+        ),
     )
 
 
 def _knowing(target: Target, page: Loaded, now: float) -> Target:
-    target = target.but(etag=page.etag, last_modified=page.last_modified)
+    target = target.but(
+        etag=page.etag, last_modified=page.last_modified, had_outage=page.had_outage
+    )
     if page.compared:
-        return target.but(needs_browser=page.rendered, compared_at=now, untried=page.untried)
+        is_idle = bool(page.scripts) and target.scripts not in ("", page.scripts)
+        return target.but(
+            needs_browser=page.rendered,
+            compared_at=now,
+            untried=page.untried,
+            scripts=page.scripts,
+            idle_trials=target.idle_trials + 1 if is_idle else 0,
+        )
     if page.trial_failed:
         retry = now - COMPARE_EVERY_SECONDS + COMPARE_RETRY_SECONDS
-        return target.but(compared_at=retry, untried=None)
+        return target.but(compared_at=retry, untried=None, scripts="")
     return target
 
 

@@ -8,6 +8,7 @@ from pagequilt.engine.page import decode
 from pagequilt.engine.visit.need import lacks_what_visitor_sees, may_need_browser
 from pagequilt.engine.visit.rendered import Rendered
 from pagequilt.errors import FetchError
+from pagequilt.ids import digest
 from pagequilt.media import require_html
 from pagequilt.outbound import Reply
 from pagequilt.records.sources import RenderMode
@@ -36,6 +37,8 @@ class Wish:
     needs_browser: bool | None = None  # for auto: the last comparison's answer; None to compare
     was_rendered: bool = False  # then a comparison that fails must not fall back on plain HTTP
     untried: Untried | None = None  # the last comparison holds only for as long as this does
+    scripts: str = ""  # or, if given, for as long as the page has these scripts
+    needs_its_data: bool = False  # a render fails if a script's request to the site does
     urgency: Urgency = Urgency.REFRESH
 
 
@@ -49,7 +52,9 @@ class Loaded:
     last_modified: str | None = None
     compared: bool = False  # plain HTTP was weighed against the browser, and `rendered` won or not
     untried: Untried | None = None
+    scripts: str = ""
     trial_failed: bool = False
+    had_outage: bool = False
 
 
 class Loader:
@@ -70,7 +75,7 @@ class Loader:
         reply = await self._get(wish)
         if reply.status == HTTPStatus.NOT_MODIFIED and wish.validators:
             return None
-        if wish.untried == "no_scripts":
+        if wish.untried == "no_scripts" or (wish.scripts and wish.scripts != _scripts_of(reply)):
             return await self._the_better(wish, reply)
         return _as_plain(reply)
 
@@ -89,7 +94,11 @@ class Loader:
             return replace(plain, trial_failed=True)
         except TooCostlyError:
             return replace(plain, trial_failed=True)
-        return replace(_as_loaded(rendered) if lacking else plain, compared=True)
+        if lacking:
+            return replace(_as_loaded(rendered), compared=True)
+        if rendered.outage:
+            return replace(plain, trial_failed=True)
+        return replace(plain, compared=True, scripts=_scripts_of(reply))
 
     async def _get(self, wish: Wish) -> Reply:
         return await self._client.get_page(
@@ -123,6 +132,9 @@ class Loader:
             )
             await self._client.heed(rendered.url, rendered.status, rendered.headers)
         _require_success(rendered.status)
+        if rendered.outage and wish.needs_its_data:
+            message = f"The site answered HTTP {rendered.outage} when the page asked for its data."
+            raise FetchError("http_error", message)
         return rendered
 
 
@@ -141,7 +153,13 @@ def _as_plain(reply: Reply) -> Loaded:
 
 def _as_loaded(rendered: Rendered) -> Loaded:
     body = rendered.html.encode("utf-8", "replace")
-    return Loaded(rendered.url, "text/html; charset=utf-8", body, rendered=True)
+    media, had_outage = "text/html; charset=utf-8", bool(rendered.outage)
+    return Loaded(rendered.url, media, body, rendered=True, had_outage=had_outage)
+
+
+def _scripts_of(reply: Reply) -> str:
+    scripts = (each.partition(b"</script")[0] for each in reply.body.split(b"<script")[1:])
+    return digest(b"".join(scripts))
 
 
 def _lacks(plain: Loaded, rendered: Rendered) -> bool:

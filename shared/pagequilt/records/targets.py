@@ -73,3 +73,7 @@ class Target(Announced):
     needs_browser: bool = False
     compared_at: float | None = None
     untried: Untried | None = None
+    scripts: str = ""  # a digest of the page's scripts at that comparison
+    idle_trials: int = 0  # comparisons in a row that other scripts caused, and plain HTTP won
+
+    had_outage: bool = False  # the last render was taken although a request for data had failed

@@ -16,6 +16,7 @@ from pagequilt_fetcher.browser.journey import Journey, Leg, explain, not_a_web_a
 from pagequilt_fetcher.browser.proxy import GuardedProxy
 from pagequilt_fetcher.browser.tabs import Purpose, Tab
 from pagequilt_fetcher.browser.traffic import Traffic
+from pagequilt_fetcher.sites import site_of
 
 REFRESH_SECONDS = 10  # a page that asks to be left later than this is meant to be read
 PARTS_TO_PAGE = 10  # all that a page loads may be this many times the limit for the page itself
@@ -48,6 +49,7 @@ class Loading:
         self.traffic = Traffic()
         self.url = ""
         self.has_frames = False
+        self.outage: int | None = None
         # Top-level requests that wait for leave to go, and whatever ends the visit.
         self.interruptions: asyncio.Queue[Json | Exception | None] = asyncio.Queue()
         self._tab = tab
@@ -115,6 +117,8 @@ class Loading:
             elif method in _BRINGS_STATUS:
                 if (progress := _read_progress(raw)).type == "Fetch":
                     self.traffic.progress(progress.request_id)
+                if progress.type in ("Fetch", "XHR"):
+                    self._on_data_answer(decoded(raw)["response"])
                 if self.journey.under_way:
                     self._on_answer(decoded(raw))
             elif handler := self._handlers.get(method):
@@ -158,6 +162,11 @@ class Loading:
                 leg.media_type = response["mimeType"]
             elif event["statusCode"] >= 400:  # all that is told of a demand for a password
                 leg.answered(event["statusCode"], event["headers"])
+
+    def _on_data_answer(self, response: Json) -> None:
+        status, url = response["status"], response["url"]
+        if (status >= 500 or status == 429) and site_of(url) == site_of(self.url):
+            self.outage = status
 
     def _on_data(self, progress: _Progress) -> None:
         self._received += progress.data_length

@@ -83,6 +83,7 @@ class Renderer:
             headers=capture.leg.headers,
             redirects=tuple(capture.leg.before),
             settled=capture.settled,
+            outage=capture.outage,
         )
 
     async def _capture(self, errand: Errand) -> Capture:

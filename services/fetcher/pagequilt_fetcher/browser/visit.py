@@ -38,6 +38,7 @@ class Capture:
     url: str
     snapshot: bytes = b""  # none if there was no page to show
     settled: bool = True
+    outage: int | None = None
 
 
 class Visit:
@@ -110,7 +111,7 @@ class Visit:
                 if leg and leg is loading.journey.shown:
                     self._settling.leave()
                     self._tab.url, self._tab.is_reusable = url, settled
-                    return Capture(leg, url, snapshot, settled)
+                    return Capture(leg, url, snapshot, settled, loading.outage)
 
     async def _settle(self, deadline: asyncio.Timeout) -> bool:
         """False once half the time has gone. The deadline moves while a request is vetted."""

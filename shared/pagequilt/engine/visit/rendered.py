@@ -37,3 +37,4 @@ class Rendered(View, frozen=True, kw_only=True):
     headers: dict[str, str]  # names in lower case
     redirects: tuple[Redirect, ...] = ()
     settled: bool = True  # False if the page was still busy when it was read
+    outage: int | None = None  # a status with which the site failed a script's request for data

@@ -40,7 +40,7 @@ async def restore(store: Store, backup: Backup, upgrades: Sequence[Upgrade] = UP
         await store.delete(StoredFormat, mark.id)
         raise
     await store.put(mark.but(restoring=False))
-    return count
+    return count + 1  # the format mark is an entry too, and was written here
 
 
 async def _is_empty(store: Store) -> bool:

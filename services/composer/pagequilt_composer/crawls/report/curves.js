@@ -3,7 +3,7 @@
 const CHARTS = [
   { title: "Links found", series: [["rendered_links", "by a visitor", "visitor"], ["static_links", "in the HTML", "crawler"], ["hidden_links", "hidden", "violet"]] },
   { title: "Links that one side alone finds", series: [["only_rendered_links", "visitor", "visitor"], ["only_static_links", "crawler", "crawler"]] },
-  { title: "Difference in links found", series: [["difference", "more for a visitor", "plain"]] },
+  { title: "A visitor's links less a crawler's", series: [["difference", "difference", "plain"]] },
   { title: "Similarity of the two sets of links", series: [["similarity", "shared", "plain"]], format: percent, top: 1 },
   { title: "Pages with active content", series: [["pages_with_scripts", "scripts", "plain"], ["pages_with_plugins", "plug-ins", "violet"]] },
   { title: "Pages with meta tags", series: [["pages_with_description", "description", "plain"], ["pages_with_keywords", "keywords", "violet"], ["pages_with_robots", "robots", "crawler"]] },

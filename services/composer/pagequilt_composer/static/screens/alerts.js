@@ -19,7 +19,7 @@ function subscriptionRow(subscription) {
   const { id, name, url, waiting, last_delivery: last } = subscription;
   return row(
     h("a", { href: `#/alerts/${id}` }, name || url || "Notification"),
-    url ?? "A notification",
+    url ? (name ? url : "A webhook") : "A notification",
     h("span.faint", waiting > 0 && `${waiting} waiting · `, "last tried ", when(last?.at)),
     badge(subscription.state),
   );

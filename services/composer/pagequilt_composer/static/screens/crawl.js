@@ -63,7 +63,7 @@ function progressOf(crawl) {
     h("progress", { "aria-label": "Pages recorded", value: crawl.pages, max: Math.max(expected, 1) }),
     facts([
       ["Pages", crawl.pages],
-      ["Waiting", crawl.waiting],
+      ["Not yet visited", crawl.waiting],
       ["Failed", crawl.failed],
       ["Duplicates", crawl.duplicates],
       ["Mode", crawl.mode],

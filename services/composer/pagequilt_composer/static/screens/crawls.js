@@ -21,7 +21,7 @@ export default async function crawls() {
 }
 
 async function start() {
-  const modes = [["", "Both, if there is a browser"], ["static", "Plain HTTP"], ["rendered", "In a browser"], ["both", "Both, compared"]];
+  const modes = [["", "Both, if possible"], ["static", "Plain HTTP"], ["rendered", "In a browser"], ["both", "Both, compared"]];
   const scopes = [["site", "This site"], ["folder", "This folder"], ["subdomains", "With subdomains"], ["any", "Anywhere"]];
   const orders = [["", "By keywords, or breadth first"], ["breadth-first", "Breadth first"], ["depth-first", "Depth first"]];
   const fields = [

@@ -120,3 +120,14 @@ async def test_data_that_fails_to_load_changes_nothing_until_it_is_plainly_gone(
 
     states = [(await quilt.refresh(source))["state"] for _ in range(4)]
     assert states == ["failing", "failing", "ok", "ok"]
+
+
+async def test_a_clip_whose_stylesheets_all_fail_is_shown_in_the_reading_style(quilt, site):
+    link = "<link rel=stylesheet href=/gone.css>"
+    site.publish(ferries("<p style='color: snow'>Sails at 9", link))
+    pin = await quilt.component(await quilt.pin(await quilt.add_source(site.url), "#ferries"))
+
+    tile = (await quilt.api.get(pin["tile_url"])).text
+
+    assert "Sails at 9" in tile
+    assert "snow" not in tile

@@ -59,7 +59,7 @@ class Style(Record):
     indexes = (("source_id",),)
 
     source_id: str
-    original: str  # asset names, as are the next two
+    original: str | None  # asset names, as are the next two; None if no sheet could be had
     reading: str
     files: list[str]  # the fonts and images that `original` refers to
     fresh_until: float

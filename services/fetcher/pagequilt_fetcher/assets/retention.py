@@ -68,7 +68,7 @@ async def _trim_caches(store: Store, source_id: str, now: float) -> set[str]:
         if style.fresh_until < now - CACHE_SECONDS:
             await store.delete(Style, style.id)
         else:
-            used.update([style.original, style.reading, *style.files])
+            used.update(filter(None, [style.original, style.reading, *style.files]))
     return used
 
 

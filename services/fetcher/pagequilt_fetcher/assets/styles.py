@@ -86,7 +86,7 @@ async def _make(
     style = Style(
         id=_style_id(source, markup, words),
         source_id=source.id,
-        original=await keep_asset(store, source, original.encode(), "text/css"),
+        original=await keep_asset(store, source, original.encode(), "text/css") if sheets else None,
         reading=await keep_asset(store, source, styles.reading.encode(), "text/css"),
         files=sorted(set(names.values())),
         fresh_until=min([*expiries, runtime.clock() + LONGEST_SECONDS]),

@@ -11,7 +11,8 @@ VEILED = "hidden by a class"
 VEILS = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "invisible"})
 STRIKES = frozenset({"del", "s", "strike"})
 _CONTROLS = frozenset({"button", "fieldset", "input", "option", "select"})
-_ICONS = frozenset({"div", "em", "i", "span", "svg", "td"})
+# Their labels repeat what their targets or values say.
+_NOT_ICONS = frozenset({"a", "area", "iframe", "img", "input", "textarea"})
 
 
 def state_of(tag: str, attributes: Mapping[str, str | None], classes: list[str]) -> str | None:
@@ -26,7 +27,7 @@ def state_of(tag: str, attributes: Mapping[str, str | None], classes: list[str])
 def icon_label(node: LexborNode, tag: str, attributes: Mapping[str, str | None]) -> str | None:
     """The name of an element that has no words of its own, such as a status light or stars."""
     label = attributes.get("aria-label") or attributes.get("title")
-    if not label or tag not in _ICONS:
+    if not label or tag in _NOT_ICONS:
         return None
     is_wordless = all(not (each.text_content or "").strip() for each in node.traverse(True))
     return label if is_wordless else None

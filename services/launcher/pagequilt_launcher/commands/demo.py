@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from pagequilt.probes import listening_socket
     from pagequilt.settings import read_settings
     from pagequilt_launcher.demo.set_up import running
     from pagequilt_launcher.hosting import host
@@ -42,4 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
             admin_token=environment.get("PAGEQUILT_ADMIN_TOKEN") or secrets.token_urlsafe(32),
             allow_networks=f"127.0.0.1,{environment.get('PAGEQUILT_ALLOW_NETWORKS', '')}",
         )
+        if settings.port == 0:  # the demo is a client of the API, so it must know the port first
+            with listening_socket(settings.host, 0, "--port") as free:
+                settings = settings.model_copy(update={"port": free.getsockname()[1]})
         host(settings, SERVICES, partial(running, seconds=arguments.seconds))

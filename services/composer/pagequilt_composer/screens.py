@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
@@ -28,4 +29,4 @@ def serve_screens(app: FastAPI) -> None:
         return await files.get_response("index.html", request.scope)
 
     app.add_route("/", index, include_in_schema=False)
-    app.mount("/static", files)
+    app.mount("/static", GZipMiddleware(files, compresslevel=6))

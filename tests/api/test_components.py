@@ -87,7 +87,8 @@ async def test_a_missing_component_is_picked_again(quilt, site):
     assert (lost["state"], lost["selector"], "Sun" in lost["text"]) == ("missing", None, True)
 
     path = f"/v1/components/{weather}"
-    assert news in refusal(await quilt.api.patch(path, json={"selector": "#news"}), 409)
+    taken = await quilt.api.patch(path, json={"selector": "#news"})
+    assert "already followed" in refusal(taken, 409)
     await quilt.call("PATCH", path, {"selector": "#tides", "title": "Tides"})
     found = await settled(quilt, weather)
     assert (found["state"], found["title"], "06:10" in found["text"]) == ("current", "Tides", True)

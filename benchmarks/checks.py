@@ -5,6 +5,7 @@ every page and waits for all of them. The API calls that this takes are part of 
 """
 
 import asyncio
+import json
 import statistics
 import tempfile
 from collections.abc import AsyncIterator, Sequence
@@ -37,7 +38,7 @@ class Watcher(Protocol):
     async def check_all(self) -> None: ...
 
     async def outcomes(self) -> list[tuple[int, str]]:
-        """For each block, the number of changes recorded and its latest text."""
+        """For each block, the number of changes recorded and a text that shows the last."""
 
 
 class Pagequilt:
@@ -65,11 +66,10 @@ class Pagequilt:
     async def outcomes(self) -> list[tuple[int, str]]:
         found = []
         for source, component in self._components:
-            kinds = [
-                e["type"] for e in await self._quilt.events(source) if e["subject"] == component
-            ]
-            require(set(kinds) <= {"component.updated"}, f"pagequilt lost a block: {kinds}")
-            found.append((len(kinds), await self._quilt.text_of(component)))
+            events = [e for e in await self._quilt.events(source) if e["subject"] == component]
+            kinds = {event["type"] for event in events}
+            require(kinds == {"component.updated"}, f"a block's events are of the types {kinds}")
+            found.append((len(events), json.dumps(events[-1]["data"]["change"])))
         return found
 
 

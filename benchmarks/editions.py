@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.accuracy.corpus import histories_in, read_page
+from pagequilt.engine.content import read_content
 from pagequilt.engine.page import Page
 
 _SLOT = "EDITIONSLOT"
@@ -38,10 +39,12 @@ def edited_pages(corpus: Path, blocks: int) -> list[EditedPage]:
 
 
 def _add_slot(page: Page, selector: str) -> bool:
-    """After the block's longest text."""
+    """After the block's longest text that the page does not hide."""
     outline = page.outline
     block = outline.index_of(page.select(selector))
-    runs = range(outline.text_starts[block], outline.text_ends[block])
+    shown = read_content(page, outline.nodes[block]).text
+    inside = range(outline.text_starts[block], outline.text_ends[block])
+    runs = [run for run in inside if outline.texts[run] in shown]
     if not runs:
         return False
     longest = max(runs, key=lambda run: len(outline.texts[run]))

@@ -96,10 +96,7 @@ async def _many_blocks(watch: Stopwatch, server: Server, site: Site) -> None:
     await watch.request(server, "a 100-tile page: its HTML", url, blocks[-1])
     async with browser_tab(server) as tab:
         await tab.goto(url)
-        publish(last.replace("</h3>", " newsflash</h3>", 1))
+        publish(last.replace("</h3>", " <em>Newsflash</em></h3>", 1))
         async with watch.timing(server, "a 100-tile page: from a check to the new tile", "UI"):
             await quilt.refresh(source)
-            await eventually(lambda: tab.evaluate(f"{framed('li')} && {_HAS_NEWSFLASH}"))
-
-
-_HAS_NEWSFLASH = "frames[0].document.body.textContent.includes('newsflash')"
+            await tab.wait_for_function(f"() => {framed('h3 > em')}", polling=20)

@@ -22,7 +22,7 @@ async def run(watch: Stopwatch) -> None:
 
                 await eventually(has_ended, "the crawl", seconds=600)
             assert (await server.quilt.get(path))["pages"] == PAGES
-            await watch.request(server, f"{NAME}: its report", f"{path}/report.html", "/page/9")
+            await watch.request(server, f"{NAME}: its report", f"{path}/report.html")
             sign = "document.body.innerText.includes('10,000')"
             await time_screen(watch, server, f"{NAME}: its report", f"{path}/report.html", sign)
             for format in ("jsonl", "csv", "warc", "offline", "joined"):

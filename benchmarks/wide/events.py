@@ -29,7 +29,7 @@ async def _history(watch: Stopwatch, server: Server, news: Followed) -> None:
     first = (await quilt.component(news.id))["clip"]
     async with watch.timing(server, f"{name}: each check, one at a time", count=VERSIONS):
         await news.becomes(*(listing(*range(n, n + 10)) for n in range(VERSIONS)))
-    await watch.request(server, f"{name}: 100 of them", f"{path}/history", "Story")
+    await watch.request(server, f"{name}: 100 of them", f"{path}/history", "clip")
     await watch.request(server, f"{name}: the first against the last", f"{path}/diff?from={first}")
     feed = await quilt.post("/v1/feeds", {"component_id": news.id})
     await watch.request(server, f"{name}: the feed", feed["url"], "<entry")

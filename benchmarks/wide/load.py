@@ -47,8 +47,7 @@ async def run(watch: Stopwatch) -> None:
 
 async def _check_all(quilt: Quilt, sources: list[str]) -> None:
     last = (await quilt.source(sources[-1]))["checks"]
-    for source in sources:
-        await quilt.post(f"/v1/sources/{source}/refresh")
+    await asyncio.gather(*(quilt.post(f"/v1/sources/{source}/refresh") for source in sources))
     await quilt.checked(sources[-1], last + 1)
 
 

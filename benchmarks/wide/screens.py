@@ -4,12 +4,12 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from playwright.async_api import Page, async_playwright
+from playwright.async_api import Page
 
 from benchmarks.measuring import at_rest
 from benchmarks.serving import Server
 from benchmarks.wide.stopwatch import Stopwatch
-from tests.support.browser import LOOPBACK_ONLY, require_browser
+from tests.support.browser import driven_browser
 from tests.support.quilt import ADMIN_TOKEN
 
 _PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -17,10 +17,7 @@ _PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFr
 
 @asynccontextmanager
 async def browser_tab(server: Server) -> AsyncIterator[Page]:
-    async with async_playwright() as driver:
-        browser = await driver.chromium.launch(
-            executable_path=require_browser(), args=[LOOPBACK_ONLY]
-        )
+    async with driven_browser() as browser:
         context = await browser.new_context(
             base_url=server.quilt.url,
             viewport={"width": 1280, "height": 900},

@@ -19,25 +19,36 @@ def _title(spot: Spot) -> str:
     return "" if spot.title is None else spot.survey.phrases[spot.title]
 
 
-def _label(spot: Spot) -> str:
-    """Its title, if that is the kind that lasts."""
-    return _title(spot) if len(spot.runs) > 1 and is_label(_title(spot)) else ""
+def lasting_labels(pages: list[Page]) -> set[str]:
+    """Short phrases that a site keeps for months, as it does not keep a story's kicker."""
+    counts = Counter(phrase for page in pages for phrase in spots_of(page).survey.runs_of)
+    return {phrase for phrase, count in counts.items() if count > 3 and is_label(phrase)}
 
 
 def _by_id(spot: Spot) -> Hashable:
-    ids = tuple(filter(None, (spot.outline.attributes[each].get("id") for each in spot.wrappers)))
-    return ids and (ids, _label(spot))
+    return tuple(filter(None, (spot.outline.attributes[each].get("id") for each in spot.wrappers)))
 
 
 def _by_classes(spot: Spot) -> Hashable:
-    classes = spot.survey.classes[spot.top]
-    return classes and (classes, _label(spot))
+    """Its classes, if one of them names it rather than varies a common look."""
+    survey, classes = spot.survey, spot.survey.classes[spot.top]
+    named = any(survey.mark_count(mark) == 1 for mark in classes)
+    return named and (classes, survey.look(spot.outline.parents[spot.top]))
 
 
 def _by_heading(spot: Spot) -> Hashable:
     titled = spot.heading is not None and spot.title == spot.heading and len(spot.runs) > 1
     look = spot.survey.look
     return titled and (_title(spot), look(spot.top), look(spot.outline.parents[spot.top]))
+
+
+def _by_section(spot: Spot) -> Hashable:
+    """A named section among its like, whatever its markup: these outlive redesigns."""
+    opening = "" if spot.opening is None else spot.survey.phrases[spot.opening]
+    has_stories = len(spot.runs) > 5 and spot.length > 15 * len(spot.runs)
+    peers = [peer for peer in spot.title_peers if spot.top <= peer < spot.end]
+    alone = len(peers) == 1 < len(spot.title_peers)
+    return has_stories and alone and len(spot.twins) > 2 and is_label(opening) and opening
 
 
 def _by_text(spot: Spot) -> Hashable:
@@ -58,28 +69,37 @@ def _pairs(
     return [(spot, theirs[k]) for k, spot in unique(old).items() if k in theirs]
 
 
-def align(old_page: Page, new_page: Page) -> dict[int, int | None]:
+def align(old_page: Page, new_page: Page, lasting: set[str]) -> dict[int, int | None]:
     """From elements of one outline to those of another; to None for sections that are gone."""
+
+    def label(spot: Spot) -> str:
+        return _title(spot) if len(spot.runs) > 1 and _title(spot) in lasting else ""
+
     old, new = spots_with_content(old_page), spots_with_content(new_page)
-    keys = (_by_id, _by_classes, _by_heading, _by_text)
-    pairs = dict.fromkeys(pair for key in keys for pair in _pairs(old, new, key))
+    keys = (_by_id, _by_classes, _by_heading, _by_section, _by_text)
+    found = (pair for key in keys for pair in _pairs(old, new, key))
+    # Markup that now has another section's name has been reused.
+    pairs = {pair: None for pair in found if len({*map(label, pair)} - {""}) < 2}
     for ours, theirs in list(pairs):
         children = [
             [spot.spots.at(child) for child in spot.survey.family(spot.elements[-1])[0]]
             for spot in (ours, theirs)
         ]
-        pairs |= dict.fromkeys(_pairs(*children, lambda s: (s.survey.look(s.top), _label(s))))
+        pairs |= dict.fromkeys(_pairs(*children, lambda s: (s.survey.look(s.top), label(s))))
     claims = Counter(spot for pair in pairs for spot in pair)
-    aligned: dict[int, int | None] = {
-        ours.top: theirs.top
-        for ours, theirs in pairs
-        if claims[ours] == claims[theirs] == 1
-        and 1 / 6 < (ours.length + 9) / (theirs.length + 9) < 6
-    }
+    aligned: dict[int, int | None] = {}
+    for ours, theirs in pairs:
+        if (
+            claims[ours] == claims[theirs] == 1
+            and 0.1 < (ours.length + 9) / (theirs.length + 9) < 10
+        ):
+            looks = [[*map(spot.survey.look, spot.elements)] for spot in (ours, theirs)]
+            depth = len(ours.elements) if looks[0] == looks[1] else 1
+            aligned |= dict(zip(ours.elements[:depth], theirs.elements, strict=False))
     later = spots_of(new_page).survey
     for spot in old:
         is_section = (
-            _label(spot) and _by_heading(spot) and len(spot.twins) > 1 and len(spot.runs) > 3
+            label(spot) and _by_heading(spot) and len(spot.twins) > 1 and len(spot.runs) > 3
         )
         if is_section and spot not in claims and _title(spot) not in later.text:
             phrases = [spot.survey.phrases[run] for run in spot.runs]

@@ -1,4 +1,4 @@
-"""Gradient descent for the matcher's network: a softmax over each example's candidates and "none"."""
+"""Gradient descent for the network: a softmax over each example's candidates and "none"."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from benchmarks.accuracy.examples import Example
 from pagequilt.engine.following.candidates import MAX_CANDIDATES
+from pagequilt.engine.following.evidence import directions
 from pagequilt.engine.following.network import WEIGHT_SCALE, Weights
 
 Floats = NDArray[np.float32]
@@ -19,6 +20,7 @@ BATCH = 128
 RATE = 0.006
 DECAY = 0.05
 DROPOUT = 0.1  # of the inputs, so that no single clue is relied on
+SHARED_DROPOUT = 0.1
 EXACTNESS = 0.3  # how much the very element counts beside any with the same content
 WEIGHTS = {"labelled": 2.0, "aligned": 1.0, "changed": 0.7, "made-up": 0.7}
 
@@ -66,6 +68,9 @@ def _descend(table: Table, rows: NDArray[np.intp], random: np.random.Generator) 
     """Adam, with weight decay and a rate that falls to nothing."""
     sizes = [(table.shared.shape[1], HIDDEN), (table.each.shape[2], HIDDEN), (HIDDEN,), (HIDDEN,)]
     layers = [random.normal(0, 0.08, size).astype(np.float32) for size in sizes]
+    # Half of the units speak for a candidate and half against, so each weight's sign is known.
+    sides = np.resize(np.array([1, -1], np.float32), HIDDEN)
+    signs = np.outer(directions(table.each.shape[2]), sides)
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     steps = EPOCHS * len(rows) // BATCH
     order = np.concatenate([random.permutation(rows) for _ in range(EPOCHS)])
@@ -76,6 +81,8 @@ def _descend(table: Table, rows: NDArray[np.intp], random: np.random.Generator) 
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient * gradient - square)
             layer -= rate * (mean / (np.sqrt(square) + 1e-7) + DECAY * layer)
+        layers[1][layers[1] * signs < 0] = 0
+        layers[3][:] = np.abs(layers[3]) * sides
     return layers
 
 
@@ -85,6 +92,7 @@ def _gradients(
     of_shared, of_each, bias, output = layers
     shared, each = table.shared[rows].astype(np.float32), table.each[rows].astype(np.float32)
     each *= (random.random((len(rows), 1, each.shape[2])) > DROPOUT) / np.float32(1 - DROPOUT)
+    shared *= (random.random(shared.shape) > SHARED_DROPOUT) / np.float32(1 - SHARED_DROPOUT)
     flat = each.reshape(-1, each.shape[2])
     hidden = (flat @ of_each).reshape(len(rows), -1, HIDDEN) + (shared @ of_shared + bias)[:, None]
     np.maximum(hidden, 0, out=hidden)

@@ -1,8 +1,10 @@
 """What the matcher is fitted to: labelled real changes, aligned ones, and made-up ones."""
 
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -11,23 +13,26 @@ from numpy.typing import NDArray
 from selectolax.lexbor import LexborNode
 
 from benchmarks.accuracy import stories
-from benchmarks.accuracy.alignment import align
-from benchmarks.accuracy.corpus import History, read_page, same_content
+from benchmarks.accuracy.alignment import align, lasting_labels
+from benchmarks.accuracy.corpus import History, histories_in, read_page, same_content
 from benchmarks.accuracy.markup import elements_of
+from benchmarks.accuracy.redesigns import rebuild
 from benchmarks.accuracy.stories import Case
 from benchmarks.accuracy.wording import Writer, guess_what_is_volatile
-from pagequilt.engine.following.learning import sample_of
-from pagequilt.engine.following.signature import Sample
 from pagequilt.engine.following.candidates import candidates_for
 from pagequilt.engine.following.evidence import weigh
 from pagequilt.engine.following.history import signature_from
+from pagequilt.engine.following.learning import sample_of
+from pagequilt.engine.following.signature import Sample
 from pagequilt.engine.following.spot import spots_of
 from pagequilt.engine.page import Page
 
 LABELLED_PER_BLOCK = 36
 ALIGNED_PAIRS_PER_SITE = 26
-STORIES_PER_PAGE = 5
+STORIES_PER_PAGE = 4
 BLOCKS_PER_PAGE = 14
+MADE_UP_STORIES = 13_000
+REBUILT_SITES = 1500
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,19 @@ def example_of(case: Case, source: str, site: str = "") -> Example:
     )
 
 
+def all_examples(corpus: Path) -> list[Example]:
+    """Every job has its own seed, so the number of processes changes nothing."""
+    seeds = range(MADE_UP_STORIES)
+    with ProcessPoolExecutor() as pool:
+        batches = chain(
+            pool.map(from_history, histories_in(corpus / "tracking")),
+            pool.map(from_page, sorted((corpus / "segmentation" / "pages").iterdir())),
+            pool.map(from_seeds, [seeds[at : at + 250] for at in seeds[::250]]),
+            pool.map(from_rebuilding, [seeds[at : at + 250] for at in seeds[:REBUILT_SITES:250]]),
+        )
+        return [example for batch in batches for example in batch]
+
+
 def from_history(history: History) -> list[Example]:
     pages = {path: read_page(path) for path in history.training + history.later}
     random = Random(history.name)
@@ -99,6 +117,11 @@ def from_seeds(seeds: range) -> list[Example]:
     return [example_of(case, "made-up") for case in cases]
 
 
+def from_rebuilding(seeds: range) -> list[Example]:
+    cases = (case for seed in seeds for case in stories.made_up_story(seed, rebuild))
+    return [example_of(case, "made-up") for case in cases]
+
+
 def _labelled(history: History, pages: dict[Path, Page], random: Random) -> Iterator[Case]:
     """From any labelled page to any other, forwards or backwards in time."""
     for block in history.blocks:
@@ -125,9 +148,11 @@ def _labelled(history: History, pages: dict[Path, Page], random: Random) -> Iter
 def _aligned(pages: list[Page], random: Random) -> Iterator[Case]:
     """Real changes of content and markup, with made-up ones on top."""
 
+    lasting = lasting_labels(pages)
+
     @cache
     def aligned(start: int, end: int) -> dict[int, int | None]:
-        return align(pages[start], pages[end])
+        return align(pages[start], pages[end], lasting)
 
     for _ in range(ALIGNED_PAIRS_PER_SITE):
         start, way = random.randrange(len(pages)), random.choice([1, 1, -1])

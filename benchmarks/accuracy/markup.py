@@ -93,7 +93,7 @@ class Element:
 
 
 def element(tag: str, *children: Element | str | None, **attributes: str | None) -> Element:
-    """`element("p", "Hello", class_="lead")`. Children and attributes that are None are left out."""
+    """`element("p", "Hello", class_="lead")`. Whatever is None is left out."""
     named = {n.rstrip("_").replace("_", "-"): value for n, value in attributes.items() if value}
     return Element(tag, named, [child for child in children if child is not None])
 

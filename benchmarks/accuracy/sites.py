@@ -26,7 +26,7 @@ class Site:
         self.uses_ids = self.often(0.25)
         self.names_its_boxes = self.often(0.25)
         self.uses_links, self.uses_pictures = self.often(0.65), self.often(0.35)
-        self.wraps = self.often(0.25)
+        self.wraps, self.uses_kickers = self.often(0.25), self.often(0.2)
         self.box_tag = random.choice(["section", "section", "div", "div", "article"])
         self.box_class = random.choice(["box", "card", "module", "panel"])
         self.heading_tag = random.choice(["h2", "h2", "h2", "h3", "h3", "div", "b"])
@@ -89,7 +89,11 @@ class Site:
 
     def story(self, folder: str, tag: str = "h3") -> Element:
         picture = _volatile(self.picture()) if self.uses_pictures else None
-        return self.make("article", "story", picture, self.headline(tag, folder), self.prose())
+        kicker = _volatile(self.make("span", "kicker", self.writer.name()))
+        kicker_if_used = kicker if self.uses_kickers else None
+        return self.make(
+            "article", "story", picture, kicker_if_used, self.headline(tag, folder), self.prose()
+        )
 
     def table(self, columns: list[str], rows: list[list[Element]]) -> Element:
         head = element("tr", *(element("th", name) for name in columns))
@@ -146,7 +150,7 @@ class Site:
 def news(site: Site) -> Element:
     layouts = site.random.choices(["list", "stories", "prose"], k=site.random.choice([1, 1, 3]))
     sections = [site.section(site.random.choice(layouts)) for _ in site.some(2, 8)]
-    if site.often(0.15):  # headings stand beside their blocks
+    if site.often(0.25):  # headings stand beside their blocks
         sections = [child for section in sections for child in section.elements]
     lone = [
         site.region("div", "lead", *site.story("news", "h2").elements),
@@ -158,6 +162,15 @@ def news(site: Site) -> Element:
         if site.often(0.25):
             sections.insert(site.random.choice([0, 0, len(sections)]), block)
     return site.page(sections)
+
+
+def columns(site: Site) -> Element:
+    """Lists with no headings, told apart by their place alone."""
+
+    def column() -> Element:
+        return site.make("div", "column", *(site.headline("p", "news") for _ in site.some(2, 12)))
+
+    return site.page([column() for _ in range(site.random.randint(2, 3))])
 
 
 def blog(site: Site) -> Element:
@@ -235,5 +248,5 @@ def status(site: Site) -> Element:
 
 
 KINDS: dict[str, Callable[[Site], Element]] = {
-    kind.__name__: kind for kind in (news, blog, shop, weather, league, status)
+    kind.__name__: kind for kind in (news, columns, blog, shop, weather, league, status)
 }

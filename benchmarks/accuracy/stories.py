@@ -6,15 +6,41 @@ from random import Random
 
 from selectolax.lexbor import LexborNode
 
-from benchmarks.accuracy import changes
-from benchmarks.accuracy.changes import CHANGES, REMOVING, WHOLE_PAGE, Change
+from benchmarks.accuracy import changes, redesigns
+from benchmarks.accuracy.changes import Change
 from benchmarks.accuracy.markup import Element, publish
 from benchmarks.accuracy.sites import KINDS, Site
 from benchmarks.accuracy.wording import Writer
 from pagequilt.engine.following.history import signature_from
 from pagequilt.engine.following.learning import sample_of
 from pagequilt.engine.following.signature import Signature
+from pagequilt.engine.following.survey import is_wordy
 from pagequilt.engine.page import Page
+
+# How often each is drawn.
+CHANGES: dict[Change, float] = {
+    changes.banner: 2,
+    changes.add_look_alike: 2.5,
+    changes.swap: 3.5,
+    changes.move: 1,
+    changes.wrap: 1.5,
+    changes.split: 0.7,
+    changes.merge: 0.7,
+    redesigns.hash_classes: 1,
+    redesigns.restyle: 1.5,
+    redesigns.redesign: 1.5,
+    changes.resize: 2,
+    changes.decorate: 1.2,
+    changes.retitle: 0.8,
+    changes.rewrite: 2.5,
+    changes.delete_neighbour: 1.5,
+    changes.delete: 3.5,
+    changes.replace: 2.5,
+    changes.replace_with_other: 0.5,
+    changes.shell: 0.4,
+}
+WHOLE_PAGE = (redesigns.hash_classes, redesigns.redesign, changes.shell)
+REMOVING = (changes.delete, changes.replace, changes.replace_with_other, changes.shell)
 
 
 @dataclass(frozen=True)
@@ -96,23 +122,50 @@ def story(
     for _ in range(random.choice([0, 0, 0, 1, 3])):
         writer.pass_a_day(root, pace * random.choice([0.2, 1, 1]))
         if random.random() < 0.3:
-            harmless = draw_change(random, (*REMOVING, changes.redesign, changes.rewrite))
+            harmless = draw_change(random, (*REMOVING, redesigns.redesign, changes.rewrite))
             apply_changes(root, [(random.choice(blocks), harmless)], writer)
         days.append(publish(root, frozenset(keys)))
+    yesterday = {item: set(item.texts()) for block in blocks for item in _items_around(block)}
     writer.pass_a_day(root, pace)
-    return cases_from(days, root, keys, apply_changes(root, plan, writer), random)
+    notes = apply_changes(root, [step for step in plan if step[1] is changes.rewrite], writer)
+    faceless = {
+        item: (item.parent, item.twins().index(item))
+        for item, texts in yesterday.items()
+        if not any(map(is_wordy, texts.intersection(item.texts())))
+    }
+    notes |= apply_changes(root, [step for step in plan if step[1] is not changes.rewrite], writer)
+
+    # Nothing but its place tells an item that kept none of its text, so if it also leaves that
+    # place, no answer could be known to be right.
+    def is_lost(item: Element) -> bool:
+        parent, place = faceless[item]
+        stays = parent is not None and root in parent.ancestors()
+        return stays and item.twins()[place : place + 1] != [item]
+
+    lost = {each.key for item in faceless if is_lost(item) for each in item.walk()}
+    return cases_from(days, root, [key for key in keys if key not in lost], notes, random)
 
 
-def made_up_story(seed: int, change: Change | None = None, blocks: int = 3) -> list[Case]:
-    """On a made-up site. The first case is the block that the change is about."""
+def _items_around(block: Element) -> list[Element]:
+    return [
+        each
+        for each in [block, *block.ancestors()]
+        if len(each.twins()) > 1 and each.tag not in ("td", "dd") and "id" not in each.attributes
+    ]
+
+
+def made_up_story(seed: int, change: Change | None = None, blocks: int = 2) -> list[Case]:
+    """On a made-up site. The changes are about one block; any others are near it."""
     random = Random(seed)
     site = Site(random)
     root = random.choice([*KINDS.values(), KINDS["news"], KINDS["shop"]])(site)
-    picked = pick_blocks(list(root.walk()), random, blocks)
+    picked = pick_blocks(list(root.walk()), random, 1)
+    near = [*picked[0].walk(), *picked[0].ancestors()][1:] + picked[0].twins()
+    picked += [each for each in pick_blocks(near, random, blocks - 1) if each is not picked[0]]
     drawn = (
         [change]
         if change
-        else [draw_change(random) for _ in range(random.choice([0, 1, 1, 1, 1, 2, 2]))]
+        else [draw_change(random) for _ in range(random.choice([0, 1, 1, 1, 1, 1, 2, 2, 2, 3]))]
     )
     return story(root, site.writer, picked, [(picked[0], each) for each in drawn])
 

@@ -17,7 +17,10 @@ class Writer:
     def __init__(self, random: Random, vocabulary: list[str] | None = None) -> None:
         self.random = random
         self.space = "" if not vocabulary and random.random() < 0.08 else " "
-        self.vocabulary = vocabulary or [self.word() for _ in range(random.choice([8, 40, 300]))]
+        self.vocabulary = vocabulary or [
+            self.word() for _ in range(random.choice([10, 60, 300, 300]))
+        ]
+        self.edits = False  # whether text is touched up rather than replaced
         # Some sites fill in a pattern, such as "Story 7 of the day".
         self.pattern = self.words(2, 3) if not vocabulary and random.random() < 0.15 else None
 
@@ -51,6 +54,9 @@ class Writer:
         """Other text of the same kind."""
         if is_value(text) or (self.pattern and text.startswith(self.pattern)):
             return _DIGITS.sub(self._other_number, text)
+        if self.edits and len(text) > 16:
+            at = self.random.randrange(len(text))
+            return f"{text[:at]}{self.word()}{text[at + 4 :]}"
         count = len(text.split()) if self.space else len(text) // 2
         return self.words(max(1, count * 2 // 3), count * 3 // 2 + 1) if count > 2 else self.name()
 
@@ -74,9 +80,11 @@ class Writer:
 
     def pass_a_day(self, root: Element, share: float) -> None:
         """Rewrite about this share of what is volatile."""
+        self.edits = self.random.random() < 0.2
         for element in root.walk():
             if element.volatile and self.random.random() < share:
                 self.rewrite(element)
+        self.edits = False
 
 
 def is_value(text: str) -> bool:

@@ -24,25 +24,26 @@ class Outline:
         text_starts, text_ends = [0], [0]
         texts: list[str] = []
         owners: list[int] = []
-        parent, node = 0, root.first_child
+        parent, node, count, runs = 0, root.first_child, 1, 0
         while parent >= 0:
             if node is None:
-                ends[parent], text_ends[parent] = len(nodes), len(texts)
+                ends[parent], text_ends[parent] = count, runs
                 node, parent = nodes[parent].next, parents[parent]
             elif node.is_element_node:
                 tag = node.tag or ""
-                parents.append(parent)
-                parent = len(nodes)
                 nodes.append(node)
                 tags.append(tag)
-                text_starts.append(len(texts))
+                parents.append(parent)
+                text_starts.append(runs)
                 ends.append(0)
                 text_ends.append(0)
+                parent, count = count, count + 1
                 node = None if tag in UNSEEN else node.first_child
             else:
                 if (text := node.text_content) and not text.isspace():
                     texts.append(text)
                     owners.append(parent)
+                    runs += 1
                 node = node.next
         self.nodes, self.tags, self.parents, self.ends = nodes, tags, parents, ends
         self.raw_texts, self.text_owners = texts, owners
@@ -109,10 +110,10 @@ class Outline:
         return bisect_left(found, self.ends[index]) - bisect_left(found, index)
 
     def _with_tag(self, tag: str) -> list[int]:
-        return self._by_tag.get(tag, [])
+        return self.by_tag.get(tag, [])
 
     @cached_property
-    def _by_tag(self) -> dict[str, list[int]]:
+    def by_tag(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {tag: [] for tag in set(self.tags)}
         for index, tag in enumerate(self.tags):
             found[tag].append(index)

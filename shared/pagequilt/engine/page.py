@@ -1,6 +1,7 @@
 """A parsed snapshot, and the selectors that name its elements."""
 
 from functools import cached_property
+from zlib import crc32
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 from w3lib.encoding import html_to_unicode
@@ -49,6 +50,11 @@ class Page:
         """What the page's relative links resolve against."""
         base = self.dom.css_first("base[href]")
         return (base and resolve(self.url, base.attributes["href"] or "")) or self.url
+
+    @cached_property
+    def digest(self) -> int:
+        """The same for the same HTML."""
+        return crc32(self.dom.raw_html)
 
     @cached_property
     def outline(self) -> Outline:

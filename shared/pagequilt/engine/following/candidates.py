@@ -10,8 +10,9 @@ from math import expm1, log1p
 from pagequilt.engine.following.signature import Signature, Tokens
 from pagequilt.engine.following.spot import Spot, Spots
 
-MAX_CANDIDATES = 16
+MAX_CANDIDATES = 10  # more gained under 0.3%
 MAX_PLACES = 8  # a token found more often than this points nowhere
+MAX_TITLE_PLACES = 24  # but a section's name is often in menus and teasers too
 MAX_CLIMB = 10  # spots above a clue that may be the block
 
 
@@ -74,18 +75,24 @@ class _Search:
             runs = self.survey.runs_with(word, MAX_PLACES + 1) if len(word) > 1 else []
             yield strength, [self.outline.text_owners[run] for run in runs]
 
+    def opening_with(self, titles: Tokens) -> dict[Spot, float]:
+        """The spots that start with a title. Further down it would be a mere mention."""
+        scores: defaultdict[Spot, float] = defaultdict(float)
+        for title, strength in titles.items():
+            for run in self.survey.runs_of.get(title, [])[:MAX_TITLE_PLACES]:
+                for spot in self.climb(self.outline.text_owners[run]):
+                    if run - spot.runs.start > 4:
+                        break
+                    scores[spot] += strength * (1.5 if run == spot.opening else 1)
+        return scores
+
     def by_content(self) -> None:
         survey = self.survey
-        titled = self.holding(self.phrase_places("title")) or self.holding(
-            self.word_places("title words", 3)
-        )
-        # A title further down is a mention of the block, not its start.
-        titles = self.clue("title")
-        for spot in titled:
-            if any(survey.phrases[run] in titles for run in spot.runs[:4]):
-                titled[spot] *= 3
-        self.vote(titled, 6, 1.5)
+        titles = self.clue("title") | self.clue("opening")
+        titled = self.opening_with(titles) or self.holding(self.word_places("title words", 3))
+        self.vote(titled, 7, 2.0)
         self.vote(self.holding(self.phrase_places("text")), 4, 1.5)
+        self.vote(self.holding(self.phrase_places("labels")), 2, 0.8)
         self.vote(self.holding(self.word_places("words", 10)), 3, 1.0)
         links = ((s, survey.linking_to.get(t, [])) for t, s in self.clue("links").items())
         self.vote(self.holding(links), 3, 1.0)
@@ -94,7 +101,8 @@ class _Search:
 
     def by_markup(self) -> None:
         marked, scores = self.survey.marked, defaultdict[Spot, float](float)
-        for mark, strength in islice(self.latest.clues.get("marks", {}).items(), 6):
+        present = (pair for pair in self.latest.clues.get("marks", {}).items() if marked(pair[0]))
+        for mark, strength in islice(present, 6):
             places = marked(mark)
             for index in self.nearest(places, self.expected_index(), MAX_PLACES // 2):
                 scores[self.spots.at(index)] += strength / len(places)
@@ -124,7 +132,7 @@ class _Search:
                 around = (s for s in self.climb(outline.text_owners[run]) if s.title == run)
                 beside = (spot.sibling(offset) for spot in around)
                 self.vote({spot: 1.0 for spot in beside if spot}, 1, 0.8)
-        for run in self.landmarks("owner"):
+        for run in self.landmarks("owner", "item"):
             self.vote_for_look_alikes(outline.text_owners[run], 1.0)
             for spot in islice(self.climb(outline.text_owners[run]), 3):
                 self.vote_for_place_in(spot)
@@ -133,7 +141,7 @@ class _Search:
         index = 0
         for step in self.latest.route:
             index = next(islice(self.outline.children(index), step.place, None), index)
-        self.votes[self.spots.at(index)] += 1.2
+        self.votes[self.spots.at(index)] += 2.0
         self.vote_for_look_alikes(self.expected_index(), 0.5)
 
     def landmarks(self, *names: str) -> list[int]:

@@ -7,7 +7,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from pagequilt.engine.following.spot import Spot
-from pagequilt.engine.following.survey import PHRASE_LENGTH, Survey, folders_of, stems_of
+from pagequilt.engine.following.survey import (
+    PHRASE_LENGTH,
+    Survey,
+    folders_of,
+    is_short,
+    is_wordy,
+    stems_of,
+)
 from pagequilt.engine.vectors import words
 
 # Only the start of a very large block is read, so that no candidate costs more than this.
@@ -22,7 +29,9 @@ _LETTERS = re.compile(r"[^\W\d]+(?: [^\W\d]+)*")
 
 class Clue(NamedTuple):
     read: Callable[[Spot], Iterable[str]]
-    count: Callable[[Survey, str], int] | None = None  # of a token on the page: rare ones weigh
+    occurrences: Callable[[Survey, str], int] | None = (
+        None  # of a token on the page: rare ones weigh
+    )
     kept: int = 12  # tokens in a signature
 
 
@@ -63,12 +72,29 @@ def marks_of(spot: Spot | None) -> list[str]:
     return [mark for index in spot.wrappers for mark in spot.survey.marks(index)] if spot else []
 
 
+def _title_words(spot: Spot) -> list[str]:
+    return words(" ".join(_phrases(spot, *{spot.title, spot.opening})))
+
+
+def _labels(spot: Spot) -> list[str]:
+    return [phrase for phrase in _text(spot)[:60] if is_short(phrase) and is_wordy(phrase)]
+
+
 def _names(spot: Spot) -> list[str]:
     """What the site calls it, in a short title or in its attributes."""
-    title = words(" ".join(_phrases(spot, spot.title)))
-    return stems_of(" ".join(m.rpartition("=")[2] for m in marks_of(spot))) + title * (
-        len(title) < 5
+    titles = filter(is_short, _phrases(spot, spot.title, spot.opening))
+    values = (mark.rpartition("=")[2] for mark in marks_of(spot))
+    return stems_of(" ".join(values)) + words(" ".join(titles))
+
+
+def _twin_titles(spot: Spot) -> list[str]:
+    """What its nearest look-alikes, or those of the item around it, are called."""
+    item = spot if spot.is_item else spot.item or spot
+    at = bisect_left(item.twins, item.top)
+    twins = (
+        spot.spots.at(twin) for twin in item.twins[max(0, at - 2) : at + 3] if twin != item.top
     )
+    return _phrases(spot, *(twin.opening for twin in twins))
 
 
 def _inner_marks(spot: Spot) -> Iterable[str]:
@@ -147,9 +173,9 @@ _phrase_count, _mark_count = Survey.phrase_count, Survey.mark_count
 CLUES = {
     # Content
     "title": Clue(lambda spot: _phrases(spot, spot.title), _phrase_count, 2),
-    "title words": Clue(
-        lambda spot: words(" ".join(_phrases(spot, spot.title))), lambda s, t: s.word_counts[t]
-    ),
+    "opening": Clue(lambda spot: _phrases(spot, spot.opening), _phrase_count, 2),
+    "title words": Clue(_title_words, lambda s, t: s.word_counts[t]),
+    "labels": Clue(_labels, _phrase_count),
     "start": Clue(lambda spot: _text(spot)[:4], _phrase_count, 6),
     "end": Clue(lambda spot: _phrases(spot, *spot.runs[-2:]), _phrase_count, 3),
     "text": Clue(_text, _phrase_count, 40),
@@ -181,9 +207,17 @@ CLUES = {
     "lineage": Clue(_lineage),
     "path": Clue(_path, kept=8),
     "owner": Clue(lambda spot: _phrases(spot, spot.owner), _phrase_count, 2),
+    "item": Clue(
+        lambda spot: _phrases(spot, spot.item.opening if spot.item else None), _phrase_count, 2
+    ),
+    "twins": Clue(_twin_titles, _phrase_count, 5),
     "record": Clue(_record, _phrase_count, 10),
     "column": Clue(_column, kept=2),
-    "heading before": Clue(lambda spot: _phrases(spot, spot.heading_before), _phrase_count, 2),
+    "heading before": Clue(
+        lambda spot: _phrases(spot, spot.survey.heading_run_before(spot.runs.start)),
+        _phrase_count,
+        2,
+    ),
     "just before": Clue(lambda spot: _before(spot, 1), _phrase_count, 2),
     "before": Clue(lambda spot: _before(spot, 4), _phrase_count, 5),
     "just after": Clue(lambda spot: _after(spot, 1), _phrase_count, 2),

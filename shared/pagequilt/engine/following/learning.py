@@ -28,22 +28,31 @@ from pagequilt.engine.page import Page
 NEAR_RUNS = 100  # on each side of a block, remembered as not its own
 NEAR_RIVALS = 30  # headings and siblings on each side, likewise
 PAGE_MARKS = 16
+WRAPPER_SHARE = 0.7  # of the strength of a mark on the picked element itself
 
 
 def sample_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sample:
     """Describe an element. `confirmed` says that a person chose it, which renews the anchor."""
     spots, index = spots_of(page), page.outline.index_of(node)
     spot, survey = spots.at(index), spots.survey
+    clues = {name: _weighed(survey, name, seen) for name, seen in clues_of(spot).items() if seen}
+    for name in clues.keys() & {"id", "marks"}:
+        # When wrappers come to hold different things, the picked one is the one to stay with.
+        own = survey.marks(index)
+        shares = {m: s if m in own else s * WRAPPER_SHARE for m, s in clues[name].items()}
+        clues[name] = strongest(shares, len(shares))
+    route = route_to(page.outline.nodes[index])
     return Sample(
         tag=page.outline.tags[index],
         own_marks=list(survey.marks(index)[:16]),
-        clues={name: _weighed(survey, name, seen) for name, seen in clues_of(spot).items() if seen},
+        clues=clues,
         measures={name: round(value, 3) for name, value in measures_of(spot).items()},
         elsewhere=array("I", sorted(_elsewhere(spot))).tobytes(),
         page_marks=nsmallest(PAGE_MARKS, survey.class_lists, key=digest),
-        route=route_to(page.outline.nodes[index]),
-        witnesses=witnesses_of(spot),
+        route=route,
+        witnesses=witnesses_of(spot, route),
         gist=gist_of(page.outline.nodes[index]),
+        page=page.digest,
         confirmed=confirmed,
     )
 
@@ -72,7 +81,7 @@ def learn(signature: Signature | None, sample: Sample) -> Signature:
 
 
 def _weighed(survey: Survey, name: str, seen: set[str]) -> Tokens:
-    count = CLUES[name].count
+    count = CLUES[name].occurrences
     strengths = {}
     for token in sorted(seen, key=digest):  # so that ties fall the same way in every snapshot
         strength = max(1, count(survey, token)) ** -0.35 if count else 1.0

@@ -1,5 +1,6 @@
 """Deciding, for each signature, which block of a page it is, or that none is."""
 
+from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,10 +11,11 @@ from pagequilt.engine.following.candidates import candidates_for
 from pagequilt.engine.following.evidence import weigh
 from pagequilt.engine.following.learning import sample_of
 from pagequilt.engine.following.network import Network, fitted_network
-from pagequilt.engine.following.reasons import CHANGED, reason_for
-from pagequilt.engine.following.shortcut import gist_of, route_to, unmoved
+from pagequilt.engine.following.reasons import CHANGED, SAME, reason_for
+from pagequilt.engine.following.shortcut import gist_of, recognised, route_to
 from pagequilt.engine.following.signature import Sample, Signature
 from pagequilt.engine.following.spot import Spot, spots_of
+from pagequilt.engine.following.survey import PHRASE_LENGTH, digest, phrase_of
 from pagequilt.engine.page import Page
 
 # Showing the wrong block is worse than showing yesterday's right one.
@@ -21,7 +23,7 @@ MIN_CONFIDENCE = 0.7
 MIN_CONFIDENCE_TO_LEARN = 0.85
 MIN_CONFIDENCE_TO_SUGGEST = 0.02
 MAX_SUGGESTIONS = 3
-UNMOVED_CONFIDENCE = 0.99
+RECOGNISED_CONFIDENCE = 0.99
 SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
 EAGER_SAMPLES = 5  # until there are this many, any change of text is learnt from
 LATER_SAMPLES = 16  # afterwards, one change in this many
@@ -41,17 +43,59 @@ def follow(
     network: Network | None = None,
 ) -> list[Found | Missing]:
     """An answer for each signature. Without `learning`, none carries a sample."""
-    answers = [_locate(page, signature, network) for signature in signatures]
+    answers = [_unless_loading(_locate(page, each, network), each) for each in signatures]
+    _settle_disputes(signatures, answers)
     if not learning:
         return answers
     return [_with_sample(page, *pair) for pair in zip(signatures, answers, strict=True)]
 
 
+def _unless_loading(answer: Found | Missing, signature: Signature) -> Found | Missing:
+    """A block that holds no more than its heading and "Loading…" has not arrived yet."""
+    if isinstance(answer, Missing):
+        return answer
+    texts = answer.node.text(separator="\n", strip=True, skip_empty=True).strip().split("\n", 2)
+    last = texts[-1]
+    if len(texts) > 2 or len(last) > PHRASE_LENGTH or not last.endswith(("…", "...")):
+        return answer
+    from pagequilt.engine.obstacles.phrases import LOADING  # slow to compile, and seldom needed
+
+    if LOADING.fullmatch(last.lower()) and phrase_of(last) not in signature.latest.clues.get(
+        "text", ()
+    ):
+        return Missing(0.0, "it is still loading")
+    return answer
+
+
+def _settle_disputes(signatures: Sequence[Signature], answers: list[Found | Missing]) -> None:
+    """Blocks that were seen side by side cannot be one element now: the likelier keeps it."""
+    found = [(at, answer) for at, answer in enumerate(answers) if isinstance(answer, Found)]
+    holders: dict[int, Sample] = {}
+    for at, answer in sorted(found, key=lambda pair: -pair[1].confidence):
+        ours = signatures[at].latest
+        holder = holders.setdefault(answer.node.mem_id, ours)
+        if _knew_as_other(ours, holder) and _knew_as_other(holder, ours):
+            doubt = round(answer.confidence / 2, 3)
+            candidate = Candidate(answer.node, doubt, answer.reason)
+            answers[at] = Missing(doubt, "the closest block is another component", (candidate,))
+
+
+def _knew_as_other(sample: Sample, other: Sample) -> bool:
+    titles = map(digest, other.clues.get("title", ()))
+    return sample is not other and not set(titles).isdisjoint(array("I", sample.elsewhere))
+
+
 def _locate(page: Page, signature: Signature, network: Network | None) -> Found | Missing:
-    if (node := unmoved(page, signature.latest)) is not None:
+    if (node := recognised(page, signature)) is not None:
         label = "heading" if signature.latest.measures.get("titled") else "label"
-        return Found(node, UNMOVED_CONFIDENCE, f"same {label}, markup and position")
+        if page.digest == signature.latest.page:
+            return Found(node, 1.0, "the page is unchanged")
+        return Found(node, RECOGNISED_CONFIDENCE, f"same {label} and markup")
     guesses = rank(page, signature, network or fitted_network())
+    if _is_contradicted(signature, guesses):
+        guesses[0] = guesses[0]._replace(confidence=guesses[0].confidence / 2)
+    elif _fills_its_slot(signature, guesses[0]):
+        guesses[0] = guesses[0]._replace(confidence=max(guesses[0].confidence, MIN_CONFIDENCE))
     candidates = [
         Candidate(_element(spot, signature.latest), round(sure, 3), reason_for(signature, recalls))
         for spot, sure, recalls in guesses[:MAX_SUGGESTIONS]
@@ -67,6 +111,33 @@ def _locate(page: Page, signature: Signature, network: Network | None) -> Found 
     else:
         reason = f"the closest block is not close enough: {best.reason}"
     return Missing(best.confidence, reason, tuple(candidates))
+
+
+def _is_contradicted(signature: Signature, guesses: list[Guess]) -> bool:
+    """Whether the likeliest value is plainly another's, however well it fills the old place."""
+    best, latest = guesses[0], signature.latest
+    if len(best.spot.runs) != 1:
+        return False
+    # Its row or card now has another name, while the others have kept theirs.
+    named = latest.measures.get("item named") and signature.changes.get("item", 0.0) < CHANGED
+    renamed = max(best.recalls["item"], best.recalls["owner"]) < CHANGED <= best.recalls["twins"]
+    # Its sentence is still there, in a look-alike beside it.
+    lasting = (
+        len(latest.clues.get("words", ())) > 5 and signature.changes.get("words", 0.0) < CHANGED
+    )
+    twins = (guess for guess in guesses[1:] if guess.spot.top in best.spot.twins)
+    moved = best.recalls["words"] < CHANGED and any(t.recalls["words"] >= SAME for t in twins)
+    return bool((named and renamed) or (lasting and moved))
+
+
+def _fills_its_slot(signature: Signature, best: Guess) -> bool:
+    """A block that has been seen to change wholly in one place needs no old text to be found."""
+    changes = signature.changes
+    is_slot = changes.get("opening", 0.0) >= SAME and "path" not in changes
+    frame = ("path", "marks", "shape", "parent marks", "previous marks", "next marks")
+    in_place = all(best.recalls[clue] >= SAME for clue in frame)
+    is_large = len(best.spot.runs) > 3 and best.spot.item is None
+    return is_slot and in_place and is_large and best.confidence >= MIN_CONFIDENCE / 2
 
 
 def rank(page: Page, signature: Signature, network: Network) -> list[Guess]:
@@ -95,9 +166,11 @@ def _element(spot: Spot, latest: Sample) -> LexborNode:
     """Of the spot's wrappers, the one most like the element that was picked."""
     outline, marks = spot.outline, set(latest.own_marks)
 
+    top_depth = sum(1 for _ in outline.ancestors(spot.top))
+
     def likeness(index: int) -> tuple[int, int]:
         shared = len(marks.intersection(spot.survey.marks(index)))
-        depth = sum(1 for _ in outline.ancestors(index))
+        depth = top_depth + spot.elements.index(index)
         return 2 * shared + 3 * (outline.tags[index] == latest.tag), -abs(depth - len(latest.route))
 
     return outline.nodes[max(spot.wrappers, key=likeness)]
@@ -113,7 +186,7 @@ def _with_sample(page: Page, signature: Signature, answer: Found | Missing) -> F
 
 def _teaches(signature: Signature, node: LexborNode) -> bool:
     latest, gist = signature.latest, gist_of(node)
-    if route_to(node) != latest.route:
+    if [step.look for step in route_to(node)] != [step.look for step in latest.route]:
         return True
     if gist == latest.gist:
         return False

@@ -1,49 +1,34 @@
-"""The commonest case, a page whose structure did not change, answered without reading all of it.
+"""The commonest case, markup that did not change, answered without reading the whole page.
 
-A route that still resolves proves nothing, since look-alikes swap and replace each other. So
-every step must look as it did, and the phrases that told the block from its rivals must be there.
+A route that still resolves proves nothing, since look-alikes swap and replace each other. So the
+search starts from the phrases that told the block from its rivals: each must be there once, in
+the same markup, and lead to the same element.
 """
 
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.clues import clues_of
-from pagequilt.engine.following.signature import Gist, Sample, Step, Witness
+from pagequilt.engine.following.signature import Gist, Signature, Step, Witness
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import digest, is_wordy, phrase_of
 from pagequilt.engine.page import Page
 
-MAX_STEPS = 64  # deeper blocks always take the long way
 MAX_GROWTH = 2  # of the text's length, either way
+MAX_REPEATS = 30  # of a witness in other markup, such as menus
 
 
 def route_to(node: LexborNode) -> list[Step]:
     steps: list[Step] = []
     while (parent := node.parent) is not None and not parent.is_document_node:
-        if len(steps) == MAX_STEPS:
-            return []
-        siblings = _children(parent)
-        place = [sibling.mem_id for sibling in siblings].index(node.mem_id)
-        steps.append(Step(place, _look(node, len(siblings))))
+        siblings = [sibling.mem_id for sibling in _children(parent)]
+        steps.append(Step(siblings.index(node.mem_id), len(siblings), look_of(node)))
         node = parent
     return steps[::-1]
 
 
-def witnesses_of(spot: Spot) -> list[Witness]:
-    """The block's title, its owner, or both. There are none if neither tells it from others."""
-    survey, outline = spot.survey, spot.outline
-    if spot.heading is not None and spot.title == spot.heading:
-        runs = [spot.title] if _tells(spot, spot.title) else [spot.title, spot.owner]
-    elif len(spot.twins) == 1 and (len(spot.runs) == 1 or clues_of(spot)["id"]):
-        runs = [spot.owner]  # a lone value, which is expected to change
-    else:
-        runs = [spot.title, spot.owner] if _tells(spot, spot.title) else [spot.owner]
-    if not any(_tells(spot, run) for run in runs):
-        return []
-    return [
-        Witness(survey.phrases[run], route_to(outline.nodes[outline.text_owners[run]]))
-        for run in runs
-        if run is not None
-    ]
+def look_of(node: LexborNode) -> int:
+    named = node.attributes
+    return digest(f"{node.tag} {named.get('id')} {named.get('class')} {'hidden' in named}")
 
 
 def gist_of(node: LexborNode) -> Gist:
@@ -51,48 +36,86 @@ def gist_of(node: LexborNode) -> Gist:
     return Gist(digest(text), len(text))
 
 
-def unmoved(page: Page, latest: Sample) -> LexborNode | None:
-    """The block, if it is provably where it was."""
-    if not latest.witnesses or (node := _walk(page, latest.route)) is None:
+def witnesses_of(spot: Spot, route: list[Step]) -> list[Witness]:
+    """The block's title, its owner, or both. There are none if neither tells it from others."""
+    titled = len(spot.runs) > 1 and spot.title == spot.heading
+    if titled:
+        runs = {"opening": spot.opening, "title": spot.title}
+    elif len(spot.runs) > 1 and spot.is_item:
+        # Either could be the name, and the other a state that passes from row to row.
+        runs = dict(zip(("opening", "start"), spot.survey.first_wordy(spot.runs, 2), strict=False))
+    elif len(spot.twins) == 1 and (len(spot.runs) == 1 or clues_of(spot)["id"]):
+        runs = {"owner": spot.owner}  # of a lone value, which is expected to change
+    else:
+        runs = {"title": spot.title, "owner": spot.owner}
+    telling = {run: clue for clue, run in runs.items() if run is not None and _tells(spot, run)}
+    if titled and spot.title not in telling:
+        return []
+    witnesses = []
+    for run, clue in telling.items():
+        way = route_to(spot.outline.nodes[spot.outline.text_owners[run]])
+        shared = next((n for n, step in enumerate(route) if way[n : n + 1] != [step]), len(route))
+        witnesses.append(Witness(clue, spot.survey.phrases[run], shared, way[shared:]))
+    return witnesses
+
+
+def recognised(page: Page, signature: Signature) -> LexborNode | None:
+    """The block, if there can be no doubt about it."""
+    latest, root = signature.latest, page.dom.root
+    assert root is not None
+    if latest.page == page.digest:
+        return _walk(root, latest.route)
+    # A phrase that has been seen to change may have moved on, as a headline does down a list.
+    lasting = [each for each in latest.witnesses if signature.changes.get(each.clue, 0.0) < 0.1]
+    nodes = [_named_by(witness, root, latest.route) for witness in lasting]
+    if not nodes or (node := nodes[0]) is None:
         return None
-    for witness in latest.witnesses:
-        holder = _walk(page, witness.route)
-        texts = (child.text_content for child in holder.iter(include_text=True)) if holder else ()
-        if not any(text and phrase_of(text) == witness.phrase for text in texts):
-            return None
+    if any(other is None or other.mem_id != node.mem_id for other in nodes):
+        return None
     lengths = gist_of(node).length, latest.gist.length
     return node if max(lengths) <= MAX_GROWTH * min(lengths) else None
 
 
-def _tells(spot: Spot, run: int | None) -> bool:
-    if run is None:
-        return False
-    phrase = spot.survey.phrases[run]
-    if not is_wordy(phrase):
-        return False
+def _named_by(witness: Witness, root: LexborNode, route: list[Step]) -> LexborNode | None:
+    """Above the element that holds both, anything may have moved. Below it, nothing may."""
+    found = []
+    for outer in _alike(root, route[: witness.shared]):
+        if witness.shared == len(route):
+            holders = _alike(outer, witness.route, in_place=True)
+        else:
+            holders = [holder] if (holder := _walk(outer, witness.route)) else []
+        texts = (child.text_content for each in holders for child in each.iter(include_text=True))
+        if any(text and phrase_of(text) == witness.phrase for text in texts):
+            found.append(outer)
+    return _walk(found[0], route[witness.shared :]) if len(found) == 1 else None
+
+
+def _tells(spot: Spot, run: int) -> bool:
     # A heading is often repeated in a menu or in the page's title; only its like can confuse.
-    owners, look = spot.outline.text_owners, spot.survey.look
+    phrase, owners, look = spot.survey.phrases[run], spot.outline.text_owners, spot.survey.look
     repeats = spot.survey.runs_of[phrase]
-    return len(repeats) < 6 and sum(look(owners[r]) == look(owners[run]) for r in repeats) == 1
+    if not is_wordy(phrase) or len(repeats) > MAX_REPEATS:
+        return False
+    return sum(look(owners[each]) == look(owners[run]) for each in repeats) == 1
 
 
-def _walk(page: Page, route: list[Step]) -> LexborNode | None:
-    node = page.dom.root if route else None
+def _alike(start: LexborNode, route: list[Step], *, in_place: bool = False) -> list[LexborNode]:
+    """Every element whose line of descent looks like the route; or those in the same places."""
+    nodes = [start]
     for step in route:
-        children = _children(node) if node else []
-        if step.place >= len(children):
-            return None
-        node = children[step.place]
-        if _look(node, len(children)) != step.look:
+        places = slice(step.place, step.place + 1) if in_place else slice(None)
+        children = (child for node in nodes for child in _children(node)[places])
+        nodes = [child for child in children if look_of(child) == step.look]
+    return nodes
+
+
+def _walk(node: LexborNode, route: list[Step]) -> LexborNode | None:
+    for step in route:
+        children = _children(node)
+        if len(children) != step.siblings or look_of(node := children[step.place]) != step.look:
             return None
     return node
 
 
 def _children(node: LexborNode) -> list[LexborNode]:
     return [child for child in node.iter() if child.is_element_node]
-
-
-def _look(node: LexborNode, siblings: int) -> int:
-    attributes = node.attributes
-    described = f"{node.tag} {attributes.get('id')} {attributes.get('class')} {siblings}"
-    return digest(f"{described} {'hidden' in attributes}")

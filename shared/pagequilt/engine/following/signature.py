@@ -6,7 +6,7 @@ from msgspec import Struct
 # times as much as one seen only in the last.
 Tokens = dict[str, float]
 
-ANCHORED = ("title", "words", "marks", "owner")
+ANCHORED = ("title", "opening", "words", "marks", "owner")
 FADED = 0.2  # the strength under which a token that is no longer seen is forgotten
 CHANGE_MEMORY = 0.85  # how much of a clue's known changeability is left after each sample
 
@@ -15,14 +15,17 @@ class Step(Struct, frozen=True, array_like=True):
     """From an element to one of its children."""
 
     place: int
-    look: int  # a digest of the child's tag, id and classes, and of how many siblings it has
+    siblings: int
+    look: int  # a digest of the child's tag, id and classes
 
 
 class Witness(Struct, frozen=True, array_like=True):
     """A phrase that tells the block from its look-alikes, and the way to its element."""
 
+    clue: str
     phrase: str
-    route: list[Step]
+    shared: int  # how many steps of the block's route lead to it too
+    route: list[Step]  # from there on
 
 
 class Gist(Struct, frozen=True, array_like=True):
@@ -44,6 +47,7 @@ class Sample(Struct, frozen=True):
     route: list[Step]
     witnesses: list[Witness]
     gist: Gist
+    page: int  # a digest of the whole snapshot
     confirmed: bool = False  # by a person
 
 

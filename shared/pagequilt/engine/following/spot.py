@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, finalize
 
 from pagequilt.engine.following.survey import Survey
 from pagequilt.engine.page import Page
@@ -48,7 +48,8 @@ class Spot:
         return self.spots.at(parent) if parent >= 0 else None
 
     def ancestors(self, count: int) -> "list[Spot]":
-        found, spot = [], self.parent
+        found: list[Spot] = []
+        spot = self.parent
         while spot is not None and len(found) < count:
             found.append(spot)
             spot = spot.parent
@@ -94,27 +95,51 @@ class Spot:
         near = self.heading is not None and self.heading < self.runs.start + 4
         return self.heading if near else self.opening
 
+    @property
+    def is_item(self) -> bool:
+        """One of several alike, such as a card or a row, whose neighbours say nothing of it."""
+        return len(self.twins) > 1 and (len(self.runs) > 1 or self.outline.tags[self.top] == "li")
+
+    @cached_property
+    def item(self) -> "Spot | None":
+        """The nearest item around it."""
+        return next((outer for outer in self.ancestors(4) if outer.is_item), None)
+
     @cached_property
     def owner(self) -> int | None:
         """The run outside it that says whose it is: for a price, the product's name."""
-        survey, fallback = self.survey, None
+        survey, inner, fallback = self.survey, self, None
         for outer in self.ancestors(4):
-            if outer.heading is not None and outer.heading < self.runs.start:
-                return self.heading_before if outer is self.parent else outer.heading
-            before = survey.first_wordy(range(outer.runs.start, self.runs.start), 3)
-            after = survey.first_wordy(range(self.runs.stop, outer.runs.stop), 3)
-            for run in before + after:
-                if survey.phrase_count(survey.phrases[run]) == 1:
+            stop = inner.runs.start
+            if outer.heading is not None and outer.heading < stop:
+                beside = self.survey.heading_run_before(stop)
+                if beside is not None and outer.is_parent_of_run(beside):
+                    return beside
+            if inner.is_item:
+                stop = self.outline.text_starts[inner.twins[0]]
+            if outer.heading is not None and outer.heading < stop:
+                return outer.heading
+            runs = survey.first_wordy(range(outer.runs.start, stop), 3)
+            if not inner.is_item:
+                runs += survey.first_wordy(range(inner.runs.stop, outer.runs.stop), 3)
+            for run in runs:
+                if survey.phrase_count(survey.phrases[run]) <= (2 if run < stop else 1):
                     return run
-            if fallback is None and outer.runs and outer.runs.start not in self.runs:
+            if fallback is None and outer.runs.start < stop:
                 fallback = outer.runs.start
+            inner = outer
         return fallback
 
+    def is_parent_of_run(self, run: int) -> bool:
+        return self.spots.at(self.outline.text_owners[run]).parent is self
+
     @cached_property
-    def heading_before(self) -> int | None:
-        runs = self.survey.heading_runs
-        at = bisect_left(runs, self.runs.start)
-        return runs[at - 1] if at else None
+    def title_peers(self) -> list[int]:
+        """The elements of the page that are dressed like the one that holds its opening."""
+        if self.opening is None:
+            return []
+        holders = self.spots.at(self.outline.text_owners[self.opening]).wrappers
+        return min(map(self.survey.dressed_like, holders), key=len)
 
     @cached_property
     def length(self) -> int:
@@ -150,6 +175,10 @@ class Spots:
             self._at[inner] = spot
         return spot
 
+    def forget(self) -> None:
+        """Spots refer back here, and that cycle would keep a whole parsed page in memory."""
+        self._at.clear()
+
     def only_wraps(self, parent: int, child: int) -> bool:
         outline = self.survey.outline
         starts, ends = outline.text_starts, outline.text_ends
@@ -169,5 +198,6 @@ _surveyed: WeakKeyDictionary[Page, Spots] = WeakKeyDictionary()
 def spots_of(page: Page) -> Spots:
     """Shared by every signature that is followed on, or sampled from, the page."""
     if page not in _surveyed:
-        _surveyed[page] = Spots(Survey(page.outline))
+        spots = _surveyed[page] = Spots(Survey(page.outline))
+        finalize(page, spots.forget)
     return _surveyed[page]

@@ -1,7 +1,7 @@
 """Where things are on one page, and how common they are. Everything is worked out on demand."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -13,12 +13,13 @@ from pagequilt.engine.vectors import image_name, words
 
 PHRASE_LENGTH = 48  # characters of a run of text, link or attribute that identify it
 
-_TITLE_TAGS = HEADINGS | {"caption", "legend", "summary"}
+_TITLE_TAGS = HEADINGS | {"caption", "legend", "summary", "dt"}
 _LOOKS_ONLY = frozenset(
     {"class", "style", "src", "srcset", "sizes", "href", "width", "height", "d", "loading"}
     | {"align", "valign", "border", "target", "rel", "tabindex", "data-shadow", "data-src"}
 )
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
+_FIRST_UNSPACED = "\u2e80"  # from here on, a character is about a word
 _STEM = re.compile(r"[A-Z]?[a-z]{3,}")
 _ORIGIN = re.compile(r"(?:https?:)?//(?:www\.)?")
 
@@ -34,13 +35,18 @@ def is_wordy(phrase: str) -> bool:
     return _TWO_LETTERS.search(phrase) is not None
 
 
+def is_short(phrase: str) -> bool:
+    """Names are short and last; headlines are long and change."""
+    return phrase.count(" ") < 3 and len(phrase) <= (28 if phrase[:1] < _FIRST_UNSPACED else 8)
+
+
 def stems_of(mark: str) -> list[str]:
     """The words in a class or an attribute's value, which outlive hashed suffixes."""
     return [stem.lower() for stem in _STEM.findall(mark.rpartition("=")[2])]
 
 
 def digest(token: str) -> int:
-    return crc32(token.encode(errors="replace"))
+    return crc32(token.encode())
 
 
 def _places(tokens: Iterable[tuple[int, str | None]]) -> Places:
@@ -86,13 +92,18 @@ class Survey:
             return self._with_class[mark]
         name, _, value = mark.partition("=")
         if name not in self._with_attribute:
-            values = [attributes.get(name) for attributes in self.outline.attributes]
-            self._with_attribute[name] = _places(enumerate(values))
+            values = [(index, named[name]) for index, named in self._attributed if name in named]
+            self._with_attribute[name] = _places(values)
         return self._with_attribute[name].get(value, [])
 
     def look(self, index: int) -> str:
         """Elements with the same look are look-alikes."""
         return self.outline.tags[index] + "".join(self.classes[index][:1])
+
+    def dressed_like(self, index: int) -> list[int]:
+        """The elements with the same classes or, if it has none, the same tag."""
+        names = self._class_names[index]
+        return self._with_classes[names] if names else self.outline.by_tag[self.outline.tags[index]]
 
     def family(self, parent: int) -> tuple[list[int], Places]:
         """An element's children that have content, and the same by look."""
@@ -116,6 +127,10 @@ class Survey:
                     break
         return found
 
+    def heading_run_before(self, run: int) -> int | None:
+        at = bisect_left(self.heading_runs, run)
+        return self.heading_runs[at - 1] if at else None
+
     def runs_with(self, word: str, limit: int) -> list[int]:
         """The first runs whose text contains a word."""
         runs: list[int] = []
@@ -129,6 +144,12 @@ class Survey:
 
     def mark_count(self, mark: str) -> int:
         return len(self.marked(mark))
+
+    @cached_property
+    def _attributed(self) -> list[tuple[int, dict[str, str | None]]]:
+        """The elements that have an attribute other than `class`."""
+        numbered = enumerate(self.outline.attributes)
+        return [(index, named) for index, named in numbered if len(named) > ("class" in named)]
 
     @cached_property
     def class_lists(self) -> dict[str, list[str]]:
@@ -156,7 +177,7 @@ class Survey:
 
     @cached_property
     def linking_to(self) -> Places:
-        return _places((index, href[-PHRASE_LENGTH:]) for index, href in self.links.items())
+        return _places([(index, href[-PHRASE_LENGTH:]) for index, href in self.links.items()])
 
     @cached_property
     def images(self) -> dict[int, str]:
@@ -178,8 +199,9 @@ class Survey:
         return list(accumulate(len(line) + 1 for line in self.text.split("\n")))
 
     @cached_property
-    def digests(self) -> list[int]:
-        return [digest(phrase) for phrase in self.phrases]
+    def digests(self) -> set[int]:
+        """Of every phrase."""
+        return set(map(crc32, map(str.encode, self.runs_of)))
 
     @cached_property
     def word_counts(self) -> Counter[str]:
@@ -187,7 +209,12 @@ class Survey:
 
     @cached_property
     def folder_counts(self) -> Counter[str]:
-        return Counter(folder for href in self.links.values() for folder in folders_of(href))
+        paths = Counter(href[: href.rfind("/") + 1] for href in self.links.values())
+        counts: Counter[str] = Counter()
+        for path, links in paths.items():
+            for folder in folders_of(path):
+                counts[folder] += links
+        return counts
 
     @cached_property
     def stem_counts(self) -> Counter[str]:

@@ -1,0 +1,66 @@
+"""Print the tables of docs/accuracy.md.
+
+    python -m benchmarks.accuracy CORPUS [--no-peers] [--failures]
+
+CORPUS holds the folders `tracking` and `segmentation`.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from benchmarks.accuracy import segmentation, tracking
+from benchmarks.accuracy.corpus import History, histories_in
+from benchmarks.accuracy.descent import fit_network, tabulate
+from benchmarks.accuracy.examples import all_examples
+from benchmarks.peers import peer_python, version_of
+from pagequilt.engine.following.network import Network
+
+FOLDS = 5
+
+
+def held_out_networks(corpus: Path, histories: list[History]) -> dict[str, Network]:
+    """For each site, a network that was fitted to none of its pages."""
+    print("Fitting a network for each fold; this takes some minutes.", file=sys.stderr)
+    table, names = tabulate(all_examples(corpus)), [history.name for history in histories]
+    networks = {}
+    for fold in range(min(FOLDS, len(names))):
+        held_out = names[fold::FOLDS]
+        networks |= dict.fromkeys(held_out, Network(fit_network(table, without=held_out)))
+    return networks
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure tracking and segmentation.")
+    parser.add_argument("corpus", type=Path, help="holds `tracking` and `segmentation`")
+    parser.add_argument("--no-peers", action="store_true", help="leave out Scrapling, the slowest")
+    parser.add_argument("--failures", action="store_true", help="list the default's failures")
+    arguments = parser.parse_args()
+    if not (arguments.corpus / "tracking" / "cases.jsonl").exists():
+        parser.error(f"{arguments.corpus} has no tracking/cases.jsonl")
+
+    sites = histories_in(arguments.corpus / "tracking")
+    networks = held_out_networks(arguments.corpus, sites)
+    default = [r for site in sites for r in tracking.by_default(site, networks[site.name])]
+    methods = {
+        "default": default,
+        "default, from one snapshot": [
+            r for site in sites for r in tracking.by_default(site, networks[site.name], 1)
+        ],
+        "classic": [r for site in sites for r in tracking.by_classic(site)],
+        "copied selector": [r for site in sites for r in tracking.by_selector(site)],
+    }
+    if not arguments.no_peers:
+        with peer_python("scrapling") as python:
+            name = f"Scrapling {version_of(python, 'scrapling')}"
+            methods[name] = [r for site in sites for r in tracking.by_scrapling(site, python)]
+
+    for result in default:
+        if arguments.failures and result.verdict != "right":
+            print(result.verdict, result.kind, result.block, result.page.name, result.confidence)
+    print(tracking.table(methods), tracking.calibration(default), sep="\n\n", end="\n\n")
+    print(segmentation.table(segmentation.compare_methods(arguments.corpus)))
+
+
+if __name__ == "__main__":
+    main()

@@ -74,11 +74,13 @@ class Selectors:
         children = _elements(parent.iter())
         tags = [(child.tag or "").lower() for child in children]
         counts = Counter(tags)
+        seen: Counter[str] = Counter()
         for place, (child, tag) in enumerate(zip(children, tags, strict=True), 1):
-            step = tag if _PLAIN_NAME.fullmatch(tag) else ""
-            if not step or counts[tag] > 1:
-                step += f":nth-child({place})"
-            self._steps[child.mem_id] = step
+            seen[tag] += 1
+            # Counted by type, a step still fits where scripts or another parser add other tags.
+            step = tag if counts[tag] == 1 else f"{tag}:nth-of-type({seen[tag]})"
+            plain = _PLAIN_NAME.fullmatch(tag)
+            self._steps[child.mem_id] = step if plain else f":nth-child({place})"
 
     @cached_property
     def _ids(self) -> Counter[str]:

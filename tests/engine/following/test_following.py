@@ -284,9 +284,9 @@ def test_doubt_offers_candidates_and_a_confirmation_settles_it():
     (answer,) = follow(page, [signature])
     assert isinstance(answer, Missing)
     offered = {page.selector_of(candidate.node) for candidate in answer.candidates}
-    assert offered >= {"#a > section:nth-child(2)", "#b > section:nth-child(2)"}
+    assert offered >= {"#a > section:nth-of-type(2)", "#b > section:nth-of-type(2)"}
 
-    chosen = page.select("#b > section:nth-child(2)")
+    chosen = page.select("#b > section:nth-of-type(2)")
     (answer,) = follow(page, [learn(signature, sample_of(page, chosen, confirmed=True))])
     assert answer.node.mem_id == chosen.mem_id
 

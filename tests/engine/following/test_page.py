@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from pagequilt.engine.page import Page, SelectorError
+from pagequilt.engine.page import Page, SelectorError, decode
 
 TAGS = ["div", "p", "td", "x-y", "o:p", "a.b", "é", "svg", "foreignObject", "html", "body", "table"]
 IDS = ["a", "A", "b", "1", "a b", "", "-", "é", "a:b", 'q"']
@@ -44,10 +44,17 @@ def test_selectors_are_readable():
     page = Page("<main><p>a</p><p>b</p></main><div id=side><ul><li>c</li></ul></div>")
     named = [page.selector_of(node) for node in page.dom.css("p, li")]
     assert named == [
-        "body > main > p:nth-child(1)",
-        "body > main > p:nth-child(2)",
+        "body > main > p:nth-of-type(1)",
+        "body > main > p:nth-of-type(2)",
         "#side > ul > li",
     ]
+
+
+def test_a_selector_fits_a_parse_that_kept_the_byte_order_mark():
+    body = "\ufeff<!doctype html><title>T</title><div>a</div><div>b</div>".encode()
+    page = Page(decode(body))
+    selector = page.selector_of(page.dom.css("div")[1])
+    assert [node.text() for node in LexborHTMLParser(body.decode()).css(selector)] == ["b"]
 
 
 @pytest.mark.parametrize(

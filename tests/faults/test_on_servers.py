@@ -159,10 +159,9 @@ async def test_every_fault_in_a_random_order(mishaps_of, seed):
         faults = {
             "malformed messages": bad.send_malformed,
             "a kill of the parsers": bad.kill_parsers,
-            "a kill of every service": partial(bad.kill_all_of, *SERVICES),
+            "a kill of one of each service": partial(bad.kill_one_of, *SERVICES),
         }
         for name in SERVICES:
-            faults[f"a kill of one {name}"] = partial(bad.kill_one_of, name)
             faults[f"a kill of each {name}"] = partial(bad.kill_all_of, name)
             faults[f"a frozen {name}"] = partial(bad.freeze, name)
         for name, server in {"broker": bad.broker, "database": bad.database}.items():

@@ -83,6 +83,8 @@ class World:
         self.added = []  # components that were acknowledged while things went wrong
         self.faults = []
         self.thaws = []  # the name of a frozen replica, and when it went on
+        # Where leases must be long because the store is slow, so must the time between checks.
+        self._beat = float(fleet.environment["PAGEQUILT_LEASE_SECONDS"])
         self._ending = asyncio.Event()
         self._tasks = []
 
@@ -99,7 +101,7 @@ class World:
         self.asked, self.scheduled = followings[:2], followings[2:]
         for following in self.scheduled:
             following.paper.restless = True
-            await self._check_every(following, 2)
+            await self._check_every(following, self._beat)
         activities = [self._crawl(), self._add_sources(), *map(self._edit, self.asked)]
         self._tasks = [asyncio.create_task(each) for each in activities]
         await self.goes_on()
@@ -193,7 +195,7 @@ class World:
                 f"/v1/sources/{source['id']}/components", {"selector": "#news"}
             )
             self.added.append(pin["id"])
-            await asyncio.sleep(3)
+            await asyncio.sleep(2 * self._beat)
 
 
 @asynccontextmanager

@@ -1,7 +1,6 @@
 """Many small sites on loopback that remember nothing, with a webhook receiver among them."""
 
 import socket
-from collections import Counter
 from contextlib import asynccontextmanager
 from functools import lru_cache
 from random import Random
@@ -43,8 +42,6 @@ class Newsstand:
     def __init__(self, ports):
         self._ports = ports
         self.edition = 0
-        self.is_restless = False  # then each page has a new edition for every request
-        self.requests = Counter()
         self.webhooks = 0
         self.webhook_url = f"http://127.0.0.1:{ports[0]}/hook"
 
@@ -52,10 +49,8 @@ class Newsstand:
         """Each port is a site of its own, with its own pace and robots.txt."""
         return f"http://127.0.0.1:{self._ports[number % len(self._ports)]}/pages/{number}.html"
 
-    async def page(self, request):
-        self.requests[request.path] += 1
-        edition = self.requests[request.path] if self.is_restless else self.edition
-        return web.Response(body=front_page(edition), content_type="text/html")
+    async def page(self, _):
+        return web.Response(body=front_page(self.edition), content_type="text/html")
 
     async def hook(self, _):
         self.webhooks += 1

@@ -11,7 +11,6 @@ from pagequilt.bus import Message
 from pagequilt.compression import pack
 from pagequilt.durations import DAY, HOUR
 from pagequilt.errors import FetchError, UnavailableError
-from pagequilt.ids import digest
 from pagequilt.messages import CheckRequested, Lane, ReadingRequested, SourceTouched
 from pagequilt.metrics import FETCHES
 from pagequilt.records.sources import Source
@@ -108,10 +107,9 @@ class Checker:
 
     async def _store_if_new(self, target: Target, page: Loaded) -> Snapshot | None:
         """Write what a new snapshot needs. It exists only once the target names it."""
-        content = digest(page.body)
         last = target.latest
         if last and (last.digest, last.content_type, last.url) == (
-            content,
+            page.digest,
             page.content_type,
             page.url,
         ):
@@ -125,7 +123,7 @@ class Checker:
             url=page.url,
             content_type=page.content_type,
             rendered=page.rendered,
-            digest=content,
+            digest=page.digest,
             size=len(page.body),
             # Named by the attempt, so a replica that lost its lease overwrites nothing.
             blob=f"snapshot/{target.id}/{target.started}",
@@ -219,6 +217,7 @@ def _wish_for(source: Source, target: Target, now: float) -> Wish:
         was_rendered=target.needs_browser,
         untried=target.untried,
         scripts=target.scripts if target.idle_trials < MOST_IDLE_TRIALS else "",
+        last_digest=last.digest if last else "",
         needs_its_data=bool(
             last and last.rendered and not target.had_outage and target.failures < MOST_OUTAGES
         ),

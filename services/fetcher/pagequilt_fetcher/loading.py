@@ -2,6 +2,7 @@
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
+from functools import cached_property
 from http import HTTPStatus
 
 from pagequilt.engine.page import decode
@@ -38,6 +39,7 @@ class Wish:
     was_rendered: bool = False  # then a comparison that fails must not fall back on plain HTTP
     untried: Untried | None = None  # the last comparison holds only for as long as this does
     scripts: str = ""  # or, if given, for as long as the page has these scripts
+    last_digest: str = ""  # the same bytes again raise no new doubt
     needs_its_data: bool = False  # a render fails if a script's request to the site does
     urgency: Urgency = Urgency.REFRESH
 
@@ -55,6 +57,10 @@ class Loaded:
     scripts: str = ""
     trial_failed: bool = False
     had_outage: bool = False
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.body)
 
 
 class Loader:
@@ -75,9 +81,12 @@ class Loader:
         reply = await self._get(wish)
         if reply.status == HTTPStatus.NOT_MODIFIED and wish.validators:
             return None
+        plain = _as_plain(reply)
+        if plain.digest == wish.last_digest:
+            return plain
         if wish.untried == "no_scripts" or (wish.scripts and wish.scripts != _scripts_of(reply)):
             return await self._the_better(wish, reply)
-        return _as_plain(reply)
+        return plain
 
     async def _the_better(self, wish: Wish, reply: Reply) -> Loaded:
         plain = _as_plain(reply)

@@ -263,6 +263,18 @@ def test_only_a_change_is_worth_a_sample():
     assert follow(Page(NEW_TOP + SPORT), signatures, learning=False)[0].sample is None
 
 
+def test_a_small_edit_to_a_large_block_is_seldom_worth_a_sample():
+    def edition(number):
+        entries = "".join(f"<li>Berth {n}b holds vessel {n}v</li>" for n in range(60))
+        return Page(f"<section><h2>Harbour</h2><ul>{entries}</ul>Tide {number}m</section>{SPORT}")
+
+    signatures = train([edition(0)], ["section:first-child"])
+    for number in range(1, 50):
+        (answer,), signatures = advance(edition(number), signatures)
+        assert isinstance(answer, Found)
+    assert signatures[0].samples < 12
+
+
 def test_an_unchanged_structure_is_verified_without_reading_the_whole_page():
     page = Page(NEW_TOP + NEW_SPORT)
     (answer,) = follow(page, train([Page(TOP + SPORT)], ["section:first-child"]), learning=False)

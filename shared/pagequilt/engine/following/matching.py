@@ -13,10 +13,11 @@ from pagequilt.engine.following.learning import sample_of
 from pagequilt.engine.following.network import Network, fitted_network
 from pagequilt.engine.following.reasons import CHANGED, SAME, reason_for
 from pagequilt.engine.following.shortcut import gist_of, recognised, route_to
-from pagequilt.engine.following.signature import Sample, Signature
+from pagequilt.engine.following.signature import Sample, Signature, recall
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.following.survey import PHRASE_LENGTH, digest, phrase_of
 from pagequilt.engine.page import Page
+from pagequilt.engine.vectors import words
 
 # Showing the wrong block is worse than showing yesterday's right one.
 MIN_CONFIDENCE = 0.7
@@ -25,8 +26,10 @@ MIN_CONFIDENCE_TO_SUGGEST = 0.02
 MAX_SUGGESTIONS = 3
 RECOGNISED_CONFIDENCE = 0.99
 SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
-EAGER_SAMPLES = 5  # until there are this many, any change of text is learnt from
+EAGER_SAMPLES = 5  # until there are this many, any change of text but a small edit is learnt from
 LATER_SAMPLES = 16  # afterwards, one change in this many
+CURIOUS_SAMPLES = 3  # until there are this many, a small edit counts if it removes a known word
+SMALL_EDIT = 0.9  # one that leaves this share of the known words
 
 
 class Guess(NamedTuple):
@@ -190,9 +193,11 @@ def _teaches(signature: Signature, node: LexborNode) -> bool:
         return True
     if gist == latest.gist:
         return False
+    if gist.digest % LATER_SAMPLES == 0:
+        return True
     # Text that has never changed before tells which words can be relied on.
-    return (
-        signature.samples < EAGER_SAMPLES
-        or gist.digest % LATER_SAMPLES == 0
-        or signature.changes.get("text", 0.0) < CHANGED / 10
-    )
+    if signature.samples >= EAGER_SAMPLES and signature.changes.get("text", 0.0) >= CHANGED / 10:
+        return False
+    # A sample costs a survey of the whole page, which a small edit does not repay.
+    kept = recall(latest.clues.get("words", {}), set(words(node.text(separator=" "))))
+    return kept < (1 if signature.samples < CURIOUS_SAMPLES else SMALL_EDIT)

@@ -43,6 +43,7 @@ TOP = section("Top", "Bridge reopens after repairs", "Council backs new library"
 NEW_TOP = section("Top", "Storm closes the harbour", "Mayor opens flower show")
 SPORT = section("Sport", "Rovers win the cup", "Marathon record falls")
 NEW_SPORT = section("Sport", "Coach resigns after defeat", "Young swimmer takes gold")
+TOWNS = ("Oslo", "Porto", "Graz", "Turku", "Ghent")
 BANNER = "<section><h2>Subscribe</h2><p>Two months for the price of one</p></section>"
 
 
@@ -265,8 +266,9 @@ def test_only_a_change_is_worth_a_sample():
 
 def test_a_small_edit_to_a_large_block_is_seldom_worth_a_sample():
     def edition(number):
-        entries = "".join(f"<li>Berth {n}b holds vessel {n}v</li>" for n in range(60))
-        return Page(f"<section><h2>Harbour</h2><ul>{entries}</ul>Tide {number}m</section>{SPORT}")
+        entries = "".join(f"<li>Berth {n}b holds vessel {n}v</li>" for n in range(400))
+        tide = f"<p>{number}</p>"
+        return Page(f"<section><h2>Harbour</h2><ul>{entries}</ul>{tide}</section>{SPORT}")
 
     signatures = train([edition(0)], ["section:first-child"])
     for number in range(1, 50):
@@ -350,3 +352,21 @@ def test_any_element_can_be_learnt_stored_and_sought_in_any_page(before, after, 
     same = Page(before)
     (answer,) = follow(same, [signature])
     assert same.selector_of(answer.node) == page.selector_of(node)
+
+
+def test_a_box_that_keeps_its_heading_and_text_is_found_without_its_new_neighbour():
+    rows = "".join(f"<tr><td>{town}</td><td>{n}</td></tr>" for n, town in enumerate(TOWNS))
+    before = f"""{TOP}<aside>{SPORT}<section id=it><h2>Rainfall</h2><table>{rows}</table></section>
+        {BANNER}</aside>"""
+    after = f"""<div><div class=a><div class=b><h3>Rainfall</h3></div><div><table>{rows}</table>
+        </div></div><div class=a><h3>Contact</h3><p>Call us on any weekday</p></div></div>
+        <div><div class=a><h3>Sport</h3></div><div class=a><h3>Top</h3></div></div>"""
+    assert shown(before, "#it", after) == shown(before, "#it", before)
+
+
+def test_a_deleted_section_is_not_found_in_the_menu_that_still_names_it():
+    stories = (f"<a href=/travel/{n}>A week in {town}</a>" for n, town in enumerate(TOWNS))
+    entries = "".join(f"<li><a href=/{each}>{each}</a></li>" for each in ("Maps", "Deals", "Visas"))
+    menu = f"<nav><div><span>Travel</span><ul>{entries}</ul></div></nav>"
+    before = TOP + section("Travel", *stories, attributes="id=it") + SPORT
+    assert shown(before, "#it", f"{menu}<main><div class=new>Another page</div></main>") is None

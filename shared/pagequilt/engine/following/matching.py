@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -11,7 +10,13 @@ from pagequilt.engine.following.candidates import candidates_for
 from pagequilt.engine.following.evidence import weigh
 from pagequilt.engine.following.learning import sample_of
 from pagequilt.engine.following.network import Network, fitted_network
-from pagequilt.engine.following.reasons import CHANGED, SAME, reason_for
+from pagequilt.engine.following.reasons import CHANGED, reason_for
+from pagequilt.engine.following.review import (
+    MIN_CONFIDENCE,
+    MIN_CONFIDENCE_TO_LEARN,
+    Guess,
+    reviewed,
+)
 from pagequilt.engine.following.shortcut import gist_of, recognised, route_to
 from pagequilt.engine.following.signature import Sample, Signature, recall
 from pagequilt.engine.following.spot import Spot, spots_of
@@ -19,9 +24,6 @@ from pagequilt.engine.following.survey import PHRASE_LENGTH, digest, phrase_of
 from pagequilt.engine.page import Page
 from pagequilt.engine.vectors import words
 
-# Showing the wrong block is worse than showing yesterday's right one.
-MIN_CONFIDENCE = 0.7
-MIN_CONFIDENCE_TO_LEARN = 0.85
 MIN_CONFIDENCE_TO_SUGGEST = 0.02
 MAX_SUGGESTIONS = 3
 RECOGNISED_CONFIDENCE = 0.99
@@ -30,12 +32,6 @@ EAGER_SAMPLES = 5  # until there are this many, any change of text but a small e
 LATER_SAMPLES = 16  # afterwards, one change in this many
 CURIOUS_SAMPLES = 3  # until there are this many, a small edit counts if it removes a known word
 SMALL_EDIT = 0.9  # one that leaves this share of the known words
-
-
-class Guess(NamedTuple):
-    spot: Spot
-    confidence: float
-    recalls: dict[str, float]
 
 
 def follow(
@@ -94,11 +90,7 @@ def _locate(page: Page, signature: Signature, network: Network | None) -> Found 
         if page.digest == signature.latest.page:
             return Found(node, 1.0, "the page is unchanged")
         return Found(node, RECOGNISED_CONFIDENCE, f"same {label} and markup")
-    guesses = rank(page, signature, network or fitted_network())
-    if _is_contradicted(signature, guesses):
-        guesses[0] = guesses[0]._replace(confidence=guesses[0].confidence / 2)
-    elif _fills_its_slot(signature, guesses[0]):
-        guesses[0] = guesses[0]._replace(confidence=max(guesses[0].confidence, MIN_CONFIDENCE))
+    guesses = reviewed(signature, rank(page, signature, network or fitted_network()))
     candidates = [
         Candidate(_element(spot, signature.latest), round(sure, 3), reason_for(signature, recalls))
         for spot, sure, recalls in guesses[:MAX_SUGGESTIONS]
@@ -114,33 +106,6 @@ def _locate(page: Page, signature: Signature, network: Network | None) -> Found 
     else:
         reason = f"the closest block is not close enough: {best.reason}"
     return Missing(best.confidence, reason, tuple(candidates))
-
-
-def _is_contradicted(signature: Signature, guesses: list[Guess]) -> bool:
-    """Whether the likeliest value is plainly another's, however well it fills the old place."""
-    best, latest = guesses[0], signature.latest
-    if len(best.spot.runs) != 1:
-        return False
-    # Its row or card now has another name, while the others have kept theirs.
-    named = latest.measures.get("item named") and signature.changes.get("item", 0.0) < CHANGED
-    renamed = max(best.recalls["item"], best.recalls["owner"]) < CHANGED <= best.recalls["twins"]
-    # Its sentence is still there, in a look-alike beside it.
-    lasting = (
-        len(latest.clues.get("words", ())) > 5 and signature.changes.get("words", 0.0) < CHANGED
-    )
-    twins = (guess for guess in guesses[1:] if guess.spot.top in best.spot.twins)
-    moved = best.recalls["words"] < CHANGED and any(t.recalls["words"] >= SAME for t in twins)
-    return bool((named and renamed) or (lasting and moved))
-
-
-def _fills_its_slot(signature: Signature, best: Guess) -> bool:
-    """A block that has been seen to change wholly in one place needs no old text to be found."""
-    changes = signature.changes
-    is_slot = changes.get("opening", 0.0) >= SAME and "path" not in changes
-    frame = ("path", "marks", "shape", "parent marks", "previous marks", "next marks")
-    in_place = all(best.recalls[clue] >= SAME for clue in frame)
-    is_large = len(best.spot.runs) > 3 and best.spot.item is None
-    return is_slot and in_place and is_large and best.confidence >= MIN_CONFIDENCE / 2
 
 
 def rank(page: Page, signature: Signature, network: Network) -> list[Guess]:

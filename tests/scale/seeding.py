@@ -17,7 +17,7 @@ from tests.support.waiting import eventually
 
 DAY = 86_400
 EDITIONS = 6  # enough for a source to hold all the snapshots that retention keeps
-_BATCH = 100
+_BATCH = 5  # sources, few enough for a slow MongoDB to take in time
 
 
 @dataclass

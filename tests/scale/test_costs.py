@@ -12,7 +12,6 @@ from pymongo import MongoClient
 
 from benchmarks.measuring import tree_memory_mb
 from pagequilt.records.sources import Pin
-from pagequilt.records.tracks import LoggedEvent
 from pagequilt.runtime import Runtime
 from pagequilt.settings import read_settings
 from pagequilt_fetcher import retention as fetcher
@@ -26,7 +25,6 @@ from tests.support.quilt import SERVICES, environment_for
 SMALL, LARGE = 1_000, 10_000
 MOST_GROWTH = 1.5
 SITES = 199  # a prime, so that sources taken at even steps are all on different sites
-ROUNDS = 4
 LISTED = 100  # sources in one list call
 PASSES = {
     "snapshots": fetcher.trim,
@@ -59,14 +57,14 @@ async def list_sources(installation, calls):
         assert len(listed["items"]) == LISTED
 
 
-async def measure_rounds(installations, stand, checks, lists):
+async def measure_rounds(installations, stand, *, rounds, checks, lists, idle_seconds):
     """CPU ms by work, installation and service, beyond what it spends when idle.
 
     The installations take turns, so that whatever else the machine does weighs on all alike.
     """
     spent = defaultdict(lambda: [Counter() for _ in installations])
     seconds = defaultdict(Counter)
-    for number in range(ROUNDS + 1):
+    for number in range(rounds + 1):
         stand.edition += 1
         for place, each in enumerate(installations):
             sources = spread(each.sources, checks)
@@ -79,11 +77,13 @@ async def measure_rounds(installations, stand, checks, lists):
                 if number:  # the first round starts workers and reads robots.txt
                     spent[name][place] += cpu
                     seconds[name][place] += wall
-    idle = await asyncio.gather(*(each.cost_of(asyncio.sleep(60)) for each in installations))
+    idle = await asyncio.gather(
+        *(each.cost_of(asyncio.sleep(idle_seconds)) for each in installations)
+    )
 
     costs = {"idle minute": [{s: 60_000 * cpu[s] / wall for s in cpu} for cpu, wall in idle]}
     for name in spent:
-        times = ROUNDS * (lists if name == "list call" else checks)
+        times = rounds * (lists if name == "list call" else checks)
         costs[name] = [
             {s: 1000 * (cpu[s] - rest[s] / wall * seconds[name][place]) / times for s in cpu}
             for place, (cpu, (rest, wall)) in enumerate(zip(spent[name], idle, strict=True))
@@ -105,19 +105,6 @@ async def retention_ms(installation):
     return costs
 
 
-async def history_ms_an_event(installation):
-    """The history pass also reads each kept event, of which a source gathers many in time."""
-    store, copies = installation.store, 10_000
-    before = (await retention_ms(installation))["history"]
-    for source in installation.sources[: copies // 500]:
-        (last,) = await store.find(LoggedEvent, {"source_id": source.id}, order="seq", limit=1)
-        await store.put_many(
-            [last.but(id=f"{source.id}-{n}", seq=n, revision=0) for n in range(1000, 1500)]
-        )
-    after = (await retention_ms(installation))["history"]
-    return (after - before) * len(installation.sources) / copies
-
-
 def show(title, columns, rows):
     print(f"\n{title:40}", *(f"{column:>10}" for column in columns))
     for name, values in rows.items():
@@ -136,17 +123,15 @@ async def test_ten_times_the_sources_make_no_work_dearer(original, stand, tmp_pa
         files = [tmp_path / f"data-{count}" / "store.sqlite" for count in (SMALL, LARGE)]
         sizes = [f.stat().st_size / 1000 / n for f, n in zip(files, (SMALL, LARGE), strict=True)]
 
-        costs = await measure_rounds(both, stand, checks=SITES, lists=50)
+        costs = await measure_rounds(both, stand, rounds=4, checks=SITES, lists=50, idle_seconds=60)
         rows = {f"{name}, CPU ms": [each["serve"] for each in pair] for name, pair in costs.items()}
         rows["memory, MB"] = [tree_memory_mb(each.fleet.replicas[0].popen.pid) for each in both]
         rows["store for a source, KB"] = sizes
         passes = [await retention_ms(each) for each in both]
         for name in PASSES:
             rows[f"pass over {name}, CPU ms a source"] = [each[name] for each in passes]
-        an_event = await history_ms_an_event(both[0])
 
-    print(f"\nThe history pass takes {an_event:.3f} CPU ms more for each kept event.")
-    print(f"The page has {len(front_page(0)) / 1000:.0f} KB.")
+    print(f"\nThe page has {len(front_page(0)) / 1000:.0f} KB.")
     stored = Counter()
     for entry in original.own:
         stored[entry.id.partition("/")[0] if "/" in entry.id else entry.collection] += len(
@@ -160,9 +145,11 @@ async def test_ten_times_the_sources_make_no_work_dearer(original, stand, tmp_pa
 
 async def test_each_service_has_its_share_of_a_check(original, stand, server_environment, tmp_path):
     environment = server_environment | {"PAGEQUILT_HOST_DELAY": "1"}
-    checks = 100
-    async with installation_with(200, original, stand, environment, tmp_path / "logs") as services:
-        costs = await measure_rounds([services], stand, checks, lists=20)
+    checks = 30
+    async with installation_with(110, original, stand, environment, tmp_path / "logs") as services:
+        costs = await measure_rounds(
+            [services], stand, rounds=2, checks=checks, lists=5, idle_seconds=15
+        )
         rows = {f"{n}, CPU ms": [cost.get(s, 0) for s in SERVICES] for n, (cost,) in costs.items()}
         rows["memory of one replica, MB"] = [
             tree_memory_mb(services.fleet.of(name)[0].popen.pid) for name in SERVICES

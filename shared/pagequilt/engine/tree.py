@@ -1,6 +1,5 @@
 """The index tree: a snapshot reduced to its containers."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -38,19 +37,11 @@ class IndexNode:
             node = node.parent
         return "-".join(reversed(places))
 
-    def walk(self) -> "Iterator[IndexNode]":
-        """Itself and its descendants, in document order."""
-        waiting = [self]
-        while waiting:
-            node = waiting.pop()
-            yield node
-            waiting += reversed(node.children)
-
 
 class IndexTree:
     """Rooted at the body. Custom elements count as containers."""
 
-    def __init__(self, outline: Outline, containers: frozenset[str] = CONTAINERS) -> None:
+    def __init__(self, outline: Outline) -> None:
         self.outline = outline
         body = outline.body
         self.root = self._node(body, None)
@@ -58,7 +49,7 @@ class IndexTree:
         nearest = {body: self.root}
         for index in range(body + 1, outline.ends[body]):
             node, tag = nearest[outline.parents[index]], outline.tags[index]
-            if tag in containers or "-" in tag:
+            if tag in CONTAINERS or "-" in tag:
                 node = self._node(index, node)
                 self.nodes.append(node)
             elif tag == "img":

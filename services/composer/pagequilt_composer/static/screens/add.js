@@ -38,6 +38,6 @@ export default async function add({ query }) {
 async function sourceFor(url) {
   const [known] = (await api.get("/v1/sources", { url, limit: 1 })).items;
   if (!known) return api.post("/v1/sources", { url });
-  await api.post(`/v1/sources/${known.id}/refresh`);
+  if (!known.paused) await api.post(`/v1/sources/${known.id}/refresh`);
   return known;
 }

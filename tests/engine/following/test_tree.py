@@ -25,7 +25,7 @@ def test_the_index_tree_keeps_containers_and_names_them_by_path():
 
 def test_a_deep_page_needs_no_recursion():
     tree = IndexTree(Page("<div>" * 3000 + "deep").outline)
-    assert len(list(tree.root.walk())) == 3001
+    assert len(tree.nodes) == 3001
     assert tree.nodes[-1].text_length == 4
 
 

@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 
 import pytest
-from pymongo import MongoClient
 
 from benchmarks.measuring import tree_memory_mb
 from pagequilt.records.sources import Pin
@@ -155,18 +154,6 @@ async def test_each_service_has_its_share_of_a_check(original, stand, server_env
             tree_memory_mb(services.fleet.of(name)[0].popen.pid) for name in SERVICES
         ]
         show("two replicas of each", SERVICES, rows)
-
-        operations, kinds = {}, ("query", "insert", "update", "delete")
-        with MongoClient(environment["PAGEQUILT_MONGO_URL"]) as client:
-            database = client.get_default_database()
-            for name, changed in {"changed check": True, "unchanged check": False}.items():
-                stand.edition += changed
-                database.command("profile", 0)
-                database.drop_collection("system.profile")
-                database.create_collection("system.profile", capped=True, size=100 << 20)
-                database.command("profile", 2)
-                await services.check(spread(services.sources, checks), changed=changed)
-                database.command("profile", 0)
-                made = Counter(each["op"] for each in database.system.profile.find({}, ["op"]))
-                operations[name] = [made[kind] / checks for kind in kinds]
-        show("MongoDB operations", kinds, operations)
+    (changed,), (unchanged,) = costs["changed check"], costs["unchanged check"]
+    # Identical bytes stop at the fetcher.
+    assert unchanged.get("segmenter", 0) < changed["segmenter"] / 2

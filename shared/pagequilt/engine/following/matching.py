@@ -29,7 +29,7 @@ MAX_SUGGESTIONS = 3
 RECOGNISED_CONFIDENCE = 0.99
 SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
 EAGER_SAMPLES = 5  # until there are this many, any change of text but a small edit is learnt from
-LATER_SAMPLES = 16  # afterwards, one change in this many
+LATER_SAMPLES = 48  # afterwards, one change in this many
 CURIOUS_SAMPLES = 3  # until there are this many, a small edit counts if it removes a known word
 SMALL_EDIT = 0.9  # one that leaves this share of the known words
 

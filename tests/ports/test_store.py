@@ -71,6 +71,14 @@ async def test_a_record_comes_back_unchanged_after_reopening(open_store):
         assert await store.is_ready()
 
 
+async def test_a_long_list_of_records_comes_as_asked_and_up_to_date(store):
+    notes = await store.put_many([Note(id=f"n{number}") for number in range(100)])
+    notes[7] = await store.put(notes[7].but(body="edited"))
+    random.Random(1).shuffle(notes)
+    found = await store.get_many(Note, ["absent", *(note.id for note in notes), notes[0].id])
+    assert list(found.values()) == notes
+
+
 async def test_a_stale_write_or_delete_conflicts(store):
     first = await store.put(Note(id="a"))
     second = await store.put(first.but(body="new"))

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from itertools import starmap
 from math import inf
 from pathlib import Path
 from types import NoneType
@@ -20,6 +21,8 @@ from pagequilt.store.sqlite_table import Table, column
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, stored_at REAL, content BLOB)
 """
+# More at once are a list that is read through, and would push out what the checks are using.
+_MOST_RECALLED = 32
 
 
 class SqliteStore(Store):
@@ -32,18 +35,18 @@ class SqliteStore(Store):
 
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
         table, recall = await self._table(kind), self._file.recall()
-        return {id: record for id in ids if (record := self._one(table, recall, id))}
+        if len(ids) <= _MOST_RECALLED:
+            return {id: record for id in ids if (record := self._one(table, recall, id))}
+        rows = self._file.read(table.select_many, (json.dumps(list(ids)),))
+        return {record.id: record for record in starmap(table.record_of, rows)}
 
     async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
         table = await self._table(kind)
-        statement = (
-            f"SELECT t.id, revision FROM json_each(?) CROSS JOIN {table.name} t ON t.id = value"
-        )
         recall = self._file.recall()
         key = recall.query_key(table.name, *ids)
         if kept := recall.get(key):
             return dict(kept[0])
-        rows = self._file.read(statement, (json.dumps(list(ids)),))
+        rows = self._file.read(table.select_revisions, (json.dumps(list(ids)),))
         recall.keep(key, rows, sum(map(len, ids)))
         return dict(rows)
 

@@ -16,6 +16,9 @@ class Table(Generic[R]):
         self._fields = indexed_fields(kind)
         self.select = f"SELECT revision, body FROM {self.name}"
         self.select_one = f"{self.select} WHERE id = ?"
+        listed = f"FROM json_each(?) CROSS JOIN {self.name} t ON t.id = value"
+        self.select_many = f"SELECT revision, body {listed}"
+        self.select_revisions = f"SELECT t.id, revision {listed}"
         columns = ["body", *map(column, self._fields)]
         changes = "revision = revision + 1, " + ", ".join(
             f"{name} = ?{number}" for number, name in enumerate(columns, 2)

@@ -101,3 +101,12 @@ def test_a_crawl_that_cannot_work_says_why(command_line, site, options, variable
     assert (status, site.requests, command_line.states()) == (1, [], [])
     assert complaint in messages
     assert "Traceback" not in messages
+
+
+def test_a_crawl_fails_only_if_all_its_pages_do(command_line, site):
+    status, lines, _ = command_line.run(f"{site.origin}/gone", "--json", *STATIC)
+    assert (status, [line["status"] for line in lines]) == (1, [404])
+
+    site.publish(document("<a href=/gone>Gone</a>"))
+    status, lines, _ = command_line.run(site.url, "--json", *STATIC)
+    assert (status, [line["status"] for line in lines]) == (0, [200, 404])

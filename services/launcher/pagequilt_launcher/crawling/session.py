@@ -152,7 +152,7 @@ class _Session:
             await write_file(kind, path, archive, view)
             self._terminal.say(f"Wrote {path}.")
         self.is_worth_resuming = False
-        return 0
+        return 1 if view.pages and view.failed == view.pages else 0
 
     async def _start_or_resume(self, runtime: Runtime, fresh: bool) -> Crawl:
         if self._search:

@@ -2,7 +2,8 @@
 
 from pagequilt.errors import FetchError
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
+XHTML = "application/xhtml+xml"
+_HTML_TYPES = ("text/html", XHTML)
 _NAMES = {"application/pdf": "a PDF", "application/json": "JSON", "text/plain": "plain text"}
 
 

@@ -45,6 +45,17 @@ async def test_page_is_read_as_a_browser_reads_it(quilt, site, body, selector, t
     assert (again["state"], again["text"]) == ("current", text)
 
 
+async def test_self_closed_tags_of_xhtml_hold_nothing(quilt, site):
+    page = (
+        '<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><head><title/>'
+        '<script src="a.js" /></head><body><div id="a"><div hidden="hidden"/>One<br/>two</div>'
+        "<p>Outside</p></body></html>"
+    )
+    site.publish(page, content_type="application/xhtml+xml")
+    component = await quilt.pin(await quilt.add_source(site.url), "#a")
+    assert await quilt.text_of(component) == "One\ntwo"
+
+
 async def test_unreachable_host_is_named(quilt):
     source = await quilt.source(await quilt.add_source(f"http://127.0.0.1:{free_port()}/"))
     assert source["state"] == "failing"

@@ -1,5 +1,6 @@
 """A parsed snapshot, and the selectors that name its elements."""
 
+import re
 from functools import cached_property
 from zlib import crc32
 
@@ -10,7 +11,11 @@ from pagequilt.engine.outline import Outline
 from pagequilt.engine.selectors import Selectors, as_css
 from pagequilt.engine.shadow import SHADOW_MARK, SHADOW_ROOT, flatten_shadow_roots
 from pagequilt.errors import InputError
+from pagequilt.media import XHTML, media_type
 from pagequilt.urls import resolve
+
+# An end tag is ignored after any void element but <br>, where it makes another.
+_SELF_CLOSED = re.compile(r"<(?!br\b)([A-Za-z][\w:.-]*+)([^<>]*)/>")
 
 
 class SelectorError(InputError):
@@ -18,7 +23,10 @@ class SelectorError(InputError):
 
 
 def decode(body: bytes, content_type: str | None = None) -> str:
-    return html_to_unicode(content_type, body)[1]
+    """The page as HTML. There, XHTML's `<script/>` would swallow all that follows it."""
+    text = html_to_unicode(content_type, body)[1]
+    is_xhtml = media_type(content_type or "") == XHTML
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", text) if is_xhtml else text
 
 
 def _parse(html: str) -> LexborHTMLParser:

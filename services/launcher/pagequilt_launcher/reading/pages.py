@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from pagequilt.engine.page import Page, decode
 from pagequilt.errors import InputError, PagequiltError
-from pagequilt.media import require_html
+from pagequilt.media import XHTML, require_html
 from pagequilt.urls import read_typed_url
 from pagequilt.worker_main import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
 from pagequilt_launcher.reading.worker import ForkedWorker
@@ -136,7 +136,7 @@ def _read_file(name: str, url: str, max_bytes: int) -> RawPage:
     if path.suffix.lower() in (".mht", ".mhtml"):
         return _from_archive(body, url)
     require_html(_media_type(path, body), body)
-    return RawPage(body, "text/html", url)
+    return RawPage(body, XHTML if path.suffix.lower() == ".xhtml" else "text/html", url)
 
 
 def _media_type(path: Path, body: bytes) -> str:

@@ -17,9 +17,11 @@ from benchmarks.rows import Row, Side, require
 from pagequilt.engine.following import advance, follow, train
 from pagequilt.engine.following.network import fitted_network
 from pagequilt.engine.page import Page
+from pagequilt.worker_main import collect_seldom
 
 
 def compare_following(corpus: Path) -> list[Row]:
+    collect_seldom()  # as in the workers, where every page is read
     sites = [replace(site, blocks=site.blocks[:1]) for site in histories_in(corpus / "tracking")]
     ours = [result for site in sites for result in by_default(site, fitted_network())]
     with peer_python("scrapling") as python:

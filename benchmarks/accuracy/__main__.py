@@ -15,6 +15,7 @@ from benchmarks.accuracy.descent import fit_network, tabulate
 from benchmarks.accuracy.examples import all_examples
 from benchmarks.peers import peer_python, version_of
 from pagequilt.engine.following.network import Network
+from pagequilt.worker_main import collect_seldom
 
 FOLDS = 5
 
@@ -39,6 +40,7 @@ def main() -> None:
     if not (arguments.corpus / "tracking" / "cases.jsonl").exists():
         parser.error(f"{arguments.corpus} has no tracking/cases.jsonl")
 
+    collect_seldom()  # as in the workers, where every page is read
     sites = histories_in(arguments.corpus / "tracking")
     networks = held_out_networks(arguments.corpus, sites)
     default = [r for site in sites for r in tracking.by_default(site, networks[site.name])]

@@ -63,6 +63,11 @@ def _answer(request: bytes, seconds: float, memory_mb: int) -> tuple[bool, Any]:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
+def collect_seldom() -> None:
+    """Jobs build many small objects at once, and collecting meanwhile finds nothing."""
+    gc.set_threshold(50_000)
+
+
 def _free_garbage() -> None:
     """A cycle can hold a whole parsed page, which would count against the next page's cap."""
     while gc.collect():
@@ -76,8 +81,7 @@ def serve(seconds: float, memory_mb: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    # Jobs build many small objects at once, and collecting meanwhile finds nothing.
-    gc.set_threshold(50_000)
+    collect_seldom()
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     while len(header := requests.read(HEADER.size)) == HEADER.size:

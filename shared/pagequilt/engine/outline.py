@@ -24,13 +24,14 @@ class Outline:
         text_starts, text_ends = [0], [0]
         texts: list[str] = []
         owners: list[int] = []
+        names: dict[int, str] = {}  # one string for each tag, which is hashed once
         parent, node, count, runs = 0, root.first_child, 1, 0
         while parent >= 0:
             if node is None:
                 ends[parent], text_ends[parent] = count, runs
                 node, parent = nodes[parent].next, parents[parent]
             elif node.is_element_node:
-                tag = node.tag or ""
+                tag = names.get(node.tag_id) or names.setdefault(node.tag_id, node.tag or "")
                 nodes.append(node)
                 tags.append(tag)
                 parents.append(parent)

@@ -4,13 +4,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
-from itertools import islice
+from itertools import chain, islice
 from math import expm1, log1p
 
 from pagequilt.engine.following.signature import Signature, Tokens
 from pagequilt.engine.following.spot import Spot, Spots
 
 MAX_CANDIDATES = 10  # more gained under 0.3%
+MIN_VOTES = 0.2  # of the leader's; a spot with fewer is neither the block nor a rival to it
 MAX_PLACES = 8  # a token found more often than this points nowhere
 MAX_TITLE_PLACES = 24  # but a section's name is often in menus and teasers too
 MAX_CLIMB = 10  # spots above a clue that may be the block
@@ -32,6 +33,8 @@ class _Search:
         self.spots, self.survey, self.outline = spots, spots.survey, spots.survey.outline
         self.latest, self.anchor = signature.latest, signature.anchor
         self.runs = self.latest.measures["runs"]
+        self.most_runs = 25 * expm1(self.runs) + 10
+        self.climbed: dict[int, list[Spot]] = {}
         self.votes: defaultdict[Spot, float] = defaultdict(float)
 
     def clue(self, name: str) -> Tokens:
@@ -41,15 +44,15 @@ class _Search:
         """1 for a spot of the block's size, less for any other."""
         return 1 / (1 + abs(log1p(len(spot.runs)) - self.runs))
 
-    def climb(self, index: int) -> Iterator[Spot]:
+    def climb(self, index: int) -> list[Spot]:
         """The spots around an element, until they are far too large."""
-        spot: Spot | None = self.spots.at(index)
-        limit = 25 * expm1(self.runs) + 10
-        for _ in range(MAX_CLIMB):
-            if spot is None or len(spot.runs) > limit:
-                return
-            yield spot
-            spot = spot.parent
+        if index not in self.climbed:
+            around = self.climbed[index] = []
+            spot: Spot | None = self.spots.at(index)
+            while spot and len(spot.runs) <= self.most_runs and len(around) < MAX_CLIMB:
+                around.append(spot)
+                spot = spot.parent
+        return self.climbed[index]
 
     def vote(self, scores: dict[Spot, float], count: int, weight: float) -> None:
         ranked = nlargest(count, scores, key=lambda spot: scores[spot] * self.fit(spot))
@@ -60,8 +63,9 @@ class _Search:
         """How much of the tokens, given as strength and places, each spot holds."""
         scores: defaultdict[Spot, float] = defaultdict(float)
         for strength, places in islice((t for t in tokens if 0 < len(t[1]) <= MAX_PLACES), 20):
-            for spot in dict.fromkeys(spot for index in places for spot in self.climb(index)):
-                scores[spot] += strength * strength / len(places) ** 0.5
+            share = strength * strength / len(places) ** 0.5
+            for spot in dict.fromkeys(chain.from_iterable(map(self.climb, places))):
+                scores[spot] += share
         return scores
 
     def phrase_places(self, name: str) -> Iterator[tuple[float, list[int]]]:
@@ -134,7 +138,7 @@ class _Search:
                 self.vote({spot: 1.0 for spot in beside if spot}, 1, 0.8)
         for run in self.landmarks("owner", "item"):
             self.vote_for_look_alikes(outline.text_owners[run], 1.0)
-            for spot in islice(self.climb(outline.text_owners[run]), 3):
+            for spot in self.climb(outline.text_owners[run])[:3]:
                 self.vote_for_place_in(spot)
 
     def by_route(self) -> None:
@@ -178,4 +182,5 @@ class _Search:
         return places[at - count : at + count]
 
     def best(self) -> list[Spot]:
-        return nlargest(MAX_CANDIDATES, self.votes, key=self.votes.__getitem__)
+        ranked = nlargest(MAX_CANDIDATES, self.votes, key=self.votes.__getitem__)
+        return [spot for spot in ranked if self.votes[spot] >= MIN_VOTES * self.votes[ranked[0]]]

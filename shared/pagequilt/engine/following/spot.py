@@ -1,8 +1,9 @@
 """A place on a page that could be a block, and what can be said about it."""
 
 from bisect import bisect_left
-from functools import cached_property
 from weakref import WeakKeyDictionary, finalize
+
+from propcache import cached_property  # functools takes a lock each time, and spots are many
 
 from pagequilt.engine.following.survey import Survey
 from pagequilt.engine.page import Page

@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress
+from operator import not_
 from zlib import crc32
 
 from pagequilt.engine.outline import HEADINGS, Outline
@@ -50,11 +51,12 @@ def digest(token: str) -> int:
 
 
 def _places(tokens: Iterable[tuple[int, str | None]]) -> Places:
-    places = defaultdict(list)
+    places: defaultdict[str, list[int]] = defaultdict(list)
     for place, token in tokens:
         if token:
             places[token].append(place)
-    return dict(places)
+    places.default_factory = None
+    return places
 
 
 class Survey:
@@ -66,7 +68,7 @@ class Survey:
         self.runs_of = _places(enumerate(self.phrases))
         self._class_names = [attributes.get("class") for attributes in outline.attributes]
         self._with_classes = _places(enumerate(self._class_names))
-        split = {names: tuple(f".{n}" for n in names.split()) for names in self._with_classes}
+        split = {names: tuple([f".{n}" for n in names.split()]) for names in self._with_classes}
         self._split_classes = split
         self.classes = [split[names] if names else () for names in self._class_names]
         self._with_attribute: dict[str, Places] = {}
@@ -143,13 +145,16 @@ class Survey:
         return len(self.runs_of.get(phrase, ()))
 
     def mark_count(self, mark: str) -> int:
+        if lists := self.class_lists.get(mark):
+            return sum([len(self._with_classes[names]) for names in lists])
         return len(self.marked(mark))
 
     @cached_property
     def _attributed(self) -> list[tuple[int, dict[str, str | None]]]:
-        """The elements that have an attribute other than `class`."""
-        numbered = enumerate(self.outline.attributes)
-        return [(index, named) for index, named in numbered if len(named) > ("class" in named)]
+        """The elements that have an attribute which could be a mark."""
+        attributes = self.outline.attributes
+        plain = map(_LOOKS_ONLY.issuperset, attributes)
+        return list(compress(enumerate(attributes), map(not_, plain)))
 
     @cached_property
     def class_lists(self) -> dict[str, list[str]]:
@@ -172,8 +177,7 @@ class Survey:
     def links(self) -> dict[int, str]:
         """Each link's target without its scheme, by element."""
         attributes = self.outline.attributes
-        targets = ((index, attributes[index].get("href")) for index in self.outline.tagged("a"))
-        return {index: href for index, href in targets if href}
+        return {a: href for a in self.outline.tagged("a") if (href := attributes[a].get("href"))}
 
     @cached_property
     def linking_to(self) -> Places:

@@ -284,6 +284,19 @@ def test_an_unchanged_structure_is_verified_without_reading_the_whole_page():
     assert "outline" not in vars(page)
 
 
+def test_an_edited_paragraph_in_its_place_is_known_by_its_own_words_and_not_by_shared_ones():
+    terms = "Tickets cannot be refunded, and latecomers wait until the interval."
+    one = f"<p>Cellist plays Bach suites by candlelight on Friday. {terms}"
+    other = f"<p>Puppeteers bring giant dragons to life for children. {terms}"
+    signatures = train([Page(one + other)], ["p:first-child"])
+
+    page = Page(one.replace("Cellist", "Young cellist") + other)
+    (answer,) = follow(page, signatures, learning=False)
+    assert "outline" not in vars(page)
+    assert text_of(page, answer).startswith("Young cellist")
+    assert shown(one + other, "p:first-child", other + one).startswith("Cellist")
+
+
 def test_the_reason_says_what_stayed_and_what_changed():
     stories = "Bridge reopens after repairs", "Council backs new library"
     before, after = (section("Top", *stories, attributes=f"class={name}") for name in ("box", "x9"))

@@ -17,16 +17,14 @@ from pagequilt.engine.following.review import (
     Guess,
     reviewed,
 )
-from pagequilt.engine.following.shortcut import gist_of, recognised, route_to
+from pagequilt.engine.following.shortcut import gist_of, opening_words, recognised, route_to
 from pagequilt.engine.following.signature import Sample, Signature, recall
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.following.survey import PHRASE_LENGTH, digest, phrase_of
 from pagequilt.engine.page import Page
-from pagequilt.engine.vectors import words
 
 MIN_CONFIDENCE_TO_SUGGEST = 0.02
 MAX_SUGGESTIONS = 3
-RECOGNISED_CONFIDENCE = 0.99
 SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
 EAGER_SAMPLES = 5  # until there are this many, any change of text but a small edit is learnt from
 LATER_SAMPLES = 48  # afterwards, one change in this many
@@ -85,11 +83,8 @@ def _knew_as_other(sample: Sample, other: Sample) -> bool:
 
 
 def _locate(page: Page, signature: Signature, network: Network | None) -> Found | Missing:
-    if (node := recognised(page, signature)) is not None:
-        label = "heading" if signature.latest.measures.get("titled") else "label"
-        if page.digest == signature.latest.page:
-            return Found(node, 1.0, "the page is unchanged")
-        return Found(node, RECOGNISED_CONFIDENCE, f"same {label} and markup")
+    if found := recognised(page, signature):
+        return found
     guesses = reviewed(signature, rank(page, signature, network or fitted_network()))
     candidates = [
         Candidate(_element(spot, signature.latest), round(sure, 3), reason_for(signature, recalls))
@@ -164,5 +159,5 @@ def _teaches(signature: Signature, node: LexborNode) -> bool:
     if signature.samples >= EAGER_SAMPLES and signature.changes.get("text", 0.0) >= CHANGED / 10:
         return False
     # A sample costs a survey of the whole page, which a small edit does not repay.
-    kept = recall(latest.clues.get("words", {}), set(words(node.text(separator=" "))))
+    kept = recall(latest.clues.get("words", {}), opening_words(node))
     return kept < (1 if signature.samples < CURIOUS_SAMPLES else SMALL_EDIT)

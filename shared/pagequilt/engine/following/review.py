@@ -6,14 +6,13 @@ from typing import NamedTuple
 from pagequilt.engine.following.clues import clues_of
 from pagequilt.engine.following.measures import measures_of
 from pagequilt.engine.following.reasons import CHANGED, SAME
-from pagequilt.engine.following.signature import Signature
+from pagequilt.engine.following.signature import RARE, Signature
 from pagequilt.engine.following.spot import Spot
 
 # Showing the wrong block is worse than showing yesterday's right one.
 MIN_CONFIDENCE = 0.7
 MIN_CONFIDENCE_TO_LEARN = 0.85
 UNLIKELY = 0.1  # no rule raises a guess from below this
-RARE = 0.95  # the strength of a token that was only ever seen once on the page
 SAME_SIZE = log(1.25)  # sizes are kept as logarithms
 
 

@@ -2,17 +2,23 @@
 
 A route that still resolves proves nothing, since look-alikes swap and replace each other. So the
 search starts from the phrases that told the block from its rivals: each must be there once, in
-the same markup, and lead to the same element.
+the same markup, and lead to the same element. Failing that, the element at the end of the old route
+must still hold the words that nothing else on the page had.
 """
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.following.clues import clues_of
-from pagequilt.engine.following.signature import Gist, Signature, Step, Witness
+from pagequilt.engine.following.answers import Found
+from pagequilt.engine.following.clues import MAX_CHARACTERS, clues_of
+from pagequilt.engine.following.signature import RARE, Gist, Signature, Step, Witness
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import digest, is_wordy, phrase_of
 from pagequilt.engine.page import Page
+from pagequilt.engine.vectors import words
 
+RECOGNISED_CONFIDENCE = 0.99
+MIN_OWN_WORDS = 6
+OWN_WORDS_KEPT = 0.8
 MAX_GROWTH = 2  # of the text's length, either way
 MAX_REPEATS = 30  # of a witness in other markup, such as menus
 
@@ -59,21 +65,43 @@ def witnesses_of(spot: Spot, route: list[Step]) -> list[Witness]:
     return witnesses
 
 
-def recognised(page: Page, signature: Signature) -> LexborNode | None:
+def opening_words(node: LexborNode) -> set[str]:
+    """More than a sample reads of a block, so that what was pushed down is still seen."""
+    return set(words(node.text(separator=" ", strip=True)[: 4 * MAX_CHARACTERS]))
+
+
+def recognised(page: Page, signature: Signature) -> Found | None:
     """The block, if there can be no doubt about it."""
     latest, root = signature.latest, page.dom.root
     assert root is not None
     if latest.page == page.digest:
-        return _walk(root, latest.route)
+        node = _walk(root, latest.route)
+        return None if node is None else Found(node, 1.0, "the page is unchanged")
+    label = "heading" if latest.measures.get("titled") else "label"
+    for kept, find in ((label, _by_witnesses), ("text", _by_own_words)):
+        if (node := find(root, signature)) is not None:
+            lengths = gist_of(node).length, latest.gist.length
+            if max(lengths) <= MAX_GROWTH * min(lengths):
+                return Found(node, RECOGNISED_CONFIDENCE, f"same {kept} and markup")
+    return None
+
+
+def _by_own_words(root: LexborNode, signature: Signature) -> LexborNode | None:
+    latest = signature.latest
+    own = {word for word, strength in latest.clues.get("words", {}).items() if strength >= RARE}
+    if len(own) < MIN_OWN_WORDS or (node := _walk(root, latest.route)) is None:
+        return None
+    return node if len(own & opening_words(node)) >= OWN_WORDS_KEPT * len(own) else None
+
+
+def _by_witnesses(root: LexborNode, signature: Signature) -> LexborNode | None:
+    latest = signature.latest
     # A phrase that has been seen to change may have moved on, as a headline does down a list.
     lasting = [each for each in latest.witnesses if signature.changes.get(each.clue, 0.0) < 0.1]
     nodes = [_named_by(witness, root, latest.route) for witness in lasting]
     if not nodes or (node := nodes[0]) is None:
         return None
-    if any(other is None or other.mem_id != node.mem_id for other in nodes):
-        return None
-    lengths = gist_of(node).length, latest.gist.length
-    return node if max(lengths) <= MAX_GROWTH * min(lengths) else None
+    return node if all(other and other.mem_id == node.mem_id for other in nodes) else None
 
 
 def _named_by(witness: Witness, root: LexborNode, route: list[Step]) -> LexborNode | None:

@@ -40,6 +40,7 @@ class Selectors:
     def __init__(self, dom: LexborHTMLParser) -> None:
         self._dom = dom
         self._steps: dict[int, str] = {}
+        self._names: dict[int, str] = {}  # the picker names every element, each after its parent
 
     def matching(self, css: str) -> list[LexborNode]:
         # Lexbor counts the siblings anew for each one, so plain paths are walked here instead.
@@ -54,15 +55,18 @@ class Selectors:
 
     def naming(self, node: LexborNode) -> str:
         """A path of child steps from the nearest unique id, or else from the body."""
-        steps = []
+        steps, named = [], node.mem_id
         while (start := self._start_at(node)) is None and node.parent is not None:
             if node.mem_id not in self._steps:
                 self._name_children(node.parent)
             steps.append(self._steps[node.mem_id])
             node = node.parent
-        return " > ".join([start or ":root", *reversed(steps)])
+        self._names[named] = " > ".join([start or ":root", *reversed(steps)])
+        return self._names[named]
 
     def _start_at(self, node: LexborNode) -> str | None:
+        if known := self._names.get(node.mem_id):
+            return known
         if node.parent is None or node.parent.is_document_node:
             return ":root"
         if node.tag == "body":

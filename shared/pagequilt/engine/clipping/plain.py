@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Container
+from functools import cache
 from itertools import count
+from typing import NamedTuple
 
 from selectolax.lexbor import SelectolaxError
 
@@ -14,7 +16,6 @@ from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.engine.page import Page
 
 # These read only what the writer wrote, where < and " occur nowhere but in tags.
-_TAG = re.compile(r"<(/?)([\w-]+)([^>]*)>")
 _OPENING_TAG = re.compile(r"<[\w-]+")
 _ATTRIBUTE = re.compile(r' ([\w:-]+)(?:="[^"]*")?')
 _HIDDEN = re.compile(rf' hidden="| style="[^"]*{HIDING_STYLE.pattern}', re.I)
@@ -35,32 +36,49 @@ _DISPLAY = re.compile(r"(?<![\w-])(display|visibility):([\w-]+)[^;!]*(!important
 _UNCOUNTED = re.compile(r":where\((?:[^()]|\([^()]*\))*\)|:(?:not|is|has)(?=\()|(?<=\[)[^\]]*")
 
 
+class _Tag(NamedTuple):
+    html: str
+    nesting: int  # 1 if it opens an element, -1 if it closes one, 0 if it is one alone
+    is_hidden: bool
+
+
 def plain_html(markup: Markup, hidden: Container[int] = ()) -> str:
     """Structure, text, links and images, without the elements that are numbered in `hidden`."""
     drawings = _DRAWINGS.search(markup.after)
     html = markup.html + (f'<svg width="0" height="0">{drawings[1]}</svg>' if drawings else "")
-    parts, numbers = [], count()
-    at = skipping = 0
-    for found in _TAG.finditer(html):
-        closing, tag, attributes = found.groups()
+    read = cache(_plain_tag)  # a long table is a few tags, many times over
+    first, *rest = html.split("<")
+    parts, number, skipping = [first], -1, 0
+    for piece in rest:
+        written, _, text = piece.partition(">")
+        tag = read(written)
+        number += tag.nesting >= 0
+        if skipping or tag.is_hidden or (number in hidden and tag.nesting >= 0):
+            skipping += tag.nesting
+        else:
+            parts.append(tag.html)
         if not skipping:
-            parts.append(html[at : found.start()])
-        at = found.end()
-        is_hidden = not closing and (next(numbers) in hidden or _HIDDEN.search(attributes))
-        is_drawing = tag in allowed.SVG_TAGS
-        if skipping or tag == "template" or is_hidden:
-            skipping += -1 if closing else tag not in allowed.VOID_TAGS
-            continue
-        kept = _KEPT_IN_DRAWINGS if is_drawing else _KEPT
-        attributes = "".join(
-            each[0]
-            for each in _ATTRIBUTE.finditer(attributes)
-            if each[1] in kept and (tag, each[1]) != ("svg", "transform")
-        )
-        # A custom element could be one that the holding page gives a script.
-        tag = _NEUTRAL_TAGS.get(tag) or ("span" if "-" in tag else tag)
-        parts.append(f"<{closing}{tag}{_prefixed(attributes) if is_drawing else attributes}>")
+            parts.append(text)
     return "".join(parts)
+
+
+def _plain_tag(written: str) -> _Tag:
+    name, space, attributes = written.partition(" ")
+    attributes = space + attributes
+    closing, tag = "/" * name.startswith("/"), name.removeprefix("/")
+    nesting = -1 if closing else int(tag not in allowed.VOID_TAGS)
+    is_hidden = not closing and (tag == "template" or bool(_HIDDEN.search(attributes)))
+    is_drawing = tag in allowed.SVG_TAGS
+    kept = _KEPT_IN_DRAWINGS if is_drawing else _KEPT
+    attributes = "".join(
+        each[0]
+        for each in _ATTRIBUTE.finditer(attributes)
+        if each[1] in kept and (tag, each[1]) != ("svg", "transform")
+    )
+    # A custom element could be one that the holding page gives a script.
+    tag = _NEUTRAL_TAGS.get(tag) or ("span" if "-" in tag else tag)
+    html = f"<{closing}{tag}{_prefixed(attributes) if is_drawing else attributes}>"
+    return _Tag(html, nesting, is_hidden)
 
 
 def hidden_by(css: str, markup: Markup) -> set[int]:

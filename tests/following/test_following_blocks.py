@@ -145,3 +145,25 @@ async def test_title_taken_from_the_content_does_not_outlive_it(quilt, site):
     site.publish(document("<p id=cases>12 active cases</p>" + SPORT))
     await quilt.refresh(source)
     assert (await quilt.component(cases))["title"] == "12 active cases"
+
+
+async def test_block_with_the_same_markup_is_read_again_only_if_its_setting_changed(quilt, site):
+    block = (
+        "<div id=a><h2>Seats</h2><p>Stalls are on sale</p><p class=full>Circle is full</p></div>"
+    )
+    style = "<style>.early .full { display: none }</style>"
+    source = await quilt.add_source(site.publish(document(f"{style}<main>{block}</main>")))
+    seats = await quilt.pin(source, "#a")
+
+    async def after(body):
+        site.publish(document(body))
+        await quilt.refresh(source)
+        return await quilt.component(seats)
+
+    first = await quilt.component(seats)
+    moved = await after(f"{style}<main>{BANNER}{block}</main>")
+    assert (moved["clip"], moved["state"]) == (first["clip"], "current")
+    assert moved["seen_at"] > first["seen_at"]
+    assert "Circle" not in (await after(f"{style}<main class=early>{block}</main>"))["text"]
+    assert "Circle" in (await after(f"<main class=early>{block}</main>"))["text"]
+    assert await types_of_events(quilt, source) == ["updated", "updated"]

@@ -155,13 +155,15 @@ def _advanced(old: ComponentState, outcome: Seen | Lost, snapshot: Snapshot) -> 
     if isinstance(outcome, Lost):
         update |= {"state": "missing", "selector": None, "suggestions": outcome.suggestions}
     else:
+        clip = outcome.clip.name if outcome.clip else old.clip
         update |= {
             "state": "current",
             "selector": outcome.selector,
             "suggestions": [],
             "title": outcome.title or old.title,
-            "clip": outcome.clip.name,
-            "first_clip": old.first_clip or outcome.clip.name,
+            "clip": clip,
+            "origin": outcome.origin,
+            "first_clip": old.first_clip or clip,
             "seen_at": snapshot.fetched_at,
             "changed_at": snapshot.fetched_at if outcome.change or not old.clip else old.changed_at,
         }

@@ -1,13 +1,14 @@
 """Reading one snapshot for the sources that wait for it. Runs in a worker process."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 import msgspec
 from selectolax.lexbor import LexborNode
 
 from pagequilt.clips import PackedClip, make_clip, unpack_clip
+from pagequilt.engine.clipping import origin_of
 from pagequilt.engine.content import Change, compare, read_content
 from pagequilt.engine.following import Found, Missing, Sample, Signature, follow, sample_of
 from pagequilt.engine.obstacles import find_obstacle, is_still_loading
@@ -35,6 +36,7 @@ class Task:
     last_clip: str | None
     last_packed: bytes | None
     last_title: str
+    last_origin: str  # empty unless the last clip is on show
     imported: str | None = None  # a signature that stands in for `picked`
 
 
@@ -44,11 +46,12 @@ class Seen:
     confidence: float
     reason: str
     title: str | None  # None keeps the last, which is true for as long as the content is
-    clip: PackedClip
-    has_assets: bool
-    text: str
-    change: Change | None
+    clip: PackedClip | None  # None keeps the last, since the block's markup is as it was
+    origin: str
     sample: str | None
+    has_assets: bool = False
+    text: str = ""
+    change: Change | None = None
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,17 @@ def _recognised(page: Page, task: Task, imported: str) -> Seen | Lost:
 
 
 def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
+    seen = Seen(
+        selector=page.selector_of(found.node),
+        confidence=found.confidence,
+        reason=found.reason,
+        title=None,
+        clip=None,
+        origin=origin_of(page, found.node),
+        sample=_encoded(found.sample),
+    )
+    if seen.origin == task.last_origin and task.last_packed and not task.picked:
+        return seen
     clip, packed = make_clip(page, found.node)
     change, needs_title = None, bool(task.picked)
     if task.last_packed and packed.name != task.last_clip:
@@ -133,16 +147,13 @@ def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
         change = compare(last, clip.content)
         if change and not _opens_both(task.last_title, last.text, clip.content.text):
             needs_title = True
-    return Seen(
-        selector=page.selector_of(found.node),
-        confidence=found.confidence,
-        reason=found.reason,
+    return replace(
+        seen,
         title=title_of(page, found.node) if needs_title else None,
         clip=packed,
         has_assets=clip.markup.has_assets,
         text=clip.content.text[:MAX_EVENT_TEXT],
         change=change,
-        sample=_encoded(found.sample),
     )
 
 

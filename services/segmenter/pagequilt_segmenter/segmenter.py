@@ -121,7 +121,7 @@ class Segmenter:
             for id, outcome in reading.outcomes.items():
                 MATCH_CONFIDENCE.observe(outcome.confidence)
                 last = follower.state_of(follower.pins[id]).clip
-                if isinstance(outcome, Seen) and outcome.clip.name != last:
+                if isinstance(outcome, Seen) and outcome.clip and outcome.clip.name != last:
                     clips[clip_key(id, outcome.clip.name)] = outcome.clip.packed
         if clips:
             await self._store.put_blobs(clips)

@@ -24,6 +24,16 @@ async def tasks_for(store: Store, follower: Follower, number: int) -> list[Task]
         clip = state.clip
         packed = await store.get_blob(clip_key(pin.id, clip)) if clip else None
         tasks.append(
-            Task(pin.id, picked, pin.confirms, lessons, clip, packed, state.title, pin.signature)
+            Task(
+                component_id=pin.id,
+                picked=picked,
+                confirms=pin.confirms,
+                lessons=lessons,
+                last_clip=clip,
+                last_packed=packed,
+                last_title=state.title,
+                last_origin=state.origin if state.state == "current" else "",
+                imported=pin.signature,
+            )
         )
     return tasks

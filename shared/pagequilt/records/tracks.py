@@ -29,6 +29,7 @@ class ComponentState(BaseModel, frozen=True):
     clip: str | None  # names the last good clip; None if the pin never fitted a snapshot
     seen_at: float | None  # when that clip's snapshot was fetched
     changed_at: float | None  # when a reader would last have noticed a change
+    origin: str = ""  # a digest of what that clip was cut from
     first_clip: str | None = None  # where the history starts; events name the later clips
 
     pick: int = 0  # which of the pin's picks this state follows

@@ -16,6 +16,7 @@ from pagequilt.engine.clipping.surroundings import (
 from pagequilt.engine.clipping.vocabulary import ranges_in
 from pagequilt.engine.clipping.writer import Writer
 from pagequilt.engine.page import Page
+from pagequilt.ids import digest
 
 MAX_IMAGES = 300  # mirrored for one clip
 _INDIVISIBLE_TAGS = ("svg", "math", "select")
@@ -23,11 +24,8 @@ _INDIVISIBLE_TAGS = ("svg", "math", "select")
 
 def clip(page: Page, node: LexborNode) -> Markup:
     """The same element in the same surroundings always gives the same bytes."""
+    node = _indivisible(node)
     ancestors = ancestors_of(node)
-    for height in reversed(range(len(ancestors))):
-        if ancestors[height].tag in _INDIVISIBLE_TAGS:
-            node, ancestors = ancestors[height], ancestors[height + 1 :]
-            break
     writer = Writer(page.base_url)
     if node.tag in ("html", "body"):
         return _clip_body(page, writer)
@@ -44,6 +42,19 @@ def clip(page: Page, node: LexborNode) -> Markup:
     ending = "</body></html>"
     after = after.removesuffix(ending) + _drawings(page, writer) + ending
     return _markup(page, writer, html, before, after, wrappers)
+
+
+def origin_of(page: Page, node: LexborNode) -> str:
+    """A digest of the element and of what around it decides how it reads."""
+    around = [(each.tag, each.attributes) for each in ancestors_of(node)]
+    setting = (page.base_url, fingerprint_of(page), number_of(node), around)
+    return digest(f"{setting}{_indivisible(node).html}".encode(errors="replace"))
+
+
+def _indivisible(node: LexborNode) -> LexborNode:
+    """The element, or the outermost one around it that can only be shown whole."""
+    outwards = reversed(ancestors_of(node))
+    return next((each for each in outwards if each.tag in _INDIVISIBLE_TAGS), node)
 
 
 def clip_whole_page(page: Page) -> Markup:

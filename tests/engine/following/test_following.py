@@ -418,3 +418,12 @@ def test_a_menu_that_unfolds_between_its_neighbours_is_still_the_menu():
 
     text = shown(page(lambda _: "", "a1x"), "div", page(pages_of, "q7z"))
     assert text.startswith("Oslo office") and text.endswith("Ghent form 11")
+
+
+@pytest.mark.parametrize("picked", ["section + section", "section + section > p"])
+def test_a_name_that_is_now_on_two_different_blocks_chooses_neither(picked):
+    before = f"<main>{TOP}<section><h2>Sport</h2><p>Rovers draw again at home</p></section></main>"
+    after = "".join(f"<div><h3>Sport</h3><p>{who} win away</p></div>" for who in ("Town", "City"))
+    (answer,) = follow(Page(after), train([Page(before)], [picked]))
+    assert isinstance(answer, Missing)
+    assert answer.candidates

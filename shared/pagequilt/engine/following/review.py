@@ -25,12 +25,17 @@ class Guess(NamedTuple):
 def reviewed(signature: Signature, guesses: list[Guess]) -> list[Guess]:
     """The same guesses, the answer first."""
     best, *others = guesses
-    if _is_contradicted(signature, guesses) or _is_only_a_namesake(signature, best):
+    if (
+        _is_contradicted(signature, guesses)
+        or _is_only_a_namesake(signature, best)
+        or any(_is_double(signature, best, each) and each.confidence >= UNLIKELY for each in others)
+    ):
         return [best._replace(confidence=best.confidence / 2), *others]
     if best.confidence >= MIN_CONFIDENCE:
         return guesses
     for guess in guesses:
-        if _keeps_heading_and_text(signature, guess, guesses):
+        is_alone = not any(_is_double(signature, guess, each) for each in guesses)
+        if is_alone and _keeps_heading_and_text(signature, guess, guesses):
             return _answered_by(guess, MIN_CONFIDENCE_TO_LEARN, guesses)
     if (
         _fills_its_slot(signature, best)
@@ -61,6 +66,18 @@ def _is_contradicted(signature: Signature, guesses: list[Guess]) -> bool:
     twins = (guess for guess in guesses[1:] if guess.spot.top in best.spot.twins)
     moved = best.recalls["words"] < CHANGED and any(t.recalls["words"] >= SAME for t in twins)
     return bool((named and renamed) or (lasting and moved)) or _has_left_its_label(signature, best)
+
+
+def _is_double(signature: Signature, guess: Guess, other: Guess) -> bool:
+    """Whether a name that only the block had is now on two that differ, with no more for either."""
+    latest, text_of = signature.latest, guess.spot.outline.text_of
+    name = "title" if latest.measures["titled"] else "owner"
+    was_unique = max(latest.clues.get(name, {}).values(), default=0.0) >= RARE
+    if not was_unique or guess.recalls[name] < SAME or guess.spot.overlaps(other.spot):
+        return False
+    telling = (name, "text", "words", "links", "marks", "parent marks", "column", "item", "shape")
+    as_good = all(other.recalls[clue] >= guess.recalls[clue] for clue in telling)
+    return as_good and text_of(guess.spot.top) != text_of(other.spot.top)
 
 
 def _has_left_its_label(signature: Signature, best: Guess) -> bool:

@@ -28,14 +28,13 @@ def reviewed(signature: Signature, guesses: list[Guess]) -> list[Guess]:
     if (
         _is_contradicted(signature, guesses)
         or _is_only_a_namesake(signature, best)
-        or any(_is_double(signature, best, each) and each.confidence >= UNLIKELY for each in others)
+        or any(each.confidence >= UNLIKELY and _is_double(signature, best, each) for each in others)
     ):
         return [best._replace(confidence=best.confidence / 2), *others]
     if best.confidence >= MIN_CONFIDENCE:
         return guesses
     for guess in guesses:
-        is_alone = not any(_is_double(signature, guess, each) for each in guesses)
-        if is_alone and _keeps_heading_and_text(signature, guess, guesses):
+        if _keeps_heading_and_text(signature, guess, guesses):
             return _answered_by(guess, MIN_CONFIDENCE_TO_LEARN, guesses)
     if (
         _fills_its_slot(signature, best)
@@ -153,4 +152,6 @@ def _keeps_heading_and_text(signature: Signature, guess: Guess, guesses: list[Gu
         if not other.spot.overlaps(guess.spot)
     )
     likely = guess.confidence >= MIN_CONFIDENCE / 2
-    return bool(titled and guess.recalls["text"] >= 0.5 and same_size and likely and not rivalled)
+    if not (titled and guess.recalls["text"] >= 0.5 and same_size and likely) or rivalled:
+        return False
+    return not any(_is_double(signature, guess, other) for other in guesses)

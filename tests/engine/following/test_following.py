@@ -21,30 +21,16 @@ from pagequilt.engine.following import (
     train,
 )
 from pagequilt.engine.page import Page
-
-
-def text_of(page, answer):
-    if isinstance(answer, Missing):
-        return None
-    return page.outline.text_of(page.outline.index_of(answer.node))
-
-
-def shown(before, selector, after):
-    page = Page(after)
-    return text_of(page, follow(page, train([Page(before)], [selector]))[0])
-
-
-def section(heading, *stories, attributes=""):
-    items = "".join(f"<li>{story}</li>" for story in stories)
-    return f"<section {attributes}><h2>{heading}</h2><ul>{items}</ul></section>"
-
-
-TOP = section("Top", "Bridge reopens after repairs", "Council backs new library")
-NEW_TOP = section("Top", "Storm closes the harbour", "Mayor opens flower show")
-SPORT = section("Sport", "Rovers win the cup", "Marathon record falls")
-NEW_SPORT = section("Sport", "Coach resigns after defeat", "Young swimmer takes gold")
-TOWNS = ("Oslo", "Porto", "Graz", "Turku", "Ghent")
-BANNER = "<section><h2>Subscribe</h2><p>Two months for the price of one</p></section>"
+from tests.engine.following.small_pages import (
+    BANNER,
+    NEW_SPORT,
+    NEW_TOP,
+    SPORT,
+    TOP,
+    section,
+    shown,
+    text_of,
+)
 
 
 @pytest.mark.parametrize(("top", "sport"), [(TOP, SPORT), (NEW_TOP, NEW_SPORT)], ids=["old", "new"])
@@ -365,65 +351,3 @@ def test_any_element_can_be_learnt_stored_and_sought_in_any_page(before, after, 
     same = Page(before)
     (answer,) = follow(same, [signature])
     assert same.selector_of(answer.node) == page.selector_of(node)
-
-
-def test_a_box_that_keeps_its_heading_and_text_is_found_without_its_new_neighbour():
-    rows = "".join(f"<tr><td>{town}</td><td>{n}</td></tr>" for n, town in enumerate(TOWNS))
-    before = f"""{TOP}<aside>{SPORT}<section id=it><h2>Rainfall</h2><table>{rows}</table></section>
-        {BANNER}</aside>"""
-    after = f"""<div><div class=a><div class=b><h3>Rainfall</h3></div><div><table>{rows}</table>
-        </div></div><div class=a><h3>Contact</h3><p>Call us on any weekday</p></div></div>
-        <div><div class=a><h3>Sport</h3></div><div class=a><h3>Top</h3></div></div>"""
-    assert shown(before, "#it", after) == shown(before, "#it", before)
-
-
-def test_a_deleted_section_is_not_found_in_the_menu_that_still_names_it():
-    stories = (f"<a href=/travel/{n}>A week in {town}</a>" for n, town in enumerate(TOWNS))
-    entries = "".join(f"<li><a href=/{each}>{each}</a></li>" for each in ("Maps", "Deals", "Visas"))
-    menu = f"<nav><div><span>Travel</span><ul>{entries}</ul></div></nav>"
-    before = TOP + section("Travel", *stories, attributes="id=it") + SPORT
-    assert shown(before, "#it", f"{menu}<main><div class=new>Another page</div></main>") is None
-
-
-def columns(day, *lengths):
-    def column(side, length):
-        titles = (f"{TOWNS[n % 5]}{side}x{day} story{day}{side}n{n}" for n in range(length))
-        stories = "".join(
-            f"<p><a href=/{day}/{side}/{title[-2:]}>{title}</a></p>" for title in titles
-        )
-        return f"<div class=column>{stories}</div>"
-
-    inside = "".join(column(side, length) for side, length in enumerate(lengths) if length)
-    return Page(f"<h1>The Wire</h1><div class=row>{inside}</div><footer>Write to us</footer>")
-
-
-@pytest.mark.parametrize("length", [5, 20, 60])
-def test_a_column_that_changes_wholly_may_change_its_length_too(length):
-    signatures = train([columns(day, 20, 20) for day in range(4)], [".column:last-child"])
-    page = columns(9, 20, length)
-    (answer,) = follow(page, signatures)
-    assert text_of(page, answer) == text_of(page, Found(page.select(".column + div"), 1, ""))
-
-
-def test_a_menu_that_unfolds_between_its_neighbours_is_still_the_menu():
-    def page(inner, classes):
-        entries = (f"<li><a href=/{town}>{town} office</a>{inner(town)}</li>" for town in TOWNS)
-        menu = f"<div class={classes}><ul>{''.join(entries)}</ul></div>"
-        return f"<header>Field guide</header>{menu}<main>{TOP}</main>"
-
-    def pages_of(town):
-        return (
-            f"<ul>{''.join(f'<li><a href=/{town}/{n}>{town} form {n}</a>' for n in range(12))}</ul>"
-        )
-
-    text = shown(page(lambda _: "", "a1x"), "div", page(pages_of, "q7z"))
-    assert text.startswith("Oslo office") and text.endswith("Ghent form 11")
-
-
-@pytest.mark.parametrize("picked", ["section + section", "section + section > p"])
-def test_a_name_that_is_now_on_two_different_blocks_chooses_neither(picked):
-    before = f"<main>{TOP}<section><h2>Sport</h2><p>Rovers draw again at home</p></section></main>"
-    after = "".join(f"<div><h3>Sport</h3><p>{who} win away</p></div>" for who in ("Town", "City"))
-    (answer,) = follow(Page(after), train([Page(before)], [picked]))
-    assert isinstance(answer, Missing)
-    assert answer.candidates

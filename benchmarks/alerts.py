@@ -18,7 +18,7 @@ from selectolax.lexbor import LexborNode
 
 from benchmarks.accuracy.corpus import histories_in
 from pagequilt.engine.content import Content, compare, read_content
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 URL = "https://site.test/"
 # An edit changes a block in place, and says whether it found anything to change.

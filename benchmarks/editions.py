@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.accuracy.corpus import histories_in, read_page
 from pagequilt.engine.content import read_content
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 _SLOT = "EDITIONSLOT"
 

@@ -16,8 +16,8 @@ from benchmarks.peers import peer_python, version_of
 from benchmarks.rows import Row, Side, require
 from pagequilt.engine.following import advance, follow, train
 from pagequilt.engine.following.network import fitted_network
-from pagequilt.engine.page import Page
-from pagequilt.worker_main import collect_seldom
+from pagequilt.engine.html.page import Page
+from pagequilt.workers.process import collect_seldom
 
 
 def compare_following(corpus: Path) -> list[Row]:

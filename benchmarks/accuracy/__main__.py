@@ -15,7 +15,7 @@ from benchmarks.accuracy.descent import fit_network, tabulate
 from benchmarks.accuracy.examples import all_examples
 from benchmarks.peers import peer_python, version_of
 from pagequilt.engine.following.network import Network
-from pagequilt.worker_main import collect_seldom
+from pagequilt.workers.process import collect_seldom
 
 FOLDS = 5
 

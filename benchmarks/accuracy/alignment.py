@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 from benchmarks.accuracy.wording import is_label
 from pagequilt.engine.following.spot import Spot, spots_of
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 
 def spots_with_content(page: Page) -> list[Spot]:

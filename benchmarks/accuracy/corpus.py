@@ -9,7 +9,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 MIN_OVERLAP = 0.8
 KINDS = ("steady", "drift", "redesign", "gone")

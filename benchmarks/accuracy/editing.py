@@ -5,7 +5,7 @@ from random import Random
 
 from benchmarks.accuracy.markup import Element, element
 from benchmarks.accuracy.wording import Writer, is_label, is_value
-from pagequilt.engine.outline import HEADINGS
+from pagequilt.engine.html.outline import HEADINGS
 
 FIXED = frozenset({"html", "head", "body", "title"})
 _TABLE_PARTS = frozenset({"thead", "tbody", "tfoot", "tr", "td", "th", "caption"})

@@ -25,7 +25,7 @@ from pagequilt.engine.following.history import signature_from
 from pagequilt.engine.following.learning import sample_of
 from pagequilt.engine.following.signature import Sample
 from pagequilt.engine.following.spot import spots_of
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 LABELLED_PER_BLOCK = 36
 ALIGNED_PAIRS_PER_SITE = 26

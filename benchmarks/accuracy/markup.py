@@ -9,7 +9,7 @@ from itertools import count
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 _VOID = frozenset({"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta"})
 _KEY = "data-key"

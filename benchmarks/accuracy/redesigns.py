@@ -6,7 +6,7 @@ from benchmarks.accuracy.changes import add_look_alike, banner, delete_neighbour
 from benchmarks.accuracy.editing import BOXES, FIXED, has_label, nearby, promotion, root_of
 from benchmarks.accuracy.markup import Element, element
 from benchmarks.accuracy.wording import Writer, is_label
-from pagequilt.engine.outline import HEADINGS
+from pagequilt.engine.html.outline import HEADINGS
 
 
 def hash_classes(block: Element, writer: Writer) -> None:

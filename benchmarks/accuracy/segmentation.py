@@ -20,7 +20,7 @@ from benchmarks.accuracy.corpus import histories_in, read_page, same_content
 from benchmarks.accuracy.segmentation_fitting import Example, fit, followed_example, marked_example
 from benchmarks.accuracy.segmentation_measures import Wording, runs_of
 from pagequilt.engine import classic, segmentation
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation import Block
 from pagequilt.engine.segmentation.model import WEIGHTS
 

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from benchmarks.accuracy.segmentation_measures import Wording, runs_of
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.features import Features, Layout
 from pagequilt.engine.segmentation.model import Model
 from pagequilt.engine.segmentation.parts import Part

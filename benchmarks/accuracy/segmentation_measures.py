@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pagequilt.engine.outline import Outline
+from pagequilt.engine.html.outline import Outline
 
 Runs = tuple[int, int]
 SAME_BLOCK = 0.8  # the Jaccard similarity of two blocks' words from which they are one block

@@ -15,7 +15,7 @@ from pagequilt.engine.following.history import signature_from
 from pagequilt.engine.following.learning import sample_of
 from pagequilt.engine.following.signature import Signature
 from pagequilt.engine.following.survey import is_wordy
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 # How often each is drawn.
 CHANGES: dict[Change, float] = {

@@ -17,7 +17,7 @@ from benchmarks.accuracy.corpus import KINDS, Block, History, Verdict, judge, re
 from pagequilt.engine import classic, following
 from pagequilt.engine.following import Found, Missing
 from pagequilt.engine.following.network import Network
-from pagequilt.engine.page import Page, SelectorError
+from pagequilt.engine.html.page import Page, SelectorError
 
 _MARK = "data-picked"
 _BANDS = (0.0, 0.3, 0.7, 0.9, 0.99)

@@ -4,7 +4,7 @@ import re
 from random import Random
 
 from benchmarks.accuracy.markup import Element
-from pagequilt.engine.outline import HEADINGS
+from pagequilt.engine.html.outline import HEADINGS
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvz" for vowel in "aeiou"]
 _HAN = [chr(0x4E00 + 7 * n) for n in range(600)]

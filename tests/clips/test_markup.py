@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pagequilt.engine.clipping import Markup, allowed, clip, clip_whole_page
 from pagequilt.engine.clipping.markup import relink
 from pagequilt.engine.clipping.plain import plain_html
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 URL = "https://site.test/news/today/"
 PLACEHOLDER = "data:image/gif;base64,R0lGODlhAQABAAAAACw="

@@ -9,7 +9,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 
-from pagequilt.clips import clip_key
+from pagequilt.blobs.clips import clip_key
 from pagequilt.records.assets import Asset, Look, LookRefresh, Mirror, Style
 from pagequilt_fetcher.assets.looks import Looks
 from pagequilt_fetcher.assets.mirroring import MAX_FILE_BYTES

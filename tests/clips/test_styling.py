@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 
 from pagequilt.engine.clipping import clip
 from pagequilt.engine.clipping.markup import assets_in_css, relink_css
-from pagequilt.engine.clipping.media import fails_at_desktop, holds_at_desktop
 from pagequilt.engine.clipping.plain import hidden_by, plain_html
-from pagequilt.engine.clipping.rules import imports_of, split_rules
-from pagequilt.engine.clipping.sheets import Sheet, sheets_of
-from pagequilt.engine.clipping.styling import styles_for
-from pagequilt.engine.page import Page
+from pagequilt.engine.css.media import fails_at_desktop, holds_at_desktop
+from pagequilt.engine.css.rules import imports_of, split_rules
+from pagequilt.engine.css.sheets import Sheet, sheets_of
+from pagequilt.engine.html.page import Page
+from pagequilt_fetcher.assets.styling import styles_for
 
 URL = "https://site.test/css/"
 BLOCK = '<main><p id=b class="a md:w-1/2">text</p></main>'

@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from pagequilt.outbound import Outbound
+from pagequilt.crawls import control
+from pagequilt.crawls.archive import Archive
+from pagequilt.crawls.exports import EXPORTS
+from pagequilt.crawls.report import report_as_json
+from pagequilt.crawls.views import CrawlView, view_of
 from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Plan
-from pagequilt_composer.crawls import control
-from pagequilt_composer.crawls.archive import Archive
-from pagequilt_composer.crawls.exports import EXPORTS
-from pagequilt_composer.crawls.report import report_as_json
-from pagequilt_composer.crawls.views import CrawlView, view_of
+from pagequilt.web.outbound import Outbound
 from pagequilt_crawler import service
 from pagequilt_fetcher import crawling
 from pagequilt_fetcher.browser import Renderer

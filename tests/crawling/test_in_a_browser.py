@@ -5,7 +5,7 @@ import threading
 import pytest
 from playwright.async_api import expect
 
-from pagequilt_composer.crawls.report import report_as_html
+from pagequilt.crawls.report import report_as_html
 from tests.crawling.crawls import links_to, path_of, publish_graph
 from tests.support.browser import driven_browser, require_browser
 from tests.support.site import Answer, document

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from pagequilt.crawl_messages import CrawlFetchRequested
-from pagequilt.crawled import CRAWL_BLOBS
+from pagequilt.crawls import control
+from pagequilt.crawls.pages import CRAWL_BLOBS
 from pagequilt.errors import UnavailableError
+from pagequilt.messages.crawls import CrawlFetchRequested
 from pagequilt.records.crawls import (
     Crawl,
     CrawledPage,
@@ -16,7 +17,6 @@ from pagequilt.records.crawls import (
     FrontierEntry,
 )
 from pagequilt.settings import read_settings
-from pagequilt_composer.crawls import control
 from pagequilt_crawler import service, steps
 from pagequilt_fetcher.crawling.batches import BatchFetcher
 from pagequilt_launcher.wiring import open_runtime

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagequilt.canonical import canonical
-from pagequilt.urls import resolve
+from pagequilt.web.canonical import canonical
+from pagequilt.web.urls import resolve
 from pagequilt_crawler.policy import Policy, in_scope, matches
 from pagequilt_crawler.relevance import Topic
 from pagequilt_crawler.sitemaps import read_sitemap

@@ -9,8 +9,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 from warcio.archiveiterator import ArchiveIterator
 
+from pagequilt.crawls.extraction import Search, check_search, matches_by_page
 from pagequilt.errors import InputError
-from pagequilt_composer.crawls.extraction import Search, check_search, matches_by_page
 from tests.crawling.crawls import links_to, path_of, publish_graph
 from tests.support.site import document
 

@@ -1,5 +1,5 @@
 from pagequilt.engine.content import compare, read_content
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 
 def content(html, selector="#block", head=""):

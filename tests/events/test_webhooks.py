@@ -8,7 +8,7 @@ from cloudevents.core.bindings.http import HTTPMessage, from_http_event
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Feed, Subscription
-from pagequilt_composer.events.housekeeping import tidy
+from pagequilt_composer.delivery.housekeeping import tidy
 from tests.events.blocks import listing
 from tests.events.subscribers import Receiver, follow, subscribe, until
 from tests.support.replicas import another_composer

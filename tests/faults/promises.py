@@ -3,12 +3,12 @@
 from collections import defaultdict
 from itertools import pairwise
 
-from pagequilt.compression import unpack
+from pagequilt.blobs.compression import unpack
+from pagequilt.blobs.snapshots import load_page, load_snapshot
+from pagequilt.records.lessons import load_lessons
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
 from pagequilt.settings import read_settings
-from pagequilt.snapshots import load_page, load_snapshot
-from pagequilt.training import load_lessons
 from pagequilt_launcher.wiring import open_bus, open_store
 from tests.crawling.crawls import word_for
 from tests.faults.fleet import PATIENCE_SECONDS

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from pagequilt.errors import InputError, UnavailableError
-from pagequilt.messages import CheckRequested
-from pagequilt.queues import REFRESH_HTTP
+from pagequilt.messages.queues import REFRESH_HTTP
+from pagequilt.messages.sources import CheckRequested
 from pagequilt.records.sites import Pace
 from pagequilt.records.targets import Target
-from pagequilt.workers import JobFailedError
+from pagequilt.workers.pool import JobFailedError
 from pagequilt_fetcher import scheduling
 from pagequilt_fetcher.checking import request_for
 from pagequilt_fetcher.leasing import take_lease

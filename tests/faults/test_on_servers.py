@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from pagequilt.bus.rabbit_topology import EVENTS, PREFIX
-from pagequilt.queues import QUEUES
+from pagequilt.messages.queues import QUEUES
 from tests.faults.fleet import PATIENCE_SECONDS, running_fleet
 from tests.faults.promises import assert_promises_kept
 from tests.faults.world import living_world

@@ -8,9 +8,9 @@ import psutil
 import pytest
 import uvloop
 
-from pagequilt import workers as workers_module
 from pagequilt.errors import UnavailableError
-from pagequilt.workers import JobFailedError, Workers
+from pagequilt.workers import pool as workers_module
+from pagequilt.workers.pool import JobFailedError, Workers
 
 
 async def test_a_stopped_worker_is_replaced(monkeypatch):

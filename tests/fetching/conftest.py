@@ -1,6 +1,6 @@
 import pytest
 
-from pagequilt.outbound import Outbound
+from pagequilt.web.outbound import Outbound
 from pagequilt_fetcher.polite import PoliteClient
 
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagequilt.errors import FetchError
-from pagequilt.guard import AddressGuard
-from pagequilt.outbound import Outbound
 from pagequilt.settings import read_settings
-from pagequilt.urls import read_typed_url
+from pagequilt.web.guard import AddressGuard
+from pagequilt.web.outbound import Outbound
+from pagequilt.web.urls import read_typed_url
 
 DEFAULT = AddressGuard(read_settings({}))
 NOT_PUBLIC = """

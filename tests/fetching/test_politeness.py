@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from pagequilt.errors import FetchError
-from pagequilt.http_headers import retry_after
+from pagequilt.web.headers import retry_after
 from pagequilt_fetcher.pacing import NotYetError, Urgency, gap_for
 from pagequilt_fetcher.polite import Secrets
 from tests.support.site import Answer

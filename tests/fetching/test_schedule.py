@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagequilt.events import EventData, new_event
-from pagequilt.messages import CheckRequested
-from pagequilt.queues import REFRESH_HTTP
+from pagequilt.messages.events import EventData, new_event
+from pagequilt.messages.queues import REFRESH_HTTP
+from pagequilt.messages.sources import CheckRequested
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
 from pagequilt.settings import read_settings

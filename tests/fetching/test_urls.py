@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagequilt.errors import InputError
-from pagequilt.urls import may_get_secrets, read_typed_url
+from pagequilt.web.urls import may_get_secrets, read_typed_url
 from pagequilt_fetcher.sites import is_listed, site_of
 
 

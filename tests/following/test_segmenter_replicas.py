@@ -8,9 +8,9 @@ from random import Random
 
 import pytest
 
-from pagequilt.compression import pack
+from pagequilt.blobs.compression import pack
 from pagequilt.errors import UnavailableError
-from pagequilt.messages import ReadingRequested
+from pagequilt.messages.sources import ReadingRequested
 from pagequilt.records.sources import Pin, Source, new_component_id
 from pagequilt.records.targets import Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import LoggedEvent

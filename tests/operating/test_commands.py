@@ -3,7 +3,7 @@
 import json
 
 from pagequilt.bus import Message
-from pagequilt.queues import SAMPLES
+from pagequilt.messages.queues import SAMPLES
 from pagequilt.records.accounts import FIRST_ADMIN_ID, User
 from pagequilt.store.mongo import open_mongo
 from tests.support.browser import require_browser

@@ -16,7 +16,7 @@ import yaml
 from prometheus_client import REGISTRY
 
 from pagequilt.bus.rabbit_topology import PREFIX
-from pagequilt.queues import QUEUES
+from pagequilt.messages.queues import QUEUES
 from pagequilt.settings import read_settings
 from pagequilt_launcher.options import SERVICES, unknown_variables
 from tests.operating.manifests import (

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from pagequilt.clips import clip_key
+from pagequilt.blobs.clips import clip_key
 from pagequilt.durations import DAY
 from pagequilt.records.chores import Chore
 from pagequilt.records.signatures import Generation, generation_id
@@ -13,7 +13,7 @@ from pagequilt.records.sites import Pace, RobotsFile
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import ComponentState, LoggedEvent, PageIndex, StoredSample, Track
-from pagequilt.retention import periodically
+from pagequilt.service.retention import periodically
 from pagequilt_fetcher import retention as fetcher
 from pagequilt_segmenter import retention as segmenter
 from pagequilt_trainer import retention as trainer

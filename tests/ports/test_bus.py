@@ -10,7 +10,7 @@ from pagequilt.bus import Message, Queue
 from pagequilt.bus.embedded import open_embedded
 from pagequilt.bus.rabbit import open_rabbit
 from pagequilt.errors import UnavailableError
-from pagequilt.logs import trace_id
+from pagequilt.monitoring.logs import trace_id
 from tests.support.waiting import eventually
 
 

@@ -3,8 +3,8 @@
 from contextlib import asynccontextmanager
 from functools import partial
 
-from pagequilt.guard import AddressGuard
 from pagequilt.settings import read_settings
+from pagequilt.web.guard import AddressGuard
 from pagequilt_fetcher.browser import Renderer
 from tests.support.browser import require_browser
 

@@ -9,7 +9,7 @@ import pytest_asyncio
 import trustme
 
 from pagequilt.errors import FetchError
-from pagequilt.outbound import Reply
+from pagequilt.web.outbound import Reply
 from tests.rendering.browsing import USER_AGENT, open_renderer
 from tests.support.site import document, running_site
 

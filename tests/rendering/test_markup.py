@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from tests.support.site import document
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

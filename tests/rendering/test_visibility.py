@@ -4,7 +4,7 @@
 
 import pytest
 
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from tests.rendering.browsing import visible_paths
 from tests.support.site import document
 

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.measuring import tree_memory_mb
 from pagequilt.records.sources import Pin
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.settings import read_settings
 from pagequilt_fetcher import retention as fetcher
 from pagequilt_segmenter import retention as segmenter

@@ -4,27 +4,30 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
 from pagequilt import __version__
-from pagequilt.runtime import Runtime
-from pagequilt_composer import catalogue, clips, events, health
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer import clips, delivery
 from pagequilt_composer.accounts import administration, me, sessions, tokens
-from pagequilt_composer.body_limit import BodyLimit
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.crawls import routes as crawls
-from pagequilt_composer.headers import DefaultHeaders
-from pagequilt_composer.live import Touches
+from pagequilt_composer.history import log, versions
+from pagequilt_composer.http import health
+from pagequilt_composer.http.body_limit import BodyLimit
+from pagequilt_composer.http.headers import DefaultHeaders
+from pagequilt_composer.http.live import Touches
+from pagequilt_composer.http.locks import Locks
+from pagequilt_composer.http.problems import answer_with_problems
+from pagequilt_composer.http.reference import operation_id, serve_reference
 from pagequilt_composer.pages import routes as pages
 from pagequilt_composer.pages import sharing, showing
-from pagequilt_composer.pages.showcase import Showcase
-from pagequilt_composer.problems import answer_with_problems
-from pagequilt_composer.reference import operation_id, serve_reference
+from pagequilt_composer.pages.cache import PageCache
 from pagequilt_composer.screens import serve_screens
+from pagequilt_composer.sources import catalogue
 from pagequilt_composer.sources import routes as sources
 from pagequilt_composer.transfer import routes as transfer
-from pagequilt_composer.turns import Turns
 
 # Routes are tried in order, so the busiest come first.
 _PARTS = (
-    *(showing, sources, components, clips, events, pages, sharing, crawls),
+    *(showing, sources, components, clips, log, versions, delivery, pages, sharing, crawls),
     *(sessions, me, tokens, administration, catalogue, transfer, health),
 )
 
@@ -40,8 +43,8 @@ def create_app(runtime: Runtime, touches: Touches) -> FastAPI:
     )
     app.state.runtime = runtime
     app.state.touches = touches
-    app.state.showcase = Showcase(runtime)
-    app.state.turns = Turns()
+    app.state.page_cache = PageCache(runtime)
+    app.state.locks = Locks()
     for part in _PARTS:
         app.include_router(part.router)
     serve_screens(app)

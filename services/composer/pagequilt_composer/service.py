@@ -4,16 +4,16 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from pagequilt.probes import listening_socket
-from pagequilt.runtime import Runtime
-from pagequilt_composer import events
+from pagequilt.crawls import control as crawls
+from pagequilt.service.probes import listening_socket
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer import delivery
 from pagequilt_composer.accounts import upkeep
 from pagequilt_composer.accounts.first_run import prepare_first_admin
 from pagequilt_composer.app import create_app
 from pagequilt_composer.components.pinning import pin_announcer
-from pagequilt_composer.crawls import control as crawls
-from pagequilt_composer.live import Touches
-from pagequilt_composer.server import serving
+from pagequilt_composer.http.live import Touches
+from pagequilt_composer.http.server import serving
 from pagequilt_composer.sources.lifecycle import source_announcer
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
             source_announcer(runtime).sweeping(),
             pin_announcer(runtime).sweeping(),
             upkeep.running(runtime),
-            events.running(runtime),
+            delivery.running(runtime),
             crawls.running(runtime),
             serving(create_app(runtime, touches), listener, settings),
         ):

@@ -9,9 +9,8 @@ from urllib.parse import unquote
 from msgspec import Struct
 from msgspec.structs import replace as replace_in
 
-from pagequilt.canonical import without_anchor
-from pagequilt.compression import unpack
-from pagequilt.crawled import (
+from pagequilt.blobs.compression import unpack
+from pagequilt.crawls.pages import (
     Answer,
     Comparison,
     Content,
@@ -23,10 +22,11 @@ from pagequilt.crawled import (
     lines_not_in,
     to_blob,
 )
-from pagequilt.engine.page import decode
-from pagequilt.engine.visit.rendered import Link
+from pagequilt.engine.html.page import decode
 from pagequilt.ids import digest
-from pagequilt.urls import is_web_url, resolve
+from pagequilt.web.canonical import without_anchor
+from pagequilt.web.rendered import Link
+from pagequilt.web.urls import is_web_url, resolve
 from pagequilt_crawler.markup import MAX_META, Markup, distinct_links, label
 from pagequilt_crawler.policy import Address, Policy, address_of, in_scope, judge
 from pagequilt_crawler.sitemaps import read_sitemap

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 
-from pagequilt.crawled import Facts
-from pagequilt.workers import JobFailedError, TooCostlyError, Workers
+from pagequilt.crawls.pages import Facts
+from pagequilt.workers.pool import JobFailedError, TooCostlyError, Workers
 from pagequilt_crawler.analysis import Analysis, Job, analyse_all
 from pagequilt_crawler.policy import Policy
 

@@ -8,13 +8,13 @@ from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.canonical import without_anchor
-from pagequilt.crawled import Image
-from pagequilt.engine.clipping.images import choose_image
-from pagequilt.engine.page import Page
-from pagequilt.engine.visit.rendered import Link
-from pagequilt.engine.visit.scripted_links import scripted_target
-from pagequilt.urls import MAX_URL_LENGTH, is_web_url, resolve
+from pagequilt.crawls.pages import Image
+from pagequilt.engine.html.images import choose_image
+from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.scripted_links import scripted_target
+from pagequilt.web.canonical import without_anchor
+from pagequilt.web.rendered import Link
+from pagequilt.web.urls import MAX_URL_LENGTH, is_web_url, resolve
 
 MAX_LABEL = 300  # characters kept of a link's text or a heading
 MAX_META = 2000

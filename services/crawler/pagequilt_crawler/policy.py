@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pagequilt.canonical import canonical
 from pagequilt.ids import digest
+from pagequilt.web.canonical import canonical
 from pagequilt_crawler.traps import trap_in
 
 _FILE_TYPES = re.compile(

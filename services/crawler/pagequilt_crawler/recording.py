@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pagequilt.crawled import Facts, Outcome, body_key, details_key
+from pagequilt.crawls.pages import Facts, Outcome, body_key, details_key
 from pagequilt.records.crawls import (
     Crawl,
     CrawledPage,

@@ -3,8 +3,8 @@
 from collections import Counter
 from functools import lru_cache
 
+from pagequilt.crawls.stemming import stemmer_for, stop_words_of
 from pagequilt.engine.vectors import words
-from pagequilt.stemming import stemmer_for, stop_words_of
 
 # The lists of stop words also hold the likes of "fire" and "computer", so only their short
 # words are dropped outright.

@@ -5,11 +5,10 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from pagequilt.background import SWEEP_SECONDS, every
-from pagequilt.crawl_messages import CrawlWoken
-from pagequilt.crawled import CRAWL_BLOBS, crawl_prefix
+from pagequilt.crawls.pages import CRAWL_BLOBS, crawl_prefix
 from pagequilt.errors import UnavailableError
-from pagequilt.queues import CRAWLS
+from pagequilt.messages.crawls import CrawlWoken
+from pagequilt.messages.queues import CRAWLS
 from pagequilt.records.crawls import (
     ENDED,
     Crawl,
@@ -18,8 +17,9 @@ from pagequilt.records.crawls import (
     Fingerprint,
     FrontierEntry,
 )
-from pagequilt.retention import folders_under, periodically
-from pagequilt.runtime import Runtime
+from pagequilt.service.background import SWEEP_SECONDS, every
+from pagequilt.service.retention import folders_under, periodically
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
 from pagequilt_crawler.analyst import Analyst
 from pagequilt_crawler.frontier import Frontier

@@ -6,12 +6,12 @@ commits with a compare-and-swap. If it dies or loses the race, the step is simpl
 
 from collections.abc import Sequence
 
-from pagequilt.crawl_messages import CrawlFetchRequested
-from pagequilt.crawled import FetchedBatch, Outcome, batch_key, from_blob
-from pagequilt.messages import Lane
+from pagequilt.crawls.pages import FetchedBatch, Outcome, batch_key, from_blob
+from pagequilt.messages.crawls import CrawlFetchRequested
+from pagequilt.messages.sources import Lane
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress, State, Visit
-from pagequilt.runtime import Runtime
-from pagequilt.urls import origin_of
+from pagequilt.service.runtime import Runtime
+from pagequilt.web.urls import origin_of
 from pagequilt_crawler.analyst import Analyst
 from pagequilt_crawler.frontier import Frontier, strategy_of
 from pagequilt_crawler.policy import Policy, address_of

@@ -6,18 +6,18 @@ import random
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 
-from pagequilt.announcing import Announcer
+from pagequilt.blobs.compression import pack
+from pagequilt.blobs.snapshots import cursor_of
 from pagequilt.bus import Message
-from pagequilt.compression import pack
 from pagequilt.durations import DAY, HOUR
 from pagequilt.errors import FetchError, UnavailableError
-from pagequilt.messages import CheckRequested, Lane, ReadingRequested, SourceTouched
-from pagequilt.metrics import FETCHES
+from pagequilt.messages.sources import CheckRequested, Lane, ReadingRequested, SourceTouched
+from pagequilt.monitoring.metrics import FETCHES
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import cursor_of
+from pagequilt.service.announcing import Announcer
+from pagequilt.service.runtime import Runtime
 from pagequilt_fetcher import intervals
 from pagequilt_fetcher.leasing import Lease, take_lease
 from pagequilt_fetcher.loading import Loaded, Loader, NeedsRenderLaneError, Wish

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from pagequilt.errors import UnavailableError
-from pagequilt.messages import CheckRequested
+from pagequilt.messages.sources import CheckRequested
 from pagequilt.records.targets import Target
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
 
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from http import HTTPStatus
 
-from pagequilt.engine.page import decode
-from pagequilt.engine.visit.need import lacks_what_visitor_sees, may_need_browser
-from pagequilt.engine.visit.rendered import Rendered
+from pagequilt.engine.html.page import decode
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
-from pagequilt.media import require_html
-from pagequilt.outbound import Reply
 from pagequilt.records.sources import RenderMode
 from pagequilt.records.targets import Untried
-from pagequilt.workers import TooCostlyError, Workers
+from pagequilt.web.media_types import require_html
+from pagequilt.web.outbound import Reply
+from pagequilt.web.rendered import Rendered
+from pagequilt.workers.pool import TooCostlyError, Workers
 from pagequilt_fetcher.browser import Renderer
+from pagequilt_fetcher.browser.sight.need import lacks_what_visitor_sees, may_need_browser
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient, Secrets, Validators
 

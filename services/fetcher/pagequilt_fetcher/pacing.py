@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager, suppress
 from enum import Enum
 
 from pagequilt.errors import PagequiltError, UnavailableError
-from pagequilt.http_headers import MAX_PAUSE_SECONDS, retry_after
 from pagequilt.records.sites import Pace
-from pagequilt.runtime import Clock
+from pagequilt.service.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.store import ConflictError, Store
+from pagequilt.web.headers import MAX_PAUSE_SECONDS, retry_after
 
 MAX_SLOWNESS_SECONDS = 30.0
 PATIENCE_SECONDS = 3.0  # longer waits give their slot to other sites

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import httpx
 
 from pagequilt.errors import FetchError
-from pagequilt.media import may_be_html
-from pagequilt.outbound import Outbound, Reply, user_agent
-from pagequilt.runtime import Clock
+from pagequilt.service.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.store import Store
-from pagequilt.urls import is_web_url, may_get_secrets, origin_of, resolve
+from pagequilt.web.media_types import may_be_html
+from pagequilt.web.outbound import Outbound, Reply, user_agent
+from pagequilt.web.urls import is_web_url, may_get_secrets, origin_of, resolve
 from pagequilt_fetcher.pacing import Pacer, Urgency
 from pagequilt_fetcher.robots import MAX_ROBOTS_BYTES, RECHECK_REFUSAL_SECONDS, Robots, Rules
 from pagequilt_fetcher.sites import is_listed, site_of

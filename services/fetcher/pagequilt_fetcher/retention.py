@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from pagequilt.blobs.snapshots import cursor_of
 from pagequilt.durations import DAY
 from pagequilt.records.sites import Pace, RobotsFile
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
-from pagequilt.retention import (
+from pagequilt.service.retention import (
     GRACE_SECONDS,
     blobs_under,
     delete_records,
     delete_unneeded_blobs,
     folders_under,
 )
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import cursor_of
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
 
 # RFC 9309 lets an old robots.txt stand in for an unreachable one for about this long.

@@ -9,10 +9,10 @@ from protego import Protego
 from pagequilt import __version__
 from pagequilt.durations import DAY
 from pagequilt.errors import FetchError
-from pagequilt.outbound import Reply
 from pagequilt.records.sites import RobotsFile
-from pagequilt.runtime import Clock
+from pagequilt.service.runtime import Clock
 from pagequilt.store import Store
+from pagequilt.web.outbound import Reply
 
 AGENT = f"pagequilt/{__version__}"  # so a group that names the version matches too
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB

@@ -1,9 +1,9 @@
 """Turning due targets into requests, and letting what the segmenter saw shape the schedule."""
 
-from pagequilt.events import Event
+from pagequilt.messages.events import Event
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt_fetcher import intervals
 from pagequilt_fetcher.checking import request_for
 

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from pagequilt.background import every
-from pagequilt.outbound import Outbound
-from pagequilt.queues import FEEDBACK, REFRESH_HTTP, REFRESH_RENDER
-from pagequilt.retention import periodically
-from pagequilt.runtime import Runtime
+from pagequilt.messages.queues import FEEDBACK, REFRESH_HTTP, REFRESH_RENDER
+from pagequilt.service.background import every
+from pagequilt.service.retention import periodically
+from pagequilt.service.runtime import Runtime
+from pagequilt.web.outbound import Outbound
 from pagequilt_fetcher import assets, crawling, retention, scheduling
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.checking import Checker

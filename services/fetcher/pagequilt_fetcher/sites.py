@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ada_url import URL
 
-from pagequilt.urls import is_ip_host
+from pagequilt.web.urls import is_ip_host
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList

@@ -10,12 +10,12 @@ from typing import Literal
 from aiohttp import web
 
 from pagequilt.errors import PagequiltError
-from pagequilt.guard import AddressGuard
 from pagequilt.ids import new_id
-from pagequilt.queues import QUEUES
+from pagequilt.messages.queues import QUEUES
 from pagequilt.records.sources import Pin, Source
 from pagequilt.settings import Settings
 from pagequilt.store.format import FORMAT
+from pagequilt.web.guard import AddressGuard
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
 from pagequilt_launcher.options import unknown_variables

@@ -8,12 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pagequilt.errors import PagequiltError
-from pagequilt.outbound import Outbound
 from pagequilt.records.sources import RenderMode
 from pagequilt.settings import read_settings
 from pagequilt.store.sqlite import open_sqlite
-from pagequilt.urls import read_typed_url
-from pagequilt.workers import Workers
+from pagequilt.web.outbound import Outbound
+from pagequilt.web.urls import read_typed_url
+from pagequilt.workers.pool import Workers
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.loading import Loader, Wish
 from pagequilt_fetcher.pacing import Urgency

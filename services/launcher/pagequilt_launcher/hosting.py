@@ -13,9 +13,9 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 import uvloop
 
 from pagequilt.errors import UnavailableError
-from pagequilt.logs import configure_logging
-from pagequilt.probes import listening_socket
-from pagequilt.runtime import Runtime
+from pagequilt.monitoring.logs import configure_logging
+from pagequilt.service.probes import listening_socket
+from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings
 from pagequilt_launcher.options import unknown_variables
 from pagequilt_launcher.probe_server import Probes

@@ -7,13 +7,13 @@ from contextlib import AbstractAsyncContextManager, suppress
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from pagequilt import metrics
 from pagequilt.errors import UnavailableError
-from pagequilt.probes import readiness
-from pagequilt.queues import QUEUES
+from pagequilt.messages.queues import QUEUES
+from pagequilt.monitoring import metrics
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import Track
-from pagequilt.runtime import Runtime
+from pagequilt.service.probes import readiness
+from pagequilt.service.runtime import Runtime
 from pagequilt_launcher import side_server
 
 _MEASURE_SECONDS = 5.0  # half of Prometheus's default scrape timeout

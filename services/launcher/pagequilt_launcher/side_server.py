@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from pagequilt.probes import listening_socket
+from pagequilt.service.probes import listening_socket
 
 
 @asynccontextmanager

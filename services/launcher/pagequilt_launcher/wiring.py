@@ -17,13 +17,13 @@ from pydantic import SecretStr
 from pagequilt.bus import Bus
 from pagequilt.bus.embedded import open_embedded
 from pagequilt.errors import PagequiltError
-from pagequilt.queues import QUEUES
-from pagequilt.runtime import Runtime
+from pagequilt.messages.queues import QUEUES
+from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings
 from pagequilt.store import Store
 from pagequilt.store.format import ensure_format
 from pagequilt.store.sqlite import open_sqlite
-from pagequilt.workers import Workers
+from pagequilt.workers.pool import Workers
 
 STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"

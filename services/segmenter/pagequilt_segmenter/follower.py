@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pagequilt.events import Event, EventData, EventType, new_event
+from pagequilt.messages.events import Event, EventData, EventType, new_event
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot
 from pagequilt.records.tracks import ComponentState, StoredSample, Track

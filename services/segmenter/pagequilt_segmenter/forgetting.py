@@ -1,9 +1,9 @@
 """Removing what was read from a source that has been deleted."""
 
-from pagequilt.clips import clips_of_source
-from pagequilt.messages import SamplesStored
+from pagequilt.blobs.clips import clips_of_source
+from pagequilt.messages.sources import SamplesStored
 from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt_segmenter.page_index import index_blobs_of
 
 

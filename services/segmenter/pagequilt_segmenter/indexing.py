@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import msgspec
 from selectolax.lexbor import LexborNode
 
-from pagequilt.clips import clip_key, make_clip
-from pagequilt.compression import pack, unpack
+from pagequilt.blobs.clips import clip_key, make_clip
+from pagequilt.blobs.compression import pack, unpack
+from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.following import Found, Signature, follow, learn, sample_of
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation import segment, stored_index_tree
 from pagequilt.records.sources import new_component_id
 from pagequilt.records.tracks import IndexEntry
-from pagequilt.snapshots import PackedPage
 
 MAX_CARRIED = 50  # entries kept for their ids' sake, though no longer offered
 MAX_PREVIEW = 200  # characters

@@ -1,10 +1,10 @@
 """Carrying out what a committed track still owes: the log, the samples and the messages."""
 
 from pagequilt.bus import Message
-from pagequilt.messages import ClipStored, SamplesStored
-from pagequilt.metrics import EVENTS
+from pagequilt.messages.sources import ClipStored, SamplesStored
+from pagequilt.monitoring.metrics import EVENTS
 from pagequilt.records.tracks import LoggedEvent, Track
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 
 
 async def flush(runtime: Runtime, track: Track) -> Track:

@@ -2,15 +2,15 @@
 
 import logging
 
+from pagequilt.blobs.snapshots import load_page, load_snapshot
 from pagequilt.errors import InputError
 from pagequilt.ids import new_id
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import PageIndex, Track
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import load_page, load_snapshot
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
-from pagequilt.workers import JobFailedError
+from pagequilt.workers.pool import JobFailedError
 from pagequilt_segmenter.indexing import IndexOrder, build_index
 
 log = logging.getLogger(__name__)

@@ -7,17 +7,17 @@ from itertools import takewhile
 import msgspec
 from selectolax.lexbor import LexborNode
 
-from pagequilt.clips import PackedClip, make_clip, unpack_clip
+from pagequilt.blobs.clips import PackedClip, make_clip, unpack_clip
+from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.clipping import origin_of
 from pagequilt.engine.content import Change, compare, read_content
 from pagequilt.engine.following import Found, Missing, Sample, Signature, follow, sample_of
+from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.engine.obstacles import find_obstacle, is_still_loading
-from pagequilt.engine.page import Page, SelectorError
 from pagequilt.engine.segmentation import title_of
+from pagequilt.records.lessons import Lessons
 from pagequilt.records.targets import Problem
 from pagequilt.records.tracks import Suggestion
-from pagequilt.snapshots import PackedPage
-from pagequilt.training import Lessons
 
 MAX_EVENT_TEXT = 2000  # characters
 MAX_SUGGESTION_TEXT = 300

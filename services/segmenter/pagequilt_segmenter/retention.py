@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from math import inf
 
-from pagequilt.clips import clip_key, clips_of_source
+from pagequilt.blobs.clips import clip_key, clips_of_source
 from pagequilt.durations import DAY
-from pagequilt.events import Event
+from pagequilt.messages.events import Event
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import DeliveryCursor, Subscription
 from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
-from pagequilt.retention import (
+from pagequilt.service.retention import (
     blobs_under,
     delete_records,
     delete_unneeded_blobs,
@@ -18,7 +18,7 @@ from pagequilt.retention import (
     owners_of,
     trim_lessons,
 )
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 from pagequilt_segmenter.forgetting import forget_source
 from pagequilt_segmenter.page_index import index_blobs_of

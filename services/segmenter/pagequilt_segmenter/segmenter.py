@@ -5,18 +5,18 @@ import logging
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from pagequilt.background import Leftovers
-from pagequilt.clips import clip_key
+from pagequilt.blobs.clips import clip_key
+from pagequilt.blobs.snapshots import load_page, load_snapshot
 from pagequilt.errors import InputError
-from pagequilt.messages import ReadingRequested, SamplesStored, SourceTouched
-from pagequilt.metrics import MATCH_CONFIDENCE
+from pagequilt.messages.sources import ReadingRequested, SamplesStored, SourceTouched
+from pagequilt.monitoring.metrics import MATCH_CONFIDENCE
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import load_page, load_snapshot
+from pagequilt.service.background import Leftovers
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
-from pagequilt.workers import JobFailedError
+from pagequilt.workers.pool import JobFailedError
 from pagequilt_segmenter.follower import Follower, aligned
 from pagequilt_segmenter.forgetting import forget_source
 from pagequilt_segmenter.outbox import flush
@@ -35,7 +35,7 @@ class Segmenter:
         self._store = runtime.store
         self._unflushed = Leftovers(runtime.store, Track, "unflushed")
         # Only spares double work in this process; the compare-and-swap is what keeps order.
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def on_reading_requested(self, request: ReadingRequested) -> None:
         if request.source_id:
@@ -49,7 +49,7 @@ class Segmenter:
             sources = [source async for source in self._store.scan(Source, where)]
         if not sources:
             return
-        async with self._turns.setdefault(sources[0].target_id, asyncio.Lock()):
+        async with self._locks.setdefault(sources[0].target_id, asyncio.Lock()):
             for follower in await self._catch_up(sources):
                 # After a first snapshot, somebody is about to choose components.
                 if request.index or follower.track.cursor == follower.source.first_snapshot:

@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from pagequilt.background import SWEEP_SECONDS, every
-from pagequilt.queues import READINGS
-from pagequilt.retention import LESSON_PASSES, periodically
-from pagequilt.runtime import Runtime
+from pagequilt.messages.queues import READINGS
+from pagequilt.service.background import SWEEP_SECONDS, every
+from pagequilt.service.retention import LESSON_PASSES, periodically
+from pagequilt.service.runtime import Runtime
 from pagequilt_segmenter.retention import HISTORY_PASSES, trim_history, trim_samples
 from pagequilt_segmenter.segmenter import Segmenter
 

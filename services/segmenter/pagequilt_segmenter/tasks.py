@@ -1,9 +1,9 @@
 """Gathering from the store what a worker needs to read a snapshot for one source."""
 
-from pagequilt.clips import clip_key
+from pagequilt.blobs.clips import clip_key
+from pagequilt.records.lessons import Lessons, load_lessons
 from pagequilt.records.signatures import Generation, generation_id
 from pagequilt.store import Store
-from pagequilt.training import Lessons, load_lessons
 from pagequilt_segmenter.follower import Follower
 from pagequilt_segmenter.reading import Task
 

@@ -2,11 +2,11 @@
 
 import msgspec
 
-from pagequilt.messages import SamplesStored
+from pagequilt.messages.sources import SamplesStored
+from pagequilt.records.lessons import Lessons, load_lessons
 from pagequilt.records.signatures import Generation, generation_id
 from pagequilt.records.sources import Pin
-from pagequilt.runtime import Runtime
-from pagequilt.training import Lessons, load_lessons
+from pagequilt.service.runtime import Runtime
 
 
 async def on_samples_stored(runtime: Runtime, message: SamplesStored) -> None:

@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
-from pagequilt.queues import SAMPLES
-from pagequilt.retention import LESSON_PASSES, periodically
-from pagequilt.runtime import Runtime
+from pagequilt.messages.queues import SAMPLES
+from pagequilt.service.retention import LESSON_PASSES, periodically
+from pagequilt.service.runtime import Runtime
 from pagequilt_trainer.generations import on_samples_stored
 from pagequilt_trainer.retention import trim
 

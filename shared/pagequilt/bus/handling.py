@@ -12,8 +12,8 @@ from pydantic import ValidationError
 
 from pagequilt.bus.port import M, Message, Queue
 from pagequilt.errors import UnavailableError
-from pagequilt.logs import trace_id
-from pagequilt.metrics import MESSAGES, QUEUE_LAG
+from pagequilt.monitoring.logs import trace_id
+from pagequilt.monitoring.metrics import MESSAGES, QUEUE_LAG
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from pagequilt.engine.outline import Outline
+from pagequilt.engine.html.outline import Outline
 
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han are written without spaces.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"

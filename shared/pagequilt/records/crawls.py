@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from pagequilt.crawled import Comparison, Facts, VisitKind
+from pagequilt.crawls.pages import Comparison, Facts, VisitKind
 from pagequilt.records.announced import Announced
 from pagequilt.store import Record
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pagequilt.events import EventType
+from pagequilt.messages.events import EventType
 from pagequilt.store import Record
 
 Trigger = Literal["event", "replay", "test"]

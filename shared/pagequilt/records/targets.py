@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from pagequilt.messages import Lane
+from pagequilt.messages.sources import Lane
 from pagequilt.records.announced import Announced
 from pagequilt.store import Record
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pagequilt.events import Event
+from pagequilt.messages.events import Event
 from pagequilt.records.targets import Problem
 from pagequilt.store import Record
 

@@ -6,9 +6,9 @@ from typing import Annotated, Self
 from ada_url import URL
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from pagequilt.messages import Lane
+from pagequilt.messages.sources import Lane
 from pagequilt.settings.group import CommaSeparated, SettingsGroup
-from pagequilt.worker_main import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
+from pagequilt.workers.process import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
 
 
 def _host_of(typed: str) -> str:

@@ -12,10 +12,10 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, cast
 
-from pagequilt.recall import Recall
-from pagequilt.sqlite_file import SqliteFile, open_file
 from pagequilt.store.indexes import after_prefix, comparable, index_for
 from pagequilt.store.port import BLOBS, BlobInfo, ConflictError, Exported, Key, R, Store
+from pagequilt.store.row_cache import RowCache
+from pagequilt.store.sqlite_file import SqliteFile, open_file
 from pagequilt.store.sqlite_table import Table, column
 
 _SCHEMA = """
@@ -31,23 +31,23 @@ class SqliteStore(Store):
         self._tables: dict[type, Table[Any]] = {}
 
     async def get(self, kind: type[R], id: str) -> R | None:
-        return self._one(await self._table(kind), self._file.recall(), id)
+        return self._one(await self._table(kind), self._file.cache(), id)
 
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
-        table, recall = await self._table(kind), self._file.recall()
+        table, cache = await self._table(kind), self._file.cache()
         if len(ids) <= _MOST_RECALLED:
-            return {id: record for id in ids if (record := self._one(table, recall, id))}
+            return {id: record for id in ids if (record := self._one(table, cache, id))}
         rows = self._file.read(table.select_many, (json.dumps(list(ids)),))
         return {record.id: record for record in starmap(table.record_of, rows)}
 
     async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
         table = await self._table(kind)
-        recall = self._file.recall()
-        key = recall.query_key(table.name, *ids)
-        if kept := recall.get(key):
+        cache = self._file.cache()
+        key = cache.query_key(table.name, *ids)
+        if kept := cache.get(key):
             return dict(kept[0])
         rows = self._file.read(table.select_revisions, (json.dumps(list(ids)),))
-        recall.keep(key, rows, sum(map(len, ids)))
+        cache.keep(key, rows, sum(map(len, ids)))
         return dict(rows)
 
     async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
@@ -57,13 +57,13 @@ class SqliteStore(Store):
         rows = [table.row_of(record) for record in records]
 
         def write(db: sqlite3.Connection) -> list[R]:
-            written, recall = [], self._file.recall()
+            written, cache = [], self._file.cache()
             for record, row in zip(records, rows, strict=True):
                 expected = record.revision
                 revision = table.overwrite(db, row) if overwrite else table.swap(db, row, expected)
                 if revision:
                     written.append(record.but(revision=revision))
-                    recall.note_write(table.name, record.id, (written[-1], len(row[1])))
+                    cache.note_write(table.name, record.id, (written[-1], len(row[1])))
             return written
 
         return await self._file.write(write)
@@ -82,11 +82,11 @@ class SqliteStore(Store):
         where = where or {}
         # A read never waits, so a long scan would otherwise keep the event loop to itself.
         await asyncio.sleep(0)
-        table, recall = await self._table(kind), self._file.recall()
+        table, cache = await self._table(kind), self._file.cache()
         # A query with a bound is a step of a scan or a look at the clock, and is not asked again.
         is_bounded = above is not None or below is not None
         query = (kind, order, descending, limit, *where.items())
-        if not is_bounded and (kept := recall.get(recall.query_key(table.name, *query))):
+        if not is_bounded and (kept := cache.get(cache.query_key(table.name, *query))):
             return list(kept[0])
         index = index_for(kind, where, order)
         tests = {f"{column(field)} IS ?": value for field, value in where.items()}
@@ -105,7 +105,7 @@ class SqliteStore(Store):
         records = [table.record_of(*row) for row in rows]
         if not is_bounded:
             size = sum(len(body) for _, body in rows)
-            recall.keep(recall.query_key(table.name, *query), tuple(records), size)
+            cache.keep(cache.query_key(table.name, *query), tuple(records), size)
         return records
 
     async def count(self, kind: type[R], where: Mapping[str, Key] | None = None) -> int:
@@ -128,7 +128,7 @@ class SqliteStore(Store):
 
         def write(db: sqlite3.Connection) -> int:
             for id in ids:
-                self._file.recall().note_write(table.name, id)
+                self._file.cache().note_write(table.name, id)
             return db.executemany(statement, rows).rowcount
 
         deleted = await self._file.write(write)
@@ -171,13 +171,13 @@ class SqliteStore(Store):
     async def stamp(self) -> int | None:
         return int(self._file.read("PRAGMA data_version")[0][0])
 
-    def _one(self, table: Table[R], recall: Recall, id: str) -> R | None:
-        key = recall.row_key(table.name, id)
-        if (kept := recall.get(key)) and type(kept[0]) in (table.kind, NoneType):
+    def _one(self, table: Table[R], cache: RowCache, id: str) -> R | None:
+        key = cache.row_key(table.name, id)
+        if (kept := cache.get(key)) and type(kept[0]) in (table.kind, NoneType):
             return cast("R | None", kept[0])
         rows = self._file.read(table.select_one, (id,))
         record = table.record_of(*rows[0]) if rows else None
-        recall.keep(key, record, len(rows[0][1] if rows else id))
+        cache.keep(key, record, len(rows[0][1] if rows else id))
         return record
 
     async def _table(self, kind: type[R]) -> Table[R]:

@@ -2,8 +2,8 @@ from pagequilt.engine import classic
 from pagequilt.engine.classic.selection import select
 from pagequilt.engine.classic.training import build_index
 from pagequilt.engine.following import Found
-from pagequilt.engine.page import Page
-from pagequilt.engine.tree import IndexTree
+from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.tree import IndexTree
 
 NAMES = ["news", "sport", "weather", "markets", "travel", "films"]
 

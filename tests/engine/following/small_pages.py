@@ -5,7 +5,7 @@ from pagequilt.engine.following import (
     follow,
     train,
 )
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 
 def text_of(page, answer):

@@ -8,7 +8,7 @@ from pagequilt.engine.following import (
     follow,
     train,
 )
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from tests.engine.following.small_pages import BANNER, SPORT, TOP, TOWNS, section, shown, text_of
 
 

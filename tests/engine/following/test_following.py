@@ -20,7 +20,7 @@ from pagequilt.engine.following import (
     summarise,
     train,
 )
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from tests.engine.following.small_pages import (
     BANNER,
     NEW_SPORT,

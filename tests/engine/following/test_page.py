@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from pagequilt.engine.page import Page, SelectorError, decode
+from pagequilt.engine.html.page import Page, SelectorError, decode
 
 TAGS = ["div", "p", "td", "x-y", "o:p", "a.b", "é", "svg", "foreignObject", "html", "body", "table"]
 IDS = ["a", "A", "b", "1", "a b", "", "-", "é", "a:b", 'q"']

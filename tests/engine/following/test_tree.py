@@ -1,7 +1,7 @@
 import pytest
 
-from pagequilt.engine.page import Page
-from pagequilt.engine.tree import IndexTree
+from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.tree import IndexTree
 from pagequilt.engine.vectors import content_vector, shared_by, words
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.obstacles import find_obstacle
-from pagequilt.engine.page import Page
 
 BANNER = (
     "<div><h2>Your privacy</h2><p>We and our partners use cookies to measure visits and to "

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagequilt.engine import classic
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.obstacles import find_obstacle
-from pagequilt.engine.page import Page
 from pagequilt.engine.segmentation import segment, stored_index_tree, title_of
 from pagequilt.engine.segmentation.choosing import MAX_BLOCKS
 

@@ -5,7 +5,7 @@ import secrets
 from pagequilt.durations import DAY
 from pagequilt.ids import digest
 from pagequilt.records.accounts import Credential, CredentialKind
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 
 LINK_SECONDS = 7 * DAY

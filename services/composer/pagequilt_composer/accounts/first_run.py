@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from pagequilt.records.accounts import FIRST_ADMIN_ID, Credential, User
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
 from pagequilt_composer.accounts.credentials import issue_link
 from pagequilt_composer.accounts.users import claim_name

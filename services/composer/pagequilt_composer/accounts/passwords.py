@@ -12,12 +12,12 @@ from fastapi import HTTPException, Request
 from pydantic import Field
 
 from pagequilt.records.accounts import Attempts, User
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
-from pagequilt_composer.access import runtime_of
 from pagequilt_composer.accounts.credentials import digest_of
 from pagequilt_composer.accounts.users import folded
-from pagequilt_composer.turns import turn
+from pagequilt_composer.http.access import runtime_of
+from pagequilt_composer.http.locks import lock
 
 WINDOW_SECONDS = 900.0
 # Wrong guesses in a window. The limit for a name is the highest, or anyone could lock its user out.
@@ -47,7 +47,7 @@ def _matches(password_hash: str, password: str) -> bool:
 
 
 async def hash_password(request: Request, password: str) -> str:
-    async with turn(request, "hashing"):  # one at a time leaves memory and a core for the rest
+    async with lock(request, "hashing"):  # one at a time leaves memory and a core for the rest
         return await asyncio.to_thread(_HASHER.hash, _normal(password))
 
 
@@ -67,7 +67,7 @@ async def is_password_of(request: Request, user: User | None, name: str, passwor
     # A guess counts before it is checked, so that a burst cannot outrun the count.
     for id, limit in limits.items():
         await _count(runtime, id, limit)
-    async with turn(request, "hashing"):
+    async with lock(request, "hashing"):
         is_right = await asyncio.to_thread(_matches, user.password_hash if user else "", password)
     if is_right:
         await runtime.store.delete(Attempts, pair)

@@ -5,9 +5,13 @@ from pydantic import BaseModel, Field
 
 from pagequilt.durations import DAY
 from pagequilt.records.accounts import Credential, User
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
-from pagequilt_composer.access import (
+from pagequilt_composer.accounts import credentials
+from pagequilt_composer.accounts.passwords import Password, is_password_of
+from pagequilt_composer.accounts.users import user_named
+from pagequilt_composer.accounts.views import UserView, view_of_user
+from pagequilt_composer.http.access import (
     CSRF_HEADER,
     SESSION_COOKIE,
     CurrentRuntime,
@@ -15,12 +19,8 @@ from pagequilt_composer.access import (
     runtime_of,
     session_secret_of,
 )
-from pagequilt_composer.accounts import credentials
-from pagequilt_composer.accounts.passwords import Password, is_password_of
-from pagequilt_composer.accounts.users import user_named
-from pagequilt_composer.accounts.views import UserView, view_of_user
-from pagequilt_composer.bodies import Body, Id, Name
-from pagequilt_composer.reference import OPEN
+from pagequilt_composer.http.bodies import Body, Id, Name
+from pagequilt_composer.http.reference import OPEN
 
 router = APIRouter(prefix="/v1/session", tags=["Account"])
 

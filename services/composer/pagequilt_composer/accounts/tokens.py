@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 from pagequilt.durations import DAY
 from pagequilt.records.accounts import Credential, User
 from pagequilt.store import Key, Store
-from pagequilt_composer.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.accounts.credentials import issue
-from pagequilt_composer.bodies import Body, Name
-from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
-from pagequilt_composer.problems import not_found
-from pagequilt_composer.turns import turn
+from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.http.bodies import Body, Name
+from pagequilt_composer.http.locks import lock
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
+from pagequilt_composer.http.problems import not_found
 
 router = APIRouter(prefix="/v1/tokens", tags=["Account"])
 
@@ -45,7 +45,7 @@ async def create_token(
     request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: TokenDraft
 ) -> NewToken:
     store, seconds = runtime.store, draft.days * DAY if draft.days else None
-    async with turn(request, user.id):
+    async with lock(request, user.id):
         if await store.count(Credential, _tokens_of(user)) >= MAX_TOKENS:
             raise HTTPException(403, f"You may have at most {MAX_TOKENS} tokens. Revoke one first.")
         secret, token = await issue(

@@ -3,15 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from pagequilt.background import every
+from pagequilt.crawls import control as crawls
 from pagequilt.records.accounts import Attempts, Credential, User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Source
-from pagequilt.runtime import Runtime
-from pagequilt_composer import events
+from pagequilt.service.background import every
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer import delivery
 from pagequilt_composer.accounts.credentials import revoke_all
 from pagequilt_composer.accounts.users import release_name
-from pagequilt_composer.crawls import control as crawls
 from pagequilt_composer.sources.lifecycle import delete_source
 
 SWEEP_SECONDS = 60.0
@@ -21,7 +21,7 @@ async def remove_user(runtime: Runtime, user: User) -> None:
     """Safe to repeat. The user is marked as leaving, and so is already shut out."""
     store = runtime.store
     await revoke_all(runtime, user.id, "session", "token", "link")
-    await events.forget_user(runtime, user.id)
+    await delivery.forget_user(runtime, user.id)
     await crawls.forget_user(runtime, user.id)
     await store.delete_where(PersonalPage, {"owner_id": user.id})
     async for source in store.scan(Source, {"owner_id": user.id}):

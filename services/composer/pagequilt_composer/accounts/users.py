@@ -8,9 +8,9 @@ from typing import Any
 from fastapi import HTTPException
 
 from pagequilt.records.accounts import NameClaim, User
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
-from pagequilt_composer.problems import not_found
+from pagequilt_composer.http.problems import not_found
 
 CLAIM_SECONDS = 60.0  # a claim that no user has taken up by then was left by a crash
 

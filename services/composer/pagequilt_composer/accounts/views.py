@@ -8,9 +8,9 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Record
-from pagequilt_composer.quotas import QuotaName, quota_of
+from pagequilt_composer.http.quotas import QuotaName, quota_of
 
 
 def _printable(name: str) -> str:

@@ -5,21 +5,21 @@ from contextlib import suppress
 
 from fastapi import Request
 
-from pagequilt.clips import Clip
-from pagequilt.compression import unpack
+from pagequilt.blobs.clips import Clip
+from pagequilt.blobs.compression import unpack
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import relink
 from pagequilt.engine.clipping.plain import hidden_by, plain_html
 from pagequilt.engine.content import read_content
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from pagequilt.errors import PagequiltError
-from pagequilt.messages import ClipStored
+from pagequilt.messages.sources import ClipStored
 from pagequilt.records.assets import Look, asset_key, look_id
 from pagequilt.records.sources import source_id_of
-from pagequilt.runtime import Runtime
-from pagequilt_composer.access import base_url_of, runtime_of
+from pagequilt.service.runtime import Runtime
 from pagequilt_composer.clips.addresses import image_locator
 from pagequilt_composer.clips.waiting import look_on_request
+from pagequilt_composer.http.access import base_url_of, runtime_of
 
 # For the look, and again for a worker. The API must answer even if neither comes.
 PATIENCE_SECONDS = 2.0

@@ -2,19 +2,19 @@
 
 from fastapi import APIRouter, Request, Response
 
-from pagequilt.compression import unpack
+from pagequilt.blobs.compression import unpack
 from pagequilt.engine.clipping.markup import relink_css
 from pagequilt.records.assets import Asset, Look, Mirror, asset_key, look_id, mirror_id
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
-from pagequilt_composer.access import current_user, runtime_of
 from pagequilt_composer.clips.addresses import asset_url
 from pagequilt_composer.clips.answers import answer
 from pagequilt_composer.clips.waiting import wait_for
-from pagequilt_composer.owned import OwnedSource, ShareKey, load_shared_page
-from pagequilt_composer.problems import not_found
+from pagequilt_composer.http.access import current_user, runtime_of
+from pagequilt_composer.http.owned import OwnedSource, ShareKey, load_shared_page
+from pagequilt_composer.http.problems import not_found
 
 router = APIRouter()
 

@@ -7,21 +7,21 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from msgspec.structs import replace
 
+from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_snapshot
 from pagequilt.engine.clipping import Markup, clip, clip_whole_page
-from pagequilt.messages import SnapshotOpened
+from pagequilt.messages.sources import SnapshotOpened
 from pagequilt.records.assets import Look, snapshot_look_id
 from pagequilt.records.pages import TileStyle
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import PackedPage, cursor_of, load_page, load_snapshot
-from pagequilt_composer.access import runtime_of
+from pagequilt.service.runtime import Runtime
 from pagequilt_composer.clips.addresses import Theme
 from pagequilt_composer.clips.answers import answer
 from pagequilt_composer.clips.documents import document_of
 from pagequilt_composer.clips.waiting import look_on_request, wait_for
-from pagequilt_composer.owned import OwnedSource
+from pagequilt_composer.http.access import runtime_of
+from pagequilt_composer.http.owned import OwnedSource
 
 router = APIRouter()
 

@@ -5,17 +5,17 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 
-from pagequilt.clips import load_clip
-from pagequilt.messages import ClipStored
+from pagequilt.blobs.clips import load_clip
+from pagequilt.messages.sources import ClipStored
 from pagequilt.records.assets import look_id
 from pagequilt.records.pages import TileStyle
-from pagequilt_composer.access import runtime_of
 from pagequilt_composer.clips.addresses import Theme
 from pagequilt_composer.clips.answers import answer
 from pagequilt_composer.clips.documents import document_of
 from pagequilt_composer.clips.waiting import look_on_request
-from pagequilt_composer.owned import ShareKey, ViewableComponent
-from pagequilt_composer.problems import not_found
+from pagequilt_composer.http.access import runtime_of
+from pagequilt_composer.http.owned import ShareKey, ViewableComponent
+from pagequilt_composer.http.problems import not_found
 
 router = APIRouter()
 

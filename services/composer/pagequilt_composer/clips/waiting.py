@@ -4,7 +4,7 @@ import asyncio
 
 from pagequilt.bus import Message
 from pagequilt.records.assets import Look
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 from pagequilt.store.port import R
 

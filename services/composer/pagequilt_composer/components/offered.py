@@ -2,12 +2,12 @@
 
 import time
 
-from pagequilt.messages import ReadingRequested
+from pagequilt.messages.sources import ReadingRequested
 from pagequilt.records.sources import Source
 from pagequilt.records.tracks import PageIndex
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
-from pagequilt_composer.live import Touches
+from pagequilt_composer.http.live import Touches
 from pagequilt_composer.sources.status import Status
 
 WAIT_SECONDS = 10.0  # past this, the older index is given, and the answer says so

@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 from fastapi import HTTPException
 
-from pagequilt.announcing import Announcer
+from pagequilt.blobs.snapshots import load_page, load_snapshot
 from pagequilt.bus import Message
 from pagequilt.errors import InputError
-from pagequilt.messages import ReadingRequested
+from pagequilt.messages.sources import ReadingRequested
 from pagequilt.records.accounts import User
 from pagequilt.records.sources import Pin, Source, new_component_id
 from pagequilt.records.tracks import Track
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import load_page, load_snapshot
+from pagequilt.service.announcing import Announcer
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
 from pagequilt_composer.components.offered import stored_index
 from pagequilt_composer.components.selecting import check_syntax, name_element
-from pagequilt_composer.owned import Component
+from pagequilt_composer.http.owned import Component
+from pagequilt_composer.http.problems import not_found
+from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.pages.editing import take_off_pages
-from pagequilt_composer.problems import not_found
-from pagequilt_composer.quotas import check_quota
 from pagequilt_composer.sources.lifecycle import request_clean_up
 from pagequilt_composer.sources.status import Status, load_status
 

@@ -6,14 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 
-from pagequilt.clips import load_clip
+from pagequilt.blobs.clips import load_clip
 from pagequilt.engine.following import summarise
 from pagequilt.errors import InputError
-from pagequilt.messages import SourceTouched
+from pagequilt.messages.sources import SourceTouched
+from pagequilt.records.lessons import load_signature
 from pagequilt.records.sources import Pin
-from pagequilt.training import load_signature
-from pagequilt_composer.access import CurrentRuntime, CurrentUser, runtime_of
-from pagequilt_composer.bodies import Body, Selector, Title
 from pagequilt_composer.clips import embeddable, tile_url
 from pagequilt_composer.components import pinning
 from pagequilt_composer.components.offered import POLL_SECONDS, fresh_index
@@ -23,17 +21,19 @@ from pagequilt_composer.components.views import (
     state_of,
     summary_of,
 )
-from pagequilt_composer.live import CurrentTouches, current_touches, tell_listeners
-from pagequilt_composer.owned import (
+from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, runtime_of
+from pagequilt_composer.http.bodies import Body, Selector, Title
+from pagequilt_composer.http.live import CurrentTouches, current_touches, tell_listeners
+from pagequilt_composer.http.locks import lock, quota_lock
+from pagequilt_composer.http.owned import (
     Component,
     OwnedComponent,
     OwnedSource,
     load_component,
     load_source,
 )
-from pagequilt_composer.paging import Limit
+from pagequilt_composer.http.paging import Limit
 from pagequilt_composer.sources.status import load_status
-from pagequilt_composer.turns import quota_turn, turn
 
 router = APIRouter(prefix="/v1", tags=["Components"])
 
@@ -122,7 +122,7 @@ async def pin_component(
     Before the source's first snapshot, the component is `pending` until that arrives.
     """
     store = runtime.store
-    async with quota_turn(request, user), turn(request, source_id):
+    async with quota_lock(request, user), lock(request, source_id):
         status = await load_status(store, await load_source(store, user.id, source_id))
         pick = await pinning.checked_pick(runtime, status, draft.selector, draft.snapshot)
         id = await pinning.pin_pick(runtime, user, status, pick, draft.title)
@@ -142,7 +142,7 @@ async def edit_component(
     """Rename it, pick its element again, or confirm a suggestion. This pins an offered one."""
     if edit.selector is None and (edit.confirms or edit.snapshot):
         raise InputError("`confirms` and `snapshot` need a `selector`.")
-    async with quota_turn(request, user), turn(request, component.source.id):
+    async with quota_lock(request, user), lock(request, component.source.id):
         await pinning.pin_offered(runtime, user, [component])
         if edit.selector is not None:
             await pinning.pick_again(

@@ -2,9 +2,9 @@
 
 from selectolax.lexbor import SelectolaxError
 
-from pagequilt.engine.page import Page, SelectorError
-from pagequilt.engine.selectors import as_css
-from pagequilt.snapshots import PackedPage
+from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.engine.html.page import Page, SelectorError
+from pagequilt.engine.html.selectors import as_css
 
 
 def name_element(packed: PackedPage, selector: str) -> str:

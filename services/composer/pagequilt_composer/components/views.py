@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from pagequilt.records.tracks import Suggestion
-from pagequilt_composer.owned import Component
-from pagequilt_composer.paging import Listing
+from pagequilt_composer.http.owned import Component
+from pagequilt_composer.http.paging import Listing
 
 State = Literal["pending", "current", "missing"]
 

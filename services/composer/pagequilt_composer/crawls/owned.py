@@ -5,12 +5,12 @@ from typing import Annotated
 
 from fastapi import Depends, Path
 
+from pagequilt.crawls.archive import Archive
+from pagequilt.crawls.views import CrawlView, view_of
 from pagequilt.records.crawls import Crawl, CrawlProgress
-from pagequilt.runtime import Runtime
-from pagequilt_composer.access import CurrentRuntime, CurrentUser
-from pagequilt_composer.crawls.archive import Archive
-from pagequilt_composer.crawls.views import CrawlView, view_of
-from pagequilt_composer.problems import not_found
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.http.problems import not_found
 
 
 @dataclass(frozen=True)

@@ -8,22 +8,22 @@ import msgspec
 from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
+from pagequilt.crawls import offline, report
+from pagequilt.crawls.archive import unpack_details
+from pagequilt.crawls.exports import EXPORTS, Format
+from pagequilt.crawls.extraction import Search, check_search, matches_by_page
+from pagequilt.crawls.lines import line_of, summary_of
+from pagequilt.crawls.report.differences import differences
+from pagequilt.crawls.views import CrawlView
 from pagequilt.records.crawls import CrawledPage, page_id
 from pagequilt.records.sources import RenderMode
-from pagequilt_composer.access import CurrentRuntime, CurrentUser
-from pagequilt_composer.crawls import offline, report
-from pagequilt_composer.crawls.archive import unpack_details
-from pagequilt_composer.crawls.exports import EXPORTS, Format
-from pagequilt_composer.crawls.extraction import Search, check_search, matches_by_page
-from pagequilt_composer.crawls.lines import line_of, summary_of
 from pagequilt_composer.crawls.owned import Opened, OwnedCrawl
-from pagequilt_composer.crawls.report.differences import differences
-from pagequilt_composer.crawls.views import CrawlView
-from pagequilt_composer.paging import DEFAULT_LIMIT, Limit, Listing
-from pagequilt_composer.problems import not_found
+from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.http.locks import quota_lock
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing
+from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.sources.drafts import SourceDraft
 from pagequilt_composer.sources.lifecycle import create_source
-from pagequilt_composer.turns import quota_turn
 
 MAX_SEARCHED = 2000  # pages for one answer, however few of them match
 
@@ -94,7 +94,7 @@ async def follow_crawled_page(
     page = await _load_page(crawl, number)
     seen = page.comparison
     render: RenderMode = "always" if seen and seen.only_rendered_links else "auto"
-    async with quota_turn(request, user):
+    async with quota_lock(request, user):
         source = await create_source(runtime, user, SourceDraft(url=page.url, render=render))
     return {"id": source.id, "url": source.url}
 

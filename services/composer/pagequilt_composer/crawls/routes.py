@@ -7,18 +7,19 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import ConfigDict, Field
 
+from pagequilt.crawls import control
+from pagequilt.crawls.views import CrawlView, view_of
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
 from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Plan, Wish
-from pagequilt.runtime import Runtime
-from pagequilt_composer.access import CurrentRuntime, CurrentUser
-from pagequilt_composer.crawls import control, results
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer.crawls import results
 from pagequilt_composer.crawls.owned import OwnedCrawl, load_view
-from pagequilt_composer.crawls.views import CrawlView, view_of
-from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
-from pagequilt_composer.quotas import check_quota
-from pagequilt_composer.streams import wake_ups
-from pagequilt_composer.turns import quota_turn
+from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.http.locks import quota_lock
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
+from pagequilt_composer.http.quotas import check_quota
+from pagequilt_composer.http.streams import wake_ups
 
 LIVE_SECONDS = 0.5
 
@@ -41,7 +42,7 @@ async def start_crawl(
         if "max_pages" in draft.model_fields_set:
             raise InputError(f"max_pages: Your crawls may have at most {most} pages.")
         plan = plan.model_copy(update={"max_pages": most})
-    async with quota_turn(request, user):
+    async with quota_lock(request, user):
         await check_quota(runtime, user, Crawl, "crawls", runtime.settings.max_crawls)
         if not user.is_admin:
             await _check_unfinished(runtime, user)

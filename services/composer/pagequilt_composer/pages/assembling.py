@@ -4,20 +4,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pagequilt.clips import load_clip
+from pagequilt.blobs.clips import load_clip
 from pagequilt.engine.content import compare
 from pagequilt.records.assets import Look, look_id
 from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import LoggedEvent, Track
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Record, Store
-from pagequilt.urls import is_web_url, origin_of
-from pagequilt.workers import TooCostlyError
+from pagequilt.web.urls import is_web_url, origin_of
+from pagequilt.workers.pool import TooCostlyError
 from pagequilt_composer.clips import tile_url
 from pagequilt_composer.components.views import state_of, title_of
-from pagequilt_composer.owned import Component, offered_entry
+from pagequilt_composer.http.owned import Component, offered_entry
 from pagequilt_composer.pages.views import (
     NewItem,
     PageView,

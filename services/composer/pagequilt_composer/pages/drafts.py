@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from pagequilt.records.pages import Tile, TileStyle
-from pagequilt_composer.bodies import Body, Id, Name, Title
+from pagequilt_composer.http.bodies import Body, Id, Name, Title
 
 MAX_TILES = 500
 MAX_SPAN = 12

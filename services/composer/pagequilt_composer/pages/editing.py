@@ -6,10 +6,10 @@ from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.records.sources import source_id_of
-from pagequilt.runtime import Runtime
-from pagequilt_composer.live import PageTouched, tell_listeners
-from pagequilt_composer.problems import not_found
-from pagequilt_composer.quotas import check_quota
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer.http.live import PageTouched, tell_listeners
+from pagequilt_composer.http.problems import not_found
+from pagequilt_composer.http.quotas import check_quota
 
 
 async def check_page_quota(runtime: Runtime, user: User, adding: int) -> None:

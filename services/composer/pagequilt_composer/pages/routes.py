@@ -5,12 +5,15 @@ from fastapi import APIRouter, HTTPException, Request
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
-from pagequilt.runtime import Runtime
-from pagequilt_composer.access import CurrentRuntime, CurrentUser
-from pagequilt_composer.bodies import Body
+from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import pin_offered
-from pagequilt_composer.live import PageTouched, tell_listeners
-from pagequilt_composer.owned import OwnedPage, load_component
+from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.http.bodies import Body
+from pagequilt_composer.http.live import PageTouched, tell_listeners
+from pagequilt_composer.http.locks import quota_lock
+from pagequilt_composer.http.owned import OwnedPage, load_component
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
+from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.pages.drafts import (
     MAX_TILES,
     PageDraft,
@@ -23,9 +26,6 @@ from pagequilt_composer.pages.drafts import (
 from pagequilt_composer.pages.editing import check_page_quota, edit_page, new_page
 from pagequilt_composer.pages.views import PageSummary, summary_of_page
 from pagequilt_composer.pages.visits import note_look
-from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
-from pagequilt_composer.problems import not_found
-from pagequilt_composer.turns import quota_turn
 
 router = APIRouter(prefix="/v1/pages", tags=["Personal pages"])
 
@@ -39,7 +39,7 @@ async def create_page(
     request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: PageDraft
 ) -> PageSummary:
     tiles = arranged([], draft.wanted or [])
-    async with quota_turn(request, user):
+    async with quota_lock(request, user):
         await check_page_quota(runtime, user, 1)
         await _pin_all(runtime, user, [tile.component_id for tile in tiles])
         return summary_of_page(await new_page(runtime, user, draft.title, tiles))
@@ -59,7 +59,7 @@ async def change_page(
 ) -> PageSummary:
     """Rename the page, or give all its tiles in a new order."""
     wanted = edit.wanted
-    async with quota_turn(request, user):
+    async with quota_lock(request, user):
         await _pin_all(runtime, user, [draft.component_id for draft in wanted or []])
 
     def change(page: PersonalPage) -> PersonalPage:
@@ -93,7 +93,7 @@ async def add_tile(
         return page.but(tiles=tiles)
 
     change(page)  # so that nothing is pinned for a page that is full
-    async with quota_turn(request, user):
+    async with quota_lock(request, user):
         await _pin_all(runtime, user, [tile.component_id])
     return summary_of_page(await edit_page(runtime, page.id, change))
 

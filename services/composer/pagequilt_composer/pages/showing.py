@@ -9,12 +9,12 @@ from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from pagequilt.errors import UnavailableError
-from pagequilt_composer.live import CurrentTouches
-from pagequilt_composer.owned import ShareKey, ViewablePage
+from pagequilt_composer.http.live import CurrentTouches
+from pagequilt_composer.http.owned import ShareKey, ViewablePage
+from pagequilt_composer.http.streams import POLL_SECONDS
+from pagequilt_composer.pages.cache import page_cache_of
 from pagequilt_composer.pages.rendering import render_refusal
-from pagequilt_composer.pages.showcase import showcase_of
 from pagequilt_composer.pages.views import PageView
-from pagequilt_composer.streams import POLL_SECONDS
 
 router = APIRouter(tags=["Personal pages"])
 
@@ -43,7 +43,7 @@ async def show_page(request: Request) -> Response:
     """The page as HTML that needs no script. It fetches nothing from the sources."""
     page_id, key = request.path_params["page_id"], request.query_params.get("key")
     try:
-        shown = await showcase_of(request).show(request, page_id, key, is_a_look=True)
+        shown = await page_cache_of(request).show(request, page_id, key, is_a_look=True)
     except HTTPException as refusal:
         if "text/html" not in request.headers.get("accept", ""):
             raise
@@ -61,7 +61,7 @@ async def show_page(request: Request) -> Response:
 @router.get("/v1/pages/{page_id}")
 async def get_page(request: Request, page_id: str, key: ShareKey = None) -> PageView:
     """The page with all that its tiles show."""
-    return (await showcase_of(request).show(request, page_id, key)).assembly.view
+    return (await page_cache_of(request).show(request, page_id, key)).assembly.view
 
 
 @router.get("/v1/pages/{page_id}/live", response_class=EventSourceResponse)
@@ -77,7 +77,7 @@ async def watch_page(
     with touches.watching(()) as watch:
         while not touches.closing:
             try:
-                view = (await showcase_of(request).show(request, page.id, key)).assembly.view
+                view = (await page_cache_of(request).show(request, page.id, key)).assembly.view
             except HTTPException:
                 yield ServerSentEvent(event="gone", data={})
                 return

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from pagequilt.records.pages import PersonalPage, Tile, TileStyle
 from pagequilt.records.tracks import Suggestion
 from pagequilt_composer.components.views import state_of
-from pagequilt_composer.owned import Component
+from pagequilt_composer.http.owned import Component
 from pagequilt_composer.sources.status import Status
 
 TileState = Literal["pending", "current", "stale", "blocked", "missing", "paused"]

@@ -1,7 +1,7 @@
 """When the owner last looked at a page, so that what has come since can stand out."""
 
 from pagequilt.records.pages import PersonalPage
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 
 VISIT_GAP_SECONDS = 1800.0  # a look after this long away begins a new visit
 LOOK_NOTED_EVERY = 60.0  # seconds; noting each look would cost every request a write

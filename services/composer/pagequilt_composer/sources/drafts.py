@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from pagequilt.durations import DAY
 from pagequilt.records.sources import RenderMode
-from pagequilt_composer.bodies import Body, Title
+from pagequilt_composer.http.bodies import Body, Title
 
 MAX_SECRET_LENGTH = 16_000  # characters; web servers refuse longer header lines
 MAX_HEADERS = 50

@@ -4,23 +4,23 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from pagequilt.announcing import Announcer
+from pagequilt.blobs.snapshots import readable_checks
 from pagequilt.bus import Message
 from pagequilt.errors import InputError, UnavailableError
 from pagequilt.ids import new_id
-from pagequilt.messages import CheckRequested, Lane, ReadingRequested, SourceTouched
+from pagequilt.messages.sources import CheckRequested, Lane, ReadingRequested, SourceTouched
 from pagequilt.records.accounts import User
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import Track
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import readable_checks
+from pagequilt.service.announcing import Announcer
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
-from pagequilt.urls import may_get_secrets, read_typed_url
-from pagequilt_composer.live import tell_listeners
+from pagequilt.web.urls import may_get_secrets, read_typed_url
+from pagequilt_composer.http.live import tell_listeners
+from pagequilt_composer.http.problems import not_found
+from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.pages.editing import take_off_pages
-from pagequilt_composer.problems import not_found
-from pagequilt_composer.quotas import check_quota
 from pagequilt_composer.sources.drafts import SourceSetup
 
 

@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from pagequilt.records.sources import Source
-from pagequilt.urls import read_typed_url
-from pagequilt_composer.access import CurrentRuntime, CurrentUser, runtime_of
-from pagequilt_composer.owned import OwnedSource, owned_source
-from pagequilt_composer.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
+from pagequilt.web.urls import read_typed_url
+from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, runtime_of
+from pagequilt_composer.http.locks import lock, quota_lock
+from pagequilt_composer.http.owned import OwnedSource, owned_source
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.drafts import SourceDraft, SourceEdit
 from pagequilt_composer.sources.status import (
@@ -17,7 +18,6 @@ from pagequilt_composer.sources.status import (
     load_statuses,
     view_of_source,
 )
-from pagequilt_composer.turns import quota_turn, turn
 
 router = APIRouter(prefix="/v1/sources", tags=["Sources"])
 
@@ -44,7 +44,7 @@ async def create_source(
     request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: SourceDraft
 ) -> SourceView:
     """Follow a URL. Its first check starts at once."""
-    async with quota_turn(request, user):
+    async with quota_lock(request, user):
         source = await lifecycle.create_source(runtime, user, draft)
     return await view_of_source(runtime.store, await load_status(runtime.store, source))
 
@@ -75,5 +75,5 @@ async def edit_source(runtime: CurrentRuntime, source: OwnedSource, edit: Source
 @router.delete("/{source_id}", status_code=204)
 async def delete_source(request: Request, runtime: CurrentRuntime, source: OwnedSource) -> None:
     """Its components, their history and their tiles go with it."""
-    async with turn(request, source.id):
+    async with lock(request, source.id):
         await lifecycle.delete_source(runtime, source)

@@ -7,10 +7,10 @@ from typing import Literal
 from ada_url import URL
 from pydantic import BaseModel, Field
 
+from pagequilt.blobs.snapshots import cursor_of, readable_checks
 from pagequilt.records.sources import RenderMode, Source
 from pagequilt.records.targets import Problem, Target
 from pagequilt.records.tracks import Track
-from pagequilt.snapshots import cursor_of, readable_checks
 from pagequilt.store import Store
 from pagequilt_composer.sources.drafts import cookie_names
 

@@ -3,10 +3,10 @@
 import msgspec
 
 from pagequilt.records.accounts import User
+from pagequilt.records.lessons import load_signature
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source
 from pagequilt.store import Store
-from pagequilt.training import load_signature
 from pagequilt_composer.components.pinning import pins_with_places
 from pagequilt_composer.pages.drafts import TileDraft
 from pagequilt_composer.sources.drafts import SourceSetup

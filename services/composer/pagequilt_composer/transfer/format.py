@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from pagequilt_composer.bodies import Body, Id, Name, Selector, Title
+from pagequilt_composer.http.bodies import Body, Id, Name, Selector, Title
 from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
 from pagequilt_composer.sources.drafts import SourceSetup
 

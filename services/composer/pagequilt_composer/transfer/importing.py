@@ -9,7 +9,7 @@ from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source, new_component_id
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import Pick, check_pin_quota, save_pin
 from pagequilt_composer.components.selecting import check_syntax
 from pagequilt_composer.pages.drafts import arranged

@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
-from pagequilt_composer.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.http.locks import lock
 from pagequilt_composer.transfer.exporting import export_setup
 from pagequilt_composer.transfer.format import Setup
 from pagequilt_composer.transfer.importing import Imported, import_setup
-from pagequilt_composer.turns import turn
 
 router = APIRouter(prefix="/v1", tags=["Export and import"])
 
@@ -23,5 +23,5 @@ async def import_own_setup(
     request: Request, runtime: CurrentRuntime, user: CurrentUser, setup: Setup
 ) -> Imported:
     """Add what an export holds and the user lacks. If any of it is refused, nothing is added."""
-    async with turn(request, user.id):
+    async with lock(request, user.id):
         return await import_setup(runtime, user, setup)

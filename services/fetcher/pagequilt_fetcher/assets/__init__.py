@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from pagequilt.background import every
-from pagequilt.queues import ASSETS, PREVIEWS
-from pagequilt.retention import periodically
-from pagequilt.runtime import Runtime
+from pagequilt.messages.queues import ASSETS, PREVIEWS
+from pagequilt.service.background import every
+from pagequilt.service.retention import periodically
+from pagequilt.service.runtime import Runtime
 from pagequilt_fetcher.assets.looks import Looks
 from pagequilt_fetcher.assets.retention import remove_unused
 from pagequilt_fetcher.polite import PoliteClient

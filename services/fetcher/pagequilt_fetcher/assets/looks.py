@@ -4,16 +4,16 @@ import asyncio
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from pagequilt.clips import load_clip
+from pagequilt.blobs.clips import load_clip
+from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_snapshot
 from pagequilt.engine.clipping import Markup, clip_whole_page
-from pagequilt.messages import ClipStored, SnapshotOpened, SourceTouched
+from pagequilt.messages.sources import ClipStored, SnapshotOpened, SourceTouched
 from pagequilt.records.assets import Look, LookRefresh, look_id, snapshot_look_id, url_key
 from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import PackedPage, cursor_of, load_page, load_snapshot
-from pagequilt.workers import TooCostlyError
+from pagequilt.service.runtime import Runtime
+from pagequilt.workers.pool import TooCostlyError
 from pagequilt_fetcher.assets.mirroring import Locks, Mirrors
 from pagequilt_fetcher.assets.styles import style_of
 from pagequilt_fetcher.polite import PoliteClient

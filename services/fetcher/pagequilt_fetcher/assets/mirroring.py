@@ -9,15 +9,15 @@ from weakref import WeakValueDictionary
 from tinycss2.bytes import decode_stylesheet_bytes
 from w3lib.encoding import http_content_type_encoding
 
-from pagequilt.compression import pack
+from pagequilt.blobs.compression import pack
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
-from pagequilt.media import media_type
 from pagequilt.records.assets import Asset, Mirror, asset_key, mirror_id, url_key
 from pagequilt.records.sources import Source
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
-from pagequilt.urls import origin_of
+from pagequilt.web.media_types import media_type
+from pagequilt.web.urls import origin_of
 from pagequilt_fetcher.assets import freshness
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Fetched, PoliteClient, Secrets, Validators

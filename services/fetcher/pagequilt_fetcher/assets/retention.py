@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from pagequilt.clips import clips_of_source
+from pagequilt.blobs.clips import clips_of_source
 from pagequilt.durations import DAY
 from pagequilt.records.assets import Asset, Look, Mirror, SheetWords, Style, asset_key
 from pagequilt.records.sources import Source
-from pagequilt.retention import GRACE_SECONDS, blobs_under
-from pagequilt.runtime import Runtime
+from pagequilt.service.retention import GRACE_SECONDS, blobs_under
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Record, Store
 
 CACHE_SECONDS = DAY  # how long a stale mirror or style, or the picker's look, is kept

@@ -4,24 +4,24 @@ import logging
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pagequilt.compression import unpack
+from pagequilt.blobs.compression import unpack
+from pagequilt.blobs.snapshots import PackedPage, load_page
 from pagequilt.durations import DAY
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import assets_in_css, relink_css
-from pagequilt.engine.clipping.pruning import selected_on
-from pagequilt.engine.clipping.rules import imports_of
-from pagequilt.engine.clipping.sheets import Sheet, fingerprint_of, sheets_of
-from pagequilt.engine.clipping.styling import Styles, styles_for
-from pagequilt.engine.clipping.vocabulary import significant_words
+from pagequilt.engine.css.pruning import selected_on
+from pagequilt.engine.css.rules import imports_of
+from pagequilt.engine.css.sheets import Sheet, fingerprint_of, sheets_of
+from pagequilt.engine.css.vocabulary import significant_words
 from pagequilt.ids import digest
 from pagequilt.records.assets import Mirror, SheetWords, Style, asset_key
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot
-from pagequilt.runtime import Runtime
-from pagequilt.snapshots import PackedPage, load_page
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
-from pagequilt.workers import TooCostlyError
+from pagequilt.workers.pool import TooCostlyError
 from pagequilt_fetcher.assets.mirroring import Mirrors, keep_asset
+from pagequilt_fetcher.assets.styling import Styles, styles_for
 from pagequilt_fetcher.assets.trimming import LARGE_FONT_BYTES, trimmed_font
 
 log = logging.getLogger(__name__)

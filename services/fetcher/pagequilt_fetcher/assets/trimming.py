@@ -3,12 +3,12 @@
 import io
 import logging
 
-from pagequilt.compression import unpack
+from pagequilt.blobs.compression import unpack
 from pagequilt.ids import digest
 from pagequilt.records.assets import Asset, asset_key
 from pagequilt.records.sources import Source
-from pagequilt.runtime import Runtime
-from pagequilt.workers import TooCostlyError
+from pagequilt.service.runtime import Runtime
+from pagequilt.workers.pool import TooCostlyError
 from pagequilt_fetcher.assets.mirroring import keep_asset
 
 # Smaller fonts were cut down by their site already, and each takes a good part of a second.

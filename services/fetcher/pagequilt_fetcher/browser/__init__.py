@@ -1,6 +1,6 @@
 """Renders pages in headless Chromium, to record what a visitor sees."""
 
-from pagequilt.engine.visit.rendered import Link, Redirect, Rendered
+from pagequilt.web.rendered import Link, Redirect, Rendered
 from pagequilt_fetcher.browser.program import find_browser
 from pagequilt_fetcher.browser.renderer import Renderer
 

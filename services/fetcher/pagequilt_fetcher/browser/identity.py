@@ -6,7 +6,7 @@ from typing import Self
 
 from ada_url import URL
 
-from pagequilt.urls import is_ip_host, is_web_url, may_get_secrets, origin_of
+from pagequilt.web.urls import is_ip_host, is_web_url, may_get_secrets, origin_of
 from pagequilt_fetcher.browser.devtools import Json
 from pagequilt_fetcher.browser.proxy import port_of
 

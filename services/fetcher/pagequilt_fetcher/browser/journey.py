@@ -6,8 +6,8 @@ from typing import Literal
 
 from ada_url import URL
 
-from pagequilt.engine.visit.rendered import Redirect
 from pagequilt.errors import FetchError
+from pagequilt.web.rendered import Redirect
 from pagequilt_fetcher.browser.devtools import Json
 from pagequilt_fetcher.browser.proxy import GuardedProxy
 

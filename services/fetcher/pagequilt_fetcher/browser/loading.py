@@ -9,8 +9,8 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from pagequilt.errors import FetchError
-from pagequilt.media import require_html
-from pagequilt.urls import is_web_url
+from pagequilt.web.media_types import require_html
+from pagequilt.web.urls import is_web_url
 from pagequilt_fetcher.browser.devtools import BrowserGoneError, Json, decoded
 from pagequilt_fetcher.browser.journey import Journey, Leg, explain, not_a_web_address
 from pagequilt_fetcher.browser.proxy import GuardedProxy

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from pagequilt.background import every
 from pagequilt.errors import FetchError
-from pagequilt.guard import AddressGuard
+from pagequilt.service.background import every
 from pagequilt.settings import Settings
+from pagequilt.web.guard import AddressGuard
 from pagequilt_fetcher.browser.chromium import Chromium
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
 from pagequilt_fetcher.browser.proxy import GuardedProxy

@@ -13,7 +13,7 @@ from typing import cast
 from ada_url import URL
 
 from pagequilt.errors import FetchError
-from pagequilt.guard import AddressGuard
+from pagequilt.web.guard import AddressGuard
 from pagequilt_fetcher.sites import is_listed
 
 CONNECT_SECONDS = 10.0  # for each address of a host

@@ -7,18 +7,18 @@ from typing import Self
 
 from msgspec.structs import asdict
 
-from pagequilt.engine.visit.rendered import Rendered, View
-from pagequilt.engine.visit.view import view_of
 from pagequilt.errors import FetchError
-from pagequilt.guard import AddressGuard
-from pagequilt.outbound import Reply
 from pagequilt.settings import Settings
-from pagequilt.urls import is_web_url, resolve
+from pagequilt.web.guard import AddressGuard
+from pagequilt.web.outbound import Reply
+from pagequilt.web.rendered import Rendered, View
+from pagequilt.web.urls import is_web_url, resolve
 from pagequilt_fetcher.browser.devtools import BrowserGoneError, DevToolsError
 from pagequilt_fetcher.browser.identity import Identity
 from pagequilt_fetcher.browser.loading import too_large
 from pagequilt_fetcher.browser.pool import BrowserPool
 from pagequilt_fetcher.browser.program import find_browser
+from pagequilt_fetcher.browser.sight.view import view_of
 from pagequilt_fetcher.browser.tabs import Purpose
 from pagequilt_fetcher.browser.visit import Capture, Errand, Vet, Visit
 

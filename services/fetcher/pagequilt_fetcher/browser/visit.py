@@ -6,17 +6,17 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pagequilt.engine.visit.looks import LOOK_PROPERTIES
-from pagequilt.engine.visit.style import SIGHT_PROPERTIES
 from pagequilt.errors import FetchError
-from pagequilt.http_headers import OF_THE_TRANSFER
-from pagequilt.outbound import Reply
 from pagequilt.settings import Settings
+from pagequilt.web.headers import OF_THE_TRANSFER
+from pagequilt.web.outbound import Reply
 from pagequilt_fetcher.browser.devtools import DevToolsError, Json
 from pagequilt_fetcher.browser.journey import Leg
 from pagequilt_fetcher.browser.loading import Loading, NoPageError
 from pagequilt_fetcher.browser.proxy import GuardedProxy
 from pagequilt_fetcher.browser.settling import Settling
+from pagequilt_fetcher.browser.sight.looks import LOOK_PROPERTIES
+from pagequilt_fetcher.browser.sight.style import SIGHT_PROPERTIES
 from pagequilt_fetcher.browser.tabs import Purpose, Tab
 
 Vet = Callable[[str], Awaitable[object]]

@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
-from pagequilt.crawl_messages import CrawlFetchRequested, CrawlWoken
-from pagequilt.crawled import FetchedBatch, Outcome, batch_key, crawl_prefix, to_blob
-from pagequilt.queues import CRAWL_HTTP, CRAWL_RENDER
+from pagequilt.crawls.pages import FetchedBatch, Outcome, batch_key, crawl_prefix, to_blob
+from pagequilt.messages.crawls import CrawlFetchRequested, CrawlWoken
+from pagequilt.messages.queues import CRAWL_HTTP, CRAWL_RENDER
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt_fetcher.crawling.visiting import Visitor
 from pagequilt_fetcher.polite import PoliteClient
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from pagequilt.compression import pack
-from pagequilt.crawled import Answer, Hop, Outcome, body_key
-from pagequilt.engine.visit.rendered import View
+from pagequilt.blobs.compression import pack
+from pagequilt.crawls.pages import Answer, Hop, Outcome, body_key
 from pagequilt.errors import FetchError, UnavailableError
-from pagequilt.outbound import Reply
 from pagequilt.records.crawls import Crawl, Mode, Visit
-from pagequilt.runtime import Runtime
-from pagequilt.urls import origin_of
+from pagequilt.service.runtime import Runtime
+from pagequilt.web.outbound import Reply
+from pagequilt.web.rendered import View
+from pagequilt.web.urls import origin_of
 from pagequilt_fetcher.pacing import NotYetError, Urgency
 from pagequilt_fetcher.polite import PoliteClient
 

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from pagequilt.probes import listening_socket
+    from pagequilt.service.probes import listening_socket
     from pagequilt.settings import read_settings
     from pagequilt_launcher.demo.set_up import running
     from pagequilt_launcher.hosting import host

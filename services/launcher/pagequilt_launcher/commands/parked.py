@@ -6,8 +6,8 @@ import json
 import sys
 
 from pagequilt.bus import Bus
-from pagequilt.logs import printable
-from pagequilt.queues import QUEUES
+from pagequilt.messages.queues import QUEUES
+from pagequilt.monitoring.logs import printable
 from pagequilt.settings import Settings
 from pagequilt_launcher.options import add_data_option, settings_of
 from pagequilt_launcher.wiring import open_bus, require_data

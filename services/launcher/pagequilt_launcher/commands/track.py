@@ -6,7 +6,7 @@ from typing import Any
 
 from pagequilt.engine import following
 from pagequilt.engine.following import Candidate, Found, Missing
-from pagequilt.engine.page import Page, SelectorError
+from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt_launcher.reading.output import Result, obstacle_of, preview_of, print_results
 from pagequilt_launcher.reading.pages import RawPage, Reader, add_page_arguments

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import cast
 
+from pagequilt.crawls.archive import Archive
+from pagequilt.crawls.exports import EXPORTS, Format
+from pagequilt.crawls.report import report_as_html, report_as_json
+from pagequilt.crawls.views import CrawlView
 from pagequilt.errors import InputError, PagequiltError
-from pagequilt_composer.crawls.archive import Archive
-from pagequilt_composer.crawls.exports import EXPORTS, Format
-from pagequilt_composer.crawls.report import report_as_html, report_as_json
-from pagequilt_composer.crawls.views import CrawlView
 
 
 def check_writable(path: Path) -> None:

@@ -14,17 +14,17 @@ from typing import TYPE_CHECKING
 import uvloop
 from pydantic import ValidationError
 
+from pagequilt.crawls import control
+from pagequilt.crawls.archive import Archive
+from pagequilt.crawls.views import CrawlView, view_of
 from pagequilt.durations import DAY
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt.ids import digest
-from pagequilt.logs import configure_logging
-from pagequilt.outbound import Outbound
+from pagequilt.monitoring.logs import configure_logging
 from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Plan
-from pagequilt.runtime import Runtime
+from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings, read_settings
-from pagequilt_composer.crawls import control
-from pagequilt_composer.crawls.archive import Archive
-from pagequilt_composer.crawls.views import CrawlView, view_of
+from pagequilt.web.outbound import Outbound
 from pagequilt_crawler import service as crawler
 from pagequilt_fetcher import crawling
 from pagequilt_fetcher.polite import PoliteClient
@@ -33,7 +33,7 @@ from pagequilt_launcher.crawling.terminal import Terminal
 from pagequilt_launcher.wiring import open_runtime
 
 if TYPE_CHECKING:
-    from pagequilt_composer.crawls.extraction import Search
+    from pagequilt.crawls.extraction import Search
 
 LANES = ("http", "render")
 LOOK_SECONDS = 0.2  # between two looks at the progress
@@ -80,7 +80,7 @@ def _search_of(arguments: argparse.Namespace) -> "Search | None":
     given = {name: getattr(arguments, f"extract_{name}") for name in names}
     if not any(given.values()):
         return None
-    from pagequilt_composer.crawls.extraction import Search
+    from pagequilt.crawls.extraction import Search
 
     return Search(**given)
 
@@ -142,7 +142,7 @@ class _Session:
 
         self._terminal.sum_up(view)
         if self._search:
-            from pagequilt_composer.crawls.extraction import matches_by_page
+            from pagequilt.crawls.extraction import matches_by_page
 
             async for _, matches in matches_by_page(archive, self._search):
                 await self._terminal.print_matches(matches)
@@ -156,7 +156,7 @@ class _Session:
 
     async def _start_or_resume(self, runtime: Runtime, fresh: bool) -> Crawl:
         if self._search:
-            from pagequilt_composer.crawls.extraction import check_search
+            from pagequilt.crawls.extraction import check_search
 
             self.is_worth_resuming = bool(await runtime.store.count(Crawl))
             await check_search(runtime, self._search)

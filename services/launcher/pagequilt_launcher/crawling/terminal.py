@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
+from pagequilt.crawls.archive import Archive
+from pagequilt.crawls.lines import as_json_lines, encode_lines
+from pagequilt.crawls.views import CrawlView
 from pagequilt.records.crawls import CrawledPage
-from pagequilt_composer.crawls.archive import Archive
-from pagequilt_composer.crawls.lines import as_json_lines, encode_lines
-from pagequilt_composer.crawls.views import CrawlView
 from pagequilt_launcher.control_characters import CONTROLS
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.shortening import shorten
 from pagequilt.errors import PagequiltError
 from pagequilt_launcher.control_characters import CONTROLS

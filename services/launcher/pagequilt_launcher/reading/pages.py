@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import ParamSpec, Self, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from pagequilt.engine.page import Page, decode
+from pagequilt.engine.html.page import Page, decode
 from pagequilt.errors import InputError, PagequiltError
-from pagequilt.media import XHTML, require_html
-from pagequilt.urls import read_typed_url
-from pagequilt.worker_main import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
+from pagequilt.web.media_types import XHTML, require_html
+from pagequilt.web.urls import read_typed_url
+from pagequilt.workers.process import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
 from pagequilt_launcher.reading.worker import ForkedWorker
 
 P = ParamSpec("P")

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import BinaryIO, ParamSpec, TypeVar, cast
 
-from pagequilt.worker_main import HEADER, TooCostlyError, cause_of_death, frame, serve
+from pagequilt.workers.process import HEADER, TooCostlyError, cause_of_death, frame, serve
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -8,10 +8,10 @@ from pagequilt.engine.classic.correction import Match, update
 from pagequilt.engine.classic.selection import select
 from pagequilt.engine.classic.training import PageIndex, build_index, size_of
 from pagequilt.engine.following import Found, Missing
-from pagequilt.engine.outline import Outline
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.outline import Outline
+from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.tree import IndexNode, IndexTree
 from pagequilt.engine.segmentation import Block, estimate_kind, title_of
-from pagequilt.engine.tree import IndexNode, IndexTree
 
 __all__ = ["Trained", "advance", "segment", "train"]
 

@@ -12,7 +12,7 @@ from pagequilt.engine.classic.training import (
     shape_of,
     size_of,
 )
-from pagequilt.engine.tree import IndexNode, IndexTree
+from pagequilt.engine.html.tree import IndexNode, IndexTree
 from pagequilt.engine.vectors import content_vector
 
 _RETRIES = 3

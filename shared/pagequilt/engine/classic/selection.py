@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pagequilt.engine.tree import IndexNode, IndexTree
+from pagequilt.engine.html.tree import IndexNode, IndexTree
 
 # Bounds on a component's text, in multiples of the average node's.
 LOWER = 1.0

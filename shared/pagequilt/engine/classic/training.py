@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pagequilt.engine.classic.selection import select
-from pagequilt.engine.tree import IndexNode, IndexTree
+from pagequilt.engine.html.tree import IndexNode, IndexTree
 from pagequilt.engine.vectors import Vector, content_vector, shared_by
 
 

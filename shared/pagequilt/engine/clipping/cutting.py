@@ -5,7 +5,6 @@ from html import escape
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping.markup import Markup
-from pagequilt.engine.clipping.sheets import fingerprint_of
 from pagequilt.engine.clipping.surroundings import (
     ancestors_of,
     number_of,
@@ -13,9 +12,10 @@ from pagequilt.engine.clipping.surroundings import (
     surround,
     wrappers_of,
 )
-from pagequilt.engine.clipping.vocabulary import ranges_in
 from pagequilt.engine.clipping.writer import Writer
-from pagequilt.engine.page import Page
+from pagequilt.engine.css.sheets import fingerprint_of
+from pagequilt.engine.css.vocabulary import ranges_in
+from pagequilt.engine.html.page import Page
 from pagequilt.ids import digest
 
 MAX_IMAGES = 300  # mirrored for one clip

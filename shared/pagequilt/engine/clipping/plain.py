@@ -10,10 +10,10 @@ from selectolax.lexbor import SelectolaxError
 
 from pagequilt.engine.clipping import allowed
 from pagequilt.engine.clipping.markup import Markup
-from pagequilt.engine.clipping.media import holds_at_desktop
-from pagequilt.engine.clipping.rules import split_rules
+from pagequilt.engine.css.media import holds_at_desktop
+from pagequilt.engine.css.rules import split_rules
 from pagequilt.engine.hiding_style import HIDING_STYLE
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 # These read only what the writer wrote, where < and " occur nowhere but in tags.
 _OPENING_TAG = re.compile(r"<[\w-]+")

@@ -6,12 +6,13 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.clipping import allowed, images
-from pagequilt.engine.clipping.declarations import asset_url, clean_style
-from pagequilt.engine.clipping.images import Attributes
+from pagequilt.engine.clipping import allowed
 from pagequilt.engine.clipping.markup import assets_in_css
-from pagequilt.engine.clipping.vocabulary import names_in
-from pagequilt.urls import resolve
+from pagequilt.engine.css.declarations import asset_url, clean_style
+from pagequilt.engine.css.vocabulary import names_in
+from pagequilt.engine.html import images
+from pagequilt.engine.html.images import Attributes
+from pagequilt.web.urls import resolve
 
 NEW_TAB = ' target="_blank" rel="noopener noreferrer"'
 WIDE_IMAGE = 200  # pixels; narrower ones are icons and spacers, whose size must not give

@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from pagequilt.engine.hiding_style import HIDING_STYLE
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 _NEVER_SHOWN = frozenset(
     (

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pagequilt.engine.content.model import CELL, Item, Line, plain
-from pagequilt.engine.outline import HEADINGS
-from pagequilt.urls import is_web_url
+from pagequilt.engine.html.outline import HEADINGS
+from pagequilt.web.urls import is_web_url
 
 _ITEM_TAGS = frozenset({"li", "tr", "article", "option"})
 _NEVER_ITEMS = frozenset(

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.clipping.images import choose_image, is_tracking_pixel
+from pagequilt.engine.html.images import choose_image, is_tracking_pixel
 from pagequilt.ids import digest
-from pagequilt.urls import resolve
+from pagequilt.web.urls import resolve
 
 _BACKGROUND = re.compile(r"background[^;:]*:[^;(]*url\(\s*['\"]?([^'\")]+)", re.I)
 _DRAWING = ("d", "points", "r", "x", "y", "width", "height", "fill", "stroke")

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.clipping.images import Attributes
 from pagequilt.engine.content.hiding import Hiding
 from pagequilt.engine.content.items import Box, Label, entries_in, items_of
 from pagequilt.engine.content.lines import LineWriter, tidy
 from pagequilt.engine.content.model import CELL, Content, plain
 from pagequilt.engine.content.pictures import picture_of
 from pagequilt.engine.content.states import HIDDEN, STRIKES, VEILS, icon_label, state_of
-from pagequilt.engine.outline import HEADINGS
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.images import Attributes
+from pagequilt.engine.html.outline import HEADINGS
+from pagequilt.engine.html.page import Page
 from pagequilt.ids import digest
-from pagequilt.urls import resolve
+from pagequilt.web.urls import resolve
 
 _BLOCK_NAMES = (
     "address article aside blockquote body button caption center dd details dialog dir div dl dt "

@@ -10,7 +10,7 @@ from pagequilt.engine.following.shortcut import look_of
 from pagequilt.engine.following.signature import ANCHORED, Sample, Signature, Step, Tokens
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import Survey, digest
-from pagequilt.engine.outline import Outline
+from pagequilt.engine.html.outline import Outline
 
 # Clues of many tokens, where it also matters how much of the candidate is new.
 _PLURAL = ("text", "labels", "words", "links", "folders", "marks", "names", "inner marks", "shape")

@@ -8,7 +8,7 @@ from pagequilt.engine.following.learning import learn, sample_of
 from pagequilt.engine.following.matching import follow
 from pagequilt.engine.following.network import Network
 from pagequilt.engine.following.signature import Sample, Signature
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 
 def train(

@@ -23,7 +23,7 @@ from pagequilt.engine.following.signature import (
 )
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.following.survey import Survey, digest, is_wordy
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 NEAR_RUNS = 100  # on each side of a block, remembered as not its own
 NEAR_RIVALS = 30  # headings and siblings on each side, likewise

@@ -21,7 +21,7 @@ from pagequilt.engine.following.shortcut import gist_of, opening_words, recognis
 from pagequilt.engine.following.signature import Sample, Signature, recall
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.following.survey import PHRASE_LENGTH, digest, phrase_of
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 MIN_CONFIDENCE_TO_SUGGEST = 0.02
 MAX_SUGGESTIONS = 3

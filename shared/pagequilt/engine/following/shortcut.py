@@ -13,7 +13,7 @@ from pagequilt.engine.following.clues import MAX_CHARACTERS, clues_of
 from pagequilt.engine.following.signature import RARE, Gist, Signature, Step, Witness
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import digest, is_wordy, phrase_of
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.vectors import words
 
 RECOGNISED_CONFIDENCE = 0.99

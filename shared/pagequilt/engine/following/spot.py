@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary, finalize
 from propcache import cached_property  # functools takes a lock each time, and spots are many
 
 from pagequilt.engine.following.survey import Survey
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.page import Page
 
 MAX_WRAPPERS = 8  # of one spot whose markup is read
 

@@ -9,7 +9,7 @@ from itertools import accumulate, compress
 from operator import not_
 from zlib import crc32
 
-from pagequilt.engine.outline import HEADINGS, Outline
+from pagequilt.engine.html.outline import HEADINGS, Outline
 from pagequilt.engine.vectors import image_name, words
 
 PHRASE_LENGTH = 48  # characters of a run of text, link or attribute that identify it

@@ -6,10 +6,10 @@ A wall is told from a banner by what else the page has: next to nothing.
 import re
 from dataclasses import dataclass
 
+from pagequilt.engine.html.outline import Outline
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.obstacles import phrases
 from pagequilt.engine.obstacles.passages import Passage, read_passages
-from pagequilt.engine.outline import Outline
-from pagequilt.engine.page import Page
 
 # Characters of text. Consent walls can be wordy; the others say little.
 _MAX_PAGE_TEXT = 30_000

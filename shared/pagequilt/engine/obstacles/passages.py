@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Literal
 
-from pagequilt.engine.outline import HEADINGS, Outline
+from pagequilt.engine.html.outline import HEADINGS, Outline
 from pagequilt.engine.segmentation.parts import is_hidden
 from pagequilt.engine.segmentation.pictures import is_decoration
 from pagequilt.engine.segmentation.titles import INLINE

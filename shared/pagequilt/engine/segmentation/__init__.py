@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import msgspec
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.outline import Outline
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.outline import Outline
+from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.tree import IndexTree
 from pagequilt.engine.segmentation.choosing import choose
 from pagequilt.engine.segmentation.features import Layout
 from pagequilt.engine.segmentation.headings import heading_before, own_heading
@@ -18,7 +19,6 @@ from pagequilt.engine.segmentation.parts import Part
 from pagequilt.engine.segmentation.pictures import lone_pictures
 from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, title_of
 from pagequilt.engine.shortening import shorten
-from pagequilt.engine.tree import IndexTree
 from pagequilt.engine.vectors import Kind
 
 __all__ = ["Block", "estimate_kind", "segment", "stored_index_tree", "title_of"]

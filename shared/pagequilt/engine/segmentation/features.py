@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
-from pagequilt.engine.outline import Outline
+from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.segmentation.parts import Part, find_parts
 from pagequilt.engine.segmentation.traits import traits_of
 

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from pagequilt.engine.outline import HEADINGS, Outline
+from pagequilt.engine.html.outline import HEADINGS, Outline
 
 NEARBY = 60  # elements; a block's name stands at its top
 _CAPTIONS = HEADINGS | {"caption", "legend", "summary"}

@@ -5,8 +5,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.outline import Outline
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.outline import Outline
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.headings import own_heading
 from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
 from pagequilt.engine.vectors import Kind

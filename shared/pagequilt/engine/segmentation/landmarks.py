@@ -3,7 +3,7 @@
 import re
 from itertools import chain, takewhile
 
-from pagequilt.engine.outline import Outline
+from pagequilt.engine.html.outline import Outline
 
 _MAX_WRAPPERS = 20
 _LANDMARKS = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pagequilt.engine.hiding_style import HIDING_STYLE
-from pagequilt.engine.outline import Outline
+from pagequilt.engine.html.outline import Outline
 
 _WHOLE_PAGE = frozenset({"html", "body", "main"})
 _TABLE_PARTS = frozenset({"tbody", "thead", "tfoot", "tr", "td", "th"})

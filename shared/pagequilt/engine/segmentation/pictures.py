@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from pagequilt.engine.outline import Outline
+from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.segmentation.parts import is_hidden
 
 _MAX_PICTURES = 4

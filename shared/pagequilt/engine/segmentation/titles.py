@@ -6,8 +6,8 @@ from itertools import groupby, islice
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.outline import Outline
-from pagequilt.engine.page import Page
+from pagequilt.engine.html.outline import Outline
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.headings import (
     NEARBY,
     equals_of,

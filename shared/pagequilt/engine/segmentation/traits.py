@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 
-from pagequilt.engine.outline import HEADINGS, Outline
+from pagequilt.engine.html.outline import HEADINGS, Outline
 from pagequilt.engine.segmentation.parts import Part
 
 NO_HEADING = 7

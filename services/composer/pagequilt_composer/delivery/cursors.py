@@ -1,0 +1,96 @@
+"""Each subscription's place in each source's log.
+
+The log is the queue: an event is owed for as long as a cursor stands before it, so a crash loses
+nothing and a dead receiver piles nothing up.
+"""
+
+from contextlib import suppress
+
+from pagequilt.records.subscriptions import DeliveryCursor, Subscription, cursor_id
+from pagequilt.records.tracks import LoggedEvent
+from pagequilt.service.runtime import Runtime
+from pagequilt.store import ConflictError, Store
+from pagequilt_composer.delivery.scopes import may_concern
+
+_LOOK_BACK = 20  # events read at a time in search of where a subscription starts
+
+
+async def owe(
+    runtime: Runtime,
+    subscription: Subscription,
+    source_id: str,
+    heard: int,
+    *,
+    again_after: int | None = None,
+) -> DeliveryCursor:
+    """Note that the log has reached `heard`, and perhaps go back in it."""
+    store, id = runtime.store, cursor_id(subscription.id, source_id)
+    while True:
+        stored = await store.get(DeliveryCursor, id)
+        cursor = stored or DeliveryCursor(
+            id=id,
+            subscription_id=subscription.id,
+            source_id=source_id,
+            seq=await _last_before(store, source_id, subscription.since, heard),
+            heard=0,
+            due=None,
+        )
+        cursor = cursor.but(heard=max(heard, cursor.heard))
+        if again_after is not None and again_after < cursor.seq:
+            cursor = hurried(moved(cursor, again_after), runtime.clock())
+        elif cursor.due is None and cursor.seq < cursor.heard:
+            cursor = cursor.but(due=runtime.clock())
+        with suppress(ConflictError):
+            return cursor if cursor == stored else await store.put(cursor)
+
+
+async def _last_before(store: Store, source_id: str, since: float, heard: int) -> int:
+    """Messages overtake each other, so the first one heard need not be the first one owed."""
+    below = heard + 1
+    while logged := await store.find(
+        LoggedEvent,
+        {"source_id": source_id},
+        order="seq",
+        below=below,
+        descending=True,
+        limit=_LOOK_BACK,
+    ):
+        for each in logged:
+            if each.at < since:
+                return each.seq
+        below = logged[-1].seq
+    return below - 1
+
+
+def moved(cursor: DeliveryCursor, seq: int) -> DeliveryCursor:
+    return cursor.but(seq=seq, heard=max(seq, cursor.heard), failures=0, failing_since=None)
+
+
+def hurried(cursor: DeliveryCursor, now: float) -> DeliveryCursor:
+    """Due now, unless somebody is at it."""
+    if cursor.holder:
+        return cursor
+    return cursor.but(due=now if cursor.seq < cursor.heard else None)
+
+
+async def cursors_of(store: Store, subscription_id: str) -> list[DeliveryCursor]:
+    return [each async for each in store.scan(DeliveryCursor, {"subscription_id": subscription_id})]
+
+
+async def hurry(runtime: Runtime, subscription_id: str) -> None:
+    """Try whatever is owed now, with a fresh count of failures."""
+    for cursor in await cursors_of(runtime.store, subscription_id):
+        if cursor.due is not None:
+            await runtime.store.update(
+                DeliveryCursor,
+                cursor.id,
+                lambda each: hurried(moved(each, each.seq), runtime.clock()),
+            )
+
+
+async def drop_stale(store: Store, subscription: Subscription) -> None:
+    """Cursors left from an earlier scope, which a wider one would resume far in the past."""
+    for cursor in await cursors_of(store, subscription.id):
+        if not may_concern(subscription, cursor.source_id):
+            with suppress(ConflictError):
+                await store.delete(DeliveryCursor, cursor.id, expect=cursor.revision)

@@ -1,0 +1,98 @@
+"""Finding what is owed, and giving each cursor its turns so that none holds another up."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from weakref import WeakValueDictionary
+
+from pagequilt.errors import UnavailableError
+from pagequilt.messages.events import Event
+from pagequilt.messages.queues import DELIVERIES
+from pagequilt.records.sources import Source
+from pagequilt.records.subscriptions import DeliveryCursor, Subscription
+from pagequilt.service.background import every
+from pagequilt_composer.delivery.courier import Courier
+from pagequilt_composer.delivery.cursors import owe
+from pagequilt_composer.delivery.scopes import may_concern
+from pagequilt_composer.delivery.sending import Sender
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 1.0  # for retries, and for what another replica left
+DRAIN_SECONDS = 3.0  # then an attempt is abandoned, to be made again
+AT_ONCE_PER_SUBSCRIPTION = 4
+AT_ONCE = 256  # first attempts; retries have as many places of their own
+_BATCH = 500
+
+
+class Dispatcher:
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
+        self._runtime = sender.runtime
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._first_attempts = asyncio.Semaphore(AT_ONCE)
+        self._retries = asyncio.Semaphore(AT_ONCE)
+        self._stopping = False
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        try:
+            async with (
+                self._runtime.bus.consume(DELIVERIES, self._on_event, concurrency=16),
+                every(POLL_SECONDS, self._start_due),
+            ):
+                yield
+        finally:
+            self._stopping = True
+            if tasks := list(self._tasks.values()):
+                await asyncio.wait(tasks, timeout=DRAIN_SECONDS)
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+
+    async def _on_event(self, event: Event) -> None:
+        store = self._runtime.store
+        if source := await store.get(Source, event.data.source_id):
+            async for subscription in store.scan(Subscription, {"owner_id": source.owner_id}):
+                if may_concern(subscription, source.id):
+                    self._start(await owe(self._runtime, subscription, source.id, event.data.seq))
+
+    async def _start_due(self) -> None:
+        above, soon = None, self._runtime.clock() + POLL_SECONDS
+        while True:
+            due = await self._runtime.store.find(
+                DeliveryCursor, order="due", above=above, below=soon, limit=_BATCH
+            )
+            for cursor in due:
+                self._start(cursor)
+            if len(due) < _BATCH:
+                return
+            above = due[-1].due
+
+    def _start(self, cursor: DeliveryCursor) -> None:
+        if cursor.id not in self._tasks and self._seconds_until(cursor) <= 0:
+            self._tasks[cursor.id] = asyncio.create_task(self._serve(cursor))
+
+    async def _serve(self, first: DeliveryCursor) -> None:
+        share = self._shares.setdefault(
+            first.subscription_id, asyncio.Semaphore(AT_ONCE_PER_SUBSCRIPTION)
+        )
+        cursor: DeliveryCursor | None = first
+        try:
+            while cursor and (seconds := self._seconds_until(cursor)) < POLL_SECONDS:
+                await asyncio.sleep(seconds)
+                async with share, self._retries if cursor.failures else self._first_attempts:
+                    if self._stopping:
+                        return
+                    cursor = await Courier(self._sender, first.id).take_turn()
+        except UnavailableError as error:
+            log.warning("%s", error)  # the lease runs out, and the cursor is due again
+        except Exception:
+            log.exception("delivery failed")
+        finally:
+            del self._tasks[first.id]
+
+    def _seconds_until(self, cursor: DeliveryCursor) -> float:
+        return float("inf") if cursor.due is None else cursor.due - self._runtime.clock()

@@ -1,0 +1,84 @@
+"""Messages for people, sent through Apprise. It is optional and slow to import."""
+
+import re
+from types import ModuleType
+
+import anyio
+
+from pagequilt.errors import InputError
+from pagequilt.messages.events import Event
+from pagequilt.records.accounts import User
+from pagequilt.records.subscriptions import NotificationTarget, Subscription
+from pagequilt.store import Store
+from pagequilt_composer.delivery.webhooks import Outcome
+
+_MOST_LINES = 10
+# What chat services read as a call to everybody, or to somebody, in text that a page wrote.
+_MENTION = re.compile(r"@(?=everyone|here)|(?<![\w/])@(?=\w)|<(?=[!@#])")
+
+
+def may_use(user: User, target: NotificationTarget) -> bool:
+    return user.is_admin or target.for_everyone or user.id in target.user_ids
+
+
+def _apprise() -> ModuleType:
+    try:
+        import apprise
+    except ImportError:
+        raise InputError(
+            "Notifications need Apprise. Install pagequilt with the extra `notify`."
+        ) from None
+    return apprise
+
+
+async def service_of(url: str) -> str:
+    """Which service an Apprise URL is for."""
+    plugin = await anyio.to_thread.run_sync(lambda: _apprise().Apprise.instantiate(url))
+    if not plugin:
+        raise InputError(
+            "Apprise cannot use this URL. It should look like ntfys://HOST/TOPIC "
+            "or mailtos://USER:PASSWORD@HOST."
+        )
+    return str(plugin.service_name)
+
+
+def message_for(event: Event) -> tuple[str, str]:
+    """A title and a body, in plain text."""
+    data = event.data
+    if data.change is None:
+        lines = [data.reason] if event.type == "component.missing" else []
+    elif data.change.added:
+        lines = [f"+ {item.title} {item.link or ''}".strip() for item in data.change.added]
+    else:
+        signs = {"added": "+", "removed": "-"}
+        lines = [f"{signs[line.op]} {line.text}" for line in data.change.diff]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = ["…"]
+    body = "\n".join([*lines, data.url]).replace("\t", " | ")
+    return f"{data.title or data.url}: {event.summary}", body
+
+
+async def notify(store: Store, subscription: Subscription, title: str, body: str) -> Outcome:
+    target = await store.get(NotificationTarget, subscription.target_id or "")
+    user = await store.get(User, subscription.owner_id)
+    if not (target and user and may_use(user, target)):
+        return Outcome(False, "An administrator has withdrawn this target.", is_final=True)
+
+    def send() -> bool:
+        apprise = _apprise()
+        title_text, body_text = (_MENTION.sub("\\g<0>\u200b", text) for text in (title, body))
+        return bool(
+            apprise.Apprise(target.url).notify(
+                body=body_text, title=title_text, body_format=apprise.NotifyFormat.TEXT
+            )
+        )
+
+    try:
+        # A thread of its own: a slow service must not use up those that other work shares.
+        sent = await anyio.to_thread.run_sync(
+            send, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1)
+        )
+    except InputError as error:
+        return Outcome(False, str(error))
+    failure = f"{target.service} did not take the message. The server's log has the cause."
+    return Outcome(sent, "" if sent else failure)

@@ -1,0 +1,103 @@
+"""Subscriptions and deliveries as the API takes and gives them."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from pagequilt.messages.events import EventType
+from pagequilt.records.subscriptions import Conditions, Trigger
+from pagequilt_composer.history.log import MAX_SEQ
+from pagequilt_composer.http.bodies import Body, Id, Title
+
+HeaderValue = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=4000, pattern=r"^[ -~]*$")
+]
+
+
+class ThresholdDraft(Body):
+    """Met when the number passes the value, and not again until it has come back."""
+
+    direction: Literal["above", "below"]
+    value: float
+    label: Title = Field(
+        default="",
+        description="Words before the number. Default: the first price, or else the first number.",
+    )
+    decimal_mark: Literal[".", ","] | None = Field(
+        default=None, description="Settles `1,659`, which is otherwise read as thousands."
+    )
+
+
+class ConditionsDraft(Body):
+    """All that are given must hold."""
+
+    types: list[EventType] = Field(
+        default_factory=list,
+        max_length=3,
+        description="Default: all. A loss or recovery listed here needs no other condition.",
+    )
+    new_items_only: bool = False
+    contains: Title = Field(default="", description="In a new or changed line, in any case.")
+    threshold: ThresholdDraft | None = None
+
+
+class SubscriptionDraft(Body):
+    """Give `url` or `target_id`. With no source, component or page, it is about all of yours."""
+
+    name: Title = ""
+    url: str | None = Field(default=None, description="Where a webhook is posted.")
+    authorization: HeaderValue = Field(
+        default="", description="An Authorization header for the webhook. It is never shown."
+    )
+    target_id: Id | None = Field(default=None, description="A notification target.")
+    source_id: Id | None = None
+    component_id: Id | None = None
+    page_id: Id | None = None
+    conditions: ConditionsDraft = ConditionsDraft()
+    paused: bool = Field(default=False, description="Events wait until it is resumed.")
+
+
+class Place(Body):
+    source_id: Id
+    after: int = Field(ge=0, le=MAX_SEQ, description="Delivery goes on after this `data.seq`.")
+
+
+class DeliveryView(BaseModel):
+    """One attempt."""
+
+    id: str
+    trigger: Trigger
+    event_id: str
+    event_type: str
+    source_id: str | None
+    seq: int | None
+    attempt: int
+    at: datetime
+    seconds: float
+    succeeded: bool
+    status: int | None = Field(description="Of the receiver's answer, if there was one.")
+    detail: str = Field(description="Why it failed.")
+
+
+class SubscriptionView(BaseModel):
+    id: str
+    name: str
+    url: str | None
+    has_authorization: bool
+    target_id: str | None
+    source_id: str | None
+    component_id: str | None
+    page_id: str | None
+    conditions: Conditions
+    paused: bool
+    state: Literal["active", "failing", "paused"]
+    problem: str | None = Field(description="Why it paused itself.")
+    waiting: int = Field(description="Events not yet delivered, or passed over by a condition.")
+    next_attempt_at: datetime | None
+    last_delivery: DeliveryView | None
+    created_at: datetime
+
+
+class SubscriptionWithSecret(SubscriptionView):
+    secret: str | None = Field(description="What a webhook is signed with. Shown only this once.")

@@ -1,0 +1,80 @@
+"""Posting a CloudEvent, signed as the Standard Webhooks specification says."""
+
+import base64
+import hmac
+import secrets
+from dataclasses import dataclass
+
+from pagequilt.errors import FetchError
+from pagequilt.records.subscriptions import Subscription
+from pagequilt.service.runtime import Runtime
+from pagequilt.web.headers import retry_after
+from pagequilt.web.outbound import Outbound
+
+CONTENT_TYPE = "application/cloudevents+json"
+_SECRET_PREFIX = "whsec_"
+_ANSWER_BYTES = 300  # of a refusal, kept in the delivery log
+
+
+@dataclass(frozen=True)
+class Outcome:
+    succeeded: bool
+    detail: str = ""
+    status: int | None = None
+    retry_after: float = 0.0  # seconds, as the receiver asked
+    is_final: bool = False  # trying again is pointless until somebody acts
+
+
+def new_signing_secret() -> str:
+    return _SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def signature(secret: str, id: str, timestamp: int, body: bytes) -> str:
+    key = base64.b64decode(secret.removeprefix(_SECRET_PREFIX))
+    signed = hmac.digest(key, f"{id}.{timestamp}.".encode() + body, "sha256")
+    return f"v1,{base64.b64encode(signed).decode()}"
+
+
+async def post(
+    runtime: Runtime, outbound: Outbound, subscription: Subscription, id: str, body: bytes
+) -> Outcome:
+    assert subscription.url
+    now = int(runtime.clock())
+    keys = [subscription.secret]
+    if now < subscription.old_secret_until:
+        keys.append(subscription.old_secret)
+    headers = {
+        "content-type": CONTENT_TYPE,
+        "accept-encoding": "identity",
+        "webhook-id": id,
+        "webhook-timestamp": str(now),
+        "webhook-signature": " ".join(signature(key, id, now, body) for key in keys),
+    }
+    if subscription.authorization:
+        headers["authorization"] = subscription.authorization
+    try:
+        reply = await outbound.request(
+            "POST",
+            subscription.url,
+            headers=headers,
+            content=body,
+            max_bytes=_ANSWER_BYTES,
+            truncate=True,
+            wants_body=lambda status, _: status >= 400,
+            timeout=runtime.settings.delivery_timeout,
+        )
+    except FetchError as error:
+        return Outcome(False, str(error))
+    if 200 <= reply.status < 300:
+        return Outcome(True, status=reply.status)
+    if 300 <= reply.status < 400:
+        said = "Redirects are not followed; give the final URL."
+    else:
+        said = " ".join(reply.body.decode(errors="replace").split())
+    return Outcome(
+        False,
+        f"The receiver answered {reply.status}. {said}".strip(),
+        reply.status,
+        retry_after=retry_after(reply.headers, runtime.clock()) or 0.0,
+        is_final=reply.status == 410,
+    )

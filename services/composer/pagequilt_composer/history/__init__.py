@@ -1,0 +1,1 @@
+"""What happened to a component: the event log, its versions, and what differs between them."""

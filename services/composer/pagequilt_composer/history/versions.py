@@ -1,0 +1,161 @@
+"""A component as data: its items, its versions, and what differs between any two."""
+
+import asyncio
+from datetime import datetime
+from itertools import groupby
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from pagequilt.blobs.clips import load_clip
+from pagequilt.engine.content import Change, Content, ItemView, compare
+from pagequilt.engine.content.diffing import Kind, Op, Row, diff, words_marked
+from pagequilt.messages.events import EventType
+from pagequilt.store import Store
+from pagequilt_composer.history.log import MAX_SEQ, events_before
+from pagequilt_composer.http.access import CurrentRuntime
+from pagequilt_composer.http.owned import Component, OwnedComponent
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing
+from pagequilt_composer.http.problems import not_found
+
+router = APIRouter(prefix="/v1/components/{component_id}", tags=["History"])
+
+_CLIP = r"^[0-9a-f]{1,64}$"
+Position = Annotated[int, Query(ge=0, le=MAX_SEQ, description="The last answer's `next`.")]
+ClipName = Annotated[
+    str | None, Query(pattern=_CLIP, description="A version's `clip`. Default: the latest.")
+]
+
+
+class ItemListing(Listing[ItemView]):
+    columns: list[str] = Field(description="A table's header row.")
+    total: int
+    clip: str | None = Field(description="Pass it with `after` to stay on this version.")
+
+
+class Version(BaseModel):
+    seq: int = Field(description="Its event's number; 0 for the version that history starts with.")
+    type: EventType | Literal["first"]
+    at: datetime
+    clip: str | None
+    previous_clip: str | None = None
+    summary: str
+
+
+class Piece(BaseModel):
+    text: str
+    changed: bool
+
+
+class DiffRow(BaseModel):
+    op: Op | Literal["skipped"]
+    kind: Kind = "text"
+    pieces: list[Piece] = Field(description="The line, cut where words differ. Tabs part cells.")
+    lines: int = Field(default=1, description="How many unchanged lines were skipped.")
+
+
+class Diff(Listing[DiffRow]):
+    change: Change | None = Field(description="Null if the versions read the same.")
+
+
+async def _content_of(store: Store, component: Component, name: str | None) -> Content:
+    clip = await load_clip(store, component.id, name or component.clip)
+    if clip is None and name:
+        raise not_found("version. It may be older than the history that is kept")
+    return clip.content if clip else Content("")
+
+
+@router.get("/items")
+async def list_items(
+    runtime: CurrentRuntime,
+    component: OwnedComponent,
+    clip: ClipName = None,
+    after: Position = 0,
+    limit: Limit = DEFAULT_LIMIT,
+) -> ItemListing:
+    """The entries of a list or the rows of a table, in the page's order."""
+    content = await _content_of(runtime.store, component, clip)
+    return ItemListing(
+        items=[
+            ItemView(title=item.title, link=item.link, image=item.image, cells=list(item.cells))
+            for item in content.items[after : after + limit]
+        ],
+        next=str(after + limit) if after + limit < len(content.items) else None,
+        columns=list(content.columns),
+        total=len(content.items),
+        clip=clip or component.clip,
+    )
+
+
+@router.get("/history")
+async def list_versions(
+    runtime: CurrentRuntime,
+    component: OwnedComponent,
+    after: Position = 0,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Listing[Version]:
+    """Each version that a reader would tell apart, and each loss, newest first."""
+    events = await events_before(runtime.store, component.id, after or None, limit + 1)
+    versions = [
+        Version(
+            seq=event.data.seq,
+            type=event.type,
+            at=event.time,
+            clip=event.data.clip,
+            previous_clip=event.data.previous_clip,
+            summary=event.summary,
+        )
+        for event in events
+    ]
+    if component.pin and component.state and (first := component.state.first_clip):
+        at = component.pin.created_at
+        versions.append(Version(seq=0, type="first", at=at, clip=first, summary="First version"))
+    more = len(versions) > limit
+    return Listing(items=versions[:limit], next=str(versions[limit - 1].seq) if more else None)
+
+
+@router.get("/diff")
+async def get_diff(
+    runtime: CurrentRuntime,
+    component: OwnedComponent,
+    start: Annotated[str, Query(alias="from", pattern=_CLIP, description="A version's `clip`.")],
+    to: ClipName = None,
+    context: Annotated[int, Query(ge=0, le=MAX_SEQ, description="Lines around a change.")] = 3,
+    after: Position = 0,
+    limit: Limit = 1000,
+) -> Diff:
+    """What differs between two versions, line by line and word by word."""
+    old, new = [await _content_of(runtime.store, component, name) for name in (start, to)]
+
+    def answer() -> Diff:
+        rows = _folded(list(diff(old, new)), context)
+        return Diff(
+            items=[_shown(row) for row in rows[after : after + limit]],
+            next=str(after + limit) if after + limit < len(rows) else None,
+            change=compare(old, new),
+        )
+
+    return await asyncio.to_thread(answer)  # a large table takes tenths of a second
+
+
+def _folded(rows: list[Row], context: int) -> list[Row | int]:
+    """The rows, with a count in place of unchanged ones that are far from any change."""
+    runs = [list(run) for _, run in groupby(rows, lambda row: row.op == "same")]
+    folded: list[Row | int] = []
+    for place, run in enumerate(runs):
+        head = context if place > 0 else 0
+        tail = context if place < len(runs) - 1 else 0
+        skipped = len(run) - head - tail
+        if run[0].op == "same" and skipped > 1:
+            folded += [*run[:head], skipped, *run[head + skipped :]]
+        else:
+            folded += run
+    return folded
+
+
+def _shown(row: Row | int) -> DiffRow:
+    if isinstance(row, int):
+        return DiffRow(op="skipped", pieces=[], lines=row)
+    pieces = [Piece(text=text, changed=changed) for text, changed in words_marked(row)]
+    return DiffRow(op=row.op, kind=row.kind, pieces=pieces)

@@ -1,0 +1,101 @@
+"""Waiting for changes, whichever replica or service makes them."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Annotated, cast
+
+from fastapi import Depends, Request
+
+from pagequilt.bus import Bus, Message
+from pagequilt.errors import UnavailableError
+from pagequilt.messages.sources import SourceTouched
+
+
+class PageTouched(Message):
+    """For listeners only: a personal page was edited or deleted."""
+
+    page_id: str
+
+    @property
+    def topic(self) -> str:
+        return "page.touched"
+
+
+async def tell_listeners(bus: Bus, message: SourceTouched | PageTouched) -> None:
+    with suppress(UnavailableError):  # listeners also look for themselves now and then
+        await bus.publish(message)
+
+
+class Watch:
+    """Remembers a touch that comes between two waits."""
+
+    def __init__(self) -> None:
+        self.ids: set[str] = set()
+        self.touched = asyncio.Event()
+
+    async def wait(self, seconds: float) -> bool:
+        """Whether a touch came within the time."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.touched.wait()
+        was_touched = self.touched.is_set()
+        self.touched.clear()
+        return was_touched
+
+
+class Touches:
+    """Wakes those who watch a source or a page. A broker outage loses touches, so they poll too."""
+
+    def __init__(self) -> None:
+        self.closing = False  # the server is stopping, and open streams must end
+        self._watches: defaultdict[str, set[Watch]] = defaultdict(set)
+        self._all: set[Watch] = set()
+
+    @asynccontextmanager
+    async def listening(self, bus: Bus) -> AsyncIterator[None]:
+        async with (
+            bus.listen(SourceTouched, ["source.touched"], lambda m: self._touch(m.source_ids)),
+            bus.listen(PageTouched, ["page.touched"], lambda m: self._touch([m.page_id])),
+        ):
+            yield
+
+    @contextmanager
+    def watching(self, ids: Collection[str]) -> Iterator[Watch]:
+        watch = Watch()
+        self._all.add(watch)
+        self.redirect(watch, set(ids))
+        try:
+            yield watch
+        finally:
+            self._all.discard(watch)
+            self.redirect(watch, set())
+
+    def redirect(self, watch: Watch, ids: set[str]) -> bool:
+        """Watch these ids from now on, and say whether any of them is new."""
+        added, removed, watch.ids = ids - watch.ids, watch.ids - ids, ids
+        for id in added:
+            self._watches[id].add(watch)
+        for id in removed:
+            self._watches[id].discard(watch)
+            if not self._watches[id]:
+                del self._watches[id]
+        return bool(added)
+
+    def close(self) -> None:
+        self.closing = True
+        for watch in self._all:
+            watch.touched.set()
+
+    def _touch(self, ids: list[str]) -> None:
+        for id in ids:
+            for watch in self._watches.get(id, ()):
+                watch.touched.set()
+
+
+async def current_touches(request: Request) -> Touches:
+    return cast(Touches, request.app.state.touches)
+
+
+CurrentTouches = Annotated[Touches, Depends(current_touches)]

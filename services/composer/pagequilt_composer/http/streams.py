@@ -1,0 +1,24 @@
+"""The heartbeat of a server-sent event stream."""
+
+from collections.abc import AsyncIterator, Collection
+
+from fastapi import Request
+
+from pagequilt_composer.http.access import user_of
+from pagequilt_composer.http.live import current_touches
+
+POLL_SECONDS = 15.0
+
+
+async def wake_ups(
+    request: Request, ids: Collection[str] = (), *, seconds: float = POLL_SECONDS
+) -> AsyncIterator[None]:
+    """Yield now, after each touch of these sources or pages, and at least every `seconds`.
+
+    Ends when the server stops, or the request's session or token is no longer good.
+    """
+    touches = await current_touches(request)
+    with touches.watching(ids) as watch:
+        while not touches.closing and await user_of(request):
+            yield
+            await watch.wait(seconds)

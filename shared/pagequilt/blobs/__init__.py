@@ -1,0 +1,1 @@
+"""What is stored as bytes: the bodies of snapshots, and clips."""

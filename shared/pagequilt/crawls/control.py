@@ -1,0 +1,71 @@
+"""What users ask of crawls."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from pagequilt.durations import DAY
+from pagequilt.errors import UnavailableError
+from pagequilt.ids import new_id
+from pagequilt.messages.crawls import CrawlWoken
+from pagequilt.records.crawls import Crawl, CrawlProgress, Plan, Wish
+from pagequilt.service.announcing import Announcer
+from pagequilt.service.retention import periodically
+from pagequilt.service.runtime import Runtime
+from pagequilt.web.urls import read_typed_url
+
+
+async def _wake(crawl: Crawl) -> Sequence[CrawlWoken]:
+    return [CrawlWoken(crawl_id=crawl.id)]
+
+
+def as_meant(plan: Plan) -> Plan:
+    """The plan with what was typed in its normal form, or InputError."""
+    changes = {"url": read_typed_url(plan.url)}
+    if plan.keywords:
+        from pagequilt.crawls.stemming import read_language  # most crawls need no word lists
+
+        changes["language"] = read_language(plan.language)
+    return plan.model_copy(update=changes)
+
+
+async def start_crawl(runtime: Runtime, owner_id: str, plan: Plan) -> Crawl:
+    crawl = Crawl(id=new_id(), owner_id=owner_id, plan=plan, created_at=runtime.clock())
+    return await Announcer(runtime, Crawl, _wake).save(crawl)
+
+
+async def steer_crawl(runtime: Runtime, crawl_id: str, wish: Wish) -> None:
+    """Pause, resume or cancel. Nothing undoes a cancellation."""
+
+    def change(crawl: Crawl) -> Crawl | None:
+        return None if crawl.wish == "cancel" else crawl.but(wish=wish, unannounced=True)
+
+    if crawl := await runtime.store.update(Crawl, crawl_id, change):
+        with suppress(UnavailableError):  # the sweep announces it later
+            await Announcer(runtime, Crawl, _wake).announce(crawl)
+
+
+async def delete_crawl(runtime: Runtime, crawl_id: str) -> None:
+    await runtime.store.delete(Crawl, crawl_id)
+    with suppress(UnavailableError):  # the crawler's sweep also finds what a crawl left behind
+        await runtime.bus.publish(CrawlWoken(crawl_id=crawl_id))
+
+
+async def forget_user(runtime: Runtime, owner_id: str) -> None:
+    async for crawl in runtime.store.scan(Crawl, {"owner_id": owner_id}):
+        await delete_crawl(runtime, crawl.id)
+
+
+async def delete_old_crawls(runtime: Runtime) -> None:
+    oldest_kept = runtime.clock() - runtime.settings.keep_crawls_days * DAY
+    async for progress in runtime.store.scan(CrawlProgress):
+        if progress.ended_at is not None and progress.ended_at < oldest_kept:
+            await delete_crawl(runtime, progress.id)
+
+
+@asynccontextmanager
+async def running(runtime: Runtime) -> AsyncIterator[None]:
+    async with (
+        Announcer(runtime, Crawl, _wake).sweeping(),
+        periodically(runtime, "crawls", delete_old_crawls),
+    ):
+        yield

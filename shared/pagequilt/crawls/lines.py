@@ -1,0 +1,122 @@
+"""A crawled page as one JSON object, and a crawl as JSON Lines or CSV."""
+
+import asyncio
+import csv
+import io
+from collections.abc import AsyncIterator, Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from pagequilt.crawls.archive import Archive, unpack_details
+from pagequilt.crawls.pages import Content, Details, Facts
+from pagequilt.records.crawls import CrawledPage
+
+Line = dict[str, Any]
+
+CSV_COLUMNS = (
+    *("number", "url", "final_url", "status", "error", "authority", "base", "depth", "parent"),
+    *("link_text", "via", "fetched_at", "rendered", "content_type", "size", "title", "h1"),
+    *("description", "keywords", "robots", "canonical", "language", "word_count"),
+    *("hidden_word_count", "tag_count", "link_count", "hidden_link_count", "image_count"),
+    *("images_without_alt", "has_scripts", "has_plugins", "duplicate_of", "withheld", "score"),
+    *("shared_links", "only_rendered_links", "only_static_links", "similarity"),
+    *("text", "hidden_text"),
+)
+MAX_CELL = 32_000  # characters; a spreadsheet spills what is past 32,767 into new rows
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def summary_of(page: CrawledPage) -> Line:
+    """Everything but the page's text and its lists."""
+    return {
+        "url": page.url,
+        **_public(page.facts),
+        "number": page.number,
+        "authority": page.facts.final_url.split("/", 3)[2],
+        "depth": page.depth,
+        "parent": page.parent,
+        "link_text": page.link_text,
+        "via": page.via,
+        "fetched_at": timestamp(page.fetched_at),
+        "rendered": page.rendered is not None,
+        "error": page.error,
+        "duplicate_of": page.duplicate_of,
+        "withheld": page.withheld,
+        "score": page.score,
+        "comparison": page.comparison,
+    }
+
+
+def line_of(page: CrawledPage, details: Details) -> Line:
+    line = summary_of(page) | _listed(details.content)
+    if page.static and page.rendered and details.static:
+        line["static"] = _public(page.static) | _listed(details.static)
+    return line
+
+
+def _public(facts: Facts) -> Line:
+    return {name: value for name, value in vars(facts).items() if name != "body"}
+
+
+def _listed(content: Content) -> Line:
+    return {
+        "text": content.text,
+        "hidden_text": content.hidden_text,
+        "links": content.links,
+        "images": content.images,
+        "tags": content.tags,
+    }
+
+
+def encode_lines(pages: Sequence[CrawledPage], packed: Sequence[bytes | None]) -> bytes:
+    lines = map(line_of, pages, map(unpack_details, packed))
+    return as_json_lines(lines)
+
+
+def as_json_lines(values: Iterable[object]) -> bytes:
+    encoded = msgspec.json.Encoder().encode_lines(values)
+    # Some readers end a line at these too.
+    for separator in "\x85\u2028\u2029":
+        encoded = encoded.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return encoded
+
+
+async def json_lines(archive: Archive) -> AsyncIterator[bytes]:
+    async for pages in archive.parts():
+        yield await asyncio.to_thread(encode_lines, pages, await archive.packed_details(pages))
+
+
+async def csv_rows(archive: Archive) -> AsyncIterator[bytes]:
+    # The byte order mark is how a spreadsheet knows that this is UTF-8.
+    yield "\ufeff".encode() + as_csv([CSV_COLUMNS])
+    async for pages in archive.parts():
+        yield await asyncio.to_thread(_encode_rows, pages, await archive.packed_details(pages))
+
+
+def _encode_rows(pages: Sequence[CrawledPage], packed: Sequence[bytes | None]) -> bytes:
+    rows = []
+    for page, details in zip(pages, map(unpack_details, packed), strict=True):
+        line = summary_of(page) | _listed(details.content) | {"h1": " | ".join(page.facts.h1)}
+        line |= vars(page.comparison) if page.comparison else {}
+        rows.append([line.get(column) for column in CSV_COLUMNS])
+    return as_csv(rows)
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run such a cell as a formula.
+    is_formula = value.lstrip().startswith(_FORMULA_STARTS)
+    return ("'" * is_formula + value)[:MAX_CELL]

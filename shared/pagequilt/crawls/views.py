@@ -1,0 +1,52 @@
+"""A crawl as its owner sees it."""
+
+from pydantic import BaseModel, Field
+
+from pagequilt.crawls.lines import timestamp
+from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Mode, Plan, Skipped, State
+
+
+class CrawlView(BaseModel):
+    id: str
+    url: str
+    plan: Plan
+    state: State
+    mode: Mode
+    notice: str = Field(description="Why it waits, stopped early or failed.")
+    pages: int
+    failed: int = Field(description="Pages that gave an error, or a status from 400.")
+    duplicates: int
+    waiting: int = Field(description="Pages that are known and not yet visited.")
+    stored_bytes: int
+    skipped: dict[str, Skipped] = Field(description="URLs that were not fetched, by reason.")
+    traps: dict[str, Skipped] = Field(description="The spider traps that it met, by kind.")
+    created_at: str
+    ended_at: str | None
+
+
+def view_of(crawl: Crawl, progress: CrawlProgress | None) -> CrawlView:
+    progress = progress or CrawlProgress(
+        id=crawl.id, mode=crawl.plan.mode or "both", started_at=crawl.created_at, queued=1
+    )
+    state = progress.state
+    if state not in ENDED and crawl.wish != "cancel":
+        # The crawler follows within moments, and a button that was pressed should stay so.
+        state = "paused" if crawl.wish == "pause" else "running"
+    under_way = sum(visit.kind == "page" for batch in progress.batches for visit in batch.visits)
+    return CrawlView(
+        id=crawl.id,
+        url=crawl.plan.url,
+        plan=crawl.plan,
+        state=state,
+        mode=progress.mode,
+        notice=" ".join(filter(None, (progress.notice, progress.caveat))),
+        pages=progress.pages,
+        failed=progress.failed,
+        duplicates=progress.duplicates,
+        waiting=progress.queued + under_way,
+        stored_bytes=progress.stored_bytes,
+        skipped=progress.skipped,
+        traps=progress.traps,
+        created_at=timestamp(crawl.created_at),
+        ended_at=timestamp(progress.ended_at) if progress.ended_at else None,
+    )

@@ -1,0 +1,1 @@
+"""Stylesheets: their rules, and which of them apply."""

@@ -1,0 +1,98 @@
+"""A parsed snapshot, and the selectors that name its elements."""
+
+import re
+from functools import cached_property
+from zlib import crc32
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+from w3lib.encoding import html_to_unicode
+
+from pagequilt.engine.html.outline import Outline
+from pagequilt.engine.html.selectors import Selectors, as_css
+from pagequilt.engine.html.shadow import SHADOW_MARK, SHADOW_ROOT, flatten_shadow_roots
+from pagequilt.errors import InputError
+from pagequilt.web.media_types import XHTML, media_type
+from pagequilt.web.urls import resolve
+
+# An end tag is ignored after any void element but <br>, where it makes another.
+_SELF_CLOSED = re.compile(r"<(?!br\b)([A-Za-z][\w:.-]*+)([^<>]*)/>")
+
+
+class SelectorError(InputError):
+    """A selector does not name exactly one element."""
+
+
+def decode(body: bytes, content_type: str | None = None) -> str:
+    """The page as HTML. There, XHTML's `<script/>` would swallow all that follows it."""
+    text = html_to_unicode(content_type, body)[1]
+    is_xhtml = media_type(content_type or "") == XHTML
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", text) if is_xhtml else text
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    # With events on, a long <select> takes quadratic time.
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+class Page:
+    """One snapshot, parsed once. Nothing may change its DOM: every reader shares it.
+
+    `dom` has its declarative shadow roots flattened in. Selectors refer to the page as it was
+    written, except those of elements that exist only in a shadow root.
+    """
+
+    def __init__(self, html: str, url: str = "") -> None:
+        self.url = url
+        self.dom = _parse(html)
+        self._shown = self._written = Selectors(self.dom)
+        self._twins: dict[int, LexborNode] = {}  # between the two documents, both ways
+        if self.dom.css_first(SHADOW_ROOT):
+            written = _parse(html)
+            self._written = Selectors(written)
+            for ours, theirs in zip(self.dom.css("*"), written.css("*"), strict=True):
+                self._twins[ours.mem_id], self._twins[theirs.mem_id] = theirs, ours
+            flatten_shadow_roots(self.dom)
+
+    @cached_property
+    def base_url(self) -> str:
+        """What the page's relative links resolve against."""
+        base = self.dom.css_first("base[href]")
+        return (base and resolve(self.url, base.attributes["href"] or "")) or self.url
+
+    @cached_property
+    def digest(self) -> int:
+        """The same for the same HTML."""
+        return crc32(self.dom.raw_html)
+
+    @cached_property
+    def outline(self) -> Outline:
+        assert self.dom.root is not None  # the parser makes an <html> for any input
+        return Outline(self.dom.root)
+
+    def select(self, selector: str) -> LexborNode:
+        """The one element named by a CSS selector, or by a path copied from a browser."""
+        try:
+            found = self._matching(as_css(selector))
+        except (SelectolaxError, UnicodeError):
+            raise SelectorError(f"{selector!r} is not a valid CSS selector.") from None
+        if not found:
+            raise SelectorError(f"The selector {selector!r} matches nothing on the page.")
+        if len(found) > 1:
+            raise SelectorError(
+                f"The selector {selector!r} matches {len(found)} elements; it must match one."
+            )
+        return found[0]
+
+    def selector_of(self, node: LexborNode) -> str:
+        """The one selector by which the product names this element of this snapshot."""
+        if self._twins and node.mem_id not in self._twins:
+            return f"{self._shown.naming(node)}[{SHADOW_MARK}]"
+        return self._written.naming(self._twins.get(node.mem_id, node))
+
+    def _matching(self, css: str) -> list[LexborNode]:
+        found = self._written.matching(css)
+        if not self._twins:
+            return found
+        shown = {node.mem_id for node in self.dom.css("*")}
+        twins = (self._twins[node.mem_id] for node in found)
+        return [node for node in twins if node.mem_id in shown] or self._shown.matching(css)

@@ -1,0 +1,1 @@
+"""What every service is built from: its runtime, background work and probes."""

@@ -1,0 +1,48 @@
+"""Save a record, then tell the bus, so that a crash between the two loses nothing."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import Generic, TypeVar
+
+from pagequilt.bus import Message
+from pagequilt.errors import UnavailableError
+from pagequilt.records.announced import Announced
+from pagequilt.service.background import SWEEP_SECONDS, Leftovers, every
+from pagequilt.service.runtime import Runtime
+from pagequilt.store import ConflictError
+
+A = TypeVar("A", bound=Announced)
+
+
+class Announcer(Generic[A]):
+    def __init__(
+        self,
+        runtime: Runtime,
+        kind: type[A],
+        messages_for: Callable[[A], Awaitable[Sequence[Message]]],
+    ) -> None:
+        self._runtime = runtime
+        self._messages_for = messages_for
+        self._leftovers = Leftovers(runtime.store, kind, "unannounced")
+
+    async def save(self, record: A) -> A:
+        """A compare-and-swap whose messages are sure to follow."""
+        saved = await self._runtime.store.put(record.but(unannounced=True))
+        # The record is safe, and the sweep announces it when the broker is back.
+        with suppress(UnavailableError):
+            return await self.announce(saved)
+        return saved
+
+    async def announce(self, record: A) -> A:
+        await self._runtime.bus.publish(*await self._messages_for(record))
+        # Whoever wrote in between left the mark on, so the sweep comes back to it.
+        with suppress(ConflictError):
+            return await self._runtime.store.put(record.but(unannounced=False))
+        return record
+
+    def sweeping(self) -> AbstractAsyncContextManager[None]:
+        return every(SWEEP_SECONDS, self._sweep)
+
+    async def _sweep(self) -> None:
+        async for record in self._leftovers.find():
+            await self.announce(record)

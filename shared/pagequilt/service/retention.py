@@ -1,0 +1,118 @@
+"""What the services' retention passes share."""
+
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import TypeVar
+
+from pagequilt.records.chores import Chore
+from pagequilt.records.signatures import Generation
+from pagequilt.records.sources import Pin
+from pagequilt.records.tracks import StoredSample
+from pagequilt.service.background import every
+from pagequilt.service.runtime import Runtime
+from pagequilt.store import BlobInfo, Record, Store
+
+log = logging.getLogger(__name__)
+
+# A blob is written before the record that names it, and read after. No such gap lasts this long.
+GRACE_SECONDS = 900.0
+LESSON_PASSES = 6  # trimming lessons costs 0.2 ms a pinned component even when nothing changed
+_LOOK_SECONDS = 60.0
+_BATCH = 500
+
+Lesson = TypeVar("Lesson", Generation, StoredSample)
+
+
+def periodically(
+    runtime: Runtime, name: str, work: Callable[[Runtime], Awaitable[object]], *, passes: int = 1
+) -> AbstractAsyncContextManager[None]:
+    """Have one replica run `work` every so many retention `passes`, whatever restarts."""
+    seconds = runtime.settings.retention_seconds * passes
+
+    async def if_due() -> None:
+        now = runtime.clock()
+        chore = await runtime.store.get(Chore, name)
+        if chore is None:
+            await runtime.store.put_many([Chore(id=name, started_at=now)])
+        elif abs(now - chore.started_at) >= seconds and await runtime.store.put_many(
+            [chore.but(started_at=now)]
+        ):
+            await work(runtime)
+            log.info("retention of %s took %.1f s", name, runtime.clock() - now)
+
+    return every(min(seconds, _LOOK_SECONDS), if_due)
+
+
+async def folders_under(store: Store, prefix: str) -> AsyncIterator[str]:
+    """Each NAME that has a blob under `prefix`NAME/."""
+    above = ""
+    while first := await store.list_blobs(prefix, above=above, limit=1):
+        name = first[0].key.removeprefix(prefix).partition("/")[0]
+        yield name
+        above = max(f"{prefix}{name}/\U0010ffff", first[0].key)
+
+
+async def blobs_under(store: Store, prefix: str) -> list[BlobInfo]:
+    blobs: list[BlobInfo] = []
+    while True:
+        part = await store.list_blobs(prefix, above=blobs[-1].key if blobs else "", limit=_BATCH)
+        blobs += part
+        if len(part) < _BATCH:
+            return blobs
+
+
+async def delete_unneeded_blobs(
+    store: Store, blobs: Sequence[BlobInfo], needed: Collection[str], began: float
+) -> None:
+    """`began` is a time before the records that gave `needed` were read."""
+    before = began - GRACE_SECONDS
+    keys = [blob.key for blob in blobs if blob.stored_at < before and blob.key not in needed]
+    for start in range(0, len(keys), _BATCH):
+        await store.delete_blobs(*keys[start : start + _BATCH], stored_before=before)
+
+
+async def delete_records(store: Store, kind: type[Record], ids: Sequence[str]) -> None:
+    for start in range(0, len(ids), _BATCH):
+        await store.delete(kind, *ids[start : start + _BATCH])
+
+
+async def owners_of(store: Store, kind: type[Record]) -> AsyncIterator[str]:
+    """Each OWNER that has a record whose id is OWNER-NUMBER."""
+    above = None
+    while first := await store.find(kind, above=above, limit=1):
+        owner = first[0].id.rpartition("-")[0]
+        yield owner
+        above = max(f"{owner}-~", first[0].id)
+
+
+async def trim_lessons(store: Store, kind: type[Lesson]) -> None:
+    """Remove the generations or samples that newer generations have made needless.
+
+    The last generation but one stays, with the samples after it, for a reader who has just
+    loaded it and is about to load those.
+    """
+    async for component_id in _perhaps_untrimmed(store, kind):
+        where = {"component_id": component_id}
+        # Looked up before the pin, so that what a new pin brings is not taken for an orphan.
+        last = await store.find(kind, where, order="number", descending=True, limit=1)
+        if not await store.revisions(Pin, [component_id]):
+            below = last[0].number + 1 if last else 0
+        else:
+            latest = await store.find(Generation, where, order="number", descending=True, limit=2)
+            below = latest[1].number if len(latest) == 2 else 0
+        await store.delete_where(kind, where, "number", below=below)
+
+
+async def _perhaps_untrimmed(store: Store, kind: type[Lesson]) -> AsyncIterator[str]:
+    """Most components are pinned and have only the two that stay, and cost no query each."""
+    above = None
+    while part := await store.find(kind, above=above):
+        counts = Counter(lesson.component_id for lesson in part)
+        pinned = await store.revisions(Pin, list(counts))
+        last = part[-1].component_id  # may have more beyond this part
+        for id, count in counts.items():
+            if count > 2 or id not in pinned or id == last:
+                yield id
+        above = max(f"{last}-~", part[-1].id)

@@ -1,0 +1,21 @@
+"""What the launcher hands to every service."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pagequilt.bus import Bus
+from pagequilt.settings import Settings
+from pagequilt.store import Store
+from pagequilt.workers.pool import Workers
+
+Clock = Callable[[], float]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    settings: Settings
+    store: Store
+    bus: Bus
+    workers: Workers
+    clock: Clock = time.time

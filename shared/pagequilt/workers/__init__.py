@@ -1,0 +1,1 @@
+"""Capped processes for whatever parses a page."""

@@ -1,0 +1,98 @@
+"""The inside of a worker process: take a job from standard input, answer on standard output."""
+
+import gc
+import pickle
+import resource
+import signal
+import struct
+import sys
+import traceback
+from typing import Any
+
+from selectolax.lexbor import SelectolaxError
+
+from pagequilt.errors import InputError, PagequiltError, UnavailableError
+
+DEFAULT_PAGE_BYTES = 20 * 2**20
+DEFAULT_SECONDS = 10.0
+DEFAULT_MEMORY_MB = 1024
+HEADER = struct.Struct("!Q")
+
+
+class TooCostlyError(InputError):
+    """A page is past the deadline or the memory cap."""
+
+
+class JobFailedError(RuntimeError):
+    """The job itself raised, and would again. Holds its traceback."""
+
+
+def cause_of_death(status: int, seconds: float) -> Exception:
+    if status == -signal.SIGPROF:
+        return TooCostlyError(
+            f"The page takes more than {seconds:g} seconds to read (PAGEQUILT_PARSE_SECONDS)."
+        )
+    if status in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS):
+        return TooCostlyError("The page is too large or too deeply nested to read.")
+    return UnavailableError(f"A worker process was ended from outside (status {status}).")
+
+
+def frame(value: object) -> bytes:
+    body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    return HEADER.pack(len(body)) + body
+
+
+def _answer(request: bytes, seconds: float, memory_mb: int) -> tuple[bool, Any]:
+    try:
+        job, args, kwargs = pickle.loads(request)
+        # Counting CPU time keeps a busy machine from failing good pages. The signal has no
+        # handler, so it ends the process even inside the parser's C code.
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        return True, job(*args, **kwargs)
+    except (MemoryError, SelectolaxError):
+        return False, TooCostlyError(
+            f"The page needs more than {memory_mb} MB to read (PAGEQUILT_PARSE_MEMORY_MB)."
+        )
+    except RecursionError:
+        return False, TooCostlyError("The page is too deeply nested to read.")
+    except PagequiltError as error:
+        return False, error
+    except Exception:
+        return False, JobFailedError(traceback.format_exc())
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def collect_seldom() -> None:
+    """Jobs build many small objects at once, and collecting meanwhile finds nothing."""
+    gc.set_threshold(50_000)
+
+
+def _free_garbage() -> None:
+    """A cycle can hold a whole parsed page, which would count against the next page's cap."""
+    while gc.collect():
+        pass
+    gc.freeze()  # what is left is modules and caches, which later collections need not visit
+
+
+def serve(seconds: float, memory_mb: int) -> None:
+    resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20, memory_mb << 20))
+    # The parent decides when work stops; a worker ends when its input does.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    collect_seldom()
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    while len(header := requests.read(HEADER.size)) == HEADER.size:
+        request = requests.read(HEADER.unpack(header)[0])
+        answers.write(frame(_answer(request, seconds, memory_mb)))
+        answers.flush()
+        _free_garbage()
+
+
+if __name__ == "__main__":
+    # Under its own name, so that the parent can unpickle this module's error.
+    from pagequilt.workers import process
+
+    process.serve(float(sys.argv[1]), int(sys.argv[2]))

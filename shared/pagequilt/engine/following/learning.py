@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.clues import CLUES, clues_of
+from pagequilt.engine.following.describing import describe
 from pagequilt.engine.following.measures import measures_of
 from pagequilt.engine.following.shortcut import gist_of, route_to, witnesses_of
 from pagequilt.engine.following.signature import (
     ANCHORED,
     CHANGE_MEMORY,
     FADED,
+    Follows,
     Sample,
     Signature,
     Tokens,
@@ -31,7 +33,9 @@ PAGE_MARKS = 16
 WRAPPER_SHARE = 0.7  # of the strength of a mark on the picked element itself
 
 
-def sample_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sample:
+def sample_of(
+    page: Page, node: LexborNode, *, confirmed: bool = False, follows: Follows | None = None
+) -> Sample:
     """Describe an element. `confirmed` says that a person chose it, which renews the anchor."""
     spots, index = spots_of(page), page.outline.index_of(node)
     spot, survey = spots.at(index), spots.survey
@@ -42,6 +46,7 @@ def sample_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sampl
         shares = {m: s if m in own else s * WRAPPER_SHARE for m, s in clues[name].items()}
         clues[name] = strongest(shares, len(shares))
     route = route_to(page.outline.nodes[index])
+    description = describe(page, node, follows)
     return Sample(
         tag=page.outline.tags[index],
         own_marks=list(survey.marks(index)[:16]),
@@ -54,6 +59,8 @@ def sample_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sampl
         gist=gist_of(page.outline.nodes[index]),
         page=page.digest,
         confirmed=confirmed,
+        follows=description.follows,
+        words=description.words,
     )
 
 

@@ -144,7 +144,8 @@ def _with_sample(page: Page, signature: Signature, answer: Found | Missing) -> F
         return answer
     if not _teaches(signature, answer.node):
         return answer
-    return Found(answer.node, answer.confidence, answer.reason, sample_of(page, answer.node))
+    sample = sample_of(page, answer.node, follows=signature.latest.follows)
+    return Found(answer.node, answer.confidence, answer.reason, sample)
 
 
 def _teaches(signature: Signature, node: LexborNode) -> bool:

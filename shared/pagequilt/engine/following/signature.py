@@ -1,6 +1,11 @@
 """What is remembered of a block: one sample, and the signature learnt from many."""
 
+from typing import Literal
+
 from msgspec import Struct
+
+# A thing moves with its name, and is missing when that goes. A place shows whatever is there.
+Follows = Literal["thing", "place"]
 
 # A token's strength is squared when it is weighed, so one seen in every sample counts four
 # times as much as one seen only in the last.
@@ -50,6 +55,8 @@ class Sample(Struct, frozen=True):
     gist: Gist
     page: int  # a digest of the whole snapshot
     confirmed: bool = False  # by a person
+    follows: Follows | None = None
+    words: str = ""
 
 
 class Signature(Struct, frozen=True):

@@ -54,7 +54,7 @@ def followed_example(page: Page, selectors: Sequence[str]) -> Example:
     rows = dict(layout.candidates())
 
     def family(part: Part) -> tuple[Part | None, str]:
-        return part.parent, layout.traits[part].look
+        return part.parent, layout.traits[part].template
 
     followed = {part for part in rows if runs_of(outline, part.elements[0]) in picked}
     families = set(map(family, followed))

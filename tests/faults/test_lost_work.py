@@ -93,10 +93,10 @@ async def test_a_dead_replicas_check_is_taken_over_though_clocks_differ(runtime)
 async def test_a_turn_that_ends_late_does_not_keep_the_next_from_ending(runtime):
     now = 1000.0
     pacer = Pacer(runtime.settings, runtime.store, lambda: now)
-    overdue = pacer.turn("site", 0, Urgency.REFRESH)
+    overdue = pacer.permit("site", 0, Urgency.REFRESH)
     await overdue.__aenter__()
     now += 2 * runtime.settings.lease_seconds
-    async with pacer.turn("site", 0, Urgency.REFRESH):
+    async with pacer.permit("site", 0, Urgency.REFRESH):
         now += 1
         await overdue.__aexit__(None, None, None)
         assert (await runtime.store.get(Pace, "site")).busy_until > now
@@ -109,7 +109,7 @@ async def test_a_page_is_kept_though_the_end_of_its_turn_cannot_be_noted(runtime
         raise UnavailableError("The store is down.")
 
     monkeypatch.setattr(runtime.store, "update", refuse)
-    async with Pacer(runtime.settings, runtime.store, runtime.clock).turn(
+    async with Pacer(runtime.settings, runtime.store, runtime.clock).permit(
         "site", 0, Urgency.REFRESH
     ):
         await asyncio.sleep(0)
@@ -122,7 +122,7 @@ async def test_a_crawl_does_not_take_the_turn_of_a_refresh_that_comes_late(runti
     pacer = Pacer(runtime.settings, runtime.store, lambda: now)
 
     async def ask(urgency):
-        async with pacer.turn("site", 0, urgency):
+        async with pacer.permit("site", 0, urgency):
             order.append(urgency)
 
     await ask(Urgency.BACKGROUND)
@@ -137,11 +137,11 @@ async def test_a_crawl_does_not_take_the_turn_of_a_refresh_that_comes_late(runti
 
 async def test_asking_again_does_not_put_off_a_check_that_waits_for_its_turn(runtime):
     by_clock = CheckRequested(target_id="t", lane="http", after=0, scheduled=True)
-    turn = runtime.clock() + 3600
-    waiting = await (await take_lease(runtime, by_clock)).release(lambda it: it.but(due=turn))
+    permit = runtime.clock() + 3600
+    waiting = await (await take_lease(runtime, by_clock)).release(lambda it: it.but(due=permit))
 
     by_user = CheckRequested(target_id="t", lane="http", after=waiting.started)
     assert [await take_lease(runtime, request) for request in (by_clock, by_user)] == [None, None]
     target = await runtime.store.get(Target, "t")
-    assert (target.due, target.wanted_after) == (turn, waiting.started)
-    assert await take_lease(replace(runtime, clock=lambda: turn), request_for(target))
+    assert (target.due, target.wanted_after) == (permit, waiting.started)
+    assert await take_lease(replace(runtime, clock=lambda: permit), request_for(target))

@@ -7,7 +7,7 @@ import pytest
 
 from pagequilt.blobs.clips import clip_key
 from pagequilt.durations import DAY
-from pagequilt.records.chores import Chore
+from pagequilt.records.periodic_jobs import PeriodicJob
 from pagequilt.records.signatures import Generation, generation_id
 from pagequilt.records.sites import Pace, RobotsFile
 from pagequilt.records.sources import Pin, Source
@@ -201,7 +201,7 @@ async def test_one_replica_does_each_pass(runtime):
         passes.append(now[0])
 
     async with periodically(runtime, "x", work), periodically(runtime, "x", work):
-        await eventually(lambda: runtime.store.get(Chore, "x"))
+        await eventually(lambda: runtime.store.get(PeriodicJob, "x"))
         for now[0] in (1.0, 2.0, 3.0):
             await eventually(lambda: now[0] in passes)
 

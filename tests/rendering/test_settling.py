@@ -95,10 +95,10 @@ async def test_every_kind_of_redirect_is_followed_vetted_and_listed(render, site
     other_site.publish(page_with(f"history.pushState(0,'','/app#/in');{SHOW}"), status=203)
     vetted = []
 
-    async def vet(url):
+    async def check_url(url):
         vetted.append(url)
 
-    rendered = await render(start, vet=vet)
+    rendered = await render(start, check_url=check_url)
 
     assert (rendered.url, rendered.status) == (f"{other_site.url}app#/in", 203)
     assert rendered.redirects == (
@@ -113,12 +113,12 @@ async def test_every_kind_of_redirect_is_followed_vetted_and_listed(render, site
 async def test_a_navigation_that_is_refused_is_never_requested(render, site):
     site.publish(page_with("location='/private'"))
 
-    async def vet(url):
+    async def check_url(url):
         if url.endswith("/private"):
             raise FetchError("robots", "Not allowed.")
 
     with pytest.raises(FetchError, match="Not allowed"):
-        await render(site.url, vet=vet)
+        await render(site.url, check_url=check_url)
     assert not site.requests_for("/private")
 
 

@@ -177,7 +177,7 @@ async def test_links_without_text(render, site):
     svg = '<svg xmlns="http://www.w3.org/2000/svg" width="50" height="50"/>'
     site.publish(svg, "/lazy.svg", content_type="image/svg+xml")
 
-    rendered = await render(site.publish(document(body)), session="shared", looks=False)
+    rendered = await render(site.publish(document(body)), session="shared", with_styles=False)
 
     assert visible_paths(rendered) == {"picture", "logo", "icon", "card", "area", "lazy"}
     assert {"A picture", "Logo", "Star", "North"} <= {link.text for link in rendered.links}

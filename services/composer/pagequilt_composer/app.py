@@ -13,7 +13,7 @@ from pagequilt_composer.history import log, versions
 from pagequilt_composer.http import health
 from pagequilt_composer.http.body_limit import BodyLimit
 from pagequilt_composer.http.headers import DefaultHeaders
-from pagequilt_composer.http.live import Touches
+from pagequilt_composer.http.live import ChangeNotifier
 from pagequilt_composer.http.locks import Locks
 from pagequilt_composer.http.problems import answer_with_problems
 from pagequilt_composer.http.reference import operation_id, serve_reference
@@ -32,7 +32,7 @@ _PARTS = (
 )
 
 
-def create_app(runtime: Runtime, touches: Touches) -> FastAPI:
+def create_app(runtime: Runtime, notifier: ChangeNotifier) -> FastAPI:
     app = FastAPI(
         title="pagequilt",
         version=__version__,
@@ -42,7 +42,7 @@ def create_app(runtime: Runtime, touches: Touches) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.runtime = runtime
-    app.state.touches = touches
+    app.state.notifier = notifier
     app.state.page_cache = PageCache(runtime)
     app.state.locks = Locks()
     for part in _PARTS:

@@ -12,7 +12,7 @@ from pagequilt_composer.accounts import upkeep
 from pagequilt_composer.accounts.first_run import prepare_first_admin
 from pagequilt_composer.app import create_app
 from pagequilt_composer.components.pinning import pin_announcer
-from pagequilt_composer.http.live import Touches
+from pagequilt_composer.http.live import ChangeNotifier
 from pagequilt_composer.http.server import serving
 from pagequilt_composer.sources.lifecycle import source_announcer
 
@@ -21,21 +21,21 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[None]:
-    settings, touches = runtime.settings, Touches()
+    settings, notifier = runtime.settings, ChangeNotifier()
     with listening_socket(settings.host, settings.port, "--port or PAGEQUILT_PORT") as listener:
         base_url = settings.model_copy(update={"port": listener.getsockname()[1]}).base_url
         log.info("listening at %s", base_url)
         await prepare_first_admin(runtime, base_url)
         async with (
-            touches.listening(runtime.bus),
+            notifier.listening(runtime.bus),
             source_announcer(runtime).sweeping(),
             pin_announcer(runtime).sweeping(),
             upkeep.running(runtime),
             delivery.running(runtime),
             crawls.running(runtime),
-            serving(create_app(runtime, touches), listener, settings),
+            serving(create_app(runtime, notifier), listener, settings),
         ):
             try:
                 yield
             finally:
-                touches.close()
+                notifier.close()

@@ -14,8 +14,8 @@ from pagequilt.records.crawls import (
     page_id,
 )
 from pagequilt.store import ConflictError, Store
+from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.analysis import Analysis, Job, Lead
-from pagequilt_crawler.analyst import Analyst
 from pagequilt_crawler.frontier import BEFORE_PAGES, Frontier, rank_of, strategy_of
 from pagequilt_crawler.policy import Policy, address_of
 from pagequilt_crawler.traps import TRAPS, session_parameter, trap_ahead, trap_behind
@@ -68,13 +68,13 @@ class Recording:
         self._pages: list[CrawledPage] = []
         self._details: dict[str, bytes] = {}
 
-    async def record(self, done: Sequence[tuple[Visit, Outcome]], analyst: Analyst) -> None:
+    async def record(self, done: Sequence[tuple[Visit, Outcome]], analyser: Analyser) -> None:
         for visit, outcome in done:
             if visit.via == "start" and (answer := outcome.rendered or outcome.static):
                 self._entries[visit.key] = self._frontier.entry(visit.key, 0)
                 self.progress = self.progress.but(landing_url=answer.url)
         policy = policy_of(self._crawl, self.progress)
-        analyses = await analyst.analyse([await self._job(*each) for each in done], policy)
+        analyses = await analyser.analyse([await self._job(*each) for each in done], policy)
         firsts = await self._first_showings(analyses)
 
         for (visit, outcome), analysis in zip(done, analyses, strict=True):

@@ -21,7 +21,7 @@ from pagequilt.service.background import SWEEP_SECONDS, every
 from pagequilt.service.retention import folders_under, periodically
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
-from pagequilt_crawler.analyst import Analyst
+from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.frontier import Frontier
 from pagequilt_crawler.steps import Step, ended, first_progress
 
@@ -34,7 +34,7 @@ class Crawler:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         # One worker is always left for followed pages.
-        self._analyst = Analyst(runtime.workers, max(runtime.settings.parse_workers - 1, 1))
+        self._analyser = Analyser(runtime.workers, max(runtime.settings.parse_workers - 1, 1))
         self._woken: dict[str, asyncio.Event] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -102,7 +102,7 @@ class Crawler:
             if progress is None or progress.state in ENDED:
                 return None
             with suppress(ConflictError):
-                if await Step(self._runtime, self._analyst, frontier, crawl, progress).take():
+                if await Step(self._runtime, self._analyser, frontier, crawl, progress).take():
                     continue
                 if progress.state == "paused":
                     return None

@@ -12,7 +12,7 @@ from pagequilt.messages.sources import Lane
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress, State, Visit
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.urls import origin_of
-from pagequilt_crawler.analyst import Analyst
+from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.frontier import Frontier, strategy_of
 from pagequilt_crawler.policy import Policy, address_of
 from pagequilt_crawler.recording import Recording
@@ -65,14 +65,14 @@ class Step:
     def __init__(
         self,
         runtime: Runtime,
-        analyst: Analyst,
+        analyser: Analyser,
         frontier: Frontier,
         crawl: Crawl,
         progress: CrawlProgress,
     ) -> None:
         self.progress = progress
         self._runtime = runtime
-        self._analyst = analyst
+        self._analyser = analyser
         self._frontier = frontier
         self._crawl = crawl
         self._by_level = strategy_of(crawl.plan) == "breadth-first"
@@ -80,11 +80,11 @@ class Step:
 
     async def take(self) -> bool:
         """Whether anything changed. Raises ConflictError if another replica was quicker."""
-        store, before, wish = self._runtime.store, self.progress, self._crawl.wish
-        if wish == "cancel":
+        store, before, command = self._runtime.store, self.progress, self._crawl.wish
+        if command == "cancel":
             self._end("cancelled", "")
         else:
-            self.progress = before.but(state="paused" if wish == "pause" else "running")
+            self.progress = before.but(state="paused" if command == "pause" else "running")
             await self._record_a_batch()
         sending = []
         if self.progress.state == "running":
@@ -162,7 +162,7 @@ class Step:
         recording = Recording(
             self._runtime.store, self._frontier, self._crawl, progress, batch.number
         )
-        await recording.record(done, self._analyst)
+        await recording.record(done, self._analyser)
         self.progress = recording.progress
         for visit, outcome in done:
             has_nothing = not (outcome.static or outcome.rendered)

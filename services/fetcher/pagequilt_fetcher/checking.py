@@ -20,7 +20,7 @@ from pagequilt.service.announcing import Announcer
 from pagequilt.service.runtime import Runtime
 from pagequilt_fetcher import intervals
 from pagequilt_fetcher.leasing import Lease, take_lease
-from pagequilt_fetcher.loading import Loaded, Loader, NeedsRenderLaneError, Wish
+from pagequilt_fetcher.loading import Loaded, Loader, LoadOptions, NeedsRenderLaneError
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Secrets, Validators
 
@@ -57,9 +57,9 @@ class Checker:
             await self._runtime.bus.publish(request_for(target))
 
     async def _check(self, lease: Lease, sources: list[Source]) -> Target | None:
-        wish = _wish_for(sources[0], lease.target, self._runtime.clock())
+        options = _options_for(sources[0], lease.target, self._runtime.clock())
         try:
-            outcome: Loaded | Problem | None = await self._loader.load(wish)
+            outcome: Loaded | Problem | None = await self._loader.load(options)
         except NotYetError as wait:
             until = wait.until
             return await lease.release(lambda target: target.but(due=until))
@@ -78,7 +78,7 @@ class Checker:
         if isinstance(outcome, Loaded):
             snapshot = await self._store_if_new(lease.target, outcome)
         target = await lease.release(
-            lambda target: self._recorded(target, sources, wish, outcome, snapshot)
+            lambda target: self._recorded(target, sources, options, outcome, snapshot)
         )
         if target is None:
             log.warning("the lease on target %s ran out during its check", lease.target.id)
@@ -141,7 +141,7 @@ class Checker:
         self,
         target: Target,
         sources: list[Source],
-        wish: Wish,
+        options: LoadOptions,
         outcome: Loaded | Problem | None,
         snapshot: Snapshot | None,
     ) -> Target:
@@ -164,7 +164,7 @@ class Checker:
             finished=target.started,
             checks=target.checks + 1,
             checked_at=now,
-            lane=_lane_for(wish, target),
+            lane=_lane_for(options, target),
             due=now + wait if active else None,
         )
         return target.but(due=now) if _is_wanted(target) else target
@@ -200,11 +200,11 @@ def _is_wanted(target: Target) -> bool:
     return target.wanted_after >= target.finished
 
 
-def _wish_for(source: Source, target: Target, now: float) -> Wish:
+def _options_for(source: Source, target: Target, now: float) -> LoadOptions:
     trusted = target.compared_at is not None and now - target.compared_at < COMPARE_EVERY_SECONDS
     last = target.latest
     has_validators = target.etag or target.last_modified
-    return Wish(
+    return LoadOptions(
         url=source.url,
         render=source.render,
         secrets=Secrets(source.url, source.cookies, source.headers),
@@ -243,8 +243,8 @@ def _knowing(target: Target, page: Loaded, now: float) -> Target:
     return target
 
 
-def _lane_for(wish: Wish, target: Target) -> Lane:
-    return "render" if wish.render == "always" or target.needs_browser else "http"
+def _lane_for(options: LoadOptions, target: Target) -> Lane:
+    return "render" if options.render == "always" or target.needs_browser else "http"
 
 
 def _outcome_label(outcome: Loaded | Problem | None, snapshot: Snapshot | None) -> str:

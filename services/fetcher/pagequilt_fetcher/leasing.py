@@ -57,7 +57,7 @@ async def take_lease(runtime: Runtime, request: CheckRequested) -> Lease | None:
             asked = target.but(wanted_after=request.after)
         with suppress(ConflictError):
             now = runtime.clock()
-            if target.leased_until > now or (not request.scheduled and _has_turn(target, now)):
+            if target.leased_until > now or (not request.scheduled and _has_booking(target, now)):
                 if asked is not target:
                     await store.put(asked)
                 return None
@@ -65,7 +65,7 @@ async def take_lease(runtime: Runtime, request: CheckRequested) -> Lease | None:
             return Lease(runtime, await store.put(leased))
 
 
-def _has_turn(target: Target, now: float) -> bool:
+def _has_booking(target: Target, now: float) -> bool:
     """Whether it waits for a turn at its site. Asking again would book a later one."""
     return target.started > target.finished and not target.leased_until and (target.due or 0) > now
 

@@ -30,7 +30,7 @@ class NeedsRenderLaneError(Exception):
 
 
 @dataclass(frozen=True)
-class Wish:
+class LoadOptions:
     url: str
     render: RenderMode = "auto"
     secrets: Secrets | None = None
@@ -69,36 +69,40 @@ class Loader:
         self._renderer = renderer
         self._workers = workers
 
-    async def load(self, wish: Wish) -> Loaded | None:
+    async def load(self, options: LoadOptions) -> Loaded | None:
         """None if the page is not modified. Raises FetchError or NotYetError."""
-        if wish.render == "always" or (wish.render == "auto" and wish.needs_browser):
-            return _as_loaded(await self._render(wish))
+        if options.render == "always" or (options.render == "auto" and options.needs_browser):
+            return _as_loaded(await self._render(options))
         has_browser_now = (
-            wish.untried == "no_browser" and self._renderer and self._renderer.available
+            options.untried == "no_browser" and self._renderer and self._renderer.available
         )
-        if wish.render == "auto" and (wish.needs_browser is None or has_browser_now):
-            return await self._the_better(wish, await self._get(replace(wish, validators=None)))
-        reply = await self._get(wish)
-        if reply.status == HTTPStatus.NOT_MODIFIED and wish.validators:
+        if options.render == "auto" and (options.needs_browser is None or has_browser_now):
+            return await self._the_better(
+                options, await self._get(replace(options, validators=None))
+            )
+        reply = await self._get(options)
+        if reply.status == HTTPStatus.NOT_MODIFIED and options.validators:
             return None
         plain = _as_plain(reply)
-        if plain.digest == wish.last_digest:
+        if plain.digest == options.last_digest:
             return plain
-        if wish.untried == "no_scripts" or (wish.scripts and wish.scripts != _scripts_of(reply)):
-            return await self._the_better(wish, reply)
+        if options.untried == "no_scripts" or (
+            options.scripts and options.scripts != _scripts_of(reply)
+        ):
+            return await self._the_better(options, reply)
         return plain
 
-    async def _the_better(self, wish: Wish, reply: Reply) -> Loaded:
+    async def _the_better(self, options: LoadOptions, reply: Reply) -> Loaded:
         plain = _as_plain(reply)
         if not may_need_browser(plain.body):
             return replace(plain, compared=True, untried="no_scripts")
-        if self._renderer and not self._renderer.available and not wish.was_rendered:
+        if self._renderer and not self._renderer.available and not options.was_rendered:
             return replace(plain, compared=True, untried="no_browser")
         try:
-            rendered = await self._render(replace(wish, urgency=Urgency.UNDER_WAY), reply)
+            rendered = await self._render(replace(options, urgency=Urgency.UNDER_WAY), reply)
             lacking = await self._workers.run(_lacks, plain, rendered)
         except FetchError:
-            if wish.was_rendered:
+            if options.was_rendered:
                 raise
             return replace(plain, trial_failed=True)
         except TooCostlyError:
@@ -109,39 +113,39 @@ class Loader:
             return replace(plain, trial_failed=True)
         return replace(plain, compared=True, scripts=_scripts_of(reply))
 
-    async def _get(self, wish: Wish) -> Reply:
+    async def _get(self, options: LoadOptions) -> Reply:
         return await self._client.get_page(
-            wish.url.partition("#")[0],
-            urgency=wish.urgency,
-            secrets=wish.secrets,
-            validators=wish.validators,
+            options.url.partition("#")[0],
+            urgency=options.urgency,
+            secrets=options.secrets,
+            validators=options.validators,
         )
 
-    async def _render(self, wish: Wish, reply: Reply | None = None) -> Rendered:
+    async def _render(self, options: LoadOptions, reply: Reply | None = None) -> Rendered:
         """A reply to the wish's own URL spares the site a second request."""
         if self._renderer is None:
             raise NeedsRenderLaneError
-        secrets = wish.secrets or Secrets(wish.url)
-        async with AsyncExitStack() as turn:
-            urgency = wish.urgency
+        secrets = options.secrets or Secrets(options.url)
+        async with AsyncExitStack() as permit:
+            urgency = options.urgency
 
-            async def vet(url: str) -> None:
+            async def check_url(url: str) -> None:
                 nonlocal urgency
-                await turn.aclose()
-                await turn.enter_async_context(self._client.turn(url, urgency))
+                await permit.aclose()
+                await permit.enter_async_context(self._client.permit(url, urgency))
                 urgency = Urgency.UNDER_WAY
 
             rendered = await self._renderer.render(
-                wish.url,
+                options.url,
                 user_agent=self._client.user_agent,
                 cookies=secrets.cookies,
                 headers=secrets.headers,
-                vet=vet,
-                answer=reply if reply and reply.url == wish.url else None,
+                check_url=check_url,
+                answer=reply if reply and reply.url == options.url else None,
             )
-            await self._client.heed(rendered.url, rendered.status, rendered.headers)
+            await self._client.pause_if_asked(rendered.url, rendered.status, rendered.headers)
         _require_success(rendered.status)
-        if rendered.outage and wish.needs_its_data:
+        if rendered.outage and options.needs_its_data:
             message = f"The site answered HTTP {rendered.outage} when the page asked for its data."
             raise FetchError("http_error", message)
         return rendered

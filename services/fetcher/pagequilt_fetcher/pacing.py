@@ -18,7 +18,7 @@ MAX_SLOWNESS_SECONDS = 30.0
 PATIENCE_SECONDS = 3.0  # longer waits give their slot to other sites
 MAX_WAITERS = 8  # for one site in one process
 _BOOKING_GRACE_SECONDS = 60.0  # how late a booked refresh may come and still find its turn free
-_LOOK_AGAIN_SECONDS = 1.0  # for a crawl that waits for such a refresh
+_POLL_SECONDS = 1.0  # for a crawl that waits for such a refresh
 
 
 class Urgency(Enum):
@@ -49,14 +49,14 @@ class Pacer:
         self._waiters: Counter[str] = Counter()
 
     @asynccontextmanager
-    async def turn(self, site: str, crawl_delay: float, urgency: Urgency) -> AsyncIterator[None]:
+    async def permit(self, site: str, crawl_delay: float, urgency: Urgency) -> AsyncIterator[None]:
         """Hold the site for one page request, or raise NotYetError."""
         least = max(self._settings.host_delay, min(crawl_delay, MAX_PAUSE_SECONDS))
         if not least:
             await self.unpaused(site)
             yield
             return
-        began = await self._wait_for_turn(site, least, urgency)
+        began = await self._acquire(site, least, urgency)
         sent = self._clock()  # the time that the store took is not the site's
         try:
             yield
@@ -74,7 +74,7 @@ class Pacer:
                     ),
                 )
 
-    async def heed(self, site: str, status: int, headers: Mapping[str, str]) -> None:
+    async def pause_if_asked(self, site: str, status: int, headers: Mapping[str, str]) -> None:
         """Pause the site if this answer asks for it."""
         if status not in (429, 503):
             return
@@ -98,20 +98,20 @@ class Pacer:
             raise NotYetError(site, pace.paused_until)
         return pace
 
-    async def _wait_for_turn(self, site: str, least: float, urgency: Urgency) -> float:
+    async def _acquire(self, site: str, least: float, urgency: Urgency) -> float:
         ahead = self._waiters[site]
         self._waiters[site] += 1
         try:
             while True:
                 with suppress(ConflictError):
-                    if (began := await self._try_turn(site, least, urgency, ahead)) is not None:
+                    if (began := await self._try_acquire(site, least, urgency, ahead)) is not None:
                         return began
         finally:
             self._waiters[site] -= 1
             if not self._waiters[site]:
                 del self._waiters[site]
 
-    async def _try_turn(
+    async def _try_acquire(
         self, site: str, least: float, urgency: Urgency, ahead: int
     ) -> float | None:
         """Take the turn and say when it began; or wait a while for it; or give up."""
@@ -122,7 +122,7 @@ class Pacer:
         ready = (min(pace.busy_until, now) if pace.busy_until else pace.last_at) + gap
         is_booked = max(pace.last_at, now - _BOOKING_GRACE_SECONDS) < pace.booked_until
         if urgency is Urgency.BACKGROUND and is_booked:
-            ready = max(ready, max(pace.booked_until, now) + _LOOK_AGAIN_SECONDS)
+            ready = max(ready, max(pace.booked_until, now) + _POLL_SECONDS)
         if ready <= now:
             hold = self._settings.lease_seconds
             await self._store.put(pace.but(last_at=now, busy_until=now + hold))

@@ -89,14 +89,14 @@ class PoliteClient:
             headers = {"accept": _ACCEPT_PAGE}
             for extra in (secrets, validators):
                 headers |= extra.for_request(at) if extra else {}
-            async with self.turn(at, urgency if is_first else Urgency.UNDER_WAY):
+            async with self.permit(at, urgency if is_first else Urgency.UNDER_WAY):
                 reply = await self._outbound.request(
                     "GET",
                     at,
                     headers=_with_cookies(headers, cookies),
                     wants_body=_is_html if html_only else None,
                 )
-                await self.heed(at, reply.status, reply.headers)
+                await self.pause_if_asked(at, reply.status, reply.headers)
                 return reply
 
         return await _follow_redirects(url, hop)
@@ -123,16 +123,16 @@ class PoliteClient:
                 max_bytes=max_bytes,
                 truncate=truncate,
             )
-            await self.heed(at, reply.status, reply.headers)
+            await self.pause_if_asked(at, reply.status, reply.headers)
             return reply
 
         return await _follow_redirects(url, hop)
 
     @asynccontextmanager
-    async def turn(self, url: str, urgency: Urgency) -> AsyncIterator[None]:
+    async def permit(self, url: str, urgency: Urgency) -> AsyncIterator[None]:
         """Leave to request one page, by whatever means."""
         rules = await self.admit(url)
-        async with self._pacer.turn(site_of(origin_of(url)), rules.crawl_delay, urgency):
+        async with self._pacer.permit(site_of(origin_of(url)), rules.crawl_delay, urgency):
             yield
 
     async def admit(self, url: str) -> Rules:
@@ -148,9 +148,9 @@ class PoliteClient:
         self.check_not_blocklisted(url)
         return await self._robots.rules_for(origin_of(url))
 
-    async def heed(self, url: str, status: int, headers: Mapping[str, str]) -> None:
+    async def pause_if_asked(self, url: str, status: int, headers: Mapping[str, str]) -> None:
         """Pause the site, for all replicas, if this answer asks for it."""
-        await self._pacer.heed(site_of(origin_of(url)), status, headers)
+        await self._pacer.pause_if_asked(site_of(origin_of(url)), status, headers)
 
     def check_not_blocklisted(self, url: str) -> None:
         if self._blocklist and is_listed(url, self._blocklist):

@@ -15,7 +15,7 @@ from pagequilt.web.outbound import Outbound
 from pagequilt.web.urls import read_typed_url
 from pagequilt.workers.pool import Workers
 from pagequilt_fetcher.browser import Renderer
-from pagequilt_fetcher.loading import Loader, Wish
+from pagequilt_fetcher.loading import Loader, LoadOptions
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient
 
@@ -42,7 +42,9 @@ async def _fetch(urls: Sequence[str], render: RenderMode, folder: Path) -> list[
 
 async def _load(loader: Loader, typed: str, render: RenderMode) -> Outcome:
     try:
-        page = await loader.load(Wish(read_typed_url(typed), render, urgency=Urgency.UNDER_WAY))
+        page = await loader.load(
+            LoadOptions(read_typed_url(typed), render, urgency=Urgency.UNDER_WAY)
+        )
     except PagequiltError as error:
         return error
     assert page

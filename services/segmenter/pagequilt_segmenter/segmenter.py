@@ -13,7 +13,7 @@ from pagequilt.monitoring.metrics import MATCH_CONFIDENCE
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
-from pagequilt.service.background import Leftovers
+from pagequilt.service.background import UnfinishedRecords
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
 from pagequilt.workers.pool import JobFailedError
@@ -33,7 +33,7 @@ class Segmenter:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._store = runtime.store
-        self._unflushed = Leftovers(runtime.store, Track, "unflushed")
+        self._unflushed = UnfinishedRecords(runtime.store, Track, "unflushed")
         # Only spares double work in this process; the compare-and-swap is what keeps order.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 

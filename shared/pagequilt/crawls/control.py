@@ -7,7 +7,7 @@ from pagequilt.durations import DAY
 from pagequilt.errors import UnavailableError
 from pagequilt.ids import new_id
 from pagequilt.messages.crawls import CrawlWoken
-from pagequilt.records.crawls import Crawl, CrawlProgress, Plan, Wish
+from pagequilt.records.crawls import Command, Crawl, CrawlProgress, Plan
 from pagequilt.service.announcing import Announcer
 from pagequilt.service.retention import periodically
 from pagequilt.service.runtime import Runtime
@@ -33,11 +33,11 @@ async def start_crawl(runtime: Runtime, owner_id: str, plan: Plan) -> Crawl:
     return await Announcer(runtime, Crawl, _wake).save(crawl)
 
 
-async def steer_crawl(runtime: Runtime, crawl_id: str, wish: Wish) -> None:
+async def steer_crawl(runtime: Runtime, crawl_id: str, command: Command) -> None:
     """Pause, resume or cancel. Nothing undoes a cancellation."""
 
     def change(crawl: Crawl) -> Crawl | None:
-        return None if crawl.wish == "cancel" else crawl.but(wish=wish, unannounced=True)
+        return None if crawl.wish == "cancel" else crawl.but(wish=command, unannounced=True)
 
     if crawl := await runtime.store.update(Crawl, crawl_id, change):
         with suppress(UnavailableError):  # the sweep announces it later

@@ -11,7 +11,7 @@ from pagequilt.store import Record
 Mode = Literal["static", "rendered", "both"]
 Strategy = Literal["breadth-first", "depth-first", "best-first"]
 Scope = Literal["folder", "site", "subdomains", "any"]
-Wish = Literal["run", "pause", "cancel"]
+Command = Literal["run", "pause", "cancel"]
 State = Literal["running", "paused", "finished", "cancelled", "failed"]
 
 ENDED = ("finished", "cancelled", "failed")
@@ -65,7 +65,7 @@ class Crawl(Announced):
 
     owner_id: str
     plan: Plan
-    wish: Wish = "run"
+    wish: Command = "run"
     created_at: float
 
 

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from pagequilt.bus import Message
 from pagequilt.errors import UnavailableError
 from pagequilt.records.announced import Announced
-from pagequilt.service.background import SWEEP_SECONDS, Leftovers, every
+from pagequilt.service.background import SWEEP_SECONDS, UnfinishedRecords, every
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
 
@@ -23,7 +23,7 @@ class Announcer(Generic[A]):
     ) -> None:
         self._runtime = runtime
         self._messages_for = messages_for
-        self._leftovers = Leftovers(runtime.store, kind, "unannounced")
+        self._unfinished = UnfinishedRecords(runtime.store, kind, "unannounced")
 
     async def save(self, record: A) -> A:
         """A compare-and-swap whose messages are sure to follow."""
@@ -44,5 +44,5 @@ class Announcer(Generic[A]):
         return every(SWEEP_SECONDS, self._sweep)
 
     async def _sweep(self) -> None:
-        async for record in self._leftovers.find():
+        async for record in self._unfinished.find():
             await self.announce(record)

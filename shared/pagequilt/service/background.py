@@ -37,7 +37,7 @@ async def every(seconds: float, work: Callable[[], Awaitable[object]]) -> AsyncI
             await task
 
 
-class Leftovers(Generic[R]):
+class UnfinishedRecords(Generic[R]):
     """Records that still carry a mark of unfinished work, though nobody seems to be at it."""
 
     def __init__(self, store: Store, kind: type[R], mark: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequ
 from contextlib import AbstractAsyncContextManager
 from typing import TypeVar
 
-from pagequilt.records.chores import Chore
+from pagequilt.records.periodic_jobs import PeriodicJob
 from pagequilt.records.signatures import Generation
 from pagequilt.records.sources import Pin
 from pagequilt.records.tracks import StoredSample
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 # A blob is written before the record that names it, and read after. No such gap lasts this long.
 GRACE_SECONDS = 900.0
 LESSON_PASSES = 6  # trimming lessons costs 0.2 ms a pinned component even when nothing changed
-_LOOK_SECONDS = 60.0
+_POLL_SECONDS = 60.0
 _BATCH = 500
 
 Lesson = TypeVar("Lesson", Generation, StoredSample)
@@ -33,16 +33,16 @@ def periodically(
 
     async def if_due() -> None:
         now = runtime.clock()
-        chore = await runtime.store.get(Chore, name)
-        if chore is None:
-            await runtime.store.put_many([Chore(id=name, started_at=now)])
-        elif abs(now - chore.started_at) >= seconds and await runtime.store.put_many(
-            [chore.but(started_at=now)]
+        job = await runtime.store.get(PeriodicJob, name)
+        if job is None:
+            await runtime.store.put_many([PeriodicJob(id=name, started_at=now)])
+        elif abs(now - job.started_at) >= seconds and await runtime.store.put_many(
+            [job.but(started_at=now)]
         ):
             await work(runtime)
             log.info("retention of %s took %.1f s", name, runtime.clock() - now)
 
-    return every(min(seconds, _LOOK_SECONDS), if_due)
+    return every(min(seconds, _POLL_SECONDS), if_due)
 
 
 async def folders_under(store: Store, prefix: str) -> AsyncIterator[str]:

@@ -21,7 +21,7 @@ BLOB_PARTS = "blob_parts"
 BLOB_LISTING = [("_id", 1), ("size", 1), ("stored_at", 1), (STAMP, 1)]
 _HOLDS = "write_holds"
 
-_LOOK_SECONDS = 1.0  # how long a writer trusts that nobody has asked for a hold
+_POLL_SECONDS = 1.0  # how long a writer trusts that nobody has asked for a hold
 _HOLD_SECONDS = 10.0  # how long a hold outlives a backup that was killed
 _MOST_PASSES = 20
 _BATCH = 100
@@ -38,9 +38,9 @@ class WriteGate:
     async def passed(self) -> None:
         while (now := time.monotonic()) > self._open_until:
             if await self._holds.find_one({"until": {"$gt": time.time()}}) is None:
-                self._open_until = now + _LOOK_SECONDS
+                self._open_until = now + _POLL_SECONDS
                 return
-            await asyncio.sleep(_LOOK_SECONDS / 4)
+            await asyncio.sleep(_POLL_SECONDS / 4)
 
 
 @asynccontextmanager
@@ -51,7 +51,7 @@ async def _writes_held(database: Database) -> AsyncIterator[None]:
 
     try:
         async with every(_HOLD_SECONDS / 4, renew):
-            await asyncio.sleep(_LOOK_SECONDS * 1.2)
+            await asyncio.sleep(_POLL_SECONDS * 1.2)
             yield
     finally:
         await database[_HOLDS].delete_one({"_id": "backup"})

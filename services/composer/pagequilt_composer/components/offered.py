@@ -7,7 +7,7 @@ from pagequilt.records.sources import Source
 from pagequilt.records.tracks import PageIndex
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
-from pagequilt_composer.http.live import Touches
+from pagequilt_composer.http.live import ChangeNotifier
 from pagequilt_composer.sources.status import Status
 
 WAIT_SECONDS = 10.0  # past this, the older index is given, and the answer says so
@@ -24,15 +24,17 @@ def is_behind(index: PageIndex | None, status: Status) -> bool:
     return (index.snapshot if index else 0) < (status.snapshot or 0)
 
 
-async def fresh_index(runtime: Runtime, touches: Touches, status: Status) -> PageIndex | None:
+async def fresh_index(
+    runtime: Runtime, notifier: ChangeNotifier, status: Status
+) -> PageIndex | None:
     source = status.source
     index = await stored_index(runtime.store, source)
     if not is_behind(index, status):
         return index
     deadline = time.monotonic() + WAIT_SECONDS
-    with touches.watching([source.id]) as watch:
+    with notifier.watching([source.id]) as watch:
         await runtime.bus.publish(ReadingRequested(source_id=source.id, index=True))
-        while is_behind(index, status) and time.monotonic() < deadline and not touches.closing:
+        while is_behind(index, status) and time.monotonic() < deadline and not notifier.closing:
             await watch.wait(POLL_SECONDS)
             index = await stored_index(runtime.store, source)
     return index

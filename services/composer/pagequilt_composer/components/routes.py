@@ -23,7 +23,7 @@ from pagequilt_composer.components.views import (
 )
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, runtime_of
 from pagequilt_composer.http.bodies import Body, Selector, Title
-from pagequilt_composer.http.live import CurrentTouches, current_touches, tell_listeners
+from pagequilt_composer.http.live import CurrentNotifier, current_notifier, tell_listeners
 from pagequilt_composer.http.locks import lock, quota_lock
 from pagequilt_composer.http.owned import (
     Component,
@@ -70,9 +70,9 @@ class Training(BaseModel):
 async def get_component(request: Request, component: OwnedComponent) -> ComponentView:
     """A pinned or an offered component, with its last good clip."""
     if component.pin is None:
-        runtime, touches = runtime_of(request), await current_touches(request)
+        runtime, notifier = runtime_of(request), await current_notifier(request)
         store, source = runtime.store, component.source
-        await fresh_index(runtime, touches, await load_status(store, source))
+        await fresh_index(runtime, notifier, await load_status(store, source))
         component = await load_component(store, source.owner_id, component.id)
     return await _view(request, component)
 
@@ -80,7 +80,7 @@ async def get_component(request: Request, component: OwnedComponent) -> Componen
 @router.get("/sources/{source_id}/components")
 async def list_components(
     runtime: CurrentRuntime,
-    touches: CurrentTouches,
+    notifier: CurrentNotifier,
     source: OwnedSource,
     pinned: Annotated[bool, Query(description="Leave out those that are only offered.")] = False,
     after: Offset = 0,
@@ -89,7 +89,7 @@ async def list_components(
     """The pinned components, oldest first, and then the offered ones, best first."""
     store = runtime.store
     index = (
-        None if pinned else await fresh_index(runtime, touches, await load_status(store, source))
+        None if pinned else await fresh_index(runtime, notifier, await load_status(store, source))
     )
     entries = {entry.id: entry for entry in index.entries} if index else {}
     track = (await load_status(store, source)).track
@@ -177,12 +177,12 @@ async def get_training(runtime: CurrentRuntime, component: OwnedComponent) -> Tr
 
 async def _once_read(request: Request, user_id: str, source_id: str, id: str) -> Component:
     """So that a caller can go straight on; it is still `pending` if the segmenter is behind."""
-    store, touches = runtime_of(request).store, await current_touches(request)
+    store, notifier = runtime_of(request).store, await current_notifier(request)
     deadline = time.monotonic() + PICK_WAIT_SECONDS
-    with touches.watching([source_id]) as watch:
+    with notifier.watching([source_id]) as watch:
         while True:
             component = await load_component(store, user_id, id)
-            if state_of(component) != "pending" or touches.closing or time.monotonic() > deadline:
+            if state_of(component) != "pending" or notifier.closing or time.monotonic() > deadline:
                 return component
             await watch.wait(POLL_SECONDS)
 

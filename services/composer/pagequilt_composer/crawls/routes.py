@@ -11,7 +11,7 @@ from pagequilt.crawls import control
 from pagequilt.crawls.views import CrawlView, view_of
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
-from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Plan, Wish
+from pagequilt.records.crawls import ENDED, Command, Crawl, CrawlProgress, Plan
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.crawls import results
 from pagequilt_composer.crawls.owned import OwnedCrawl, load_view
@@ -96,10 +96,10 @@ async def watch_crawl(
         last = view
 
 
-async def _steer(runtime: Runtime, view: CrawlView, wish: Wish) -> CrawlView:
-    if view.state in ENDED and wish != "cancel":
+async def _steer(runtime: Runtime, view: CrawlView, command: Command) -> CrawlView:
+    if view.state in ENDED and command != "cancel":
         raise HTTPException(409, f"The crawl has ended ({view.state}). Start another.")
-    await control.steer_crawl(runtime, view.id, wish)
+    await control.steer_crawl(runtime, view.id, command)
     return await load_view(runtime, view.id) or view
 
 

@@ -12,10 +12,10 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
 from pagequilt_composer.delivery.scopes import may_concern
 
-_LOOK_BACK = 20  # events read at a time in search of where a subscription starts
+_BATCH = 20  # events read at a time in search of where a subscription starts
 
 
-async def owe(
+async def enqueue(
     runtime: Runtime,
     subscription: Subscription,
     source_id: str,
@@ -37,7 +37,7 @@ async def owe(
         )
         cursor = cursor.but(heard=max(heard, cursor.heard))
         if again_after is not None and again_after < cursor.seq:
-            cursor = hurried(moved(cursor, again_after), runtime.clock())
+            cursor = made_due(moved(cursor, again_after), runtime.clock())
         elif cursor.due is None and cursor.seq < cursor.heard:
             cursor = cursor.but(due=runtime.clock())
         with suppress(ConflictError):
@@ -53,7 +53,7 @@ async def _last_before(store: Store, source_id: str, since: float, heard: int) -
         order="seq",
         below=below,
         descending=True,
-        limit=_LOOK_BACK,
+        limit=_BATCH,
     ):
         for each in logged:
             if each.at < since:
@@ -66,7 +66,7 @@ def moved(cursor: DeliveryCursor, seq: int) -> DeliveryCursor:
     return cursor.but(seq=seq, heard=max(seq, cursor.heard), failures=0, failing_since=None)
 
 
-def hurried(cursor: DeliveryCursor, now: float) -> DeliveryCursor:
+def made_due(cursor: DeliveryCursor, now: float) -> DeliveryCursor:
     """Due now, unless somebody is at it."""
     if cursor.holder:
         return cursor
@@ -77,14 +77,14 @@ async def cursors_of(store: Store, subscription_id: str) -> list[DeliveryCursor]
     return [each async for each in store.scan(DeliveryCursor, {"subscription_id": subscription_id})]
 
 
-async def hurry(runtime: Runtime, subscription_id: str) -> None:
+async def retry_pending(runtime: Runtime, subscription_id: str) -> None:
     """Try whatever is owed now, with a fresh count of failures."""
     for cursor in await cursors_of(runtime.store, subscription_id):
         if cursor.due is not None:
             await runtime.store.update(
                 DeliveryCursor,
                 cursor.id,
-                lambda each: hurried(moved(each, each.seq), runtime.clock()),
+                lambda each: made_due(moved(each, each.seq), runtime.clock()),
             )
 
 

@@ -75,7 +75,7 @@ async def skip_delivery(
     def skipped(cursor: DeliveryCursor) -> DeliveryCursor | None:
         if delivery.seq != cursor.seq + 1:
             return None
-        return cursors.hurried(cursors.moved(cursor, delivery.seq), runtime.clock())
+        return cursors.made_due(cursors.moved(cursor, delivery.seq), runtime.clock())
 
     id = cursor_id(subscription.id, delivery.source_id or "")
     if not await runtime.store.update(DeliveryCursor, id, skipped):
@@ -86,7 +86,7 @@ async def skip_delivery(
 @router.post("/retry", status_code=202)
 async def retry_now(runtime: CurrentRuntime, subscription: OwnedSubscription) -> SubscriptionView:
     """Try whatever is waiting now, rather than at `next_attempt_at`."""
-    await cursors.hurry(runtime, subscription.id)
+    await cursors.retry_pending(runtime, subscription.id)
     return await view_of(runtime.store, subscription)
 
 
@@ -99,7 +99,7 @@ async def replay_log(
     if not may_concern(subscription, source.id):
         raise InputError("This subscription is about another source.")
     if latest := await last_seq(runtime.store, source.id):
-        await cursors.owe(runtime, subscription, source.id, latest, again_after=place.after)
+        await cursors.enqueue(runtime, subscription, source.id, latest, again_after=place.after)
     return await view_of(runtime.store, subscription)
 
 

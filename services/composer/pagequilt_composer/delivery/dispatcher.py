@@ -12,10 +12,10 @@ from pagequilt.messages.queues import DELIVERIES
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import DeliveryCursor, Subscription
 from pagequilt.service.background import every
-from pagequilt_composer.delivery.courier import Courier
-from pagequilt_composer.delivery.cursors import owe
+from pagequilt_composer.delivery.cursors import enqueue
 from pagequilt_composer.delivery.scopes import may_concern
 from pagequilt_composer.delivery.sending import Sender
+from pagequilt_composer.delivery.worker import DeliveryWorker
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,9 @@ class Dispatcher:
         if source := await store.get(Source, event.data.source_id):
             async for subscription in store.scan(Subscription, {"owner_id": source.owner_id}):
                 if may_concern(subscription, source.id):
-                    self._start(await owe(self._runtime, subscription, source.id, event.data.seq))
+                    self._start(
+                        await enqueue(self._runtime, subscription, source.id, event.data.seq)
+                    )
 
     async def _start_due(self) -> None:
         above, soon = None, self._runtime.clock() + POLL_SECONDS
@@ -86,7 +88,7 @@ class Dispatcher:
                 async with share, self._retries if cursor.failures else self._first_attempts:
                     if self._stopping:
                         return
-                    cursor = await Courier(self._sender, first.id).take_turn()
+                    cursor = await DeliveryWorker(self._sender, first.id).deliver_batch()
         except UnavailableError as error:
             log.warning("%s", error)  # the lease runs out, and the cursor is due again
         except Exception:

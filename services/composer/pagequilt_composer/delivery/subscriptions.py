@@ -94,7 +94,7 @@ async def edit_subscription(
     if edited.since != subscription.since:
         await cursors.drop_stale(runtime.store, subscription)
     edited = await runtime.store.put(edited)
-    await cursors.hurry(runtime, subscription.id)
+    await cursors.retry_pending(runtime, subscription.id)
     return await view_of(runtime.store, edited)
 
 

@@ -13,7 +13,7 @@ from pagequilt.errors import UnavailableError
 from pagequilt.messages.sources import SourceTouched
 
 
-class PageTouched(Message):
+class PageEdited(Message):
     """For listeners only: a personal page was edited or deleted."""
 
     page_id: str
@@ -23,7 +23,7 @@ class PageTouched(Message):
         return "page.touched"
 
 
-async def tell_listeners(bus: Bus, message: SourceTouched | PageTouched) -> None:
+async def tell_listeners(bus: Bus, message: SourceTouched | PageEdited) -> None:
     with suppress(UnavailableError):  # listeners also look for themselves now and then
         await bus.publish(message)
 
@@ -33,19 +33,19 @@ class Watch:
 
     def __init__(self) -> None:
         self.ids: set[str] = set()
-        self.touched = asyncio.Event()
+        self.changed = asyncio.Event()
 
     async def wait(self, seconds: float) -> bool:
         """Whether a touch came within the time."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self.touched.wait()
-        was_touched = self.touched.is_set()
-        self.touched.clear()
-        return was_touched
+                await self.changed.wait()
+        has_changed = self.changed.is_set()
+        self.changed.clear()
+        return has_changed
 
 
-class Touches:
+class ChangeNotifier:
     """Wakes those who watch a source or a page. A broker outage loses touches, so they poll too."""
 
     def __init__(self) -> None:
@@ -56,8 +56,8 @@ class Touches:
     @asynccontextmanager
     async def listening(self, bus: Bus) -> AsyncIterator[None]:
         async with (
-            bus.listen(SourceTouched, ["source.touched"], lambda m: self._touch(m.source_ids)),
-            bus.listen(PageTouched, ["page.touched"], lambda m: self._touch([m.page_id])),
+            bus.listen(SourceTouched, ["source.touched"], lambda m: self._notify(m.source_ids)),
+            bus.listen(PageEdited, ["page.touched"], lambda m: self._notify([m.page_id])),
         ):
             yield
 
@@ -65,14 +65,14 @@ class Touches:
     def watching(self, ids: Collection[str]) -> Iterator[Watch]:
         watch = Watch()
         self._all.add(watch)
-        self.redirect(watch, set(ids))
+        self.set_ids(watch, set(ids))
         try:
             yield watch
         finally:
             self._all.discard(watch)
-            self.redirect(watch, set())
+            self.set_ids(watch, set())
 
-    def redirect(self, watch: Watch, ids: set[str]) -> bool:
+    def set_ids(self, watch: Watch, ids: set[str]) -> bool:
         """Watch these ids from now on, and say whether any of them is new."""
         added, removed, watch.ids = ids - watch.ids, watch.ids - ids, ids
         for id in added:
@@ -86,16 +86,16 @@ class Touches:
     def close(self) -> None:
         self.closing = True
         for watch in self._all:
-            watch.touched.set()
+            watch.changed.set()
 
-    def _touch(self, ids: list[str]) -> None:
+    def _notify(self, ids: list[str]) -> None:
         for id in ids:
             for watch in self._watches.get(id, ()):
-                watch.touched.set()
+                watch.changed.set()
 
 
-async def current_touches(request: Request) -> Touches:
-    return cast(Touches, request.app.state.touches)
+async def current_notifier(request: Request) -> ChangeNotifier:
+    return cast(ChangeNotifier, request.app.state.notifier)
 
 
-CurrentTouches = Annotated[Touches, Depends(current_touches)]
+CurrentNotifier = Annotated[ChangeNotifier, Depends(current_notifier)]

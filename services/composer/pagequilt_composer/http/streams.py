@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Collection
 from fastapi import Request
 
 from pagequilt_composer.http.access import user_of
-from pagequilt_composer.http.live import current_touches
+from pagequilt_composer.http.live import current_notifier
 
 POLL_SECONDS = 15.0
 
@@ -17,8 +17,8 @@ async def wake_ups(
 
     Ends when the server stops, or the request's session or token is no longer good.
     """
-    touches = await current_touches(request)
-    with touches.watching(ids) as watch:
-        while not touches.closing and await user_of(request):
+    notifier = await current_notifier(request)
+    with notifier.watching(ids) as watch:
+        while not notifier.closing and await user_of(request):
             yield
             await watch.wait(seconds)

@@ -20,7 +20,7 @@ from pagequilt_composer.http.owned import viewable_page
 from pagequilt_composer.pages.assembling import Assembly, assemble
 from pagequilt_composer.pages.rendering import render_page
 from pagequilt_composer.pages.single_flight import SingleFlight
-from pagequilt_composer.pages.visits import note_look
+from pagequilt_composer.pages.visits import note_view
 
 MAX_AGE_SECONDS = 30.0  # ages are shown in minutes
 MAX_CHARACTERS = 16_000_000  # of tile text, in all pages together
@@ -57,18 +57,18 @@ class PageCache:
         self._reads = SingleFlight[Shown]()
 
     async def show(
-        self, request: Request, page_id: str, key: str | None, *, is_a_look: bool = False
+        self, request: Request, page_id: str, key: str | None, *, counts_as_view: bool = False
     ) -> Shown:
         """The page as it is now, or the HTTPException that says why it may not be seen."""
 
         async def read() -> Shown:
             page = await viewable_page(request, page_id, key)
-            if is_a_look and key is None:
+            if counts_as_view and key is None:
                 with suppress(UnavailableError):  # a store that cannot write can still be read
-                    page = await note_look(self._runtime, page)
+                    page = await note_view(self._runtime, page)
             return await self._fresh(page, key)
 
-        return await self._reads.join((page_id, key, is_a_look, credentials_of(request)), read)
+        return await self._reads.join((page_id, key, counts_as_view, credentials_of(request)), read)
 
     async def _fresh(self, page: PersonalPage, key: str | None) -> Shown:
         place = (page.id, key)

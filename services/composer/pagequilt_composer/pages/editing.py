@@ -7,7 +7,7 @@ from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.records.sources import source_id_of
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer.http.live import PageTouched, tell_listeners
+from pagequilt_composer.http.live import PageEdited, tell_listeners
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
 
@@ -32,7 +32,7 @@ async def edit_page(
     page = await runtime.store.update(PersonalPage, page_id, change)
     if page is None:
         raise not_found("page")
-    await tell_listeners(runtime.bus, PageTouched(page_id=page_id))
+    await tell_listeners(runtime.bus, PageEdited(page_id=page_id))
     return page
 
 
@@ -49,4 +49,4 @@ async def take_off_pages(runtime: Runtime, owner_id: str, gone_id: str) -> None:
 
     async for page in runtime.store.scan(PersonalPage, {"owner_id": owner_id}):
         if without(page) and await runtime.store.update(PersonalPage, page.id, without):
-            await tell_listeners(runtime.bus, PageTouched(page_id=page.id))
+            await tell_listeners(runtime.bus, PageEdited(page_id=page.id))

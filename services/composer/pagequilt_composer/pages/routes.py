@@ -9,7 +9,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import pin_offered
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.bodies import Body
-from pagequilt_composer.http.live import PageTouched, tell_listeners
+from pagequilt_composer.http.live import PageEdited, tell_listeners
 from pagequilt_composer.http.locks import quota_lock
 from pagequilt_composer.http.owned import OwnedPage, load_component
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
@@ -25,7 +25,7 @@ from pagequilt_composer.pages.drafts import (
 )
 from pagequilt_composer.pages.editing import check_page_quota, edit_page, new_page
 from pagequilt_composer.pages.views import PageSummary, summary_of_page
-from pagequilt_composer.pages.visits import note_look
+from pagequilt_composer.pages.visits import note_view
 
 router = APIRouter(prefix="/v1/pages", tags=["Personal pages"])
 
@@ -73,7 +73,7 @@ async def change_page(
 async def delete_page(runtime: CurrentRuntime, page: OwnedPage) -> None:
     """Its components stay pinned."""
     await runtime.store.delete(PersonalPage, page.id)
-    await tell_listeners(runtime.bus, PageTouched(page_id=page.id))
+    await tell_listeners(runtime.bus, PageEdited(page_id=page.id))
 
 
 @router.post("/{page_id}/tiles", status_code=201)
@@ -132,8 +132,8 @@ async def note_visit(runtime: CurrentRuntime, page: OwnedPage, visit: Visit | No
     if visit and visit.mark_read:
         now = runtime.clock()
         await edit_page(runtime, page.id, lambda page: page.but(seen_at=now, new_since=now))
-    elif (await note_look(runtime, page)).new_since != page.new_since:
-        await tell_listeners(runtime.bus, PageTouched(page_id=page.id))
+    elif (await note_view(runtime, page)).new_since != page.new_since:
+        await tell_listeners(runtime.bus, PageEdited(page_id=page.id))
 
 
 def _require_tile(page: PersonalPage, component_id: str) -> None:

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from pagequilt.errors import UnavailableError
-from pagequilt_composer.http.live import CurrentTouches
+from pagequilt_composer.http.live import CurrentNotifier
 from pagequilt_composer.http.owned import ShareKey, ViewablePage
 from pagequilt_composer.http.streams import POLL_SECONDS
 from pagequilt_composer.pages.cache import page_cache_of
@@ -43,7 +43,7 @@ async def show_page(request: Request) -> Response:
     """The page as HTML that needs no script. It fetches nothing from the sources."""
     page_id, key = request.path_params["page_id"], request.query_params.get("key")
     try:
-        shown = await page_cache_of(request).show(request, page_id, key, is_a_look=True)
+        shown = await page_cache_of(request).show(request, page_id, key, counts_as_view=True)
     except HTTPException as refusal:
         if "text/html" not in request.headers.get("accept", ""):
             raise
@@ -66,7 +66,7 @@ async def get_page(request: Request, page_id: str, key: ShareKey = None) -> Page
 
 @router.get("/v1/pages/{page_id}/live", response_class=EventSourceResponse)
 async def watch_page(
-    request: Request, touches: CurrentTouches, page: ViewablePage, key: ShareKey = None
+    request: Request, notifier: CurrentNotifier, page: ViewablePage, key: ShareKey = None
 ) -> AsyncIterator[ServerSentEvent]:
     """Server-sent events, so that an open page stays current.
 
@@ -74,8 +74,8 @@ async def watch_page(
     `tile` carries one tile that has changed. `gone` says that the page may no longer be seen.
     """
     last: PageView | None = None
-    with touches.watching(()) as watch:
-        while not touches.closing:
+    with notifier.watching(()) as watch:
+        while not notifier.closing:
             try:
                 view = (await page_cache_of(request).show(request, page.id, key)).assembly.view
             except HTTPException:
@@ -83,7 +83,7 @@ async def watch_page(
                 return
             except UnavailableError:
                 return  # the client connects again, and gets the whole page
-            if touches.redirect(watch, {page.id, *(tile.source_id for tile in view.tiles)}):
+            if notifier.set_ids(watch, {page.id, *(tile.source_id for tile in view.tiles)}):
                 continue  # a source may have changed before it was watched
             for event in _changes(last, view):
                 yield event

@@ -12,7 +12,12 @@ from pagequilt.errors import FetchError
 from pagequilt.web.media_types import require_html
 from pagequilt.web.urls import is_web_url
 from pagequilt_fetcher.browser.devtools import BrowserGoneError, Json, decoded
-from pagequilt_fetcher.browser.journey import Journey, Leg, explain, not_a_web_address
+from pagequilt_fetcher.browser.navigation import (
+    Navigation,
+    NavigationHistory,
+    explain,
+    not_a_web_address,
+)
 from pagequilt_fetcher.browser.proxy import GuardedProxy
 from pagequilt_fetcher.browser.tabs import Purpose, Tab
 from pagequilt_fetcher.browser.traffic import Traffic
@@ -35,8 +40,8 @@ _read_progress = Decoder(_Progress).decode  # these events are most of all there
 class NoPageError(Exception):
     """The site answered with a status, and nothing that a browser shows."""
 
-    def __init__(self, leg: Leg) -> None:
-        self.leg = leg
+    def __init__(self, navigation: Navigation) -> None:
+        self.navigation = navigation
 
 
 def too_large(limit: int) -> FetchError:
@@ -45,7 +50,7 @@ def too_large(limit: int) -> FetchError:
 
 class Loading:
     def __init__(self, tab: Tab, purpose: Purpose, proxy: GuardedProxy, max_bytes: int) -> None:
-        self.journey = Journey()
+        self.history = NavigationHistory()
         self.traffic = Traffic()
         self.url = ""
         self.has_frames = False
@@ -75,7 +80,7 @@ class Loading:
         }
 
     def seconds_to_wait(self) -> float:
-        if self.journey.under_way or not self._is_parsed:
+        if self.history.under_way or not self._is_parsed:
             return 1.0
         return max(self.traffic.seconds_to_wait(), self._leaving_until - time.monotonic())
 
@@ -83,13 +88,13 @@ class Loading:
         """False if the page is there, but some request has outlasted the patience."""
         until = time.monotonic() + patience
         while (seconds := self.seconds_to_wait()) > 0:
-            if self._is_parsed and not self.journey.under_way and time.monotonic() > until:
+            if self._is_parsed and not self.history.under_way and time.monotonic() > until:
                 return False
             await self._next_change(seconds)
         return True
 
     async def until_shown(self) -> None:
-        while self.journey.under_way or not self.journey.shown:
+        while self.history.under_way or not self.history.shown:
             await self._next_change(1.0)
 
     async def _next_change(self, seconds: float) -> None:
@@ -119,7 +124,7 @@ class Loading:
                     self.traffic.progress(progress.request_id)
                 if progress.type in ("Fetch", "XHR"):
                     self._on_data_answer(decoded(raw)["response"])
-                if self.journey.under_way:
+                if self.history.under_way:
                     self._on_answer(decoded(raw))
             elif handler := self._handlers.get(method):
                 handler(decoded(raw))
@@ -134,7 +139,7 @@ class Loading:
         kind = event["resourceType"]
         if kind == "Document" and self._is_top(event):
             self.interruptions.put_nowait(event)
-        elif kind == "Media" or (kind == "Font" and not self._purpose.looks):
+        elif kind == "Media" or (kind == "Font" and not self._purpose.with_styles):
             self.turn_back(event)
         else:
             self.let_through(event)
@@ -145,8 +150,8 @@ class Loading:
             url = request["url"] + request.get("urlFragment", "")
             status = event.get("redirectResponse", {}).get("status")
             if is_web_url(url):
-                self.journey.request(event["requestId"], url, status)
-            elif status and not self.journey.shown:
+                self.history.request(event["requestId"], url, status)
+            elif status and not self.history.shown:
                 raise not_a_web_address()
         elif event["loaderId"]:  # a worker's script has none, and its end is told to the worker
             body = request.get("postData", "")
@@ -156,12 +161,12 @@ class Loading:
         self.traffic.begin(event["requestId"], "WebSocket", event["url"])
 
     def _on_answer(self, event: Json) -> None:
-        if leg := self.journey.leg_of(event["requestId"]):
+        if navigation := self.history.navigation_of(event["requestId"]):
             if response := event.get("response"):
-                leg.answered(response["status"], response["headers"])
-                leg.media_type = response["mimeType"]
+                navigation.answered(response["status"], response["headers"])
+                navigation.media_type = response["mimeType"]
             elif event["statusCode"] >= 400:  # all that is told of a demand for a password
-                leg.answered(event["statusCode"], event["headers"])
+                navigation.answered(event["statusCode"], event["headers"])
 
     def _on_data_answer(self, response: Json) -> None:
         status, url = response["status"], response["url"]
@@ -173,27 +178,27 @@ class Loading:
         self.traffic.progress(progress.request_id)
         if self._received > self._max_bytes * PARTS_TO_PAGE:
             raise too_large(self._max_bytes * PARTS_TO_PAGE)
-        if leg := self.journey.leg_of(progress.request_id):
-            leg.size += progress.data_length
-            if leg.size > self._max_bytes:
+        if navigation := self.history.navigation_of(progress.request_id):
+            navigation.size += progress.data_length
+            if navigation.size > self._max_bytes:
                 raise too_large(self._max_bytes)
 
     def _on_failure(self, event: Json) -> None:
         self.traffic.end(event["requestId"])
-        leg = self.journey.leg_of(event["requestId"])
-        if leg is None:
+        navigation = self.history.navigation_of(event["requestId"])
+        if navigation is None:
             return
         was_dropped = event["errorText"] == "net::ERR_ABORTED"
-        if was_dropped and self.journey.shown:
-            if leg is self.journey.under_way:  # such as a download: the page stays
-                self.journey.under_way, self._leaving_until = None, 0.0
-        elif leg.status >= 400 or leg.status in _NO_CONTENT:
-            raise NoPageError(leg)
+        if was_dropped and self.history.shown:
+            if navigation is self.history.under_way:  # such as a download: the page stays
+                self.history.under_way, self._leaving_until = None, 0.0
+        elif navigation.status >= 400 or navigation.status in _NO_CONTENT:
+            raise NoPageError(navigation)
         elif was_dropped:
-            require_html(leg.headers.get("content-type", ""), b"")
+            require_html(navigation.headers.get("content-type", ""), b"")
             raise FetchError("not_html", "This is a download, not an HTML page.")
         else:
-            raise explain(event["errorText"], leg.url, self._proxy)
+            raise explain(event["errorText"], navigation.url, self._proxy)
 
     def _on_arrival(self, event: Json) -> None:
         frame = event["frame"]
@@ -201,20 +206,20 @@ class Loading:
             self.has_frames = True
             self.traffic.begun += 1
             return
-        leg = self.journey.leg_of(frame["loaderId"])
-        if leg is None and self.journey.shown:
+        navigation = self.history.navigation_of(frame["loaderId"])
+        if navigation is None and self.history.shown:
             raise not_a_web_address()
-        if leg is None or "unreachableUrl" in frame:
+        if navigation is None or "unreachableUrl" in frame:
             return  # the tab's first blank page, or an error page whose cause is told apart
-        self.journey.arrive()
+        self.history.arrive()
         self.traffic.restart()
         self.url = frame["url"] + frame.get("urlFragment", "")
         self._is_parsed, self._leaving_until = False, 0.0
         try:
-            require_html(leg.media_type, b"")
+            require_html(navigation.media_type, b"")
         except FetchError:
-            if leg.status >= 400:
-                raise NoPageError(leg) from None
+            if navigation.status >= 400:
+                raise NoPageError(navigation) from None
             raise
 
     def _on_new_address(self, event: Json) -> None:
@@ -225,14 +230,14 @@ class Loading:
         if not self._is_top(event):
             return
         is_refresh = event["reason"] in ("metaTagRefresh", "httpHeaderRefresh")
-        self.journey.cause = "refresh" if is_refresh else "script"
+        self.history.cause = "refresh" if is_refresh else "script"
         goes_elsewhere = is_web_url(event["url"]) and event["url"] != self.url
         if event["delay"] == 0 or (goes_elsewhere and event["delay"] <= REFRESH_SECONDS):
             self.traffic.begun += 1
             self._leaving_until = time.monotonic() + event["delay"] + 2
 
     def _on_parsed(self, _: Json) -> None:
-        self._is_parsed = self.journey.shown is not None
+        self._is_parsed = self.history.shown is not None
 
     def _on_stopped(self, event: Json) -> None:
         if self._is_top(event):  # a page that starts to leave stops its own parser

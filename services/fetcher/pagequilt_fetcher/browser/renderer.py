@@ -20,7 +20,7 @@ from pagequilt_fetcher.browser.pool import BrowserPool
 from pagequilt_fetcher.browser.program import find_browser
 from pagequilt_fetcher.browser.sight.view import view_of
 from pagequilt_fetcher.browser.tabs import Purpose
-from pagequilt_fetcher.browser.visit import Capture, Errand, Vet, Visit
+from pagequilt_fetcher.browser.visit import Capture, RenderRequest, UrlCheck, Visit
 
 _INLINE_SNAPSHOT_BYTES = 1_000_000  # a larger one would hold up the event loop for over 50 ms
 
@@ -54,56 +54,56 @@ class Renderer:
         user_agent: str,
         cookies: str = "",
         headers: Mapping[str, str] | None = None,
-        vet: Vet | None = None,
+        check_url: UrlCheck | None = None,
         session: str | None = None,
-        looks: bool = True,
+        with_styles: bool = True,
         answer: Reply | None = None,
     ) -> Rendered:
         """Any status is a result; no page is a FetchError.
 
-        `vet` is awaited before each top-level request, and may raise; its time is not counted.
-        Renders with the same `session` share tabs, cookies and cache; without one, nothing is
-        shared. Without `looks`, fonts are not loaded and no styles are kept for clips. An `answer`
-        already fetched from `url` stands in for the first request.
+        `check_url` is awaited before each top-level request, and may raise; its time is not
+        counted. Renders with the same `session` share tabs, cookies and cache; without one, nothing
+        is shared. Without `with_styles`, fonts are not loaded and no styles are kept for clips. An
+        `answer` already fetched from `url` stands in for the first request.
         """
         address = resolve(url, url)
         if address is None or not is_web_url(address):
             raise FetchError("bad_url", "Only http and https URLs can be rendered.")
         identity = Identity.of(address, user_agent, cookies, headers or {})
-        errand = Errand(address, Purpose(session, identity, looks), vet, answer)
+        request = RenderRequest(address, Purpose(session, identity, with_styles), check_url, answer)
         async with self._session_slots if session else self._private_slots:
-            capture = await self._capture(errand)
+            capture = await self._capture(request)
             view = await _view_of(capture.snapshot)
         if len(view.html) > self._settings.max_page_bytes:
             raise too_large(self._settings.max_page_bytes)
         return Rendered(
             **asdict(view),
             url=capture.url,
-            status=capture.leg.status,
-            headers=capture.leg.headers,
-            redirects=tuple(capture.leg.before),
+            status=capture.navigation.status,
+            headers=capture.navigation.headers,
+            redirects=tuple(capture.navigation.before),
             settled=capture.settled,
             outage=capture.outage,
         )
 
-    async def _capture(self, errand: Errand) -> Capture:
+    async def _capture(self, request: RenderRequest) -> Capture:
         # The browser may have died of another page, so each gets a second one.
         for _ in range(2):
             try:
-                return await self._visit(errand)
+                return await self._visit(request)
             except (BrowserGoneError, DevToolsError):
                 continue
         raise FetchError("crashed", "The browser crashed twice while it showed this page.")
 
-    async def _visit(self, errand: Errand) -> Capture:
+    async def _visit(self, request: RenderRequest) -> Capture:
         seconds = self._settings.render_timeout
         async with self._pool.borrow() as tabs:
             try:
                 async with (
                     asyncio.timeout(seconds) as deadline,
-                    tabs.lend(errand.purpose, errand.url) as tab,
+                    tabs.lend(request.purpose, request.url) as tab,
                 ):
-                    visit = Visit(tab, errand, tabs.browser.proxy, self._settings)
+                    visit = Visit(tab, request, tabs.browser.proxy, self._settings)
                     return await visit.run(deadline)
             except TimeoutError:
                 self._pool.suspect(tabs)

@@ -25,10 +25,10 @@ class _Report(msgspec.Struct, rename="camel"):
 
 
 class Settling:
-    def __init__(self, tab: Tab, loading: Loading, *, looks: bool, scrolls: int) -> None:
+    def __init__(self, tab: Tab, loading: Loading, *, with_styles: bool, scrolls: int) -> None:
         self._tab = tab
         self._loading = loading
-        self._with_styles = "true" if looks else "false"
+        self._with_styles = "true" if with_styles else "false"
         self._scrolls = scrolls
 
     async def settle(self) -> None:

@@ -30,7 +30,7 @@ class Purpose:
 
     session: str | None
     identity: Identity
-    looks: bool
+    with_styles: bool
 
 
 class Tab:
@@ -65,7 +65,7 @@ class Tab:
         self._connection.tell("", "Target.closeTarget", targetId=self.id)
 
     async def prepare(self, purpose: Purpose) -> None:
-        kinds = ["Document", "Media", *([] if purpose.looks else ["Font"])]
+        kinds = ["Document", "Media", *([] if purpose.with_styles else ["Font"])]
         patterns = [{}] if purpose.identity.headers else [{"resourceType": k} for k in kinds]
         await asyncio.gather(
             self.ask("Page.enable"),

@@ -11,30 +11,30 @@ from pagequilt.settings import Settings
 from pagequilt.web.headers import OF_THE_TRANSFER
 from pagequilt.web.outbound import Reply
 from pagequilt_fetcher.browser.devtools import DevToolsError, Json
-from pagequilt_fetcher.browser.journey import Leg
 from pagequilt_fetcher.browser.loading import Loading, NoPageError
+from pagequilt_fetcher.browser.navigation import Navigation
 from pagequilt_fetcher.browser.proxy import GuardedProxy
 from pagequilt_fetcher.browser.settling import Settling
-from pagequilt_fetcher.browser.sight.looks import LOOK_PROPERTIES
+from pagequilt_fetcher.browser.sight.inline_styles import INLINED_PROPERTIES
 from pagequilt_fetcher.browser.sight.style import SIGHT_PROPERTIES
 from pagequilt_fetcher.browser.tabs import Purpose, Tab
 
-Vet = Callable[[str], Awaitable[object]]
+UrlCheck = Callable[[str], Awaitable[object]]
 
 _NO_SHADOW_ROOTS = b'"shadowRootType":{"index":[]'
 
 
 @dataclass(frozen=True)
-class Errand:
+class RenderRequest:
     url: str
     purpose: Purpose
-    vet: Vet | None
+    check_url: UrlCheck | None
     answer: Reply | None
 
 
 @dataclass(frozen=True)
 class Capture:
-    leg: Leg
+    navigation: Navigation
     url: str
     snapshot: bytes = b""  # none if there was no page to show
     settled: bool = True
@@ -42,13 +42,18 @@ class Capture:
 
 
 class Visit:
-    def __init__(self, tab: Tab, errand: Errand, proxy: GuardedProxy, settings: Settings) -> None:
+    def __init__(
+        self, tab: Tab, request: RenderRequest, proxy: GuardedProxy, settings: Settings
+    ) -> None:
         self._tab = tab
-        self._errand = errand
+        self._request = request
         self._patience = settings.render_timeout / 2
-        self._loading = Loading(tab, errand.purpose, proxy, settings.max_page_bytes)
+        self._loading = Loading(tab, request.purpose, proxy, settings.max_page_bytes)
         self._settling = Settling(
-            tab, self._loading, looks=errand.purpose.looks, scrolls=settings.render_scrolls
+            tab,
+            self._loading,
+            with_styles=request.purpose.with_styles,
+            scrolls=settings.render_scrolls,
         )
         self._is_first_request = True
 
@@ -65,7 +70,7 @@ class Visit:
                 await self._admit(interruption, deadline)
             return watching.result()
         except NoPageError as error:
-            return Capture(error.leg, error.leg.url)
+            return Capture(error.navigation, error.navigation.url)
         finally:
             self._tab.listener = None
             if not watching.cancel() and not watching.cancelled():
@@ -74,13 +79,13 @@ class Visit:
     async def _admit(self, paused: Json, deadline: asyncio.Timeout) -> None:
         url = paused["request"]["url"]
         is_first, self._is_first_request = self._is_first_request, False
-        if not self._loading.journey.may_load(url):
+        if not self._loading.history.may_load(url):
             self._loading.turn_back(paused)
-        elif is_first and self._errand.answer:
-            self._answer_with(self._errand.answer, paused)
+        elif is_first and self._request.answer:
+            self._answer_with(self._request.answer, paused)
         else:
-            if self._errand.vet:
-                await _off_the_clock(self._errand.vet(url), deadline)
+            if self._request.check_url:
+                await _off_the_clock(self._request.check_url(url), deadline)
             self._loading.let_through(paused)
 
     def _answer_with(self, reply: Reply, paused: Json) -> None:
@@ -99,19 +104,19 @@ class Visit:
     async def _watch(self, deadline: asyncio.Timeout) -> Capture:
         loading = self._loading
         try:
-            await self._tab.ask("Page.navigate", url=self._errand.url)
+            await self._tab.ask("Page.navigate", url=self._request.url)
         except DevToolsError:
             raise FetchError("bad_url", "The browser cannot open this URL.") from None
         while True:
             if not (settled := await self._settle(deadline)):
                 await self._settling.take_as_it_is()
-            leg, url = loading.journey.shown, loading.url
+            navigation, url = loading.history.shown, loading.url
             with suppress(DevToolsError):
                 snapshot = await self._snapshot()
-                if leg and leg is loading.journey.shown:
+                if navigation and navigation is loading.history.shown:
                     self._settling.leave()
                     self._tab.url, self._tab.is_reusable = url, settled
-                    return Capture(leg, url, snapshot, settled, loading.outage)
+                    return Capture(navigation, url, snapshot, settled, loading.outage)
 
     async def _settle(self, deadline: asyncio.Timeout) -> bool:
         """False once half the time has gone. The deadline moves while a request is vetted."""
@@ -130,12 +135,12 @@ class Visit:
             settling.cancel()
 
     async def _snapshot(self) -> bytes:
-        looks = self._errand.purpose.looks
-        if not (looks and self._loading.has_frames):
+        with_styles = self._request.purpose.with_styles
+        if not (with_styles and self._loading.has_frames):
             snapshot = await self._capture(SIGHT_PROPERTIES)
-            if not looks or _NO_SHADOW_ROOTS in snapshot:
+            if not with_styles or _NO_SHADOW_ROOTS in snapshot:
                 return snapshot
-        return await self._capture(LOOK_PROPERTIES)
+        return await self._capture(INLINED_PROPERTIES)
 
     async def _capture(self, properties: tuple[str, ...]) -> bytes:
         return bytes(

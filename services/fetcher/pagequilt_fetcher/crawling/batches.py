@@ -61,7 +61,7 @@ class BatchFetcher:
         waiting = enumerate(batch.visits)
         began = time.monotonic()
 
-        async def visit_in_turn() -> None:
+        async def visit_queued() -> None:
             for place, visit in waiting:
                 outcomes[place] = await visitor.visit(visit)
                 if time.monotonic() - began > BATCH_SECONDS:
@@ -71,7 +71,7 @@ class BatchFetcher:
             try:
                 async with asyncio.TaskGroup() as group:
                     for _ in range(VISITS_AT_ONCE):
-                        task = group.create_task(visit_in_turn())
+                        task = group.create_task(visit_queued())
                         self._under_way.add(task)
                         task.add_done_callback(self._under_way.discard)
             except ExceptionGroup as errors:

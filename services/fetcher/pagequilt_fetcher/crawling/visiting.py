@@ -99,21 +99,21 @@ class Visitor:
         # Once a visit has had a turn, giving up a later one would throw the first away.
         urgency = Urgency.UNDER_WAY if fetched else Urgency.BACKGROUND
 
-        async def vet(next_url: str) -> None:
+        async def check_url(next_url: str) -> None:
             nonlocal urgency
-            async with self._client.turn(next_url, urgency):
+            async with self._client.permit(next_url, urgency):
                 urgency = Urgency.UNDER_WAY
 
         assert self._renderer
         page = await self._renderer.render(
             url,
             user_agent=self._client.user_agent,
-            vet=vet,
+            check_url=check_url,
             session=self._crawl_id,
-            looks=False,
+            with_styles=False,
             answer=fetched,
         )
-        await self._client.heed(page.url, page.status, page.headers)
+        await self._client.pause_if_asked(page.url, page.status, page.headers)
         answer = Answer(
             url=page.url,
             status=page.status,

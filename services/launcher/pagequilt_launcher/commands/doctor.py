@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 
 from pagequilt.errors import PagequiltError
 from pagequilt.monitoring.logs import configure_logging
-from pagequilt_launcher.checkups import CHECKUPS, Finding
+from pagequilt_launcher.diagnostics import CHECKUPS, Finding
 from pagequilt_launcher.options import add_data_option, settings_of
 
 

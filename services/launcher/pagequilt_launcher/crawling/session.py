@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from pagequilt.crawls.extraction import Search
 
 LANES = ("http", "render")
-LOOK_SECONDS = 0.2  # between two looks at the progress
+POLL_SECONDS = 0.2  # between two looks at the progress
 
 
 def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, Path]) -> int:
@@ -187,4 +187,4 @@ class _Session:
                     printed = pages[-1].number
             if view.state in ENDED:
                 return archive, view
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)

@@ -16,7 +16,7 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def _look_apart(last: str, first: str, tags: tuple[str, ...]) -> bool:
+def _are_apart(last: str, first: str, tags: tuple[str, ...]) -> bool:
     """Minified pages leave no space between elements that their CSS sets apart."""
     starts_anew = first.isupper() and (last.islower() or last.isdigit() or last in ".:!?")
     return starts_anew or ("a" in tags and last.isalnum() and first.isalnum())
@@ -39,7 +39,7 @@ class LineWriter:
         parts = self.parts
         if parts:
             if not (text[0].isspace() or parts[-1][-1].isspace()):
-                is_apart = self.abutting and _look_apart(parts[-1][-1], text[0], self.abutting)
+                is_apart = self.abutting and _are_apart(parts[-1][-1], text[0], self.abutting)
                 parts.append(LIKELY_GAP if is_apart else SEAM)
             parts.append(text)
         elif not text.isspace():

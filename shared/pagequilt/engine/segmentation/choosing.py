@@ -46,9 +46,9 @@ def _evened_out(layout: Layout, chances: dict[Part, float]) -> dict[Part, float]
     """Siblings made from one template tend to be blocks together or not at all."""
     families = defaultdict(list)
     for part, chance in chances.items():
-        families[part.parent, layout.traits[part].look].append(chance)
+        families[part.parent, layout.traits[part].template].append(chance)
     means = {family: fmean(members) for family, members in families.items()}
     return {
-        part: (chance + means[part.parent, layout.traits[part].look]) / 2
+        part: (chance + means[part.parent, layout.traits[part].template]) / 2
         for part, chance in chances.items()
     }

@@ -30,7 +30,7 @@ _GROUP_OF = {tag: group for group, tags in _TAG_GROUPS.items() for tag in tags}
 class Traits:
     groups: frozenset[str]  # of its tags
     inside: frozenset[str] = frozenset()  # and of its ancestors' tags
-    look: str = ""  # equal for siblings made from one template
+    template: str = ""  # equal for siblings made from one template
     alike: int = 1  # siblings of its look, itself included
     level: int = 0  # how many times the page splits above it
     headings: int = 0
@@ -54,7 +54,7 @@ def traits_of(outline: Outline, parts: list[Part]) -> dict[Part, Traits]:
             _GROUP_OF.get(tag, "division" if "-" in tag else "other") for tag in tags
         )
         classes = (outline.attributes[index].get("class") or "").split(maxsplit=1)
-        traits = found[part] = Traits(groups, look=".".join([tags[0], *classes[:1]]))
+        traits = found[part] = Traits(groups, template=".".join([tags[0], *classes[:1]]))
         if part.parent:
             above = found[part.parent]
             traits.inside = above.inside | above.groups
@@ -69,7 +69,7 @@ def traits_of(outline: Outline, parts: list[Part]) -> dict[Part, Traits]:
                 bisect_left(up_to_rank[tag], end) - bisect_left(up_to_rank[tag], index) - 1
             )
             traits.titled = traits.title_length < part.length and not traits.rivals
-    looks = Counter((part.parent, traits.look) for part, traits in found.items())
+    templates = Counter((part.parent, traits.template) for part, traits in found.items())
     for part, traits in found.items():
-        traits.alike = looks[part.parent, traits.look]
+        traits.alike = templates[part.parent, traits.template]
     return found

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pagequilt_fetcher.browser.sight import nesting
-from pagequilt_fetcher.browser.sight.looks import look_of
+from pagequilt_fetcher.browser.sight.inline_styles import inline_style_of
 from pagequilt_fetcher.browser.sight.reading import HANDLER_ATTRIBUTE
 from pagequilt_fetcher.browser.sight.sight import SEEN, UNSEEN, Sight
 from pagequilt_fetcher.browser.sight.snapshot import TEXT, Document
@@ -52,7 +52,7 @@ class _Open:
     at: int  # where its start tag is in the output
     paragraph: "_Open | None" = None  # the <p> that a block here would close
     is_hidden: bool = False
-    look_from: int | None = None  # the nearest node whose look is written on it
+    styled_ancestor: int | None = None  # the nearest node whose look is written on it
     is_scoped: bool = False  # in a frame or a shadow host
 
 
@@ -119,7 +119,7 @@ class _Writer:
             len(out),
             None if name == "button" else paragraph,
             marked or parent.is_hidden,
-            parent.look_from,
+            parent.styled_ancestor,
             parent.is_scoped or node in document.shadow_hosts,
         )
         if name == "p":
@@ -185,9 +185,9 @@ class _Writer:
         if opened.is_scoped:
             attributes.pop("style", None)
             in_drawing = bool(parent.around & nesting.DRAWING)
-            look = look_of(document, node, parent.look_from, in_drawing=in_drawing)
-            if look and not opened.is_hidden:
-                attributes["style"], opened.look_from = look, node
+            style = inline_style_of(document, node, parent.styled_ancestor, in_drawing=in_drawing)
+            if style and not opened.is_hidden:
+                attributes["style"], opened.styled_ancestor = style, node
         return _written(document, tag, attributes)
 
 

@@ -45,43 +45,43 @@ _OWN = {
     "position": "static",
 }
 _WANTED = (*_INHERITED, *_OWN, *(f"border-{side}" for side in _SIDES), "inset")
-# What a snapshot must hold for `look_of`.
-LOOK_PROPERTIES = tuple(dict.fromkeys((*SIGHT_PROPERTIES, *_WANTED)))
+# What a snapshot must hold for `inline_style_of`.
+INLINED_PROPERTIES = tuple(dict.fromkeys((*SIGHT_PROPERTIES, *_WANTED)))
 _SIZED = ("img", "svg", "video", "canvas", "input", "progress", "meter")
 
 
-def look_of(document: Document, node: int, parent: int | None, *, in_drawing: bool) -> str:
+def inline_style_of(document: Document, node: int, parent: int | None, *, in_drawing: bool) -> str:
     """A `style` value. With a parent whose look is written too, what it hands down is left out."""
     css = _computed(document, node)
     if not css:
         return ""
     handed_down = {} if parent is None else _computed(document, parent)
-    look = {name: css[name] for name in _INHERITED if css[name] != handed_down.get(name)}
+    style = {name: css[name] for name in _INHERITED if css[name] != handed_down.get(name)}
     if not in_drawing:  # there, `all` would undo the attributes that give shapes their form
-        look = {"all": "unset"} | look | _own_look(document, node, css)
-    return ";".join(f"{name}:{value}" for name, value in look.items() if value)
+        style = {"all": "unset"} | style | _own_style(document, node, css)
+    return ";".join(f"{name}:{value}" for name, value in style.items() if value)
 
 
-def _own_look(document: Document, node: int, css: dict[str, str]) -> dict[str, str]:
-    look = {name: css[name] for name, unset in _OWN.items() if css[name] != unset}
+def _own_style(document: Document, node: int, css: dict[str, str]) -> dict[str, str]:
+    style = {name: css[name] for name, unset in _OWN.items() if css[name] != unset}
     borders = (f"border-{side}" for side in _SIDES)
-    look |= {name: css[name] for name in borders if not css[name].startswith("0px")}
+    style |= {name: css[name] for name in borders if not css[name].startswith("0px")}
     if css["position"] == "absolute":
-        look["inset"] = css["inset"]
+        style["inset"] = css["inset"]
     elif css["position"] != "static":
-        look["position"] = "relative"
+        style["position"] = "relative"
     is_empty = document.ends[node] == node + 1 and node not in document.frames
     if document.tags[node] in _SIZED or (is_empty and css["display"] != "inline"):
         _, _, width, height = document.layout.bounds[document.places[node]]
-        look |= {"box-sizing": "border-box", "width": f"{width:g}px", "height": f"{height:g}px"}
+        style |= {"box-sizing": "border-box", "width": f"{width:g}px", "height": f"{height:g}px"}
     if node in document.frames:
-        look["display"] = "block"
-    return look
+        style["display"] = "block"
+    return style
 
 
 def _computed(document: Document, node: int) -> dict[str, str]:
     place = document.places[node]
     values = document.layout.styles[place] if place >= 0 else ()
-    if len(values) != len(LOOK_PROPERTIES):
+    if len(values) != len(INLINED_PROPERTIES):
         return {}
-    return dict(zip(LOOK_PROPERTIES, map(document.strings.__getitem__, values), strict=True))
+    return dict(zip(INLINED_PROPERTIES, map(document.strings.__getitem__, values), strict=True))

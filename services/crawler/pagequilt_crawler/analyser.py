@@ -11,14 +11,14 @@ from pagequilt_crawler.policy import Policy
 log = logging.getLogger(__name__)
 
 
-class Analyst:
+class Analyser:
     def __init__(self, workers: Workers, at_once: int) -> None:
         self._workers = workers
-        self._turns = asyncio.Semaphore(at_once)
+        self._slots = asyncio.Semaphore(at_once)
 
     async def analyse(self, jobs: list[Job], policy: Policy) -> list[Analysis]:
         try:
-            async with self._turns:
+            async with self._slots:
                 return await self._workers.run(analyse_all, jobs, policy) if jobs else []
         except TooCostlyError as error:
             reason = str(error)

@@ -11,17 +11,17 @@ from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Subscripti
 from pagequilt.service.background import every
 from pagequilt.store import Key
 from pagequilt_composer.delivery.conditions import satisfies
-from pagequilt_composer.delivery.cursors import hurried, moved
+from pagequilt_composer.delivery.cursors import made_due, moved
 from pagequilt_composer.delivery.scopes import concerns
 from pagequilt_composer.delivery.sending import Sender
 from pagequilt_composer.delivery.webhooks import Outcome
 from pagequilt_composer.history.log import events_after
 
 LONGEST_WAIT = HOUR  # between attempts
-_EVENTS_A_TURN = 20  # then the subscription's other sources get theirs
+_BATCH = 20  # then the subscription's other sources get theirs
 
 
-class Courier:
+class DeliveryWorker:
     """Makes one turn. Whoever edits the cursor meanwhile wins, at the cost of a duplicate."""
 
     def __init__(self, sender: Sender, cursor_id: str) -> None:
@@ -32,7 +32,7 @@ class Courier:
         self._holder = new_id()
         self._lease = sender.runtime.settings.lease_seconds
 
-    async def take_turn(self) -> DeliveryCursor | None:
+    async def deliver_batch(self) -> DeliveryCursor | None:
         """The cursor as it is left; None if it was not due, or is now somebody else's."""
         cursor = await self._store.update(DeliveryCursor, self._id, self._claimed)
         if cursor is None:
@@ -46,7 +46,7 @@ class Courier:
 
     async def _work(self, start: DeliveryCursor) -> DeliveryCursor | None:
         cursor: DeliveryCursor | None = start
-        events = await events_after(self._store, start.source_id, start.seq, _EVENTS_A_TURN)
+        events = await events_after(self._store, start.source_id, start.seq, _BATCH)
         if not events:  # the source is deleted, or its log is no longer kept
             cursor = await self._advance(start, start.heard, release=True)
         for event in events:
@@ -122,7 +122,7 @@ class Courier:
         latest = await self._store.get(Subscription, subscription.id)
         if latest and latest.revision != subscription.revision:
             return await self._store.update(
-                DeliveryCursor, self._id, lambda each: hurried(each, self._runtime.clock())
+                DeliveryCursor, self._id, lambda each: made_due(each, self._runtime.clock())
             )
         return cursor
 
@@ -133,7 +133,7 @@ class Courier:
         return cursor.but(holder=self._holder, due=now + self._lease)
 
     def _released(self, cursor: DeliveryCursor) -> DeliveryCursor:
-        return hurried(cursor.but(holder=""), self._runtime.clock())
+        return made_due(cursor.but(holder=""), self._runtime.clock())
 
     async def _renew(self) -> None:
         def renewed(cursor: DeliveryCursor) -> DeliveryCursor | None:

@@ -3,7 +3,7 @@
 from pagequilt.store import Record
 
 
-class Chore(Record):
+class PeriodicJob(Record):
     collection = "chores"
 
     started_at: float

@@ -18,7 +18,7 @@ Cause = Literal["refresh", "script"]
 
 
 @dataclass
-class Leg:
+class Navigation:
     """One navigation, with the HTTP redirects that it met."""
 
     request: str
@@ -34,27 +34,30 @@ class Leg:
         self.headers = {name.lower(): text.replace("\n", ", ") for name, text in headers.items()}
 
 
-class Journey:
+class NavigationHistory:
     def __init__(self) -> None:
-        self.shown: Leg | None = None
-        self.under_way: Leg | None = None
+        self.shown: Navigation | None = None
+        self.under_way: Navigation | None = None
         self.cause: Cause = "script"
         self._loads: Counter[str] = Counter()
 
-    def leg_of(self, request: str) -> Leg | None:
+    def navigation_of(self, request: str) -> Navigation | None:
         legs = (self.under_way, self.shown)
-        return next((leg for leg in legs if leg and leg.request == request), None)
+        return next(
+            (navigation for navigation in legs if navigation and navigation.request == request),
+            None,
+        )
 
     def request(self, request: str, url: str, redirect_status: int | None) -> None:
-        if redirect_status and (leg := self.under_way):
-            before = [*leg.before, Redirect(leg.url, redirect_status, "http")]
-        elif leg := self.shown:
-            before = [*leg.before, Redirect(leg.url, leg.status, self.cause)]
+        if redirect_status and (navigation := self.under_way):
+            before = [*navigation.before, Redirect(navigation.url, redirect_status, "http")]
+        elif navigation := self.shown:
+            before = [*navigation.before, Redirect(navigation.url, navigation.status, self.cause)]
         else:
             before = []
         if len(before) > MAX_REDIRECTS:
             raise _redirect_loop()
-        self.under_way = Leg(request, url, before)
+        self.under_way = Navigation(request, url, before)
 
     def may_load(self, url: str) -> bool:
         """False for a page that keeps reloading itself, which is then read as it is."""

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from pagequilt.crawls.pages import batch_key
+from pagequilt.blobs.crawls import batch_key
 from pagequilt_crawler import steps
 from tests.crawling.crawls import links_to, publish_graph, publish_tree, word_for
 from tests.support.site import Answer, document

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from pagequilt.blobs.crawls import CRAWL_BLOBS
 from pagequilt.crawls import control
-from pagequilt.crawls.pages import CRAWL_BLOBS
 from pagequilt.errors import UnavailableError
 from pagequilt.messages.crawls import CrawlFetchRequested
 from pagequilt.records.crawls import (

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagequilt.errors import InputError, PagequiltError
+from pagequilt.records.kinds import record_kinds, untyped
 from pagequilt.records.sites import RobotsFile
 from pagequilt.store import Record
 from pagequilt.store.format import StoredFormat, ensure_format
-from pagequilt.store.kinds import record_kinds, untyped
 from pagequilt.store.port import BLOBS, Exported
 from pagequilt.store.sqlite import open_sqlite
 from pagequilt_launcher.backup_file import Backup, write_backup
@@ -176,6 +176,6 @@ def test_restore_knows_every_kind_of_record_that_the_services_store():
         for kind in descendants(Record)
         if "collection" in vars(kind)
         and kind.__module__.startswith("pagequilt")
-        and not kind.__module__.startswith("pagequilt.store")
+        and not kind.__module__.startswith(("pagequilt.store", "pagequilt.records.kinds"))
     }
     assert stored == set(record_kinds().values())

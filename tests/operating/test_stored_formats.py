@@ -5,8 +5,8 @@ import tarfile
 
 import pytest
 
+from pagequilt.records.kinds import record_kinds
 from pagequilt.store.format import FORMAT
-from pagequilt.store.kinds import record_kinds
 from tests.operating.make_stored_format import STORED, front_page
 from tests.support.quilt import quilt_in_process
 

@@ -6,10 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from pagequilt.ids import new_id
+from pagequilt.records.kinds import record_kinds
 from pagequilt.records.lessons import load_lessons
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
-from pagequilt.store.kinds import record_kinds
 from pagequilt.store.port import BLOBS
 from tests.scale.newsstand import PINNED
 from tests.support.quilt import quilt_in_process

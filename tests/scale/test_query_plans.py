@@ -9,9 +9,9 @@ import pytest
 from pymongo import MongoClient
 
 from pagequilt.crawls.control import delete_old_crawls
+from pagequilt.records.kinds import record_kinds
 from pagequilt.store import sqlite_file
 from pagequilt.store.indexes import indexes_of
-from pagequilt.store.kinds import record_kinds
 from pagequilt_composer.delivery.housekeeping import tidy
 from pagequilt_fetcher import retention as fetcher
 from pagequilt_fetcher.assets.retention import remove_unused

@@ -5,7 +5,7 @@ from fastapi.middleware.cors import CORSMiddleware
 
 from pagequilt import __version__
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer import clips, delivery
+from pagequilt_composer import catalogue, clips, delivery
 from pagequilt_composer.accounts import administration, me, sessions, tokens
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.crawls import routes as crawls
@@ -21,7 +21,6 @@ from pagequilt_composer.pages import routes as pages
 from pagequilt_composer.pages import sharing, showing
 from pagequilt_composer.pages.cache import PageCache
 from pagequilt_composer.screens import serve_screens
-from pagequilt_composer.sources import catalogue
 from pagequilt_composer.sources import routes as sources
 from pagequilt_composer.transfer import routes as transfer
 

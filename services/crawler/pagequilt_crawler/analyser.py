@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from pagequilt.crawls.pages import Facts
+from pagequilt.records.crawl_facts import Facts
 from pagequilt.workers.pool import JobFailedError, TooCostlyError, Workers
 from pagequilt_crawler.analysis import Analysis, Job, analyse_all
 from pagequilt_crawler.policy import Policy

@@ -10,20 +10,18 @@ from msgspec import Struct
 from msgspec.structs import replace as replace_in
 
 from pagequilt.blobs.compression import unpack
-from pagequilt.crawls.pages import (
+from pagequilt.blobs.crawls import (
     Answer,
-    Comparison,
     Content,
     Details,
-    Facts,
     Outcome,
-    VisitKind,
     image_name,
     lines_not_in,
     to_blob,
 )
 from pagequilt.engine.html.page import decode
 from pagequilt.ids import digest
+from pagequilt.records.crawl_facts import Comparison, Facts, VisitKind
 from pagequilt.web.canonical import without_anchor
 from pagequilt.web.rendered import Link
 from pagequilt.web.urls import is_web_url, resolve

@@ -8,7 +8,7 @@ from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.crawls.pages import Image
+from pagequilt.blobs.crawls import Image
 from pagequilt.engine.html.images import choose_image
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.html.scripted_links import scripted_target

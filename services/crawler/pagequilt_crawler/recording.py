@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from pagequilt.crawls.pages import Facts, Outcome, body_key, details_key
+from pagequilt.blobs.crawls import Outcome, body_key, details_key
+from pagequilt.records.crawl_facts import Facts
 from pagequilt.records.crawls import (
     Crawl,
     CrawledPage,

@@ -1,6 +1,6 @@
 """Which visits are made again, and when."""
 
-from pagequilt.crawls.pages import Outcome
+from pagequilt.blobs.crawls import Outcome
 from pagequilt.records.crawls import Visit
 
 MAX_BACKOFF_SECONDS = 60.0

@@ -5,7 +5,8 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from pagequilt.crawls.pages import CRAWL_BLOBS, crawl_prefix
+from pagequilt.background import SWEEP_SECONDS, every
+from pagequilt.blobs.crawls import CRAWL_BLOBS, crawl_prefix
 from pagequilt.errors import UnavailableError
 from pagequilt.messages.crawls import CrawlWoken
 from pagequilt.messages.queues import CRAWLS
@@ -17,7 +18,6 @@ from pagequilt.records.crawls import (
     Fingerprint,
     FrontierEntry,
 )
-from pagequilt.service.background import SWEEP_SECONDS, every
 from pagequilt.service.retention import folders_under, periodically
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError

@@ -6,11 +6,11 @@ commits with a compare-and-swap. If it dies or loses the race, the step is simpl
 
 from collections.abc import Sequence
 
-from pagequilt.crawls.pages import FetchedBatch, Outcome, batch_key, from_blob
+from pagequilt.blobs.crawls import FetchedBatch, Outcome, batch_key, from_blob
 from pagequilt.messages.crawls import CrawlFetchRequested
-from pagequilt.messages.sources import Lane
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress, State, Visit
 from pagequilt.service.runtime import Runtime
+from pagequilt.settings.fetching import Lane
 from pagequilt.web.urls import origin_of
 from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.frontier import Frontier, strategy_of

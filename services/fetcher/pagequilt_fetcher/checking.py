@@ -11,13 +11,14 @@ from pagequilt.blobs.snapshots import cursor_of
 from pagequilt.bus import Message
 from pagequilt.durations import DAY, HOUR
 from pagequilt.errors import FetchError, UnavailableError
-from pagequilt.messages.sources import CheckRequested, Lane, ReadingRequested, SourceTouched
+from pagequilt.messages.sources import CheckRequested, ReadingRequested, SourceTouched
 from pagequilt.monitoring.metrics import FETCHES
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
 from pagequilt.service.announcing import Announcer
 from pagequilt.service.runtime import Runtime
+from pagequilt.settings.fetching import Lane
 from pagequilt_fetcher import intervals
 from pagequilt_fetcher.leasing import Lease, take_lease
 from pagequilt_fetcher.loading import Loaded, Loader, LoadOptions, NeedsRenderLaneError

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
+from pagequilt.background import every
 from pagequilt.messages.queues import FEEDBACK, REFRESH_HTTP, REFRESH_RENDER
-from pagequilt.service.background import every
 from pagequilt.service.retention import periodically
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.outbound import Outbound

@@ -7,9 +7,9 @@ from pydantic import ValidationError
 
 from pagequilt.errors import InputError
 from pagequilt.records.announced import Announced
+from pagequilt.records.kinds import record_kinds
 from pagequilt.store import Record, Store
 from pagequilt.store.format import UPGRADES, StoredFormat, Upgrade, refuse_newer, upgraded
-from pagequilt.store.kinds import record_kinds
 from pagequilt.store.port import BLOBS, Exported
 from pagequilt_launcher.backup_file import Backup
 

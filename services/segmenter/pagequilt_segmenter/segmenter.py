@@ -13,8 +13,8 @@ from pagequilt.monitoring.metrics import MATCH_CONFIDENCE
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
-from pagequilt.service.background import UnfinishedRecords
 from pagequilt.service.runtime import Runtime
+from pagequilt.service.sweeping import UnfinishedRecords
 from pagequilt.store import ConflictError
 from pagequilt.workers.pool import JobFailedError
 from pagequilt_segmenter.follower import Follower, aligned

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from pagequilt.background import SWEEP_SECONDS, every
 from pagequilt.messages.queues import READINGS
-from pagequilt.service.background import SWEEP_SECONDS, every
 from pagequilt.service.retention import LESSON_PASSES, periodically
 from pagequilt.service.runtime import Runtime
 from pagequilt_segmenter.retention import HISTORY_PASSES, trim_history, trim_samples

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pagequilt.background import SWEEP_SECONDS, every
 from pagequilt.bus.handling import (
     RETRY_DELAYS,
     Envelope,
@@ -25,7 +26,6 @@ from pagequilt.bus.handling import (
 )
 from pagequilt.bus.port import Bus, M, Message, Parked, Queue
 from pagequilt.errors import UnavailableError
-from pagequilt.service.background import SWEEP_SECONDS, every
 from pagequilt.store.sqlite_file import SqliteFile, open_file
 
 log = logging.getLogger(__name__)

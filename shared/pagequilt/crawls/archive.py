@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, TypeVar
 
+from pagequilt.blobs.crawls import Details, body_key, details_key, from_blob
 from pagequilt.blobs.snapshots import PackedPage
-from pagequilt.crawls.pages import Details, body_key, details_key, from_blob
 from pagequilt.records.crawls import CrawledPage, CrawlProgress
 from pagequilt.service.runtime import Runtime
 from pagequilt.workers.pool import TooCostlyError

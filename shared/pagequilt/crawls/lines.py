@@ -9,8 +9,9 @@ from typing import Any
 
 import msgspec
 
+from pagequilt.blobs.crawls import Content, Details
 from pagequilt.crawls.archive import Archive, unpack_details
-from pagequilt.crawls.pages import Content, Details, Facts
+from pagequilt.records.crawl_facts import Facts
 from pagequilt.records.crawls import CrawledPage
 
 Line = dict[str, Any]

@@ -14,9 +14,9 @@ from io import RawIOBase
 from typing import NamedTuple
 
 from pagequilt.blobs.compression import unpack
+from pagequilt.blobs.crawls import image_name
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.crawls.archive import Archive, is_readable
-from pagequilt.crawls.pages import image_name
 from pagequilt.engine.clipping import Markup, clip
 from pagequilt.engine.clipping.markup import relink
 from pagequilt.records.crawls import CrawledPage

@@ -13,7 +13,7 @@ from pagequilt import __version__
 from pagequilt.blobs.compression import unpack
 from pagequilt.crawls.archive import Archive, unpack_details
 from pagequilt.crawls.lines import timestamp
-from pagequilt.crawls.pages import Facts
+from pagequilt.records.crawl_facts import Facts
 from pagequilt.records.crawls import CrawledPage
 from pagequilt.web.headers import OF_THE_TRANSFER
 

@@ -1,7 +1,7 @@
 """What the crawler, the fetcher and the composer tell each other about crawls."""
 
 from pagequilt.bus import Message
-from pagequilt.messages.sources import Lane
+from pagequilt.settings.fetching import Lane
 
 
 class CrawlWoken(Message):

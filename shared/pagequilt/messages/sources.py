@@ -1,10 +1,7 @@
 """What the services tell each other about sources."""
 
-from typing import Literal
-
 from pagequilt.bus import Message
-
-Lane = Literal["http", "render"]
+from pagequilt.settings.fetching import Lane
 
 
 class CheckRequested(Message):

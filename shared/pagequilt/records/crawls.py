@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from pagequilt.crawls.pages import Comparison, Facts, VisitKind
 from pagequilt.records.announced import Announced
+from pagequilt.records.crawl_facts import Comparison, Facts, VisitKind
 from pagequilt.store import Record
 
 Mode = Literal["static", "rendered", "both"]

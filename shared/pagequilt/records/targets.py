@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from pagequilt.messages.sources import Lane
 from pagequilt.records.announced import Announced
+from pagequilt.settings.fetching import Lane
 from pagequilt.store import Record
 
 # Why a comparison with the browser was made without one.

@@ -4,11 +4,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import Generic, TypeVar
 
+from pagequilt.background import SWEEP_SECONDS, every
 from pagequilt.bus import Message
 from pagequilt.errors import UnavailableError
 from pagequilt.records.announced import Announced
-from pagequilt.service.background import SWEEP_SECONDS, UnfinishedRecords, every
 from pagequilt.service.runtime import Runtime
+from pagequilt.service.sweeping import UnfinishedRecords
 from pagequilt.store import ConflictError
 
 A = TypeVar("A", bound=Announced)

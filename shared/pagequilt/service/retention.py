@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequ
 from contextlib import AbstractAsyncContextManager
 from typing import TypeVar
 
+from pagequilt.background import every
 from pagequilt.records.periodic_jobs import PeriodicJob
 from pagequilt.records.signatures import Generation
 from pagequilt.records.sources import Pin
 from pagequilt.records.tracks import StoredSample
-from pagequilt.service.background import every
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import BlobInfo, Record, Store
 

@@ -1,14 +1,15 @@
 """How pages are fetched and read."""
 
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from ada_url import URL
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from pagequilt.messages.sources import Lane
 from pagequilt.settings.group import CommaSeparated, SettingsGroup
 from pagequilt.workers.process import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
+
+Lane = Literal["http", "render"]
 
 
 def _host_of(typed: str) -> str:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from pagequilt.errors import PagequiltError
-from pagequilt.store.kinds import record_kinds, untyped
+from pagequilt.records.kinds import record_kinds, untyped
 from pagequilt.store.port import ConflictError, Record, Store
 
 log = logging.getLogger(__name__)

@@ -11,8 +11,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
+from pagequilt.background import every
 from pagequilt.errors import UnavailableError
-from pagequilt.service.background import every
 from pagequilt.store.port import BLOBS, Exported
 
 STAMP = "_stamp"  # differs after every write, even if a record is deleted and made again

@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field
 
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import FIRST_ADMIN_ID, User
-from pagequilt_composer.accounts.credentials import issue_link, revoke_all
 from pagequilt_composer.accounts.upkeep import remove_user
 from pagequilt_composer.accounts.users import claim_name, edit_user
 from pagequilt_composer.accounts.views import UserName, UserView, view_of_user
@@ -19,6 +18,7 @@ from pagequilt_composer.http.access import (
     runtime_of,
 )
 from pagequilt_composer.http.bodies import Body
+from pagequilt_composer.http.credentials import issue_link, revoke_all
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import QuotaName

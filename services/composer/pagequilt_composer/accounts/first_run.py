@@ -5,8 +5,8 @@ from contextlib import suppress
 from pagequilt.records.accounts import FIRST_ADMIN_ID, Credential, User
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
-from pagequilt_composer.accounts.credentials import issue_link
 from pagequilt_composer.accounts.users import claim_name
+from pagequilt_composer.http.credentials import issue_link
 
 
 async def prepare_first_admin(runtime: Runtime, base_url: str) -> None:

@@ -4,7 +4,6 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import Field
 
 from pagequilt.records.accounts import Credential
-from pagequilt_composer.accounts.credentials import digest_of, revoke_all
 from pagequilt_composer.accounts.passwords import (
     NewPassword,
     Password,
@@ -16,6 +15,7 @@ from pagequilt_composer.accounts.users import edit_user
 from pagequilt_composer.accounts.views import UserName, UserView, view_of_user
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, session_secret_of
 from pagequilt_composer.http.bodies import Body
+from pagequilt_composer.http.credentials import digest_of, revoke_all
 
 router = APIRouter(prefix="/v1/me", tags=["Account"])
 

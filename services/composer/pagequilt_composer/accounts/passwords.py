@@ -14,9 +14,9 @@ from pydantic import Field
 from pagequilt.records.accounts import Attempts, User
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
-from pagequilt_composer.accounts.credentials import digest_of
 from pagequilt_composer.accounts.users import folded
 from pagequilt_composer.http.access import runtime_of
+from pagequilt_composer.http.credentials import digest_of
 from pagequilt_composer.http.locks import lock
 
 WINDOW_SECONDS = 900.0

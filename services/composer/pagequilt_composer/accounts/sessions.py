@@ -7,10 +7,10 @@ from pagequilt.durations import DAY
 from pagequilt.records.accounts import Credential, User
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
-from pagequilt_composer.accounts import credentials
 from pagequilt_composer.accounts.passwords import Password, is_password_of
 from pagequilt_composer.accounts.users import user_named
 from pagequilt_composer.accounts.views import UserView, view_of_user
+from pagequilt_composer.http import credentials
 from pagequilt_composer.http.access import (
     CSRF_HEADER,
     SESSION_COOKIE,

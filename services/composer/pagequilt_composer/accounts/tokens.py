@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 from pagequilt.durations import DAY
 from pagequilt.records.accounts import Credential, User
 from pagequilt.store import Key, Store
-from pagequilt_composer.accounts.credentials import issue
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.bodies import Body, Name
+from pagequilt_composer.http.credentials import issue
 from pagequilt_composer.http.locks import lock
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found

@@ -3,15 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from pagequilt.background import every
 from pagequilt.crawls import control as crawls
 from pagequilt.records.accounts import Attempts, Credential, User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Source
-from pagequilt.service.background import every
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer import delivery
-from pagequilt_composer.accounts.credentials import revoke_all
 from pagequilt_composer.accounts.users import release_name
+from pagequilt_composer.http.credentials import revoke_all
 from pagequilt_composer.sources.lifecycle import delete_source
 
 SWEEP_SECONDS = 60.0

@@ -21,7 +21,7 @@ from pagequilt_composer.components.selecting import check_syntax, name_element
 from pagequilt_composer.http.owned import Component
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
-from pagequilt_composer.pages.editing import take_off_pages
+from pagequilt_composer.page_editing import take_off_pages
 from pagequilt_composer.sources.lifecycle import request_clean_up
 from pagequilt_composer.sources.status import Status, load_status
 

@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
+from pagequilt.background import every
 from pagequilt.errors import UnavailableError
 from pagequilt.messages.events import Event
 from pagequilt.messages.queues import DELIVERIES
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import DeliveryCursor, Subscription
-from pagequilt.service.background import every
 from pagequilt_composer.delivery.cursors import enqueue
 from pagequilt_composer.delivery.scopes import may_concern
 from pagequilt_composer.delivery.sending import Sender

@@ -14,13 +14,13 @@ from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.subscriptions import Feed
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
-from pagequilt_composer.accounts.credentials import digest_of, new_secret
 from pagequilt_composer.delivery.atom import MEDIA_TYPE, atom
 from pagequilt_composer.delivery.feed_entries import Followed, entries_of, urn
 from pagequilt_composer.delivery.housekeeping import delete_orphans
 from pagequilt_composer.delivery.scopes import checked_scope, load_owned, still_about
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, base_url_of
 from pagequilt_composer.http.bodies import Body, Id, Title
+from pagequilt_composer.http.credentials import digest_of, new_secret
 from pagequilt_composer.http.locks import quota_lock
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found

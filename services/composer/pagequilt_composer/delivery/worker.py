@@ -4,11 +4,11 @@ import asyncio
 import random
 from collections.abc import Callable
 
+from pagequilt.background import every
 from pagequilt.durations import HOUR
 from pagequilt.ids import new_id
 from pagequilt.messages.events import Event
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Subscription
-from pagequilt.service.background import every
 from pagequilt.store import Key
 from pagequilt_composer.delivery.conditions import satisfies
 from pagequilt_composer.delivery.cursors import made_due, moved

@@ -7,7 +7,7 @@ from fastapi import Depends, HTTPException, Request
 
 from pagequilt.records.accounts import FIRST_ADMIN_ID, User
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer.accounts.credentials import csrf_token_of, look_up, note_use
+from pagequilt_composer.http.credentials import csrf_token_of, look_up, note_use
 
 SESSION_COOKIE = "pagequilt_session"
 CSRF_HEADER = "X-CSRF-Token"

@@ -10,8 +10,8 @@ from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.tracks import ComponentState, IndexEntry, PageIndex, Track
 from pagequilt.store import Store
-from pagequilt_composer.accounts.credentials import digest_of
 from pagequilt_composer.http.access import current_user, runtime_of
+from pagequilt_composer.http.credentials import digest_of
 from pagequilt_composer.http.problems import not_found
 
 ShareKey = Annotated[

@@ -14,6 +14,7 @@ from pagequilt_composer.http.locks import quota_lock
 from pagequilt_composer.http.owned import OwnedPage, load_component
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
+from pagequilt_composer.page_editing import check_page_quota, edit_page, new_page
 from pagequilt_composer.pages.drafts import (
     MAX_TILES,
     PageDraft,
@@ -23,7 +24,6 @@ from pagequilt_composer.pages.drafts import (
     arranged,
     placed,
 )
-from pagequilt_composer.pages.editing import check_page_quota, edit_page, new_page
 from pagequilt_composer.pages.views import PageSummary, summary_of_page
 from pagequilt_composer.pages.visits import note_view
 

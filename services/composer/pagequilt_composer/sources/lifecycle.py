@@ -8,19 +8,20 @@ from pagequilt.blobs.snapshots import readable_checks
 from pagequilt.bus import Message
 from pagequilt.errors import InputError, UnavailableError
 from pagequilt.ids import new_id
-from pagequilt.messages.sources import CheckRequested, Lane, ReadingRequested, SourceTouched
+from pagequilt.messages.sources import CheckRequested, ReadingRequested, SourceTouched
 from pagequilt.records.accounts import User
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.announcing import Announcer
 from pagequilt.service.runtime import Runtime
+from pagequilt.settings.fetching import Lane
 from pagequilt.store import ConflictError, Store
 from pagequilt.web.urls import may_get_secrets, read_typed_url
 from pagequilt_composer.http.live import tell_listeners
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
-from pagequilt_composer.pages.editing import take_off_pages
+from pagequilt_composer.page_editing import take_off_pages
 from pagequilt_composer.sources.drafts import SourceSetup
 
 

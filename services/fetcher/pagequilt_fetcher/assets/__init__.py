@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from pagequilt.background import every
 from pagequilt.messages.queues import ASSETS, PREVIEWS
-from pagequilt.service.background import every
 from pagequilt.service.retention import periodically
 from pagequilt.service.runtime import Runtime
 from pagequilt_fetcher.assets.looks import Looks

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from pagequilt.background import every
 from pagequilt.errors import FetchError
-from pagequilt.service.background import every
 from pagequilt.settings import Settings
 from pagequilt.web.guard import AddressGuard
 from pagequilt_fetcher.browser.chromium import Chromium

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
-from pagequilt.crawls.pages import FetchedBatch, Outcome, batch_key, crawl_prefix, to_blob
+from pagequilt.blobs.crawls import FetchedBatch, Outcome, batch_key, crawl_prefix, to_blob
 from pagequilt.messages.crawls import CrawlFetchRequested, CrawlWoken
 from pagequilt.messages.queues import CRAWL_HTTP, CRAWL_RENDER
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress

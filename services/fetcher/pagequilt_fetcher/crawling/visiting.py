@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from pagequilt.blobs.compression import pack
-from pagequilt.crawls.pages import Answer, Hop, Outcome, body_key
+from pagequilt.blobs.crawls import Answer, Outcome, body_key
 from pagequilt.errors import FetchError, UnavailableError
+from pagequilt.records.crawl_facts import Hop
 from pagequilt.records.crawls import Crawl, Mode, Visit
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.outbound import Reply

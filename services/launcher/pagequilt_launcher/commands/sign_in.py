@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import FIRST_ADMIN_ID, User
 from pagequilt.settings import Settings
-from pagequilt_composer.accounts.credentials import issue_link
 from pagequilt_composer.accounts.users import user_named
+from pagequilt_composer.http.credentials import issue_link
 from pagequilt_launcher.options import add_address_options, add_data_option, settings_of
 from pagequilt_launcher.wiring import open_store, require_data
 

@@ -10,7 +10,7 @@ import httpx
 from pagequilt.errors import PagequiltError
 from pagequilt.records.accounts import FIRST_ADMIN_ID
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer.accounts.credentials import issue_link
+from pagequilt_composer.http.credentials import issue_link
 from pagequilt_launcher.demo.editions import EDITIONS_A_DESIGN
 from pagequilt_launcher.demo.server import sample_site
 

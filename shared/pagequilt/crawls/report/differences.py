@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from pagequilt.crawls.pages import Details, lines_not_in
+from pagequilt.blobs.crawls import Details, lines_not_in
 from pagequilt.web.rendered import Link
 
 

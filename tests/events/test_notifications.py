@@ -4,6 +4,7 @@ import pytest
 
 from tests.events.blocks import listing
 from tests.events.subscribers import until
+from tests.support.mail import running_mailbox
 from tests.support.waiting import eventually
 
 TARGETS = "/v1/notification-targets"
@@ -25,6 +26,19 @@ async def test_a_notification_says_what_is_new_and_calls_nobody(quilt, news, oth
     assert sent["title"].endswith(": 1 item added")
     assert sent["message"].startswith("+ Story @\u200bann http")
     assert f"{news.site.origin}/story/@ann" in sent["message"]
+
+
+async def test_a_change_is_mailed(quilt, news):
+    with running_mailbox() as mailbox:
+        target = await quilt.post(TARGETS, {"name": "Mail", "url": mailbox.url})
+        await quilt.post("/v1/subscriptions", {"target_id": target["id"]})
+
+        await news.becomes(listing("Zoë", "A", "B"))
+
+        (mail,) = await eventually(lambda: mailbox.mails, "the mail")
+    assert mail["To"] == "ann@example.org"
+    assert "1 item added" in mail["Subject"]
+    assert "Story Zoë" in mail.get_body().get_content()
 
 
 async def test_only_administrators_define_targets_and_say_who_uses_them(quilt, invite, target):

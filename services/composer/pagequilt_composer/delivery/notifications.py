@@ -1,4 +1,4 @@
-"""Messages for people, sent through Apprise. It is optional and slow to import."""
+"""Messages for people, sent through Apprise. It is slow to import, so a thread does that."""
 
 import re
 from types import ModuleType
@@ -22,12 +22,8 @@ def may_use(user: User, target: NotificationTarget) -> bool:
 
 
 def _apprise() -> ModuleType:
-    try:
-        import apprise
-    except ImportError:
-        raise InputError(
-            "Notifications need Apprise. Install pagequilt with the extra `notify`."
-        ) from None
+    import apprise
+
     return apprise
 
 
@@ -73,12 +69,9 @@ async def notify(store: Store, subscription: Subscription, title: str, body: str
             )
         )
 
-    try:
-        # A thread of its own: a slow service must not use up those that other work shares.
-        sent = await anyio.to_thread.run_sync(
-            send, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1)
-        )
-    except InputError as error:
-        return Outcome(False, str(error))
+    # A thread of its own: a slow service must not use up those that other work shares.
+    sent = await anyio.to_thread.run_sync(
+        send, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1)
+    )
     failure = f"{target.service} did not take the message. The server's log has the cause."
     return Outcome(sent, "" if sent else failure)

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 
 from pagequilt.engine.clipping import clip
 from pagequilt.engine.clipping.markup import assets_in_css, relink_css
-from pagequilt.engine.clipping.plain import hidden_by, plain_html
+from pagequilt.engine.clipping.plain import plain_html
+from pagequilt.engine.clipping.styling import styles_for
 from pagequilt.engine.css.media import fails_at_desktop, holds_at_desktop
-from pagequilt.engine.css.rules import imports_of, split_rules
-from pagequilt.engine.css.sheets import Sheet, sheets_of
+from pagequilt.engine.css.rules import import_statements, imported, split_rules
+from pagequilt.engine.css.sheets import Sheet
 from pagequilt.engine.html.page import Page
-from pagequilt_fetcher.assets.styling import styles_for
 
 URL = "https://site.test/css/"
 BLOCK = '<main><p id=b class="a md:w-1/2">text</p></main>'
@@ -19,7 +19,7 @@ BLOCK = '<main><p id=b class="a md:w-1/2">text</p></main>'
 def styled(css, html=BLOCK):
     page = Page(f"<!doctype html><style>{css}</style>{html}", URL)
     markup = clip(page, page.select("#b"))
-    return markup, styles_for(sheets_of(page), markup.words)
+    return markup, styles_for(page.sheets.named, markup.words)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,11 @@ def test_layers_keep_their_order_when_their_first_rules_go():
 def test_imports_carry_their_conditions():
     css = '@charset "x";@import url(a.css?f=1;2);@import "/b.css" layer(x) (min-width:9px);p{}'
 
-    assert imports_of(Sheet(URL, css)) == [
+    assert [
+        each
+        for said in import_statements(split_rules(css))
+        if (each := imported(Sheet(URL, css), said))
+    ] == [
         Sheet(f"{URL}a.css?f=1;2", None),
         Sheet("https://site.test/b.css", None, ("@layer x", "@media (min-width:9px)")),
     ]
@@ -91,7 +95,7 @@ def test_imports_carry_their_conditions():
         ("(400px <= width < 90rem)", True, False),
         ("(width > 1400px), print", False, True),
         ("(min-width:1px) and (prefers-color-scheme: dark)", False, False),
-        ("not all and (min-width: 2000px)", False, False),
+        ("not all and (min-width: 2000px)", True, False),
     ],
 )
 def test_queries_are_answered_for_a_desktop(query, holds, fails):
@@ -99,7 +103,7 @@ def test_queries_are_answered_for_a_desktop(query, holds, fails):
 
 
 def test_plain_html_leaves_out_what_the_sheets_hide():
-    markup, styles = styled(
+    markup, _ = styled(
         "#b,.off{display:none}.off.on{display:block}i{display:inline}"
         "@media (max-width:600px){.wide{display:none}}"
         "@media (min-width:600px){.narrow{display:none}}",
@@ -107,9 +111,7 @@ def test_plain_html_leaves_out_what_the_sheets_hide():
         "<i class=wide>4</i><i class=narrow>5</i></ul>",
     )
 
-    assert plain_html(markup, hidden_by(styles.reading, markup)) == (
-        "<ul><li><i>3</i><i>4</i></li></ul>"
-    )
+    assert plain_html(markup) == ("<ul><li><i>3</i><i>4</i></li></ul>")
 
 
 WELL_FORMED = (

@@ -123,11 +123,6 @@ CHANGES = [
     ("<button disabled>Buy</button>", "<button>Buy</button>"),
     ("<select><option>S<option disabled>M</select>", "<select><option>S<option>M</select>"),
     ("<li>Concert<li>Fair", "<li><del>Concert</del><li>Fair"),
-    (
-        "<b class=d-none>Sold out</b> <b>In stock</b>",
-        "<b>Sold out</b> <b class=d-none>In stock</b>",
-    ),
-    ("<div class='a hidden'><p>Outage</p></div>", "<div class=a><p>Outage</p></div>"),
 ]
 
 

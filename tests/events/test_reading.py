@@ -29,22 +29,6 @@ def test_text_is_what_a_reader_sees(html, text):
     assert content(html).text == text
 
 
-@pytest.mark.parametrize(
-    ("css", "text"),
-    [
-        (".x{display:none}", "a"),
-        ("/* } */ #block .x, .z { color: red; visibility: hidden }", "a"),
-        ("#other .x{display:none}", "a b"),
-        ("@media print{.q{color:red}.x{display:none}}", "a b"),
-        (".x{display:none} .x.on{display:block}", "a b"),
-        (".x{display:none} @media (min-width:9px){.x{display:block}}", "a b"),
-        (".x::after{display:none}", "a b"),
-    ],
-)
-def test_the_pages_css_hides_text_only_when_that_is_certain(css, text):
-    assert content("a <i class='x on'>b</i>", head=f"<style>{css}</style>").text == text
-
-
 def test_nesting_deeper_than_python_allows_is_read():
     assert content("<div><span>" * 2000 + "deep").text == "deep"
 

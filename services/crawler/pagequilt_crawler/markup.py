@@ -31,12 +31,6 @@ _BLOCKS = frozenset(
 _LINE_STARTS = frozenset({"br", "hr", "li", "dt", "dd", "tr", "option", "caption"})
 _CELLS = frozenset({"td", "th", "button"})
 _NOT_TEXT = ("script", "style", "iframe", "title", "desc", "noembed", "noframes")
-_NEVER_SHOWN = ("noscript", "datalist")
-_HIDING_STYLE = re.compile(
-    r"(?:^|;)\s*(?:display\s*:\s*none|(visibility)\s*:\s*(?:hidden|collapse)"
-    r"|opacity\s*:\s*0(?:\.0*)?|(?:left|top|text-indent)\s*:\s*-\d{4,}px)\s*(?:!|;|$)",
-    re.I,
-)
 _REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
 
@@ -81,10 +75,9 @@ class Markup:
         self.base = page.base_url if "base" in self.tags else url
         # Most references resolve alike on all pages of a folder, which lets them share a cache.
         self._folder = resolve(self.base, "./") or self.base
-        self._marked = self._dom.css("[hidden], [style], [onclick]")
         self._hidden_roots: list[LexborNode] = []
         self._hidden: set[int] = set()
-        for node in self._hiding():
+        for node in page.visibility.hidden_parts():
             if node.mem_id not in self._hidden:
                 self._hidden_roots.append(node)
                 self._hidden.update(inner.mem_id for inner in node.traverse(include_text=True))
@@ -149,7 +142,7 @@ class Markup:
 
     def links(self) -> list[Link]:
         links = [*self._anchors(self.all("a", "area"), shown=True)]
-        for node in self._marked:
+        for node in self._dom.css("[onclick]"):
             if code := node.attrs.get("onclick"):
                 links += self._scripted(node, code)
         for fragment in self._templates():
@@ -181,19 +174,6 @@ class Markup:
 
     def _templates(self) -> list[LexborNode]:
         return [part for node in self.all("template") for part in node.template_fragments()]
-
-    def _hiding(self) -> Iterator[LexborNode]:
-        for node in self._marked:
-            if node.tag in ("html", "body"):
-                continue  # hidden only until a script has loaded
-            style = _HIDING_STYLE.search(node.attrs.get("style") or "")
-            overridden = style and style[1] and node.css_first('[style*="visible" i]')
-            if "hidden" in node.attrs or (style and not overridden):
-                yield node
-        yield from self.all(*_NEVER_SHOWN)
-        for node in self.all("dialog", "details"):
-            if "open" not in node.attrs:
-                yield from (part for part in node.iter(include_text=True) if part.tag != "summary")
 
     def _anchors(self, nodes: Iterable[LexborNode], *, shown: bool) -> Iterator[Link]:
         settled = {""}  # an anchor within the page is no link

@@ -7,13 +7,12 @@ from importlib.resources import files
 
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import relink
-from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.records.assets import Look
 from pagequilt.records.pages import TileStyle
 from pagequilt_composer.clips.addresses import Theme, asset_url, image_locator
 
 _HEAD = '<meta name="viewport" content="width=device-width"><title>Clip</title>'
-_STYLE_ATTRIBUTE = re.compile(r' style="([^"]*)"')
+_STYLE_ATTRIBUTE = re.compile(r' style="[^"]*"')
 _COMMENT_OR_SPACE = re.compile(r"/\*.*?\*/\s*|(?<=[{};,:])\s+|\s+(?=[{!])", re.S)
 
 
@@ -31,7 +30,7 @@ def document_of(
     is_plain = style == "reading" or (bool(markup.sheets) and not (look and look.original))
     html = markup.before + markup.block + markup.after
     if is_plain:
-        html = _STYLE_ATTRIBUTE.sub(_for_reading, html)
+        html = _STYLE_ATTRIBUTE.sub("", html)
     html = relink(html, image_locator(source_id, markup, look, key))
     own = ["page" if is_whole_page else "tile", *(["reading"] if is_plain else [])]
     css = "".join(map(_own_sheet, own))
@@ -43,11 +42,6 @@ def document_of(
     doctype = "" if markup.quirks and not is_plain else "<!doctype html>"
     opening, _, rest = html.partition(">")
     return f"{doctype}{opening}><head>{head}</head>{rest}".encode()
-
-
-def _for_reading(style: re.Match[str]) -> str:
-    kept = HIDING_STYLE.findall(style[1])
-    return f' style="{";".join(kept)}"' if kept else ""
 
 
 @cache

@@ -9,10 +9,11 @@ from pagequilt.blobs.snapshots import PackedPage, load_page
 from pagequilt.durations import DAY
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import assets_in_css, relink_css
-from pagequilt.engine.css.pruning import selected_on
-from pagequilt.engine.css.rules import imports_of
-from pagequilt.engine.css.sheets import Sheet, fingerprint_of, sheets_of
-from pagequilt.engine.css.vocabulary import significant_words
+from pagequilt.engine.clipping.pruning import selected_on
+from pagequilt.engine.clipping.styling import Styles, styles_for
+from pagequilt.engine.clipping.vocabulary import significant_words
+from pagequilt.engine.css.rules import import_statements, imported, split_rules
+from pagequilt.engine.css.sheets import Sheet
 from pagequilt.ids import digest
 from pagequilt.records.assets import Mirror, SheetWords, Style, asset_key
 from pagequilt.records.sources import Source
@@ -21,7 +22,6 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 from pagequilt.workers.pool import TooCostlyError
 from pagequilt_fetcher.assets.mirroring import Mirrors, keep_asset
-from pagequilt_fetcher.assets.styling import Styles, styles_for
 from pagequilt_fetcher.assets.trimming import LARGE_FONT_BYTES, trimmed_font
 
 log = logging.getLogger(__name__)
@@ -130,8 +130,8 @@ async def _with_their_text(
 
     def in_order(named: Sheet) -> list[Sheet]:
         # Taking each sheet out ends a circle of imports.
-        *imported, sheet = loaded.pop(named, [named])
-        return [*(s for each in imported for s in in_order(each)), *([sheet] if sheet.text else [])]
+        *earlier, sheet = loaded.pop(named, [named])
+        return [*(s for each in earlier for s in in_order(each)), *([sheet] if sheet.text else [])]
 
     # Of two mentions of a sheet, the later decides its place.
     ordered = [in_order(sheet) for sheet in reversed(sheets)]
@@ -152,11 +152,18 @@ def _may_import(sheets: Sequence[Sheet]) -> bool:
 
 def _read_sheets(packed: PackedPage) -> tuple[str, list[Sheet]]:
     page = packed.parse()
-    return fingerprint_of(page), sheets_of(page)
+    return page.sheets.fingerprint, page.sheets.named
 
 
 def _imports(sheets: Sequence[Sheet]) -> list[list[Sheet]]:
-    return [imports_of(sheet) for sheet in sheets]
+    return [
+        [
+            each
+            for said in import_statements(split_rules(s.text or ""))
+            if (each := imported(s, said))
+        ]
+        for s in sheets
+    ]
 
 
 def _prune(sheets: Sequence[Sheet], words: str) -> tuple[Styles, str]:

@@ -12,9 +12,8 @@ from pagequilt.engine.clipping.surroundings import (
     surround,
     wrappers_of,
 )
+from pagequilt.engine.clipping.vocabulary import ranges_in
 from pagequilt.engine.clipping.writer import Writer
-from pagequilt.engine.css.sheets import fingerprint_of
-from pagequilt.engine.css.vocabulary import ranges_in
 from pagequilt.engine.html.page import Page
 from pagequilt.ids import digest
 
@@ -26,7 +25,7 @@ def clip(page: Page, node: LexborNode) -> Markup:
     """The same element in the same surroundings always gives the same bytes."""
     node = _indivisible(node)
     ancestors = ancestors_of(node)
-    writer = Writer(page.base_url)
+    writer = Writer(page.base_url, page.visibility)
     if node.tag in ("html", "body"):
         return _clip_body(page, writer)
     if node.tag == "title":
@@ -47,7 +46,7 @@ def clip(page: Page, node: LexborNode) -> Markup:
 def origin_of(page: Page, node: LexborNode) -> str:
     """A digest of the element and of what around it decides how it reads."""
     around = [(each.tag, each.attributes) for each in ancestors_of(node)]
-    setting = (page.base_url, fingerprint_of(page), number_of(node), around)
+    setting = (page.base_url, page.sheets.fingerprint, number_of(node), around)
     return digest(f"{setting}{_indivisible(node).html}".encode(errors="replace"))
 
 
@@ -64,7 +63,7 @@ def clip_whole_page(page: Page) -> Markup:
         role = ' data-pq="page"' if node.tag in ("html", "body") else ""
         return f'{role} data-pq-selector="{escape(page.selector_of(node))}"'
 
-    writer, root = Writer(page.base_url), page.dom.root
+    writer, root = Writer(page.base_url, page.visibility), page.dom.root
     assert root is not None
     html = writer.subtree(root, selector(root), selector)
     return _markup(page, writer, html, "", "")
@@ -84,7 +83,7 @@ def _clip_body(page: Page, writer: Writer) -> Markup:
 def _markup(
     page: Page, writer: Writer, html: str, before: str, after: str, wrappers: tuple[str, ...] = ()
 ) -> Markup:
-    sheets = fingerprint_of(page)
+    sheets = page.sheets.fingerprint
     return Markup(
         html=html,
         wrappers=wrappers,

@@ -11,6 +11,11 @@ _ASSET_ATTRIBUTE = re.compile(r' (src|srcset|poster|xlink:href)="(https?:[^"# ]*
 # A stored stylesheet names its mirrored files as `asset:NAME`.
 _ASSET_IN_CSS = re.compile(r"url\('((?:https?|asset):[^'#]*)([^']*)'\)")
 
+# On the elements of a clip that a visitor does not see, or sees struck out.
+HIDDEN_MARK = ' data-pq-hidden=""'
+FOLDED_MARK = ' data-pq-hidden="folded"'  # in a closed <details>, which a tile's reader can open
+STRUCK_MARK = ' data-pq-struck=""'
+
 Locate = Callable[[str], str | None]
 
 

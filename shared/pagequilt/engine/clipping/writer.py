@@ -7,11 +7,12 @@ from html import escape
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping import allowed
-from pagequilt.engine.clipping.markup import assets_in_css
+from pagequilt.engine.clipping.markup import FOLDED_MARK, HIDDEN_MARK, STRUCK_MARK, assets_in_css
+from pagequilt.engine.clipping.vocabulary import names_in
 from pagequilt.engine.css.declarations import asset_url, clean_style
-from pagequilt.engine.css.vocabulary import names_in
 from pagequilt.engine.html import images
 from pagequilt.engine.html.images import Attributes
+from pagequilt.engine.html.visibility import NEVER_SHOWN, Visibility
 from pagequilt.web.urls import resolve
 
 NEW_TAB = ' target="_blank" rel="noopener noreferrer"'
@@ -26,7 +27,8 @@ _URL_VALUE = re.compile(r"[/(]")
 
 
 class Writer:
-    def __init__(self, base_url: str) -> None:
+    def __init__(self, base_url: str, visibility: Visibility) -> None:
+        self._visibility = visibility
         self._base_url = base_url
         self._written: dict[tuple[str, str | None], str] = {}
         self.words = {"[href", "[src"}
@@ -37,26 +39,42 @@ class Writer:
         self, root: LexborNode, mark: str = "", mark_of: Callable[[LexborNode], str] | None = None
     ) -> str:
         """The element and all in it. A mark is written among an element's attributes."""
-        tag, opening = self.opening(root, mark)
+        # Whoever picks a closed <details> wants to see what is in it.
+        mark += " open" if self._visibility.folds(root) else ""
+        tag, opening = self.opening(root, mark + STRUCK_MARK * self._visibility.is_struck(root))
         if not tag:
             return opening
         parts = [opening]
         write = parts.append
         # A stack in place of recursion: unclosed tags nest real pages thousands deep.
-        stack = [(tag, root.iter(include_text=True))]
+        stack = [(tag, root.iter(include_text=True), False)]
         while stack:
-            for child in stack[-1][1]:
+            _, children, is_folded = stack[-1]
+            for child in children:
                 if (text := child.text_content) is not None:
-                    write(escape(text) if _NEEDS_ESCAPING(text) else text)
+                    text = escape(text) if _NEEDS_ESCAPING(text) else text
+                    write(
+                        f"<span{FOLDED_MARK}>{text}</span>" if is_folded and text.strip() else text
+                    )
                 elif child.is_element_node:
-                    tag, opening = self.opening(child, mark_of(child) if mark_of else "")
+                    mark = self._visibility_mark(child, is_folded)
+                    tag, opening = self.opening(child, mark + mark_of(child) if mark_of else mark)
                     write(opening)
                     if tag:
-                        stack.append((tag, child.iter(include_text=True)))
+                        folds = tag == "details" and self._visibility.folds(child)
+                        stack.append((tag, child.iter(include_text=True), folds))
                         break
             else:
                 write(f"</{stack.pop()[0]}>")
         return "".join(parts)
+
+    def _visibility_mark(self, element: LexborNode, is_in_folded: bool) -> str:
+        """So that whatever shows the clip without the site's sheets need not decide again."""
+        if self._visibility.hides(element):
+            return "" if element.tag in NEVER_SHOWN else HIDDEN_MARK
+        if is_in_folded and self._visibility.is_folded(element):
+            return FOLDED_MARK
+        return STRUCK_MARK if self._visibility.strikes(element) else ""
 
     def opening(self, node: LexborNode, mark: str = "") -> tuple[str, str]:
         """The tag to close after the element's content, if it has any, and what to write first."""

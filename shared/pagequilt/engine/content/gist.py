@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from pagequilt.engine.content.ages import Age, is_renewal, tells_same_time, without_ages
 from pagequilt.engine.content.model import CELL, SEAM, Content, Line, plain
-from pagequilt.engine.content.states import VEILED
 from pagequilt.engine.content.targets import link_target, picture_target
 
 _ABOUT_THE_REQUEST = re.compile(
@@ -76,17 +75,7 @@ class Gists:
 
 def comparable(old: Content, new: Content) -> tuple[Content, Content]:
     """Both versions, without what only seems to differ."""
-    if old.classes != new.classes:  # a class that hides may merely have been renamed
-        old, new = _unveiled(old), _unveiled(new)
     return replace(old, lines=tuple(_retold(old.lines, new.lines))), new
-
-
-def _unveiled(content: Content) -> Content:
-    def unveil(line: Line) -> Line:
-        kept = [state for state in line.states if not state.startswith(VEILED)]
-        return replace(line, states=tuple(kept))
-
-    return replace(content, lines=tuple([unveil(ln) if ln.states else ln for ln in content.lines]))
 
 
 def _retold(old: Sequence[Line], new: Sequence[Line]) -> Sequence[Line]:

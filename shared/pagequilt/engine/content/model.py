@@ -37,7 +37,6 @@ class Content(Struct, frozen=True, omit_defaults=True):
     items: tuple[Item, ...] = ()
     columns: tuple[str, ...] = ()  # a table's header row
     lines: tuple[Line, ...] = ()
-    classes: str = ""  # a digest of the class names in it, bar those that hide
 
 
 def plain(text: str) -> str:

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.content.hiding import Hiding
 from pagequilt.engine.content.items import Box, Label, entries_in, items_of
 from pagequilt.engine.content.lines import LineWriter, tidy
 from pagequilt.engine.content.model import CELL, Content, plain
 from pagequilt.engine.content.pictures import picture_of
-from pagequilt.engine.content.states import HIDDEN, STRIKES, VEILS, icon_label, state_of
+from pagequilt.engine.content.states import HIDDEN, STRUCK, control_state, icon_label
 from pagequilt.engine.html.images import Attributes
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
-from pagequilt.ids import digest
+from pagequilt.engine.html.visibility import Visibility
 from pagequilt.web.urls import resolve
 
 _BLOCK_NAMES = (
@@ -30,7 +29,7 @@ _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than da
 
 
 def read_content(page: Page, node: LexborNode) -> Content:
-    reader = _Reader(page.base_url, Hiding(page, node))
+    reader = _Reader(page.base_url, page.visibility)
     root = reader.read(node)
     lines = reader.writer.lines
     return Content(
@@ -38,7 +37,6 @@ def read_content(page: Page, node: LexborNode) -> Content:
         items=items_of(root, lines, reader.anchors, reader.headings),
         columns=reader.columns,
         lines=tuple(lines),
-        classes=digest(" ".join(sorted(reader.classes - VEILS)).encode())[:16],
     )
 
 
@@ -59,14 +57,13 @@ _State = tuple[str, tuple[int, int]]  # and the writer's mark at which it began
 class _Reader:
     """One pass without recursion, since pages nest deeper than Python does."""
 
-    def __init__(self, base_url: str, hiding: Hiding) -> None:
+    def __init__(self, base_url: str, visibility: Visibility) -> None:
         self.writer = LineWriter()
         self.anchors: list[Label] = []
         self.headings: list[Label] = []
         self.columns: tuple[str, ...] = ()
-        self.classes: set[str] = set()
         self._base_url = base_url
-        self._hiding = hiding
+        self._visibility = visibility
         self._boxes: list[Box] = []  # the open blocks
         self._link: str | None = None
         self._preformatted = 0
@@ -74,10 +71,12 @@ class _Reader:
     def read(self, root: LexborNode) -> Box:
         self._open_box("", None)
         # The picked element is read even if it is hidden: somebody asked for it.
-        stack = [self._open(root, root.tag or "", root.attributes)]
-        if self._hiding.hides(root, root.tag or "", root.attributes):
+        stack = [self._open(root, root.tag or "", root.attributes, is_picked=True)]
+        if not self._visibility.is_shown(root):
             stack[0] = (*stack[0][:4], (HIDDEN, self.writer.mark()))
-        write = self.writer.write
+        elif self._visibility.is_struck(root):
+            stack[0] = (*stack[0][:4], (STRUCK, self.writer.mark()))
+        write, hides = self.writer.write, self._visibility.hides
         while stack:
             for node in stack[-1][0]:
                 if text := node.text_content:
@@ -85,12 +84,11 @@ class _Reader:
                         self._write_preformatted(text)
                     else:
                         write(text)
-                elif node.is_element_node:
-                    tag, attributes = node.tag or "", node.attributes
-                    if tag == "br":
+                elif node.is_element_node and not hides(node):
+                    if (tag := node.tag or "") == "br":
                         self._break_line()
-                    elif not self._hiding.hides(node, tag, attributes):
-                        stack.append(self._open(node, tag, attributes))
+                    else:
+                        stack.append(self._open(node, tag, node.attributes))
                         break
             else:
                 _, tag, is_block, inline, state = stack.pop()
@@ -105,7 +103,7 @@ class _Reader:
         return self._close_box()
 
     def _open(
-        self, node: LexborNode, tag: str, attributes: Attributes
+        self, node: LexborNode, tag: str, attributes: Attributes, *, is_picked: bool = False
     ) -> tuple[Iterator[LexborNode], str, bool, _Inline | None, _State | None]:
         writer, inline, state = self.writer, None, None
         is_block = tag in _BLOCKS or "-" in tag or tag == "a"
@@ -115,10 +113,10 @@ class _Reader:
             self._open_box(tag, attributes.get("class"))
         elif writer.closed:
             writer.abutting = writer.abutting or (writer.closed, tag)
-        if attributes or tag in ("svg", "img") or tag in STRIKES:
-            classes = (attributes.get("class") or "").split()
-            self.classes.update(classes)
-            if name := state_of(tag, attributes, classes):
+        if self._visibility.strikes(node):
+            state = STRUCK, writer.mark()
+        if attributes or tag in ("svg", "img"):
+            if name := control_state(tag, attributes):
                 state = name, writer.mark()
             elif label := icon_label(node, tag, attributes):
                 writer.states.append(tidy(label))
@@ -134,6 +132,8 @@ class _Reader:
             elif tag in ("input", "meter", "progress") and (value := _value_of(node, attributes)):
                 writer.write(f" {value} ")
         children = iter(()) if tag in _FALLBACK_INSIDE else node.iter(include_text=True)
+        if tag == "details" and not is_picked and self._visibility.folds(node):
+            children = (child for child in children if child.tag == "summary")
         return children, tag, is_block, inline, state
 
     def _stands_alone(self, node: LexborNode) -> bool:

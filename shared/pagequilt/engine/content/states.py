@@ -5,22 +5,13 @@ from collections.abc import Mapping
 from selectolax.lexbor import LexborNode
 
 HIDDEN = "hidden"
-# Linked stylesheets are not known here. Text under such a class may well be shown, so it is still
-# read; but a class that comes or goes is how a server switches "Sold out" on and off.
-VEILED = "hidden by a class"
-VEILS = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "invisible"})
-STRIKES = frozenset({"del", "s", "strike"})
+STRUCK = "struck out"
 _CONTROLS = frozenset({"button", "fieldset", "input", "option", "select"})
 # Their labels repeat what their targets or values say.
 _NOT_ICONS = frozenset({"a", "area", "iframe", "img", "input", "textarea"})
 
 
-def state_of(tag: str, attributes: Mapping[str, str | None], classes: list[str]) -> str | None:
-    """What holds for the text inside an element."""
-    if not VEILS.isdisjoint(classes):
-        return VEILED
-    if tag in STRIKES:
-        return "struck out"
+def control_state(tag: str, attributes: Mapping[str, str | None]) -> str | None:
     return "disabled" if tag in _CONTROLS and "disabled" in attributes else None
 
 

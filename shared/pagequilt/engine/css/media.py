@@ -2,6 +2,8 @@
 
 import operator
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 
 DESKTOP_WIDTH = 1280  # CSS pixels
 ALWAYS, NEVER = "(min-width:0px)", "(max-width:0px)"
@@ -19,6 +21,24 @@ _COMPARE = {
     "max-": operator.le,
     ":": operator.eq,
 }
+_TERM = re.compile(r"\([^()]*\)|[^\s()]+")
+_ON_ANY_DESKTOP = dict.fromkeys(("only", "screen", "all", "and", ALWAYS), True) | {
+    "print": False,
+    NEVER: False,
+}
+_WITH_USUAL_PREFERENCES = _ON_ANY_DESKTOP | {
+    f"({feature}:{value})": place == 0
+    for feature, values in {
+        "prefers-color-scheme": "light dark",
+        "prefers-reduced-motion": "no-preference reduce",
+        "forced-colors": "none active",
+        "orientation": "landscape portrait",
+        "hover": "hover none",
+        "pointer": "fine coarse",
+        "scripting": "enabled none",
+    }.items()
+    for place, value in enumerate(values.split())
+}
 
 
 def at_desktop(query: str) -> str:
@@ -26,20 +46,42 @@ def at_desktop(query: str) -> str:
     return _WIDTH_TEST.sub(_answer, query)
 
 
+@lru_cache(maxsize=1024)
+def holds(conditions: tuple[str, ...]) -> bool | None:
+    """Whether rules under these at-rules apply on a desktop screen. None if that is not known."""
+    verdicts = {_condition_holds(each.lower()) for each in conditions}
+    return False if False in verdicts else None if None in verdicts else True
+
+
 def holds_at_desktop(query: str) -> bool:
     """Whether the query surely holds on a desktop screen, whatever the reader prefers."""
-    return any(
-        set(option.split()) <= {"only", "screen", "all", "and", ALWAYS}
-        for option in at_desktop(query).lower().split(",")
-    )
+    return _query_holds(query, _ON_ANY_DESKTOP) is True
 
 
 def fails_at_desktop(query: str) -> bool:
     """Whether the query surely does not hold on a desktop screen."""
-    return all(
-        not {"not", "or"} & set(words := option.split()) and (NEVER in words or "print" in words)
-        for option in at_desktop(query).lower().split(",")
-    )
+    return _query_holds(query, _ON_ANY_DESKTOP) is False
+
+
+def _condition_holds(condition: str) -> bool | None:
+    if condition.startswith("@media"):
+        return _query_holds(condition[6:], _WITH_USUAL_PREFERENCES)
+    if condition.startswith("@supports"):
+        return (
+            None if "-ms-" in condition or "-moz-" in condition else "not" not in condition.split()
+        )
+    return True if condition.startswith("@layer") else None
+
+
+def _query_holds(query: str, known: Mapping[str, bool]) -> bool | None:
+    verdicts = set()
+    for option in at_desktop(query.removeprefix("@media")).lower().split(","):
+        terms = [term.replace(" ", "") for term in _TERM.findall(option)]
+        is_negated = terms[:1] == ["not"]
+        answers = {known.get(term) for term in terms[is_negated:]}
+        is_unknown = "or" in terms or (None in answers and False not in answers)
+        verdicts.add(None if is_unknown else (False not in answers) != is_negated)
+    return True if True in verdicts else None if None in verdicts else False
 
 
 def _answer(test: re.Match[str]) -> str:

@@ -5,13 +5,15 @@ as this. Nothing here is trusted: whatever is kept gets parsed properly before i
 """
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import tinycss2
 
 from pagequilt.engine.css.declarations import asset_url
+from pagequilt.engine.css.selectors import nested_in, split_selectors
 from pagequilt.engine.css.sheets import Sheet
-from pagequilt.engine.css.vocabulary import Selector, read_selectors
 
 GROUPING_RULES = ("@media", "@supports", "@layer", "@container", "@scope")
 
@@ -26,23 +28,9 @@ class Rule(NamedTuple):
     conditions: tuple[str, ...]  # the at-rules that it stands under, outermost first
     prelude: str
     body: str | None  # None for a statement, such as @import
-    selectors: tuple[Selector, ...] = ()  # none for an at-rule
-
-
-# The blocks of one page, and their later versions, are styled from the same sheets. The cache is
-# bounded by size, since it counts against the memory cap of the worker's next page.
-_CACHED_CHARACTERS = 2_000_000
-_recent: dict[str, tuple[Rule, ...]] = {}
 
 
 def split_rules(css: str) -> tuple[Rule, ...]:
-    rules = _recent[css] = _recent.pop(css, ()) or _split(css)
-    while len(_recent) > 200 or sum(map(len, _recent)) > _CACHED_CHARACTERS:
-        del _recent[next(iter(_recent))]
-    return rules
-
-
-def _split(css: str) -> tuple[Rule, ...]:
     rules = []
     conditions: tuple[str, ...] = ()
     at = 0
@@ -61,26 +49,45 @@ def _split(css: str) -> tuple[Rule, ...]:
             conditions += (prelude,)
         else:
             end = _closing_brace(css, at)
-            selectors = () if prelude.startswith("@") else read_selectors(prelude)
-            rules.append(Rule(conditions, prelude, css[at:end], selectors))
+            rules.append(Rule(conditions, prelude, css[at:end]))
             at = end + 1
     return tuple(rules)
 
 
-def imports_of(sheet: Sheet) -> list[Sheet]:
-    """The sheets that this one imports, which come before it in the cascade."""
-    if not sheet.text or not _IMPORT.search(sheet.text):
-        return []
-    found = []
-    for rule in split_rules(sheet.text):
-        if rule.body is not None:
-            break
-        if _IMPORT.match(rule.prelude) and (imported := _imported(sheet, rule.prelude[7:])):
-            found.append(imported)
-    return found
+def unnested(rules: Iterable[Rule]) -> Iterator[tuple[tuple[str, ...], str, str]]:
+    """The conditions, selectors and declarations of each style rule, nested ones included."""
+    for conditions, prelude, body in rules:
+        if body is not None and not prelude.startswith("@"):
+            yield from _unnested(conditions, prelude, body)
 
 
-def _imported(sheet: Sheet, statement: str) -> Sheet | None:
+def _unnested(
+    conditions: tuple[str, ...], selectors: str, body: str
+) -> Iterator[tuple[tuple[str, ...], str, str]]:
+    start = at = 0
+    while "{" in body and (end := _end_of(_PRELUDE, body, at)) < len(body):
+        if body[end] == "{":
+            yield conditions, selectors, body[start:at]
+            prelude, closing = _IGNORED.sub("", body[at:end]).strip(), _closing_brace(body, end + 1)
+            inner = body[end + 1 : closing]
+            if prelude.lower().startswith(GROUPING_RULES):
+                yield from _unnested((*conditions, prelude), selectors, inner)
+            elif not prelude.startswith("@"):
+                parents = [each.text for each in split_selectors(selectors)]
+                yield from _unnested(conditions, ",".join(nested_in(parents, prelude)), inner)
+            start, end = closing + 1, closing
+        at = min(end + 1, len(body))
+    yield conditions, selectors, body[start:]
+
+
+def import_statements(rules: Iterable[Rule]) -> list[str]:
+    """What follows each `@import` that counts: those before the first rule."""
+    opening = takewhile(lambda rule: rule.body is None, rules)
+    return [rule.prelude[7:] for rule in opening if _IMPORT.match(rule.prelude)]
+
+
+def imported(sheet: Sheet, statement: str) -> Sheet | None:
+    """The sheet that one of this sheet's import statements names."""
     tokens = tinycss2.parse_component_value_list(statement.strip())
     target = tokens[0] if tokens else None
     if target is not None and target.type == "function":

@@ -1,18 +1,14 @@
 """The stylesheets that a page uses."""
 
-import zlib
+import re
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pagequilt.engine.clipping.writer import safe_tag
 from pagequilt.engine.css.declarations import asset_url
-from pagequilt.engine.html.page import Page
 from pagequilt.engine.html.shadow import SHADOW_MARK
 
-# Several blocks are often cut from one page, whose inline CSS can be most of its bytes.
-_fingerprints: WeakKeyDictionary[Page, str] = WeakKeyDictionary()
+_PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
 
 
 class Sheet(NamedTuple):
@@ -21,10 +17,10 @@ class Sheet(NamedTuple):
     conditions: tuple[str, ...] = ()  # the at-rules that it stands under, outermost first
 
 
-def sheets_of(page: Page) -> list[Sheet]:
-    """In cascade order."""
+def sheets_of(dom: LexborHTMLParser, base_url: str) -> list[Sheet]:
+    """In the page's order, without their imports."""
     sheets = []
-    for node in page.dom.css(":is(style, link[href])"):
+    for node in dom.css(":is(style, link[href])"):
         attributes = node.attributes
         # A sheet that must not block the page is linked for print, and switched on once loaded.
         is_deferred = "onload" in attributes
@@ -34,15 +30,17 @@ def sheets_of(page: Page) -> list[Sheet]:
         conditions: tuple[str, ...] = ()
         if media.lower() not in ("", "all", "screen"):
             conditions += (f"@media {media}",)
+        if node.parent is not None and node.parent.tag == "noscript":
+            conditions += ("@media (scripting:none)",)
         if SHADOW_MARK in attributes:
             conditions += (_scope_of(node),)
         if node.tag == "style":
             if (attributes.get("type") or "text/css").lower() == "text/css":
-                sheets.append(Sheet(page.base_url, node.text(), conditions))
+                sheets.append(Sheet(base_url, node.text(), conditions))
             continue
         relations = (attributes.get("rel") or "").lower().split()
         applies = "stylesheet" in relations or (is_deferred and attributes.get("as") == "style")
-        url = applies and asset_url(page.base_url, attributes["href"] or "")
+        url = applies and asset_url(base_url, attributes["href"] or "")
         if url and url.startswith("http") and "alternate" not in relations:
             sheets.append(Sheet(url.partition("#")[0], None, conditions))
     # Every instance of a component repeats its sheet, and the last copy wins.
@@ -56,15 +54,5 @@ def _scope_of(sheet: LexborNode) -> str:
         host = host.parent
         if "-" in (host.tag or ""):
             break
-    return f"@scope ({safe_tag(host.tag or '')}:has(>[{SHADOW_MARK}])) to (slot>*)"
-
-
-def fingerprint_of(page: Page) -> str:
-    """Differs when the page's sheets do; empty if it has none."""
-    if page not in _fingerprints:
-        checksum = size = 0
-        for sheet in sheets_of(page):
-            content = "".join((sheet.url, *sheet.conditions, sheet.text or "")).encode()
-            checksum, size = zlib.crc32(content, checksum), size + len(content) + 1
-        _fingerprints[page] = f"{checksum:08x}{size:x}" if size else ""
-    return _fingerprints[page]
+    tag = host.tag if _PLAIN_TAG.fullmatch(host.tag or "") else "span"
+    return f"@scope ({tag}:has(>[{SHADOW_MARK}])) to (slot>*)"

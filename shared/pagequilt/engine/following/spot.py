@@ -152,8 +152,7 @@ class Spot:
 
     @cached_property
     def is_hidden(self) -> bool:
-        outer = [index for spot in [self, *self.ancestors(6)] for index in spot.wrappers]
-        return any("hidden" in self.outline.attributes[index] for index in outer)
+        return not self.outline.is_shown(self.elements[-1])
 
 
 class Spots:

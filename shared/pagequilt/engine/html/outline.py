@@ -1,11 +1,13 @@
 """Every element of a snapshot in flat lists, so that a subtree is a range of indexes."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
+
+from pagequilt.engine.html.visibility import Visibility
 
 # Listed like any element, but nobody reads what is inside them.
 UNSEEN = frozenset({"script", "style", "noscript", "template", "iframe"})
@@ -19,7 +21,8 @@ class Outline:
     `raw_texts[text_starts[i] : text_ends[i]]`. Whatever else is worked out on first use.
     """
 
-    def __init__(self, root: LexborNode) -> None:
+    def __init__(self, root: LexborNode, visibility: Callable[[], Visibility]) -> None:
+        self._visibility = visibility
         nodes, tags, parents, ends = [root], ["html"], [-1], [0]
         text_starts, text_ends = [0], [0]
         texts: list[str] = []
@@ -78,6 +81,14 @@ class Outline:
         while node.mem_id not in self._indexes and node.parent is not None:
             node = node.parent
         return self._indexes[node.mem_id]
+
+    def is_shown(self, index: int) -> bool:
+        return self._visibility().is_shown(self.nodes[index])
+
+    def hides(self, index: int) -> bool:
+        """Whether an element is hidden by itself, or by the closed <details> that it is in."""
+        visibility, node = self._visibility(), self.nodes[index]
+        return visibility.hides(node) or visibility.is_folded(node)
 
     def children(self, index: int) -> Iterator[int]:
         child, end = index + 1, self.ends[index]

@@ -1,15 +1,17 @@
 """A parsed snapshot, and the selectors that name its elements."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from zlib import crc32
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 from w3lib.encoding import html_to_unicode
 
+from pagequilt.engine.css.bundle import Bundle, PageSheets
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.selectors import Selectors, as_css
 from pagequilt.engine.html.shadow import SHADOW_MARK, SHADOW_ROOT, flatten_shadow_roots
+from pagequilt.engine.html.visibility import Visibility
 from pagequilt.errors import InputError
 from pagequilt.web.media_types import XHTML, media_type
 from pagequilt.web.urls import resolve
@@ -41,8 +43,12 @@ class Page:
     written, except those of elements that exist only in a shadow root.
     """
 
-    def __init__(self, html: str, url: str = "") -> None:
+    def __init__(
+        self, html: str, url: str = "", bundle: Bundle | None = None, *, rendered: bool = False
+    ) -> None:
+        """`bundle` has its linked stylesheets. A `rendered` page was written by the browser."""
         self.url = url
+        self.rendered = rendered
         self.dom = _parse(html)
         self._shown = self._written = Selectors(self.dom)
         self._twins: dict[int, LexborNode] = {}  # between the two documents, both ways
@@ -52,12 +58,12 @@ class Page:
             for ours, theirs in zip(self.dom.css("*"), written.css("*"), strict=True):
                 self._twins[ours.mem_id], self._twins[theirs.mem_id] = theirs, ours
             flatten_shadow_roots(self.dom)
-
-    @cached_property
-    def base_url(self) -> str:
-        """What the page's relative links resolve against."""
-        base = self.dom.css_first("base[href]")
-        return (base and resolve(self.url, base.attributes["href"] or "")) or self.url
+        dom, base = self.dom, self.dom.css_first("base[href]")
+        # What the page's relative links resolve against.
+        self.base_url = (base and resolve(url, base.attributes["href"] or "")) or url
+        self.sheets = sheets = PageSheets(dom, self.base_url, bundle or Bundle())
+        # It must not refer to the page: a cycle would keep the parsed document in memory.
+        self._visibility = cache(lambda: Visibility(dom, None if rendered else sheets.applied))
 
     @cached_property
     def digest(self) -> int:
@@ -67,7 +73,11 @@ class Page:
     @cached_property
     def outline(self) -> Outline:
         assert self.dom.root is not None  # the parser makes an <html> for any input
-        return Outline(self.dom.root)
+        return Outline(self.dom.root, self._visibility)
+
+    @property
+    def visibility(self) -> Visibility:
+        return self._visibility()
 
     def select(self, selector: str) -> LexborNode:
         """The one element named by a CSS selector, or by a path copied from a browser."""

@@ -5,7 +5,6 @@ from itertools import groupby, islice
 from typing import Literal
 
 from pagequilt.engine.html.outline import HEADINGS, Outline
-from pagequilt.engine.segmentation.parts import is_hidden
 from pagequilt.engine.segmentation.pictures import is_decoration
 from pagequilt.engine.segmentation.titles import INLINE
 
@@ -30,7 +29,7 @@ def read_passages(outline: Outline) -> list[Passage]:
     while index < outline.ends[outline.body]:
         tag, attributes = outline.tags[index], outline.attributes[index]
         parent = outline.parents[index]
-        if is_hidden(outline, index):
+        if outline.hides(index):
             index = outline.ends[index]
             continue
         role = roles[index] = _role(outline, index, roles[parent])

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.engine.html.outline import Outline
 
 _WHOLE_PAGE = frozenset({"html", "body", "main"})
@@ -34,17 +33,6 @@ class Part:
         return next((each for each in inside if outline.tags[each] not in _TABLE_PARTS), inside[0])
 
 
-def is_hidden(outline: Outline, index: int) -> bool:
-    attributes = outline.attributes[index]
-    if "hidden" in attributes or (outline.tags[index] == "dialog" and "open" not in attributes):
-        return True
-    style = attributes.get("style")
-    if not style or not HIDING_STYLE.search(style):
-        return False
-    # Some pages hide all that they have until a script has run.
-    return outline.text_length(index) <= outline.text_length(outline.body) / 2
-
-
 def find_parts(outline: Outline) -> list[Part]:
     """In document order, from the whole body. What is hidden or has no text is left out."""
     index = outline.body
@@ -53,7 +41,7 @@ def find_parts(outline: Outline) -> list[Part]:
     end, index = outline.ends[index], index + 1
     while index < end:
         length = outline.text_length(index)
-        if not length or is_hidden(outline, index):
+        if not length or outline.hides(index):
             index = outline.ends[index]
             continue
         part = part_of[outline.parents[index]]

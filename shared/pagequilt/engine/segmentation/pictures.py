@@ -4,7 +4,6 @@ import re
 from itertools import islice
 
 from pagequilt.engine.html.outline import Outline
-from pagequilt.engine.segmentation.parts import is_hidden
 
 _MAX_PICTURES = 4
 _LEAST_WIDTH, _LEAST_HEIGHT = 240, 150  # pixels; an icon or a banner has less of one
@@ -24,7 +23,7 @@ def lone_pictures(outline: Outline, innermost_blocks: list[int]) -> list[int]:
         image
         for image in islice(large, _MAX_PICTURES)
         if not any(
-            outline.tags[each] in ("header", "footer", "nav") or is_hidden(outline, each)
+            outline.tags[each] in ("header", "footer", "nav") or outline.hides(each)
             for each in (image, *outline.ancestors(image))
         )
     ]

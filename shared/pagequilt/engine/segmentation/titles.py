@@ -16,7 +16,6 @@ from pagequilt.engine.segmentation.headings import (
     own_heading,
 )
 from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
-from pagequilt.engine.segmentation.parts import is_hidden
 from pagequilt.engine.shortening import shorten
 from pagequilt.engine.vectors import image_name
 
@@ -97,7 +96,7 @@ def _lines(outline: Outline, index: int) -> Iterator[tuple[int, str]]:
     holders: dict[int, int | None] = {index: index}  # None: not shown
     for each in range(index + 1, min(outline.ends[index], index + 5 * NEARBY)):
         tag, holder = outline.tags[each], holders[outline.parents[each]]
-        if holder is None or tag in ("svg", "select") or is_hidden(outline, each):
+        if holder is None or tag in ("svg", "select") or outline.hides(each):
             holders[each] = None
         else:
             holders[each] = holder if tag in INLINE and _flows(outline, each) else each

@@ -10,7 +10,6 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.hiding_style import HIDING_STYLE
 from pagequilt.engine.html.page import Page
 from pagequilt.web.rendered import Rendered
 
@@ -109,7 +108,7 @@ def lacks_what_visitor_sees(static_html: str, rendered: Rendered) -> bool:
     words, pairs = set(served), set(pairwise(served))
     previous, hidden, clocks = "", set[str](), 0
     furniture: dict[int, bool] = {}
-    for node in _leaves(Page(rendered.html)):
+    for node in _leaves(Page(rendered.html, rendered=True)):
         if node.tag == "img":
             is_new = _is_new_picture(node, static_html)
         elif node.is_element_node:
@@ -142,18 +141,13 @@ def _leaves(page: Page) -> Iterator[LexborNode]:
             yield node
         elif not node.is_element_node or node.tag in _NOT_TEXT:
             continue
-        elif node.tag == "img":
-            if not _is_hidden(node):
+        elif not page.visibility.is_shown(node):
+            if node.tag != "img":
                 yield node
-        elif _is_hidden(node):
+        elif node.tag == "img":
             yield node
         else:
             stack.extend(reversed(list(node.iter(include_text=True))))
-
-
-def _is_hidden(element: LexborNode) -> bool:
-    attributes = element.attributes
-    return "hidden" in attributes or bool(HIDING_STYLE.search(attributes.get("style") or ""))
 
 
 def _text_of(node: LexborNode) -> str:

@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 import tinycss2
 
-from pagequilt.engine.css.declarations import Declaration, clean_declaration, clean_tokens
-from pagequilt.engine.css.fonts import font_face
-from pagequilt.engine.css.rules import GROUPING_RULES, Rule, split_rules
-from pagequilt.engine.css.sheets import Sheet
-from pagequilt.engine.css.vocabulary import (
+from pagequilt.engine.clipping.fonts import font_face
+from pagequilt.engine.clipping.vocabulary import (
+    Selector,
     names_in,
     ranges_in,
     read_selectors,
-    unescaped,
 )
+from pagequilt.engine.css.declarations import Declaration, clean_declaration, clean_tokens
+from pagequilt.engine.css.rules import GROUPING_RULES, Rule, split_rules
+from pagequilt.engine.css.selectors import nested_in, unescaped
+from pagequilt.engine.css.sheets import Sheet
 
 _PRINT_ONLY = re.compile(r"@media\s+(?:only\s+)?print\b[^,]*", re.I)
 _NAMED_AT_RULE = re.compile(r"@(keyframes|property|counter-style)\s+([\w-]+)", re.I)
@@ -36,12 +37,29 @@ class Pruned(NamedTuple):
     definitions: list[tuple[tuple[str, ...], str]]  # fonts, animations and the like in use
 
 
+# The blocks of one page, and their later versions, are styled from the same sheets. The cache is
+# bounded by size, since it counts against the memory cap of the worker's next page.
+_CACHED_CHARACTERS = 2_000_000
+_recent: dict[str, list[tuple[Rule, tuple[Selector, ...]]]] = {}
+
+
+def _rules_of(css: str) -> list[tuple[Rule, tuple[Selector, ...]]]:
+    """Each with its selectors, of which an at-rule has none."""
+    rules = _recent[css] = _recent.pop(css, []) or [
+        (rule, () if rule.prelude.startswith("@") else read_selectors(rule.prelude))
+        for rule in split_rules(css)
+    ]
+    while len(_recent) > 200 or sum(map(len, _recent)) > _CACHED_CHARACTERS:
+        del _recent[next(iter(_recent))]
+    return rules
+
+
 def selected_on(sheets: Sequence[Sheet]) -> set[str]:
     """Every word that a selector of these sheets needs."""
     words: set[str] = set()
     for sheet in sheets:
-        for rule in split_rules(sheet.text or ""):
-            for selector in rule.selectors:
+        for _, selectors in _rules_of(sheet.text or ""):
+            for selector in selectors:
                 words |= selector.needs
     return words
 
@@ -54,9 +72,9 @@ def prune(sheets: Sequence[Sheet], words: frozenset[str]) -> Pruned:
         for place, condition in enumerate(sheet.conditions):
             if condition.startswith("@layer "):
                 layers[_layer_statement(sheet.conditions[:place], condition)] = None
-        for rule in split_rules(sheet.text or ""):
-            if rule.selectors:
-                if kept := tuple(text for text, needs in rule.selectors if needs <= words):
+        for rule, selectors in _rules_of(sheet.text or ""):
+            if selectors:
+                if kept := tuple(text for text, needs in selectors if needs <= words):
                     conditions = sheet.conditions + rule.conditions
                     rules += _styled(conditions, kept, rule.body or "", sheet.url)
             elif rule.body is not None:
@@ -89,19 +107,12 @@ def _styled(
             declarations = []
             prelude = tinycss2.serialize(node.prelude).strip()
             if node.type == "qualified-rule":
-                yield from _styled(conditions, _nested(selectors, prelude), node.content, base)
+                renamed = ",".join(each.text for each in read_selectors(prelude))
+                yield from _styled(conditions, nested_in(selectors, renamed), node.content, base)
             elif (keyword := f"@{node.lower_at_keyword}") in GROUPING_RULES:
                 inner = (*conditions, f"{keyword} {prelude}")
                 yield from _styled(inner, selectors, node.content, base)
     yield Styled(cleaned, selectors, tuple(declarations))
-
-
-def _nested(parents: tuple[str, ...], prelude: str) -> tuple[str, ...]:
-    parent = f":is({','.join(parents)})"
-    return tuple(
-        text.replace("&", parent) if "&" in text else f"{parent} {text}"
-        for text, _ in read_selectors(prelude)
-    )
 
 
 def _clean_prelude(text: str) -> str | None:

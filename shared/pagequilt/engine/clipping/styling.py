@@ -6,21 +6,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pagequilt.engine.clipping.markup import assets_in_css
+from pagequilt.engine.clipping.pruning import Styled, prune
+from pagequilt.engine.clipping.vocabulary import characters_of
 from pagequilt.engine.css.declarations import Declaration
 from pagequilt.engine.css.media import at_desktop, fails_at_desktop
-from pagequilt.engine.css.pruning import Styled, prune
+from pagequilt.engine.css.selectors import unescaped
 from pagequilt.engine.css.sheets import Sheet
-from pagequilt.engine.css.vocabulary import characters_of, unescaped
 
 _PAINT = ("color", "background", "border", "box-shadow", "visibility", "opacity")
 _SIDE_BY_SIDE = ("flex", "grid", "table")
 _PSEUDO_ELEMENT = re.compile(r"::|:(?:before|after|first-line|first-letter)\b", re.I)
-_FAR_LEFT = re.compile(r"-\d{3,}(?:px|r?em)")
 _FIXED_SIZE = re.compile(r"[\d.]+(?:px|r?em)")
-_FOR_SCREEN_READERS = (
-    *(Declaration("position", "absolute"), Declaration("clip-path", "inset(50%)")),
-    *(Declaration("width", "1px"), Declaration("height", "1px"), Declaration("overflow", "hidden")),
-)
 
 
 class Styles(NamedTuple):
@@ -106,7 +102,7 @@ def _narrowed(selectors: Iterable[str], condition: str) -> tuple[str, ...]:
 
 
 def _for_reading(rule: Styled) -> Iterator[Styled]:
-    """What hides a part, what keeps parts from running together, and the size of icons."""
+    """What keeps parts from running together, and the size of icons."""
     selectors = tuple(each for each in rule.selectors if not _PSEUDO_ELEMENT.search(each))
     values = {each.name: each.value for each in rule.declarations}
     kept = [
@@ -114,8 +110,7 @@ def _for_reading(rule: Styled) -> Iterator[Styled]:
         for each in rule.declarations
         if "var(" not in each.value
         and (
-            each.name in ("display", "flex-direction", "visibility")
-            or (each.name == "opacity" and each.value in ("0", "1"))
+            (each.name in ("display", "flex-direction") and not _hides(each))
             or (each.name in ("list-style", "list-style-type") and "(" not in each.value)
         )
     ]
@@ -123,12 +118,6 @@ def _for_reading(rule: Styled) -> Iterator[Styled]:
         kept += [Declaration("flex-wrap", "wrap"), Declaration("column-gap", ".8em")]
     elif values.get("display") == "inline-block":
         kept.append(Declaration("margin-inline-end", ".3em"))
-    if (
-        values.get("clip", "").startswith(("rect(0", "rect(1px"))
-        or values.get("clip-path", "").startswith("inset(50%")
-        or (values.get("position") == "absolute" and _FAR_LEFT.fullmatch(values.get("left", "")))
-    ):
-        kept += _FOR_SCREEN_READERS
     yield Styled(rule.conditions, selectors, tuple(kept))
     sizes = [d for d in rule.declarations if d.name in ("width", "height", "max-height")]
     fixed_sizes = tuple(each for each in sizes if _FIXED_SIZE.fullmatch(each.value))

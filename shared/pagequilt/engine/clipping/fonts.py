@@ -4,8 +4,9 @@ import re
 
 import tinycss2
 
+from pagequilt.engine.clipping.vocabulary import names_in, range_words
 from pagequilt.engine.css.declarations import Declaration, clean_declaration
-from pagequilt.engine.css.vocabulary import names_in, range_words, unescaped
+from pagequilt.engine.css.selectors import unescaped
 
 _FAMILY = re.compile(r"font-family\s*:([^;]*)", re.I)
 _SOURCE = re.compile(r"""url\('[^']*'\)[^,]*|local\([^()]*\)""")

@@ -11,13 +11,8 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from pagequilt.engine.clipping.allowed import RENAMED_TAGS
+from pagequilt.engine.css.selectors import character, split_selectors, word_of
 
-_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))", re.S)
-_NAME = r"(?:[\w-]|[^\x00-\x7f]|\\[0-9a-fA-F]{1,6}\s?|\\.)+"
-_STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-_SELECTOR_TOKEN = re.compile(
-    rf"""[.#:]?{_NAME}|\[\s*({_NAME})?(?:[^\]"']|{_STRING})*+\]|{_STRING}|[(),]""", re.S
-)
 _FORM = re.compile(r"(?<![^\s,>+~(])form(?![\w-])")
 _HOST = re.compile(r":host(?![\w-])(?:\(((?![a-zA-Z])[^()]*)\))?")
 _SLOTTED = re.compile(r"(?:slot)?::slotted\(([^()]*)\)")
@@ -38,27 +33,13 @@ def read_selectors(text: str) -> tuple[Selector, ...]:
         text = _FORM.sub(RENAMED_TAGS["form"], text)
     if ":host" in text or "::slotted" in text:
         text = _SLOTTED.sub(r"slot>\1", _HOST.sub(lambda host: f":scope{host[1] or ''}", text))
-    selectors = []
-    words: list[str] = []
-    start = depth = 0
-    for found in _SELECTOR_TOKEN.finditer(text):
-        token = found[0]
-        first = token[0]
-        if first == "(":
-            depth += 1
-        elif first == ")":
-            depth -= 1
-        elif depth or first in ":\"'":
-            continue  # what :not() or :is() names need not be there
-        elif first == ",":
-            selectors.append(Selector(text[start : found.start()].strip(), frozenset(words)))
-            start, words = found.end(), []
-        else:
-            # Every link of a clip is absolute, so none may be styled as leaving the site.
-            word = f"[{found[1]}" if first == "[" and not _OUTWARD.match(token) else token
-            words.append((unescaped(word) if "\\" in word else word).lower())
-    selectors.append(Selector(text[start:].strip(), frozenset(words)))
-    return tuple(selectors)
+    return tuple(Selector(each.text, _needs(each.tokens)) for each in split_selectors(text))
+
+
+def _needs(tokens: list[str]) -> frozenset[str]:
+    # Every link of a clip is absolute, so none may be styled as leaving the site.
+    words = (token if _OUTWARD.match(token) else word_of(token) for token in tokens)
+    return frozenset(word.lower() for word in words if word)
 
 
 def names_in(value: str) -> set[str]:
@@ -76,16 +57,8 @@ def range_words(numbers: Iterable[int]) -> set[str]:
 def characters_of(words: str) -> set[str]:
     """Every character in a clip's ranges, in both cases, since a stylesheet can change that."""
     numbers = [0, *(int(word[1:], 16) for word in words.split(" ") if _RANGE.fullmatch(word))]
-    text = "".join(_character(number << 8 | low) for number in numbers for low in range(256))
+    text = "".join(character(number << 8 | low) for number in numbers for low in range(256))
     return {*text, *text.upper(), *text.lower(), *_ADDED_BY_BROWSERS}
-
-
-def unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda found: found[2] or _character(int(found[1], 16)), text)
-
-
-def _character(code: int) -> str:
-    return chr(code) if code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
 
 
 def significant_words(words: str, selected_on: Container[str]) -> str:

@@ -6,6 +6,10 @@ x-settings: &settings
   PAGEQUILT_MONGO_URL: mongodb://pagequilt:${SERVER_PASSWORD:?set it in deploy/.env}@mongodb/pagequilt?authSource=admin
   PAGEQUILT_PROBE_PORT: "9100"
 
+# Only for the services that store or send secrets.
+x-key: &key
+  PAGEQUILT_SECRET_KEY: ${SECRET_KEY:?set it in deploy/.env}
+
 x-service: &service
   build: { context: .., target: plain }
   environment: *settings
@@ -31,13 +35,15 @@ services:
   composer:
     <<: *service
     command: [run, composer]
+    environment:
+      <<: [*settings, *key]
     ports: ["127.0.0.1:8080:8080"]
 
   fetcher:
     <<: *service
     command: [run, fetcher]
     environment:
-      <<: *settings
+      <<: [*settings, *key]
       PAGEQUILT_LANES: http
 
   renderer:
@@ -46,7 +52,7 @@ services:
     command: [run, fetcher]
     shm_size: 512m
     environment:
-      <<: *settings
+      <<: [*settings, *key]
       PAGEQUILT_LANES: render
 
   segmenter:

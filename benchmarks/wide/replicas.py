@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.measuring import tree_cpu_seconds
 from benchmarks.wide.inputs import boxes
 from benchmarks.wide.stopwatch import Stopwatch
+from pagequilt.encryption import new_key
 from tests.faults.fleet import Replica
 from tests.support.quilt import Quilt, client_for, environment_for
 from tests.support.servers.mongo import MongoServer
@@ -29,6 +30,7 @@ async def run(watch: Stopwatch) -> None:
         environment = environment_for(
             folder / "data",
             mongo_url=enter(enter(MongoServer(folder / "mongo")).database()),
+            secret_key=new_key(),
             amqp_url=enter(enter(RabbitServer(folder / "rabbit")).virtual_host()),
             parse_workers=1,
         )

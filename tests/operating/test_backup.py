@@ -4,17 +4,19 @@ import importlib
 import io
 import pkgutil
 import random
+import shutil
 
 import pytest
 import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagequilt.encryption import Keyring
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt.records.kinds import record_kinds, untyped
 from pagequilt.records.sites import RobotsFile
 from pagequilt.store import Record
-from pagequilt.store.format import StoredFormat, ensure_format
+from pagequilt.store.format import UPGRADES, StoredFormat, Upgrade, ensure_format
 from pagequilt.store.port import BLOBS, Exported
 from pagequilt.store.sqlite import open_sqlite
 from pagequilt_launcher.backup_file import Backup, write_backup
@@ -22,6 +24,8 @@ from pagequilt_launcher.options import SERVICES
 from pagequilt_launcher.restoring import restore
 from tests.support.quilt import environment_for, quilt_in_process
 from tests.support.site import document
+
+KEYS = Keyring()
 
 
 def weather(forecast):
@@ -58,6 +62,7 @@ async def test_a_running_installation_moves_to_mongodb_and_back(
     restored = await pagequilt("restore", "-", "--data", tmp_path / "new", stdin=piped.stdout)
 
     assert restored.returncode == 0, restored.said
+    shutil.copy(tmp_path / "data" / "secret.key", tmp_path / "new")
     assert file.stat().st_mode & 0o077 == 0
     async with quilt_in_process(environment_for(tmp_path / "new")) as moved:
         assert await moved.events(source) == await quilt.events(source)
@@ -115,16 +120,16 @@ async def test_a_damaged_or_interrupted_restore_is_never_mistaken_for_data(tmp_p
 
     async with open_sqlite(tmp_path / "store") as store:
         with pytest.raises(InputError, match="damaged or incomplete"):
-            await restore(store, opened(whole[:-9]))
+            await restore(store, opened(whole[:-9]), KEYS)
         assert await store.list_blobs("") == []
 
         with pytest.raises(OSError, match="went away"):
-            await restore(store, Backup(Unplugged(whole), "the file"))
+            await restore(store, Backup(Unplugged(whole), "the file"), KEYS)
         assert await store.list_blobs("")
         with pytest.raises(PagequiltError, match="has not finished"):
             await ensure_format(store, upgrade=True)
 
-        await restore(store, opened(whole))
+        await restore(store, opened(whole), KEYS)
         await ensure_format(store, upgrade=False)
         assert len(await store.list_blobs("", limit=5000)) == 1999
 
@@ -133,15 +138,17 @@ async def test_a_backup_in_a_newer_format_is_refused(runtime):
     newer = zstandard.compress(b'{"pagequilt_backup":1,"format":99}\n')
 
     with pytest.raises(PagequiltError, match="newer pagequilt"):
-        await restore(runtime.store, opened(newer))
+        await restore(runtime.store, opened(newer), KEYS)
 
 
 def renaming(old, new):
-    return {"robots": lambda record: {new if k == old else k: v for k, v in record.items()}}
+    return Upgrade(
+        {"robots": lambda record, _: {new if k == old else k: v for k, v in record.items()}}
+    )
 
 
 async def test_upgrades_carry_a_store_and_a_backup_through_every_later_format(tmp_path):
-    upgrades = [renaming("seen", "at"), renaming("at", "fetched_at")]
+    upgrades = [*UPGRADES, renaming("seen", "at"), renaming("at", "fetched_at")]
     async with open_sqlite(tmp_path / "old") as store:
         await ensure_format(store, upgrade=True)
         await store.put(untyped("robots")(id="old", text="", seen=5.0))
@@ -153,13 +160,13 @@ async def test_upgrades_carry_a_store_and_a_backup_through_every_later_format(tm
             await ensure_format(store, upgrade=False, upgrades=upgrades)
         await ensure_format(store, upgrade=True, upgrades=upgrades)
     async with open_sqlite(tmp_path / "restored") as store:
-        await restore(store, opened(backup), upgrades)
+        await restore(store, opened(backup), KEYS, upgrades)
 
     for name in ("old", "restored"):
         async with open_sqlite(tmp_path / name) as store:
             files = await store.find(RobotsFile, order="fetched_at")
             assert [(file.id, file.fetched_at) for file in files] == [("old", 5), ("done", 6)]
-            assert (await store.get(StoredFormat, "format")).version == 3
+            assert (await store.get(StoredFormat, "format")).version == len(upgrades) + 1
 
 
 def test_restore_knows_every_kind_of_record_that_the_services_store():

@@ -34,6 +34,8 @@ from tests.support.servers.server import Server, free_ports
 from tests.support.site import document
 from tests.support.waiting import eventually
 
+KEY = "0123456789abcdef" * 4
+
 
 # The KEDA overlay holds all of production but four autoscalers.
 @pytest.mark.parametrize("overlay", ["keda", "trial"])
@@ -63,7 +65,8 @@ def variables_of(container, objects):
     for origin in container["envFrom"]:
         if reference := origin.get("configMapRef"):
             variables |= of_kind(objects, "ConfigMap")[reference["name"]]["data"]
-    return variables | {each["name"]: each["value"] for each in container.get("env", [])}
+    # What has no value is the key, which comes from a Secret.
+    return variables | {each["name"]: each.get("value", KEY) for each in container.get("env", [])}
 
 
 async def test_pods_started_as_their_manifests_say_do_the_job_and_drain(
@@ -74,6 +77,7 @@ async def test_pods_started_as_their_manifests_say_do_the_job_and_drain(
     path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     # In place of the Secret, and of a network on which each pod has its own address.
     local = server_environment | {"PAGEQUILT_HOST": "127.0.0.1"}
+    del local["PAGEQUILT_SECRET_KEY"]
     pods, probes = [], []
     with ExitStack() as stack:
         for name, deployment in of_kind(objects, "Deployment").items():
@@ -84,6 +88,7 @@ async def test_pods_started_as_their_manifests_say_do_the_job_and_drain(
             ports = {port["name"]: port["containerPort"] for port in container["ports"]}
             assert not list(unknown_variables(variables))
             assert (settings.host, settings.probe_port) == ("0.0.0.0", ports["probes"])
+            assert bool(settings.secret_key) == (name in ("composer", "fetcher", "renderer"))
             assert name != "composer" or settings.port == ports["http"]
             assert settings.drain_seconds + 5 < spec["terminationGracePeriodSeconds"]
 
@@ -106,7 +111,8 @@ async def test_pods_started_as_their_manifests_say_do_the_job_and_drain(
                 await eventually(lambda probe=probe: passes(probe), probe, seconds=240)
             quilt = Quilt(api)
             site.publish(document("<div id=weather><h2>Weather</h2><p>Snow all day</p></div>"))
-            weather = await quilt.pin(await quilt.add_source(site.url), "#weather")
+            weather = await quilt.pin(await quilt.add_source(site.url, cookies="a=1"), "#weather")
+            assert site.requests_for()[-1].headers["cookie"] == "a=1"
             assert "Snow" in await quilt.text_of(weather)
 
         assert [pod.end(signal.SIGTERM, group=False) for pod in pods] == [0] * 6
@@ -121,6 +127,7 @@ def test_compose_runs_every_service_and_lane_with_real_settings():
     for service in ours:
         assert not list(unknown_variables(service["environment"]))
         settings = read_settings(service["environment"])
+        assert bool(settings.secret_key) == (service["command"][1] in ("composer", "fetcher"))
         if service["command"][1] == "fetcher":
             lanes[service["build"]["target"]] = settings.lanes
     assert lanes == {"plain": ("http",), "browser": ("render",)}

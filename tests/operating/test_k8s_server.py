@@ -116,7 +116,8 @@ def test_compose_reads_its_file():
     compose = conda_program("docker-compose", "docker-compose", "5.5.1")
     command = [*compose, "--file", ROOT / "deploy" / "compose.yaml", "config", "--format", "json"]
 
-    model = json.loads(subprocess.check_output(command, env=os.environ | {"SERVER_PASSWORD": "pw"}))
+    given = {"SERVER_PASSWORD": "pw", "SECRET_KEY": "k" * 32}
+    model = json.loads(subprocess.check_output(command, env=os.environ | given))
 
     renderer = model["services"]["renderer"]
     assert renderer["environment"]["PAGEQUILT_AMQP_URL"] == "amqp://pagequilt:pw@rabbitmq/"

@@ -6,15 +6,16 @@ import tarfile
 import pytest
 
 from pagequilt.records.kinds import record_kinds
-from pagequilt.store.format import FORMAT
 from tests.operating.make_stored_format import STORED, front_page
 from tests.support.quilt import quilt_in_process
+
+VERSIONS = sorted(int(path.name.split("-")[1].split(".")[0]) for path in STORED.glob("format-?.*"))
 
 
 # The stored URLs are on 127.0.0.1, at a port that may be anyone's by now.
 @pytest.mark.settings(allow_networks="127.0.0.2/32", keep_history_days=1e6, keep_crawls_days=1e6)
 @pytest.mark.parametrize("form", ["data folder", "backup"])
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", VERSIONS)
 async def test_it_opens_and_carries_on(version, form, environment, pagequilt, other_site, tmp_path):
     folder = tmp_path if form == "data folder" else tmp_path / "unpacked"
     with tarfile.open(STORED / f"format-{version}.tar.xz") as archive:

@@ -16,6 +16,10 @@ spec:
           resources:
             requests: { cpu: 250m, memory: 256Mi }
             limits: { memory: 2560Mi }
+          env:
+            - name: PAGEQUILT_SECRET_KEY
+              valueFrom:
+                secretKeyRef: { name: pagequilt-key, key: PAGEQUILT_SECRET_KEY }
           ports:
             - { name: http, containerPort: 8080 }
           # Gives the Ingress time to stop sending requests before the port closes.

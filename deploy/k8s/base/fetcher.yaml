@@ -18,6 +18,9 @@ spec:
             limits: { memory: 2560Mi }
           env:
             - { name: PAGEQUILT_LANES, value: http }
+            - name: PAGEQUILT_SECRET_KEY
+              valueFrom:
+                secretKeyRef: { name: pagequilt-key, key: PAGEQUILT_SECRET_KEY }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

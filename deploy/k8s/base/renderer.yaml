@@ -18,6 +18,9 @@ spec:
             limits: { memory: 4Gi }
           env:
             - { name: PAGEQUILT_LANES, value: render }
+            - name: PAGEQUILT_SECRET_KEY
+              valueFrom:
+                secretKeyRef: { name: pagequilt-key, key: PAGEQUILT_SECRET_KEY }
           volumeMounts:
             - { name: shared-memory, mountPath: /dev/shm }
       volumes:

@@ -5,6 +5,7 @@ import logging
 import random
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
 
 from pagequilt.blobs.compression import pack
 from pagequilt.blobs.snapshots import cursor_of
@@ -60,6 +61,7 @@ class Checker:
     async def _check(self, lease: Lease, sources: list[Source]) -> Target | None:
         options = _options_for(sources[0], lease.target, self._runtime.clock())
         try:
+            options = replace(options, secrets=Secrets.of(sources[0], self._runtime.keys))
             outcome: Loaded | Problem | None = await self._loader.load(options)
         except NotYetError as wait:
             until = wait.until
@@ -208,7 +210,7 @@ def _options_for(source: Source, target: Target, now: float) -> LoadOptions:
     return LoadOptions(
         url=source.url,
         render=source.render,
-        secrets=Secrets(source.url, source.cookies, source.headers),
+        secrets=Secrets(source.url),
         validators=(
             Validators(last.url, target.etag, target.last_modified)
             if last and has_validators

@@ -1,12 +1,15 @@
 """Fetching as a good guest: the blocklist, robots.txt and the site's pace, at every redirect."""
 
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 import httpx
 
+from pagequilt.encryption import Keyring
 from pagequilt.errors import FetchError
+from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.store import Store
@@ -29,6 +32,18 @@ class Secrets:
     url: str
     cookies: str = field(default="", repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, source: Source, keys: Keyring) -> "Secrets":
+        """Raises FetchError if they are lost: signed out, the site would show other content."""
+        if lost := " and ".join(source.lost_secrets(keys)):
+            raise FetchError(
+                "secrets_lost",
+                f"The {lost} of this source were encrypted with a key that pagequilt no longer "
+                "has. Enter them again in the source's settings; until then it is not fetched.",
+            )
+        headers = json.loads(keys.decrypt(source.headers) or "{}")
+        return cls(source.url, keys.decrypt(source.cookies), headers)
 
     def for_request(self, url: str) -> dict[str, str]:
         if not (self.cookies or self.headers) or not may_get_secrets(self.url, url):

@@ -20,6 +20,7 @@ COMMANDS = {
     "parked": "list or replay messages that kept failing",
     "backup": "write everything stored to one file",
     "restore": "fill an empty store from a backup",
+    "key": "make, check or rotate the key that encrypts secrets",
 }
 
 

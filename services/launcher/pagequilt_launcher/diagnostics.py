@@ -9,6 +9,7 @@ from typing import Literal
 
 from aiohttp import web
 
+from pagequilt.encryption import NoKeyError
 from pagequilt.errors import PagequiltError
 from pagequilt.ids import new_id
 from pagequilt.messages.queues import QUEUES
@@ -18,8 +19,10 @@ from pagequilt.store.format import FORMAT
 from pagequilt.web.guard import AddressGuard
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
+from pagequilt_launcher.keys import load_keys
 from pagequilt_launcher.options import unknown_variables
 from pagequilt_launcher.side_server import serving_on_loopback
+from pagequilt_launcher.stored_secrets import report_of_lost
 from pagequilt_launcher.wiring import has_data, open_bus, open_store
 
 Finding = tuple[Literal["ok", "warning", "failed"], str]
@@ -60,8 +63,14 @@ async def _store(settings: Settings) -> AsyncIterator[Finding]:
         await store.put_blobs({key: b""})
         await store.delete_blobs(key)
         sources, pins = await store.count(Source), await store.count(Pin)
+        keys = load_keys(settings)
+        lost = await report_of_lost(store, keys)
     name = "MongoDB" if settings.mongo_url else "SQLite"
     yield "ok", f"{name} takes writes. Format {FORMAT}; sources: {sources}; pins: {pins}."
+    if settings.mongo_url and not keys:
+        yield "warning", str(NoKeyError())
+    elif lost:
+        yield "warning", "Some secrets have lost their key. See `pagequilt key check`."
 
 
 async def _bus(settings: Settings) -> AsyncIterator[Finding]:

@@ -12,6 +12,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 
 import uvloop
 
+from pagequilt.encryption import NoKeyError
 from pagequilt.errors import UnavailableError
 from pagequilt.monitoring.logs import configure_logging
 from pagequilt.service.probes import listening_socket
@@ -80,7 +81,9 @@ async def _live(
             await stack.enter_async_context(probes.serving(listener))
             port = listener.getsockname()[1]
             log.info("probes and metrics are on port %d", port, extra={"probe_port": port})
-        runtime = await _wait_for_runtime(stack, settings, has_api="composer" in names)
+        runtime = await _wait_for_runtime(stack, settings, names)
+        if not runtime.keys and "composer" in names:
+            log.warning("%s", NoKeyError())
         for service in (*services, *more):
             await stack.enter_async_context(service(runtime))
         # What exists by now lives as long as the process, so collections need not visit it.
@@ -91,14 +94,17 @@ async def _live(
         await stopping.wait()
 
 
-async def _wait_for_runtime(stack: AsyncExitStack, settings: Settings, *, has_api: bool) -> Runtime:
+async def _wait_for_runtime(
+    stack: AsyncExitStack, settings: Settings, names: Sequence[str]
+) -> Runtime:
     reason = None
     async with AsyncExitStack() as waiting:
         while True:
             try:
-                return await stack.enter_async_context(open_runtime(settings))
+                opening = open_runtime(settings, makes_key=len(names) > 1)
+                return await stack.enter_async_context(opening)
             except UnavailableError as error:
-                if reason is None and has_api:
+                if reason is None and "composer" in names:
                     # The API's port says "alive, not ready" until the composer takes it over.
                     listener = listening_socket(settings.host, settings.port)
                     await waiting.enter_async_context(Probes().serving(listener))

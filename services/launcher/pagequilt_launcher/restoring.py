@@ -5,19 +5,30 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import ValidationError
 
+from pagequilt.encryption import Keyring
 from pagequilt.errors import InputError
 from pagequilt.records.announced import Announced
 from pagequilt.records.kinds import record_kinds
 from pagequilt.store import Record, Store
-from pagequilt.store.format import UPGRADES, StoredFormat, Upgrade, refuse_newer, upgraded
+from pagequilt.store.format import (
+    UPGRADES,
+    StoredFormat,
+    Upgrade,
+    finish_upgrade,
+    refuse_newer,
+    upgraded,
+)
 from pagequilt.store.port import BLOBS, Exported
 from pagequilt_launcher.backup_file import Backup
+from pagequilt_launcher.stored_secrets import reencrypted
 
 _BATCH_ENTRIES = 500
 _BATCH_BYTES = 8 << 20
 
 
-async def restore(store: Store, backup: Backup, upgrades: Sequence[Upgrade] = UPGRADES) -> int:
+async def restore(
+    store: Store, backup: Backup, keys: Keyring, upgrades: Sequence[Upgrade] = UPGRADES
+) -> int:
     """Returns how many entries were applied."""
     latest = len(upgrades) + 1
     refuse_newer(backup.format, "The backup", latest)
@@ -30,15 +41,16 @@ async def restore(store: Store, backup: Backup, upgrades: Sequence[Upgrade] = UP
             "before any service has run on it."
         )
     mark = await store.put(mark.but(version=latest, restoring=True))
-    count = 0
+    count, steps = 0, upgrades[backup.format - 1 :]
     try:
         for batch in _batches(backup.entries()):
-            await _apply(store, batch, upgrades[backup.format - 1 :])
+            await _apply(store, batch, steps, keys)
             count += len(batch)
     except InputError:
         await _empty(store)
         await store.delete(StoredFormat, mark.id)
         raise
+    await finish_upgrade(store, steps)
     await store.put(mark.but(restoring=False))
     return count + 1  # the format mark is an entry too, and was written here
 
@@ -70,7 +82,9 @@ def _batches(entries: Iterable[Exported]) -> Iterator[list[Exported]]:
         yield batch
 
 
-async def _apply(store: Store, batch: list[Exported], steps: Sequence[Upgrade]) -> None:
+async def _apply(
+    store: Store, batch: list[Exported], steps: Sequence[Upgrade], keys: Keyring
+) -> None:
     collection = batch[0].collection
     last_words = {entry.id: entry.content for entry in batch}
     present = {id: content for id, content in last_words.items() if content is not None}
@@ -79,21 +93,24 @@ async def _apply(store: Store, batch: list[Exported], steps: Sequence[Upgrade]) 
         await store.put_blobs(present)
         await store.delete_blobs(*deleted)
     elif kind := record_kinds().get(collection):
-        records = [_record_of(kind, content, steps) for content in present.values()]
+        records = [_record_of(kind, content, steps, keys) for content in present.values()]
         await store.put_many(records, overwrite=True)
         await store.delete(kind, *deleted)
     else:
         raise InputError(f"The backup holds {collection!r}, which this pagequilt does not know.")
 
 
-def _record_of(kind: type[Record], content: bytes, steps: Sequence[Upgrade]) -> Record:
+def _record_of(
+    kind: type[Record], content: bytes, steps: Sequence[Upgrade], keys: Keyring
+) -> Record:
     try:
-        record = kind.model_validate(upgraded(kind.collection, json.loads(content), steps))
+        record = kind.model_validate(upgraded(kind.collection, json.loads(content), steps, keys))
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(
             f"The backup has a record in {kind.collection!r} that cannot be read: "
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
         ) from None
+    record = reencrypted(record, keys) or record  # the key may have been rotated since
     # Queues are not in a backup, so whatever a waiting message would have woken is woken again.
     return record.but(unannounced=True) if isinstance(record, Announced) else record

@@ -24,6 +24,7 @@ from pagequilt.store import Store
 from pagequilt.store.format import ensure_format
 from pagequilt.store.sqlite import open_sqlite
 from pagequilt.workers.pool import Workers
+from pagequilt_launcher.keys import load_keys
 
 STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"
@@ -54,10 +55,10 @@ def open_unchecked_store(settings: Settings) -> AbstractAsyncContextManager[Stor
 
 
 @asynccontextmanager
-async def open_store(settings: Settings, *, upgrade: bool = False) -> AsyncIterator[Store]:
+async def open_store(settings: Settings) -> AsyncIterator[Store]:
     """The store alone, which is safe beside a running server."""
     async with open_unchecked_store(settings) as store:
-        await ensure_format(store, upgrade=upgrade)
+        await ensure_format(store, upgrade=False)
         yield store
 
 
@@ -71,18 +72,22 @@ def open_bus(settings: Settings) -> AbstractAsyncContextManager[Bus]:
 
 
 @asynccontextmanager
-async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
+async def open_runtime(settings: Settings, *, makes_key: bool = True) -> AsyncIterator[Runtime]:
+    """Separate services make no key, since each would make a different one."""
+    makes_key = makes_key and not settings.secret_key
     async with AsyncExitStack() as stack:
-        if not (settings.mongo_url and settings.amqp_url):
+        if makes_key or not (settings.mongo_url and settings.amqp_url):
             stack.enter_context(sole_use_of(settings.data))
-        store = await stack.enter_async_context(open_store(settings, upgrade=True))
+        keys = load_keys(settings, make=makes_key)
+        store = await stack.enter_async_context(open_unchecked_store(settings))
+        await ensure_format(store, upgrade=True, keys=keys)
         bus = await stack.enter_async_context(open_bus(settings))
         workers = Workers(
             count=settings.parse_workers,
             seconds=settings.parse_seconds,
             memory_mb=settings.parse_memory_mb,
         )
-        yield Runtime(settings, store, bus, await stack.enter_async_context(workers))
+        yield Runtime(settings, store, bus, await stack.enter_async_context(workers), keys=keys)
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """What users follow. Written by the composer."""
 
 import json
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import Field
 
+from pagequilt.encryption import Encrypted, Keyring
 from pagequilt.ids import digest, new_id
 from pagequilt.records.announced import Announced
 from pagequilt.records.targets import Target
@@ -22,8 +24,12 @@ class Source(Announced):
     url: str
     title: str = ""  # the user's own; the track has the page's
     render: RenderMode = "auto"
-    cookies: str = Field(default="", repr=False)  # as in a Cookie header
-    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    cookies: Encrypted | None = None  # as in a Cookie header
+    headers: Encrypted | None = None  # names and values, as JSON
+    # In plain text, so that the user knows what to enter again if the key is lost.
+    cookie_names: list[str] = Field(default_factory=list)
+    header_names: list[str] = Field(default_factory=list)
+    secrets_version: int = 0  # rises each time the secrets change
     min_interval: float | None = None  # seconds; None leaves it to the settings
     max_interval: float | None = None
     paused: bool = False
@@ -40,8 +46,27 @@ class Source(Announced):
 
     def wanted_target_id(self) -> str:
         """The same for all who can share a fetch."""
-        secrets = [self.id, self.cookies, self.headers] if self.is_private else None
+        # A digest over the secrets themselves would let anyone test guesses at them.
+        secrets = [self.id, self.secrets_version] if self.is_private else None
         return digest(json.dumps([self.url, self.render, secrets], sort_keys=True).encode())
+
+    def with_cookies(self, keys: Keyring, cookies: str) -> Self:
+        names = [pair.partition("=")[0] for pair in cookies.split("; ") if pair]
+        return self._with_secret(keys, "cookies", cookies).but(cookie_names=names)
+
+    def with_headers(self, keys: Keyring, headers: Mapping[str, str]) -> Self:
+        text = json.dumps(headers, sort_keys=True) if headers else ""
+        return self._with_secret(keys, "headers", text).but(header_names=list(headers))
+
+    def lost_secrets(self, keys: Keyring) -> list[str]:
+        """The fields that must be entered again, unless their key comes back."""
+        return keys.lacks(cookies=self.cookies, headers=self.headers)
+
+    def _with_secret(self, keys: Keyring, name: str, text: str) -> Self:
+        old = getattr(self, name)
+        if keys.opens(old) and keys.decrypt(old) == text:
+            return self
+        return self.but(**{name: keys.encrypt(text)}, secrets_version=self.secrets_version + 1)
 
     def attached(self, target: Target | None, checks_so_far: int = 0) -> Self:
         """This source on its wanted target, which is None if nobody has followed it yet."""

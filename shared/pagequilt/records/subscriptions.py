@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pagequilt.encryption import Encrypted, Keyring
 from pagequilt.messages.events import EventType
 from pagequilt.store import Record
 
@@ -47,11 +48,15 @@ class Subscription(Scoped):
     problem: str | None = None  # why it paused itself
 
     url: str | None = None
-    authorization: str = Field(default="", repr=False)
-    secret: str = Field(repr=False)
-    old_secret: str = Field(default="", repr=False)
+    authorization: Encrypted | None = None
+    secret: Encrypted | None = None  # signs webhooks
+    old_secret: Encrypted | None = None
     old_secret_until: float = 0.0
     target_id: str | None = None
+
+    def lost_secrets(self, keys: Keyring) -> list[str]:
+        """The fields that must be made or entered again, unless their key comes back."""
+        return keys.lacks(secret=self.secret, authorization=self.authorization) if self.url else []
 
 
 class DeliveryCursor(Record):
@@ -107,8 +112,11 @@ class NotificationTarget(Record):
     collection = "notification_targets"
 
     name: str
-    url: str = Field(repr=False)
+    url: Encrypted
     service: str  # Apprise's name for it
     user_ids: list[str] = Field(default_factory=list)  # who may use it, beside administrators
     for_everyone: bool = False
     created_at: float
+
+    def lost_secrets(self, keys: Keyring) -> list[str]:
+        return keys.lacks(url=self.url)

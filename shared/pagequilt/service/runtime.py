@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pagequilt.bus import Bus
+from pagequilt.encryption import Keyring
 from pagequilt.settings import Settings
 from pagequilt.store import Store
 from pagequilt.workers.pool import Workers
@@ -19,3 +20,4 @@ class Runtime:
     bus: Bus
     workers: Workers
     clock: Clock = time.time
+    keys: Keyring = field(default_factory=Keyring)

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
-from pagequilt.settings.group import SettingsGroup
+from pagequilt.encryption import MIN_KEY_LENGTH
+from pagequilt.settings.group import CommaSeparated, SettingsGroup
 
 
 def _starting_with(*schemes: str) -> AfterValidator:
@@ -17,6 +18,15 @@ def _starting_with(*schemes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _long_enough(key: SecretStr) -> SecretStr:
+    if len(key) < MIN_KEY_LENGTH:
+        raise ValueError(
+            f"a key has at least {MIN_KEY_LENGTH} random characters; `pagequilt key new` makes one"
+        )
+    return key
+
+
+_Key = Annotated[SecretStr, AfterValidator(_long_enough)]
 _AnyCase = BeforeValidator(lambda text: str(text).lower())
 
 
@@ -31,6 +41,11 @@ class OperatingSettings(SettingsGroup):
         default=None,
         description="MongoDB's URL, to use it in place of the embedded store; "
         "the database is `pagequilt` unless the URL names another.",
+    )
+    secret_key: Annotated[tuple[_Key, ...], CommaSeparated] = Field(
+        default=(),
+        description="The key that encrypts stored secrets, then any earlier ones, with commas "
+        "between; if unset, `serve` keeps a key in its data folder.",
     )
 
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _AnyCase] = Field(

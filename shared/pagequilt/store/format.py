@@ -5,22 +5,39 @@ append a step to UPGRADES.
 """
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
 
-from pagequilt.errors import PagequiltError
+from pagequilt.encryption import Keyring, NoKeyError
+from pagequilt.errors import PagequiltError, UnavailableError
 from pagequilt.records.kinds import record_kinds, untyped
+from pagequilt.store import format_2
+from pagequilt.store.format_2 import Document
 from pagequilt.store.port import ConflictError, Record, Store
 
 log = logging.getLogger(__name__)
 
-Document = dict[str, Any]
-# Rewrites documents, by collection. An interrupted upgrade starts again, so each rewrite must
-# leave alone a document that already has a later shape.
-Upgrade = Mapping[str, Callable[[Document], Document]]
 
-UPGRADES: Sequence[Upgrade] = ()  # the first leads from format 1 to format 2
+@dataclass(frozen=True)
+class Upgrade:
+    """An interrupted upgrade starts again, so each part must leave alone what is already done."""
+
+    rewrites: Mapping[str, Callable[[Document, Keyring], Document]]  # by collection
+    # For what spans several records. These run once all documents have today's shape.
+    passes: Sequence[Callable[[Store], Awaitable[None]]] = ()
+
+
+UPGRADES: Sequence[Upgrade] = (
+    Upgrade(
+        rewrites={
+            "sources": format_2.encrypt_source,
+            "subscriptions": format_2.encrypt_subscription,
+            "notification_targets": format_2.encrypt_notification_target,
+        },
+        passes=[format_2.rename_private_targets],
+    ),
+)
 FORMAT = len(UPGRADES) + 1
 
 
@@ -40,15 +57,29 @@ def refuse_newer(version: int, subject: str, latest: int = FORMAT) -> None:
         )
 
 
-def upgraded(collection: str, document: Document, steps: Sequence[Upgrade]) -> Document:
+def upgraded(
+    collection: str, document: Document, steps: Sequence[Upgrade], keys: Keyring
+) -> Document:
     for step in steps:
-        if collection in step:
-            document = step[collection](document)
+        if collection in step.rewrites:
+            document = step.rewrites[collection](document, keys)
     return document
 
 
+async def finish_upgrade(store: Store, steps: Sequence[Upgrade]) -> None:
+    for step in steps:
+        for run in step.passes:
+            await run(store)
+    if steps:
+        await store.scrub()  # an older format may have held secrets in plain text
+
+
 async def ensure_format(
-    store: Store, *, upgrade: bool, upgrades: Sequence[Upgrade] = UPGRADES
+    store: Store,
+    *,
+    upgrade: bool,
+    keys: Keyring | None = None,
+    upgrades: Sequence[Upgrade] = UPGRADES,
 ) -> None:
     """Mark a new store, bring an older one up to date if asked, and refuse any other."""
     latest = len(upgrades) + 1
@@ -66,14 +97,23 @@ async def ensure_format(
         )
     log.info("upgrading the store from format %d to %d", stored.version, latest)
     steps = upgrades[stored.version - 1 :]
-    for collection in sorted({collection for step in steps for collection in step}):
-        await _rewrite(store, record_kinds()[collection], steps)
+    try:
+        for collection in sorted({collection for step in steps for collection in step.rewrites}):
+            await _rewrite(store, record_kinds()[collection], steps, keys or Keyring())
+    except NoKeyError:
+        raise UnavailableError(
+            "The store holds secrets that its upgrade must encrypt, which takes a service that "
+            "has PAGEQUILT_SECRET_KEY. Set it for the composer and the fetchers."
+        ) from None
+    await finish_upgrade(store, steps)
     await store.put_many([stored.but(version=latest)])
 
 
-async def _rewrite(store: Store, kind: type[Record], steps: Sequence[Upgrade]) -> None:
+async def _rewrite(
+    store: Store, kind: type[Record], steps: Sequence[Upgrade], keys: Keyring
+) -> None:
     async for old in store.scan(untyped(kind.collection)):
-        new = kind.model_validate(upgraded(kind.collection, old.model_dump(), steps))
+        new = kind.model_validate(upgraded(kind.collection, old.model_dump(), steps, keys))
         # A conflict means that a replica starting beside this one got there first.
         with suppress(ConflictError):
             await store.put(new)

@@ -131,6 +131,9 @@ class Store(ABC):
     @abstractmethod
     async def is_ready(self) -> bool: ...
 
+    async def scrub(self) -> None:  # noqa: B027
+        """Wipe what was replaced or deleted from the store's files, if it has any of its own."""
+
     async def stamp(self) -> int | None:
         """A number that differs after any write by anyone. None if the store cannot tell."""
         return None

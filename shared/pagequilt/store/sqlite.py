@@ -168,6 +168,9 @@ class SqliteStore(Store):
     async def is_ready(self) -> bool:
         return await self._file.is_writable()
 
+    async def scrub(self) -> None:
+        await asyncio.to_thread(self._file.rebuild)
+
     async def stamp(self) -> int | None:
         return int(self._file.read("PRAGMA data_version")[0][0])
 

@@ -67,6 +67,19 @@ class SqliteFile:
         except sqlite3.DatabaseError as error:
             raise UnavailableError(f"Cannot read {self.path}: {error}.") from error
 
+    def rebuild(self) -> None:
+        """Leave no old content in free pages or in the write-ahead log. Writers wait meanwhile."""
+        try:
+            with closing(_connect(self.path)) as db:
+                db.execute("VACUUM")
+                is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        except sqlite3.Error as error:
+            raise UnavailableError(
+                f"Cannot rebuild {self.path}: {error}. {_advice(error)}"
+            ) from error
+        if is_busy:
+            raise UnavailableError(f"Cannot rebuild {self.path}: another program is reading it.")
+
     def write(self, job: Job[T]) -> asyncio.Future[T]:
         """Run `job` in a transaction. The future is done when its changes are on the disk."""
         result = asyncio.get_running_loop().create_future()
@@ -204,7 +217,7 @@ async def open_file(path: Path, schema: str) -> AsyncIterator[SqliteFile]:
     async with AsyncExitStack() as stack:
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # The file holds cookies, and SQLite gives its journals the same permissions. One that
+            # The file is private, and SQLite gives its journals the same permissions. One that
             # exists is left alone: closing it would drop this process's locks on it.
             with suppress(FileExistsError):
                 os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))

@@ -36,4 +36,8 @@ def amqp_url(rabbit_server):
 @pytest.fixture
 def server_environment(environment, mongo_url, amqp_url):
     """`environment`, on the real servers."""
-    return environment | {"PAGEQUILT_MONGO_URL": mongo_url, "PAGEQUILT_AMQP_URL": amqp_url}
+    return environment | {
+        "PAGEQUILT_MONGO_URL": mongo_url,
+        "PAGEQUILT_AMQP_URL": amqp_url,
+        "PAGEQUILT_SECRET_KEY": "a-key-for-the-tests-0123456789abcdef",
+    }

@@ -80,14 +80,14 @@ async def skip_delivery(
     id = cursor_id(subscription.id, delivery.source_id or "")
     if not await runtime.store.update(DeliveryCursor, id, skipped):
         raise InputError("This event is not holding any other up, so there is nothing to skip.")
-    return await view_of(runtime.store, subscription)
+    return await view_of(runtime, subscription)
 
 
 @router.post("/retry", status_code=202)
 async def retry_now(runtime: CurrentRuntime, subscription: OwnedSubscription) -> SubscriptionView:
     """Try whatever is waiting now, rather than at `next_attempt_at`."""
     await cursors.retry_pending(runtime, subscription.id)
-    return await view_of(runtime.store, subscription)
+    return await view_of(runtime, subscription)
 
 
 @router.post("/replay", status_code=202)
@@ -100,7 +100,7 @@ async def replay_log(
         raise InputError("This subscription is about another source.")
     if latest := await last_seq(runtime.store, source.id):
         await cursors.enqueue(runtime, subscription, source.id, latest, again_after=place.after)
-    return await view_of(runtime.store, subscription)
+    return await view_of(runtime, subscription)
 
 
 async def _load_delivery(store: Store, subscription: Subscription, id: str) -> Delivery:

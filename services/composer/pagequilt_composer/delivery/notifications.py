@@ -9,7 +9,7 @@ from pagequilt.errors import InputError
 from pagequilt.messages.events import Event
 from pagequilt.records.accounts import User
 from pagequilt.records.subscriptions import NotificationTarget, Subscription
-from pagequilt.store import Store
+from pagequilt.service.runtime import Runtime
 from pagequilt_composer.delivery.webhooks import Outcome
 
 _MOST_LINES = 10
@@ -54,17 +54,20 @@ def message_for(event: Event) -> tuple[str, str]:
     return f"{data.title or data.url}: {event.summary}", body
 
 
-async def notify(store: Store, subscription: Subscription, title: str, body: str) -> Outcome:
-    target = await store.get(NotificationTarget, subscription.target_id or "")
-    user = await store.get(User, subscription.owner_id)
+async def notify(runtime: Runtime, subscription: Subscription, title: str, body: str) -> Outcome:
+    target = await runtime.store.get(NotificationTarget, subscription.target_id or "")
+    user = await runtime.store.get(User, subscription.owner_id)
     if not (target and user and may_use(user, target)):
         return Outcome(False, "An administrator has withdrawn this target.", is_final=True)
+    if target.lost_secrets(runtime.keys):
+        return Outcome(False, "Events wait until an administrator enters this target's URL again.")
+    url = runtime.keys.decrypt(target.url)
 
     def send() -> bool:
         apprise = _apprise()
         title_text, body_text = (_MENTION.sub("\\g<0>\u200b", text) for text in (title, body))
         return bool(
-            apprise.Apprise(target.url).notify(
+            apprise.Apprise(url).notify(
                 body=body_text, title=title_text, body_format=apprise.NotifyFormat.TEXT
             )
         )

@@ -84,5 +84,5 @@ class Sender:
             body = event.model_dump_json().encode()
             return post(self.runtime, self.outbound, subscription, event.id, body)
         if isinstance(event, Ping):
-            return notify(self.runtime.store, subscription, "pagequilt test", event.data["message"])
-        return notify(self.runtime.store, subscription, *message_for(event))
+            return notify(self.runtime, subscription, "pagequilt test", event.data["message"])
+        return notify(self.runtime, subscription, *message_for(event))

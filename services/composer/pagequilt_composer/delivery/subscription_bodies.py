@@ -92,7 +92,7 @@ class SubscriptionView(BaseModel):
     conditions: Conditions
     paused: bool
     state: Literal["active", "failing", "paused"]
-    problem: str | None = Field(description="Why it paused itself.")
+    problem: str | None = Field(description="Why it paused itself, or cannot send.")
     waiting: int = Field(description="Events not yet delivered, or passed over by a condition.")
     next_attempt_at: datetime | None
     last_delivery: DeliveryView | None

@@ -12,7 +12,6 @@ from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
 from pagequilt.records.subscriptions import Conditions, Delivery, NotificationTarget, Subscription
 from pagequilt.service.runtime import Runtime
-from pagequilt.store import Store
 from pagequilt.web.guard import AddressGuard
 from pagequilt.web.urls import origin_of, read_typed_url
 from pagequilt_composer.delivery import cursors
@@ -25,7 +24,7 @@ from pagequilt_composer.delivery.subscription_bodies import (
     SubscriptionView,
     SubscriptionWithSecret,
 )
-from pagequilt_composer.delivery.webhooks import new_signing_secret
+from pagequilt_composer.delivery.webhooks import lost_secrets_problem, new_signing_secret
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import quota_lock
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
@@ -52,16 +51,15 @@ async def create_subscription(
 ) -> SubscriptionWithSecret:
     """Have events from now on posted to a webhook, or sent as notifications."""
     now = runtime.clock()
-    blank = Subscription(
-        id=new_id(), owner_id=user.id, created_at=now, since=now, secret=new_signing_secret()
-    )
+    secret = runtime.keys.encrypt(new_signing_secret())
+    blank = Subscription(id=new_id(), owner_id=user.id, created_at=now, since=now, secret=secret)
     subscription = await _edited(runtime, user, blank, draft.given())
     async with quota_lock(request, user):
         await delete_orphans(runtime.store, Subscription, user.id)
         limit = runtime.settings.max_subscriptions
         await check_quota(runtime, user, Subscription, "subscriptions", limit)
         subscription = await runtime.store.put(subscription)
-    return await _with_secret(runtime.store, subscription)
+    return await _with_secret(runtime, subscription)
 
 
 @router.get("")
@@ -71,7 +69,7 @@ async def list_subscriptions(
     store = runtime.store
     found, next = await find_part(store, Subscription, {"owner_id": user.id}, after, limit)
     return Listing(
-        items=[await view_of(store, each) for each in await still_about(store, found)], next=next
+        items=[await view_of(runtime, each) for each in await still_about(store, found)], next=next
     )
 
 
@@ -79,7 +77,7 @@ async def list_subscriptions(
 async def get_subscription(
     runtime: CurrentRuntime, subscription: OwnedSubscription
 ) -> SubscriptionView:
-    return await view_of(runtime.store, subscription)
+    return await view_of(runtime, subscription)
 
 
 @router.patch("/{subscription_id}")
@@ -95,7 +93,7 @@ async def edit_subscription(
         await cursors.drop_stale(runtime.store, subscription)
     edited = await runtime.store.put(edited)
     await cursors.retry_pending(runtime, subscription.id)
-    return await view_of(runtime.store, edited)
+    return await view_of(runtime, edited)
 
 
 @router.delete("/{subscription_id}", status_code=204)
@@ -109,18 +107,23 @@ async def replace_secret(
 ) -> SubscriptionWithSecret:
     """Make a new signing secret. For a day, webhooks carry a signature by the old one too."""
     rotated = subscription.but(
-        secret=new_signing_secret(),
+        secret=runtime.keys.encrypt(new_signing_secret()),
         old_secret=subscription.secret,
         old_secret_until=runtime.clock() + OLD_SECRET_SECONDS,
     )
-    return await _with_secret(runtime.store, await runtime.store.put(rotated))
+    rotated = await runtime.store.put(rotated)
+    await cursors.retry_pending(runtime, subscription.id)
+    return await _with_secret(runtime, rotated)
 
 
 async def _edited(
     runtime: Runtime, user: User, old: Subscription, given: Mapping[str, Any]
 ) -> Subscription:
     new = old.but(**await _checked_channel(runtime, user, old, given))
-    new = new.but(**{name: given[name] for name in ("name", "authorization") if name in given})
+    if "name" in given:
+        new = new.but(name=given["name"])
+    if "authorization" in given:
+        new = new.but(authorization=runtime.keys.encrypt(given["authorization"]))
     if "paused" in given:
         new = new.but(paused=given["paused"], problem=None)
     if "conditions" in given:
@@ -138,12 +141,16 @@ async def _checked_channel(
     if "url" in given:
         url = await _checked_url(runtime, given["url"])
         stays = old.url is not None and origin_of(old.url) == origin_of(url)
-        return {"url": url, "target_id": None, "authorization": old.authorization if stays else ""}
+        return {
+            "url": url,
+            "target_id": None,
+            "authorization": old.authorization if stays else None,
+        }
     if "target_id" in given:
         target = await runtime.store.get(NotificationTarget, given["target_id"])
         if target is None or not may_use(user, target):
             raise not_found("notification target")
-        return {"url": None, "target_id": target.id, "authorization": ""}
+        return {"url": None, "target_id": target.id, "authorization": None}
     if not (old.url or old.target_id):
         raise InputError("Give a webhook's url, or a notification's target_id.")
     return {}
@@ -160,22 +167,25 @@ async def _checked_url(runtime: Runtime, typed: str) -> str:
     return url
 
 
-async def view_of(store: Store, subscription: Subscription) -> SubscriptionView:
+async def view_of(runtime: Runtime, subscription: Subscription) -> SubscriptionView:
+    store, lost = runtime.store, lost_secrets_problem(subscription, runtime.keys)
     owing = [each for each in await cursors.cursors_of(store, subscription.id) if each.due]
     retries = [each.due for each in owing if each.due and each.failures]
     last, _ = await find_part(
         store, Delivery, {"subscription_id": subscription.id}, None, 1, descending=True
     )
     return SubscriptionView(
-        **subscription.model_dump(),
+        **subscription.model_dump(exclude={"problem"}),
+        problem=lost or subscription.problem,
         has_authorization=bool(subscription.authorization),
-        state="paused" if subscription.paused else "failing" if retries else "active",
+        state="paused" if subscription.paused else "failing" if retries or lost else "active",
         waiting=sum(each.heard - each.seq for each in owing),
         next_attempt_at=None if subscription.paused else min(retries, default=None),
         last_delivery=DeliveryView(**dict(last[0])) if last else None,
     )
 
 
-async def _with_secret(store: Store, subscription: Subscription) -> SubscriptionWithSecret:
-    view = await view_of(store, subscription)
-    return SubscriptionWithSecret(**dict(view), secret=subscription.url and subscription.secret)
+async def _with_secret(runtime: Runtime, subscription: Subscription) -> SubscriptionWithSecret:
+    view = await view_of(runtime, subscription)
+    secret = subscription.url and runtime.keys.decrypt(subscription.secret)
+    return SubscriptionWithSecret(**dict(view), secret=secret)

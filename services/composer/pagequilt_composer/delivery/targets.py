@@ -1,7 +1,7 @@
 """Notification targets: administrators define them, and say who may use each."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, StringConstraints
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
 from pagequilt.records.subscriptions import NotificationTarget
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 from pagequilt_composer.delivery.notifications import may_use, service_of
 from pagequilt_composer.http.access import CurrentAdmin, CurrentRuntime, CurrentUser
@@ -48,11 +49,13 @@ class TargetView(BaseModel):
     service: str
     user_ids: list[str] = Field(description="Shown to administrators.")
     for_everyone: bool
+    needs_url: bool = Field(description="Its URL was encrypted with a key that is gone.")
     created_at: datetime
 
 
-def _view(target: NotificationTarget, user: User) -> TargetView:
-    return TargetView(**dict(target if user.is_admin else target.but(user_ids=[])))
+def _view(runtime: Runtime, target: NotificationTarget, user: User) -> TargetView:
+    shown = target if user.is_admin else target.but(user_ids=[])
+    return TargetView(**dict(shown), needs_url=bool(target.lost_secrets(runtime.keys)))
 
 
 async def _load(store: Store, user: User, id: str) -> NotificationTarget:
@@ -62,14 +65,17 @@ async def _load(store: Store, user: User, id: str) -> NotificationTarget:
     return target
 
 
+async def _url_fields(runtime: Runtime, url: str) -> dict[str, Any]:
+    return {"service": await service_of(url), "url": runtime.keys.encrypt(url)}
+
+
 @router.post("", status_code=201)
 async def create_target(
     runtime: CurrentRuntime, admin: CurrentAdmin, draft: TargetDraft
 ) -> TargetView:
-    target = NotificationTarget(
-        id=new_id(), service=await service_of(draft.url), created_at=runtime.clock(), **dict(draft)
-    )
-    return _view(await runtime.store.put(target), admin)
+    fields = dict(draft) | await _url_fields(runtime, draft.url)
+    target = NotificationTarget(id=new_id(), created_at=runtime.clock(), **fields)
+    return _view(runtime, await runtime.store.put(target), admin)
 
 
 @router.get("")
@@ -78,12 +84,14 @@ async def list_targets(
 ) -> Listing[TargetView]:
     """The targets that you may subscribe with."""
     found, next = await find_part(runtime.store, NotificationTarget, None, after, limit)
-    return Listing(items=[_view(each, user) for each in found if may_use(user, each)], next=next)
+    return Listing(
+        items=[_view(runtime, each, user) for each in found if may_use(user, each)], next=next
+    )
 
 
 @router.get("/{target_id}")
 async def get_target(runtime: CurrentRuntime, user: CurrentUser, target_id: str) -> TargetView:
-    return _view(await _load(runtime.store, user, target_id), user)
+    return _view(runtime, await _load(runtime.store, user, target_id), user)
 
 
 @router.patch("/{target_id}")
@@ -92,8 +100,8 @@ async def edit_target(
 ) -> TargetView:
     target = (await _load(runtime.store, admin, target_id)).but(**edit.given())
     if edit.url:
-        target = target.but(service=await service_of(edit.url))
-    return _view(await runtime.store.put(target), admin)
+        target = target.but(**await _url_fields(runtime, edit.url))
+    return _view(runtime, await runtime.store.put(target), admin)
 
 
 @router.delete("/{target_id}", status_code=204)

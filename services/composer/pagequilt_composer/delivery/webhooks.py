@@ -5,6 +5,7 @@ import hmac
 import secrets
 from dataclasses import dataclass
 
+from pagequilt.encryption import Keyring
 from pagequilt.errors import FetchError
 from pagequilt.records.subscriptions import Subscription
 from pagequilt.service.runtime import Runtime
@@ -35,23 +36,36 @@ def signature(secret: str, id: str, timestamp: int, body: bytes) -> str:
     return f"v1,{base64.b64encode(signed).decode()}"
 
 
+def lost_secrets_problem(subscription: Subscription, keys: Keyring) -> str | None:
+    remedies = {
+        "secret": "make a new signing secret",
+        "authorization": "enter the Authorization header again",
+    }
+    lost = " and ".join(remedies[name] for name in subscription.lost_secrets(keys))
+    if not lost:
+        return None
+    return f"The key that encrypted this webhook's secrets is gone. Events wait until you {lost}."
+
+
 async def post(
     runtime: Runtime, outbound: Outbound, subscription: Subscription, id: str, body: bytes
 ) -> Outcome:
     assert subscription.url
-    now = int(runtime.clock())
-    keys = [subscription.secret]
-    if now < subscription.old_secret_until:
-        keys.append(subscription.old_secret)
+    keys, now = runtime.keys, int(runtime.clock())
+    if problem := lost_secrets_problem(subscription, keys):
+        return Outcome(False, problem)
+    signing = [subscription.secret]
+    if now < subscription.old_secret_until and keys.opens(subscription.old_secret):
+        signing.append(subscription.old_secret)
     headers = {
         "content-type": CONTENT_TYPE,
         "accept-encoding": "identity",
         "webhook-id": id,
         "webhook-timestamp": str(now),
-        "webhook-signature": " ".join(signature(key, id, now, body) for key in keys),
+        "webhook-signature": " ".join(signature(keys.decrypt(s), id, now, body) for s in signing),
     }
     if subscription.authorization:
-        headers["authorization"] = subscription.authorization
+        headers["authorization"] = keys.decrypt(subscription.authorization)
     try:
         reply = await outbound.request(
             "POST",

@@ -54,10 +54,6 @@ def _read_headers(given: dict[str, str]) -> dict[str, str]:
     return headers
 
 
-def cookie_names(cookies: str) -> list[str]:
-    return [pair.partition("=")[0] for pair in cookies.split("; ") if pair]
-
-
 Cookies = Annotated[
     str | dict[str, str],
     AfterValidator(_read_cookies),

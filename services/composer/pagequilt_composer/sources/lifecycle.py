@@ -6,6 +6,7 @@ from typing import Any
 
 from pagequilt.blobs.snapshots import readable_checks
 from pagequilt.bus import Message
+from pagequilt.encryption import Keyring
 from pagequilt.errors import InputError, UnavailableError
 from pagequilt.ids import new_id
 from pagequilt.messages.sources import CheckRequested, ReadingRequested, SourceTouched
@@ -43,10 +44,9 @@ def source_announcer(runtime: Runtime) -> Announcer[Source]:
 
 def drafted_source(runtime: Runtime, user: User, draft: SourceSetup) -> Source:
     """Not yet stored. Raises InputError if the draft cannot be used."""
-    fields = dict(draft) | {"url": read_typed_url(draft.url)}
-    source = Source(id=new_id(), owner_id=user.id, created_at=runtime.clock(), **fields)
-    _check_intervals(source)
-    return source
+    url = read_typed_url(draft.url)
+    blank = Source(id=new_id(), owner_id=user.id, created_at=runtime.clock(), url=url)
+    return _edited(blank, dict(draft), runtime.keys)
 
 
 async def create_source(runtime: Runtime, user: User, draft: SourceSetup) -> Source:
@@ -67,18 +67,23 @@ async def save_new_source(runtime: Runtime, source: Source) -> Source:
 async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, Any]) -> Source:
     while source := await runtime.store.get(Source, source_id):
         with suppress(ConflictError):
-            edited = await _save_edit(runtime, source, _edited(source, changes))
+            edited = await _save_edit(runtime, source, _edited(source, changes, runtime.keys))
             await tell_listeners(runtime.bus, SourceTouched(source_ids=[source_id]))
             return edited
     raise not_found("source")
 
 
-def _edited(source: Source, changes: Mapping[str, Any]) -> Source:
-    edited = source
+def _edited(source: Source, changes: Mapping[str, Any], keys: Keyring) -> Source:
+    edited, changes = source, dict(changes)
     if "url" in changes:
-        changes = {**changes, "url": read_typed_url(changes["url"])}
+        changes["url"] = read_typed_url(changes["url"])
         if not may_get_secrets(source.url, changes["url"]):
-            edited = edited.but(cookies="", headers={})
+            changes.setdefault("cookies", "")
+            changes.setdefault("headers", {})
+    if "cookies" in changes:
+        edited = edited.with_cookies(keys, changes.pop("cookies"))
+    if "headers" in changes:
+        edited = edited.with_headers(keys, changes.pop("headers"))
     edited = edited.but(**changes)
     _check_intervals(edited)
     return edited

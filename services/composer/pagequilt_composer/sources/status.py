@@ -12,12 +12,11 @@ from pagequilt.records.sources import RenderMode, Source
 from pagequilt.records.targets import Problem, Target
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
-from pagequilt_composer.sources.drafts import cookie_names
 
 SourceState = Literal["pending", "ok", "failing", "blocked", "paused"]
 
-# Somebody has decided against this fetch, as opposed to something going wrong.
-_REFUSALS = frozenset({"address_refused", "blocklisted", "robots"})
+# The fetch is held back until somebody acts, as opposed to something going wrong.
+_REFUSALS = frozenset({"address_refused", "blocklisted", "robots", "secrets_lost"})
 
 
 @dataclass(frozen=True)
@@ -118,8 +117,8 @@ async def view_of_source(store: Store, status: Status) -> SourceView:
         interval=target.interval or None,
         min_interval=source.min_interval,
         max_interval=source.max_interval,
-        cookie_names=cookie_names(source.cookies),
-        header_names=list(source.headers),
+        cookie_names=source.cookie_names,
+        header_names=source.header_names,
         created_at=source.created_at,
         checked_at=target.checked_at,
         succeeded_at=target.succeeded_at,

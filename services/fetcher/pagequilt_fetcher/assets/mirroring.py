@@ -127,7 +127,7 @@ class Mirrors:
         referer = self._page_url.partition("#")[0] if origin_of(url) == origin else f"{origin}/"
         headers = {"referer": referer, "accept": _ACCEPT_SHEET if is_sheet else _ACCEPT_FILE}
         headers |= Validators(old.url, old.etag, old.last_modified).for_request(url)
-        secrets = Secrets(self._source.url, self._source.cookies, self._source.headers)
+        secrets = Secrets.of(self._source, self._runtime.keys)
         return await self._client.get_asset(
             url, max_bytes=MAX_FILE_BYTES, headers=headers, secrets=secrets
         )

@@ -32,7 +32,10 @@ def run(arguments: argparse.Namespace) -> None:
         raise
     except OSError as error:
         raise PagequiltError(f"Cannot write {arguments.file}: {error.strerror}.") from None
-    print(f"Backed up {count} entries. The backup holds secrets: keep it private.", file=sys.stderr)
+    print(
+        f"Backed up {count} entries. Keep the backup private, and a copy of the key apart from it.",
+        file=sys.stderr,
+    )
 
 
 async def _back_up(settings: Settings, file: IO[bytes]) -> int:

@@ -9,8 +9,10 @@ from pathlib import Path
 from pagequilt.errors import InputError
 from pagequilt.settings import Settings
 from pagequilt_launcher.backup_file import Backup
+from pagequilt_launcher.keys import load_keys
 from pagequilt_launcher.options import add_data_option, settings_of
 from pagequilt_launcher.restoring import restore
+from pagequilt_launcher.stored_secrets import report_of_lost
 from pagequilt_launcher.wiring import open_unchecked_store, sole_use_of
 
 
@@ -29,10 +31,16 @@ def run(arguments: argparse.Namespace) -> None:
         backup = Backup(file, "Standard input" if name == "-" else name)
         if not settings.mongo_url:
             stack.enter_context(sole_use_of(settings.data))
-        count = asyncio.run(_restore(settings, backup))
-    print(f"Restored {count} entries into {'MongoDB' if settings.mongo_url else settings.data}.")
+        asyncio.run(_restore(settings, backup))
 
 
-async def _restore(settings: Settings, backup: Backup) -> int:
+async def _restore(settings: Settings, backup: Backup) -> None:
+    # Format 1 has its secrets in plain text. For a later one, the operator may yet bring the key.
+    keys = load_keys(settings, make=backup.format == 1 and not settings.mongo_url)
     async with open_unchecked_store(settings) as store:
-        return await restore(store, backup)
+        count = await restore(store, backup, keys)
+        print(
+            f"Restored {count} entries into {'MongoDB' if settings.mongo_url else settings.data}."
+        )
+        if report := await report_of_lost(store, keys):
+            print(report)

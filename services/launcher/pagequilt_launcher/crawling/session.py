@@ -120,7 +120,7 @@ class _Session:
         for ending in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
         try:
-            async with open_runtime(settings) as runtime:
+            async with open_runtime(settings, makes_key=False) as runtime:
                 return await self._crawl(runtime, fresh)
         except asyncio.CancelledError:
             self._terminal.say("Stopped. Run the same command to resume.")

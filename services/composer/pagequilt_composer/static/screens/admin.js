@@ -53,6 +53,7 @@ function targetRow(target, reload) {
   return row(
     target.name,
     `${target.service} · for ${target.for_everyone ? "everyone" : `administrators and ${count(target.user_ids.length, "user")}`}`,
+    target.needs_url && h("span.notice", "Its key is gone. Enter the URL again."),
     button("Edit", () => editTarget(target).then(reload), ".small"),
     deleteButton("Delete", target.name, "Alerts that use it stop.", `/v1/notification-targets/${target.id}`, reload),
   );
@@ -60,9 +61,10 @@ function targetRow(target, reload) {
 
 async function editTarget(target) {
   const users = (await api.all("/v1/users")).filter((user) => !user.is_admin);
+  const isStored = target.id && !target.needs_url;
   const fields = [
     field("Name", "name", { value: target.name, required: true }),
-    field("Apprise URL", "url", { required: !target.id, hint: target.id ? "Leave empty to keep the stored one." : "Such as ntfys://host/topic. Never shown again." }),
+    field("Apprise URL", "url", { required: !isStored, hint: isStored ? "Leave empty to keep the stored one." : "Such as ntfys://host/topic. Never shown again." }),
     tick("Every user may use it", "for_everyone", target.for_everyone),
     users.length > 0 && h("div.actions", "Or only", users.map((user) => tick(user.name, user.id, target.user_ids?.includes(user.id)))),
   ];

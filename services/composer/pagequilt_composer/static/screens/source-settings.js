@@ -12,7 +12,8 @@ export function editSource(source) {
   const minutes = (label, name) =>
     field(label, name, { type: "number", min: 0, step: "any", placeholder: "default", value: source[name] && source[name] / 60 });
   const secretHint = (names, format) =>
-    names.length ? `Stored: ${names.join(", ")}. Leave empty to keep them.` : `${format} Never shown again.`;
+    names.length && source.problem?.code === "secrets_lost" ? `Enter these again: ${names.join(", ")}. ${format}`
+    : names.length ? `Stored: ${names.join(", ")}. Leave empty to keep them.` : `${format} Never shown again.`;
   const fields = [
     field("Name", "title", { value: source.own_title, placeholder: source.title }),
     field("Address", "url", { value: source.url, required: true }),

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagequilt.engine.content.targets import link_target
 from pagequilt.web.canonical import canonical
 from pagequilt.web.urls import resolve
 from pagequilt_crawler.policy import Policy, in_scope, matches
@@ -55,8 +56,57 @@ def test_different_pages_keep_different_keys(one, other):
     assert key(one) != key(other)
 
 
+@pytest.mark.parametrize(
+    "noise",
+    [
+        f";sessionid={TOKEN}",
+        "?srsltid=AfmBOoq1",
+        "?jsessionid=abc",
+        f"?sess_id={TOKEN}",
+        "?mtm_campaign=spring&gad_source=1",
+    ],
+)
+def test_tracking_and_sessions_are_the_same_link_to_events_and_to_a_crawl(noise):
+    assert canonical(f"{SITE}/a{noise}")[:2] == (f"{SITE}/a", f"{SITE}/a")
+    assert link_target(f"{SITE}/a{noise}") == link_target(f"{SITE}/a")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        f"utm_source=mail&expires=1767225600&signature={TOKEN}",
+        f"X-Amz-Date=20270101T000000Z&X-Amz-Signature={TOKEN}",
+        f"csrf_token={TOKEN}",
+        "_=1767225600123",
+    ],
+)
+def test_what_a_site_may_need_is_sent_but_names_no_other_page(query):
+    url = f"{SITE}/a?id=1&{query}"
+    assert canonical(url)[:2] == (url, f"{SITE}/a?id=1")
+    assert link_target(url) == link_target(f"{SITE}/a?id=1")
+
+
+@pytest.mark.parametrize("query", [f"page_token={TOKEN}", "ref=main", "sig=storage", "pk_id=7"])
+def test_a_crawl_keeps_a_parameter_that_may_name_a_page(query):
+    assert canonical(f"{SITE}/a?{query}")[:2] == (f"{SITE}/a?{query}",) * 2
+
+
+PARAMETERS = st.tuples(
+    st.sampled_from(["id", "sid", "sess", "sig", "nonce", "exp", "ref", "utm_x", "cfid", "gclid"]),
+    st.sampled_from(["", "7", "main", "1767225600", TOKEN]),
+).map("=".join)
+
+
+@given(st.lists(PARAMETERS).map("&".join))
+def test_whatever_a_crawl_ignores_events_ignore_too(query):
+    url = f"{SITE}/a?{query}"
+    assert link_target(canonical(url).key) == link_target(url)
+
+
 @given(
-    st.lists(st.sampled_from([*"ab1/?&=#!%;", "%41", "%2f", "utm_x", "sid", TOKEN])).map("".join)
+    st.lists(st.sampled_from([*"ab1/?&=#!%;", "%41", "%2f", "utm_x", "sid", "sig", TOKEN])).map(
+        "".join
+    )
 )
 def test_the_canonical_url_is_its_own_canonical_url(path):
     first = canonical(resolve(SITE, f"/p{path}"))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from pagequilt.web.canonical import TOKEN
+from pagequilt.web.noise import TOKEN
 
 TRAPS = ("calendar", "endless-sequence", "long-url", "parameters", "repeating-path", "session-id")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pagequilt.engine.obstacles import is_still_loading
+from pagequilt.engine.placeholders import is_still_loading
 from tests.support.browser import require_browser
 from tests.support.quilt import quilt_in_process
 from tests.support.site import document
@@ -48,7 +48,7 @@ async def test_a_block_that_is_only_loading_keeps_its_last_clip(quilt, site):
     ],
 )
 def test_a_status_is_no_placeholder(text, earlier):
-    assert not is_still_loading(text, earlier)
+    assert not is_still_loading(text, lambda line: line in earlier.splitlines())
 
 
 async def test_text_leaves_out_what_a_linked_stylesheet_hides(quilt, site, monkeypatch):

@@ -13,7 +13,8 @@ from pagequilt.engine.clipping import origin_of
 from pagequilt.engine.content import Change, compare, read_content
 from pagequilt.engine.following import Found, Missing, Sample, Signature, follow, sample_of
 from pagequilt.engine.html.page import Page, SelectorError
-from pagequilt.engine.obstacles import find_obstacle, is_still_loading
+from pagequilt.engine.obstacles import find_obstacle
+from pagequilt.engine.placeholders import is_still_loading
 from pagequilt.engine.segmentation import title_of
 from pagequilt.records.lessons import Lessons
 from pagequilt.records.targets import Problem
@@ -142,7 +143,9 @@ def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
     change, needs_title = None, bool(task.picked)
     if task.last_packed and packed.name != task.last_clip:
         last = unpack_clip(task.last_packed).content
-        if not task.picked and is_still_loading(clip.content.text, last.text):
+        if not task.picked and is_still_loading(
+            clip.content.text, lambda line: line in last.text.splitlines()
+        ):
             return Lost(found.confidence, "the block only says that it is loading")
         change = compare(last, clip.content)
         if change and not _opens_both(task.last_title, last.text, clip.content.text):

@@ -72,6 +72,8 @@ def test_a_deleted_section_is_missing_and_never_its_look_alike(after):
 def test_a_block_that_is_still_loading_is_missing():
     page = "<h1>Kettle</h1><span id=price>{}</span>"
     assert shown(page.format("19.99 EUR"), "#price", page.format("Loading…")) is None
+    waiting = "<p>Loading…</p><p>Please wait…</p>"
+    assert shown(page.format("19.99 EUR"), "#price", page.format(waiting)) is None
     assert shown(page.format("Docked"), "#price", page.format("Loading")) == "Loading"
 
 

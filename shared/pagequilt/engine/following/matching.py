@@ -20,8 +20,9 @@ from pagequilt.engine.following.review import (
 from pagequilt.engine.following.shortcut import gist_of, opening_words, recognised, route_to
 from pagequilt.engine.following.signature import Sample, Signature, recall
 from pagequilt.engine.following.spot import Spot, spots_of
-from pagequilt.engine.following.survey import PHRASE_LENGTH, digest, phrase_of
+from pagequilt.engine.following.survey import digest, phrase_of
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.placeholders import is_still_loading
 
 MIN_CONFIDENCE_TO_SUGGEST = 0.02
 MAX_SUGGESTIONS = 3
@@ -51,14 +52,9 @@ def _unless_loading(answer: Found | Missing, signature: Signature) -> Found | Mi
     """A block that holds no more than its heading and "Loading…" has not arrived yet."""
     if isinstance(answer, Missing):
         return answer
-    texts = answer.node.text(separator="\n", strip=True, skip_empty=True).strip().split("\n", 2)
-    last = texts[-1]
-    if len(texts) > 2 or len(last) > PHRASE_LENGTH or not last.endswith(("…", "...")):
-        return answer
-    from pagequilt.engine.obstacles.phrases import LOADING  # slow to compile, and seldom needed
-
-    if LOADING.fullmatch(last.lower()) and phrase_of(last) not in signature.latest.clues.get(
-        "text", ()
+    text = answer.node.text(separator="\n", strip=True, skip_empty=True).strip()
+    if is_still_loading(
+        text, lambda line: phrase_of(line) in signature.latest.clues.get("text", ())
     ):
         return Missing(0.0, "it is still loading")
     return answer

@@ -10,13 +10,14 @@ from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.obstacles import phrases
 from pagequilt.engine.obstacles.passages import Passage, read_passages
+from pagequilt.engine.placeholders import is_placeholder
 
 # Characters of text. Consent walls can be wordy; the others say little.
 _MAX_PAGE_TEXT = 30_000
 _MAX_CONSENT_TEXT = 5000
 _MAX_CHECK_TEXT = 1000
 _MAX_SIGN_IN_TEXT = 250
-_MAX_PLACEHOLDER_TEXT = 200
+_MAX_NOTICE_TEXT = 200
 _CHALLENGES = (
     "#challenge-form, #challenge-running, #challenge-stage, #cf-challenge-running, #px-captcha,"
     "#anubis_challenge, iframe[src*='captcha-delivery.com'], iframe[src*=_Incapsula_Resource],"
@@ -62,23 +63,6 @@ def find_obstacle(page: Page) -> Obstacle | None:
     if _is_shell(page, passages, content):
         return EMPTY_SHELL
     return None
-
-
-def is_still_loading(text: str, earlier: str) -> bool:
-    """Whether a block has given up its content for "Loading…", keeping at most its heading.
-
-    Without the dots, it may be the status of a ship or a job.
-    """
-    if len(text) > _MAX_PLACEHOLDER_TEXT:
-        return False
-    known = earlier.splitlines()
-    new = [line for line in text.splitlines() if line not in known[:1]]
-    return (
-        bool(new)
-        and set(new).isdisjoint(known)
-        and all(phrases.LOADING.fullmatch(line.lower()) for line in new)
-        and new[-1].endswith(("…", "..."))
-    )
 
 
 def _length(passages: list[Passage]) -> int:
@@ -184,8 +168,8 @@ def _is_shell(page: Page, passages: list[Passage], content: list[Passage]) -> bo
     waiting = [
         each
         for each in content
-        if len(each.text) <= 200
-        and (phrases.LOADING.fullmatch(each.text) or phrases.NEEDS_SCRIPTS.search(each.text))
+        if is_placeholder(each.text)
+        or (len(each.text) <= _MAX_NOTICE_TEXT and phrases.NEEDS_SCRIPTS.search(each.text))
     ]
     if not passages:
         return not page.dom.css_first("input, frame")

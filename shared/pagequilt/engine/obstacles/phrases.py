@@ -1,4 +1,4 @@
-"""What walls and placeholders say, in the languages that most of the web is written in."""
+"""What walls say, in the languages that most of the web is written in."""
 
 import re
 
@@ -58,23 +58,6 @@ SIGN_IN_DEMAND = _any_of(
     r"inici[ae] sesión para, accedi per, faça login para, log in om, zaloguj się\W+aby",
     r"войдите\W+чтобы, требуется авторизация, ログインしてください, ログインが必要, 请先?登录",
     r"請先?登入, 로그인이 필요, يجب تسجيل الدخول",
-)
-# A whole passage, so that "Loading bay closed" is content.
-LOADING = re.compile(
-    r"\W*(?:(?:{})\W*)+(?:\d+ ?%)?".format(
-        _any_of(
-            r"(?:(?:the )?(?:page|app|content|data) (?:is )?)?loading"
-            r"(?: (?:the |your )?(?:page|app|application|content|data|results|dashboard))?",
-            r"please wait, one moment(?: please)?, initiali[sz]ing, redirecting, lädt, laden",
-            r"(?:(?:seite|inhalt) )?wird geladen, bitte warten, chargement(?: en cours)?",
-            r"veuillez patienter, cargando, por favor, espere, caricamento(?: in corso)?",
-            r"attendere(?: prego)?, carregando, a carregar, aguarde, bezig met laden, even geduld",
-            r"ładowanie, wczytywanie, yükleniyor, laddar, načítání, (?:ид[её]т )?загрузка",
-            r"подождите, пожалуйста, завантаження, φόρτωση, 読み込み中(?:です)?, 読み込んでいます",
-            r"ロード中, (?:正在)?加载中?, 載入中, 请稍[候后等], 로딩 ?중, 불러오는 중",
-            r"جار[يٍ]? التحميل, लोड हो रहा है, memuat, đang tải",
-        ).pattern
-    )
 )
 NEEDS_SCRIPTS = _any_of(
     r"(?:enable|activate|turn on|requires?|needs?|without) (?:javascript|js)\b",

@@ -13,10 +13,14 @@ SWEEP_SECONDS = 5.0  # how long work left by a crash waits to be noticed
 
 
 @asynccontextmanager
-async def every(seconds: float, work: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
-    """Run `work` now and then every `seconds`. It must be safe to cancel, as it is to kill."""
+async def every(
+    seconds: float, work: Callable[[], Awaitable[object]], *, wait_first: bool = False
+) -> AsyncIterator[None]:
+    """Run `work` every `seconds`. It may be cancelled at any point."""
 
     async def repeat() -> None:
+        if wait_first:
+            await asyncio.sleep(seconds)
         while True:
             try:
                 await work()

@@ -2,13 +2,13 @@
 
 import asyncio
 import random
-from collections.abc import Callable
 
-from pagequilt.background import every
 from pagequilt.durations import HOUR
 from pagequilt.ids import new_id
 from pagequilt.messages.events import Event
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Subscription
+from pagequilt.service.leases import RenewingLease, lease_end
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Key
 from pagequilt_composer.delivery.conditions import satisfies
 from pagequilt_composer.delivery.cursors import made_due, moved
@@ -18,30 +18,53 @@ from pagequilt_composer.delivery.webhooks import Outcome
 from pagequilt_composer.history.log import events_after
 
 LONGEST_WAIT = HOUR  # between attempts
-_BATCH = 20  # then the subscription's other sources get theirs
+_BATCH = 20  # events; then the subscription's other sources get to send theirs
+
+
+class _CursorLease(RenewingLease[DeliveryCursor]):
+    """While a cursor has a `holder`, its `due` is the end of the lease."""
+
+    def __init__(self, runtime: Runtime, cursor_id: str) -> None:
+        super().__init__(runtime, DeliveryCursor, cursor_id)
+        self._holder = new_id()
+
+    async def take(self) -> DeliveryCursor | None:
+        """None if the cursor is not due."""
+
+        def taken(cursor: DeliveryCursor) -> DeliveryCursor | None:
+            if cursor.due is None or cursor.due > self._runtime.clock():
+                return None
+            return cursor.but(holder=self._holder, due=lease_end(self._runtime))
+
+        return await self._runtime.store.update(DeliveryCursor, self._id, taken)
+
+    def _is_ours(self, record: DeliveryCursor) -> bool:
+        return record.holder == self._holder
+
+    def _extended(self, record: DeliveryCursor, until: float) -> DeliveryCursor:
+        return record.but(due=until)
 
 
 class DeliveryWorker:
-    """Makes one turn. Whoever edits the cursor meanwhile wins, at the cost of a duplicate."""
+    """Sends one batch. If the owner moves the cursor meanwhile, an event may be sent twice."""
 
     def __init__(self, sender: Sender, cursor_id: str) -> None:
         self._sender = sender
         self._runtime = sender.runtime
         self._store = sender.runtime.store
         self._id = cursor_id
-        self._holder = new_id()
-        self._lease = sender.runtime.settings.lease_seconds
+        self._lease = _CursorLease(sender.runtime, cursor_id)
 
     async def deliver_batch(self) -> DeliveryCursor | None:
         """The cursor as it is left; None if it was not due, or is now somebody else's."""
-        cursor = await self._store.update(DeliveryCursor, self._id, self._claimed)
+        cursor = await self._lease.take()
         if cursor is None:
             return None
         try:
-            async with every(self._lease / 3, self._renew):
+            async with self._lease.kept_alive():
                 return await self._work(cursor)
         except asyncio.CancelledError:
-            await self._change(self._released)  # so that another replica need not wait
+            await self._lease.update(self._released)  # so that another replica need not wait
             raise
 
     async def _work(self, start: DeliveryCursor) -> DeliveryCursor | None:
@@ -81,7 +104,7 @@ class DeliveryWorker:
                 return self._released(cursor)
             return self._released(moved(cursor, seq)) if release else moved(cursor, seq)
 
-        return await self._change(advanced)
+        return await self._lease.update(advanced)
 
     async def _after_failure(
         self, subscription: Subscription, cursor: DeliveryCursor, outcome: Outcome
@@ -90,7 +113,7 @@ class DeliveryWorker:
         failed = cursor.but(failures=cursor.failures + 1, failing_since=cursor.failing_since or now)
         if outcome.is_final or await self._is_hopeless(subscription, failed):
             paused = subscription.but(paused=True, problem=outcome.detail)
-            await self._store.put_many([paused])  # which yields to the owner's edit
+            await self._store.put_many([paused])  # skipped if the owner has just edited it
         backoff = settings.delivery_retry_seconds * 2 ** min(cursor.failures, 30)
         seconds = max(min(backoff, LONGEST_WAIT) * random.uniform(0.75, 1), outcome.retry_after)
         return await self._wait(subscription, min(seconds, LONGEST_WAIT), failed)
@@ -117,8 +140,8 @@ class DeliveryWorker:
                 failing_since=read.failing_since,
             )
 
-        cursor = await self._change(waiting)
-        # An edit hurries only the cursors that nobody holds, so it may have passed this one by.
+        cursor = await self._lease.update(waiting)
+        # Editing a subscription retries only cursors that nobody holds, so it missed this one.
         latest = await self._store.get(Subscription, subscription.id)
         if latest and latest.revision != subscription.revision:
             return await self._store.update(
@@ -126,29 +149,5 @@ class DeliveryWorker:
             )
         return cursor
 
-    def _claimed(self, cursor: DeliveryCursor) -> DeliveryCursor | None:
-        now = self._runtime.clock()
-        if cursor.due is None or cursor.due > now:
-            return None
-        return cursor.but(holder=self._holder, due=now + self._lease)
-
     def _released(self, cursor: DeliveryCursor) -> DeliveryCursor:
         return made_due(cursor.but(holder=""), self._runtime.clock())
-
-    async def _renew(self) -> None:
-        def renewed(cursor: DeliveryCursor) -> DeliveryCursor | None:
-            until = self._runtime.clock() + self._lease
-            is_fresh = until - (cursor.due or 0) < self._lease / 4
-            return None if is_fresh else cursor.but(due=until)
-
-        await self._change(renewed)
-
-    async def _change(
-        self, change: Callable[[DeliveryCursor], DeliveryCursor | None]
-    ) -> DeliveryCursor | None:
-        """None if the lease has passed to somebody else."""
-        return await self._store.update(
-            DeliveryCursor,
-            self._id,
-            lambda cursor: change(cursor) if cursor.holder == self._holder else None,
-        )

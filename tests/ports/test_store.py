@@ -220,6 +220,18 @@ async def test_queries_agree_with_a_plain_list(store):
     assert await store.find(Note, {"owner": "ann"}, order="rank", above=10**30) == []
 
 
+@pytest.mark.parametrize("descending", [False, True])
+async def test_batches_go_through_a_range_in_order(store, descending):
+    await store.put_many([Note(id=f"n{9 - rank}", rank=rank) for rank in range(10)])
+
+    batches = store.batches(
+        Note, {"owner": "ann"}, order="rank", above=0, below=7, descending=descending, size=3
+    )
+
+    expected = [[6, 5, 4], [3, 2, 1]] if descending else [[1, 2, 3], [4, 5, 6]]
+    assert [[note.rank for note in batch] async for batch in batches] == expected
+
+
 async def test_a_query_without_an_index_is_refused(store):
     for where, order in [({"body": ""}, "id"), ({}, "rank"), ({}, "owner2"), ({"done": 1}, "due")]:
         with pytest.raises(ValueError, match="No index"):

@@ -69,16 +69,7 @@ def _awaited(source: Source, track: Track | None, pins: list[Pin]) -> Iterator[i
 
 
 async def _archived(store: Store, target_id: str) -> list[Snapshot]:
-    snapshots: list[Snapshot] = []
-    while part := await store.find(
-        Snapshot,
-        {"target_id": target_id},
-        order="number",
-        above=snapshots[-1].number if snapshots else None,
-        limit=500,
-    ):
-        snapshots += part
-    return snapshots
+    return [each async for each in store.scan(Snapshot, {"target_id": target_id}, order="number")]
 
 
 async def _forget_sites(store: Store, before: float) -> None:

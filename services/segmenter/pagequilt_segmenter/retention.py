@@ -92,11 +92,6 @@ def _clips_in(event: Event) -> set[str]:
     return {clip_key(event.subject, name) for name in names if name}
 
 
-async def _newest_first(store: Store, source_id: str) -> AsyncIterator[LoggedEvent]:
-    below = None
-    while part := await store.find(
-        LoggedEvent, {"source_id": source_id}, order="seq", below=below, descending=True
-    ):
-        for logged in part:
-            yield logged
-        below = part[-1].seq
+def _newest_first(store: Store, source_id: str) -> AsyncIterator[LoggedEvent]:
+    where = {"source_id": source_id}
+    return store.scan(LoggedEvent, where, order="seq", descending=True, batch=100)

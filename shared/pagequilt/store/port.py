@@ -147,18 +147,46 @@ class Store(ABC):
                 continue
         return None
 
+    async def batches(
+        self,
+        kind: type[R],
+        where: Mapping[str, Key] | None = None,
+        *,
+        order: str = "id",
+        above: Key | None = None,
+        below: Key | None = None,
+        descending: bool = False,
+        size: int = 500,
+    ) -> AsyncIterator[list[R]]:
+        """All that `find` would give without a limit, `size` records at a time.
+
+        Each batch starts past the last one's `order` value, so records that tie there are skipped.
+        """
+        while records := await self.find(
+            kind, where, order=order, above=above, below=below, descending=descending, limit=size
+        ):
+            yield records
+            if len(records) < size:
+                return
+            last = getattr(records[-1], order)
+            above, below = (above, last) if descending else (last, below)
+
     async def scan(
-        self, kind: type[R], where: Mapping[str, Key] | None = None, *, batch: int = 500
+        self,
+        kind: type[R],
+        where: Mapping[str, Key] | None = None,
+        *,
+        order: str = "id",
+        below: Key | None = None,
+        descending: bool = False,
+        batch: int = 500,
     ) -> AsyncIterator[R]:
-        """Every record equal to `where`, by id, a batch at a time."""
-        above = None
-        while True:
-            records = await self.find(kind, where, above=above, limit=batch)
+        """The records of `batches`, one by one."""
+        async for records in self.batches(
+            kind, where, order=order, below=below, descending=descending, size=batch
+        ):
             for record in records:
                 yield record
-            if len(records) < batch:
-                return
-            above = records[-1].id
 
     async def delete_where(
         self,

@@ -32,7 +32,7 @@ from pagequilt_composer.http.owned import (
     load_component,
     load_source,
 )
-from pagequilt_composer.http.paging import Limit
+from pagequilt_composer.http.paging import Limit, slice_part
 from pagequilt_composer.sources.status import load_status
 
 router = APIRouter(prefix="/v1", tags=["Components"])
@@ -105,10 +105,10 @@ async def list_components(
         for entry in entries.values()
         if entry.selector not in taken
     ]
-    end = after + limit
+    items, next = slice_part(items, after, limit)
     return ComponentListing(
-        items=items[after:end],
-        next=str(end) if end < len(items) else None,
+        items=items,
+        next=next,
         snapshot=index.snapshot if index else None,
     )
 

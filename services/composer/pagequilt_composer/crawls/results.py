@@ -20,7 +20,7 @@ from pagequilt.records.sources import RenderMode
 from pagequilt_composer.crawls.owned import Opened, OwnedCrawl
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import quota_lock
-from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing, cut_part
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.sources.drafts import SourceDraft
 from pagequilt_composer.sources.lifecycle import create_source
@@ -64,8 +64,8 @@ async def list_crawled_pages(
 ) -> Response:
     """In order of visit, without their text and links. For newer ones, pass the last `number`."""
     pages = await crawl.archive.pages(after, limit + 1, settled=True)
-    last = str(pages[limit - 1].number) if len(pages) > limit else None
-    return _json({"items": [summary_of(page) for page in pages[:limit]], "next": last})
+    pages, next = cut_part(pages, limit, lambda page: page.number)
+    return _json({"items": [summary_of(page) for page in pages], "next": next})
 
 
 @router.get("/pages/{number}", response_model=Item)

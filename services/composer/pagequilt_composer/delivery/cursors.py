@@ -46,20 +46,14 @@ async def enqueue(
 
 async def _last_before(store: Store, source_id: str, since: float, heard: int) -> int:
     """Messages overtake each other, so the first one heard need not be the first one owed."""
-    below = heard + 1
-    while logged := await store.find(
-        LoggedEvent,
-        {"source_id": source_id},
-        order="seq",
-        below=below,
-        descending=True,
-        limit=_BATCH,
+    where, first_owed = {"source_id": source_id}, heard + 1
+    async for logged in store.scan(
+        LoggedEvent, where, order="seq", below=heard + 1, descending=True, batch=_BATCH
     ):
-        for each in logged:
-            if each.at < since:
-                return each.seq
-        below = logged[-1].seq
-    return below - 1
+        if logged.at < since:
+            return logged.seq
+        first_owed = logged.seq
+    return first_owed - 1
 
 
 def moved(cursor: DeliveryCursor, seq: int) -> DeliveryCursor:

@@ -23,7 +23,6 @@ POLL_SECONDS = 1.0  # for retries, and for what another replica left
 DRAIN_SECONDS = 3.0  # then an attempt is abandoned, to be made again
 AT_ONCE_PER_SUBSCRIPTION = 4
 AT_ONCE = 256  # first attempts; retries have as many places of their own
-_BATCH = 500
 
 
 class Dispatcher:
@@ -62,16 +61,9 @@ class Dispatcher:
                     )
 
     async def _start_due(self) -> None:
-        above, soon = None, self._runtime.clock() + POLL_SECONDS
-        while True:
-            due = await self._runtime.store.find(
-                DeliveryCursor, order="due", above=above, below=soon, limit=_BATCH
-            )
-            for cursor in due:
-                self._start(cursor)
-            if len(due) < _BATCH:
-                return
-            above = due[-1].due
+        soon = self._runtime.clock() + POLL_SECONDS
+        async for cursor in self._runtime.store.scan(DeliveryCursor, order="due", below=soon):
+            self._start(cursor)
 
     def _start(self, cursor: DeliveryCursor) -> None:
         if cursor.id not in self._tasks and self._seconds_until(cursor) <= 0:

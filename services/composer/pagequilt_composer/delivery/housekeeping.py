@@ -7,8 +7,6 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 from pagequilt_composer.delivery.scopes import still_about
 
-_BATCH = 500
-
 
 async def delete_subscription(store: Store, id: str) -> None:
     await store.delete(Subscription, id)
@@ -21,12 +19,10 @@ async def delete_orphans(
 ) -> None:
     """Those whose source, component or page is gone."""
     where = {"owner_id": owner_id} if owner_id else None
-    above = None
-    while records := await store.find(kind, where, above=above, limit=_BATCH):
+    async for records in store.batches(kind, where):
         kept = {record.id for record in await still_about(store, records)}
         for id in {record.id for record in records} - kept:
             await (store.delete(Feed, id) if kind is Feed else delete_subscription(store, id))
-        above = records[-1].id
 
 
 async def forget_user(runtime: Runtime, user_id: str) -> None:
@@ -41,8 +37,7 @@ async def tidy(runtime: Runtime) -> None:
     await store.delete_where(Delivery, {}, "at", below=oldest)
     await delete_orphans(store, Subscription)
     await delete_orphans(store, Feed)
-    above = None
-    while cursors := await store.find(DeliveryCursor, above=above, limit=_BATCH):
+    async for cursors in store.batches(DeliveryCursor):
         sources = await store.revisions(Source, list({each.source_id for each in cursors}))
         subscriptions = await store.revisions(
             Subscription, list({each.subscription_id for each in cursors})
@@ -50,4 +45,3 @@ async def tidy(runtime: Runtime) -> None:
         for cursor in cursors:
             if cursor.source_id not in sources or cursor.subscription_id not in subscriptions:
                 await store.delete(DeliveryCursor, cursor.id)
-        above = cursors[-1].id

@@ -14,7 +14,7 @@ from pagequilt.records.tracks import LoggedEvent
 from pagequilt.store import Store
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.owned import OwnedSource
-from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing, cut_part
 from pagequilt_composer.http.streams import wake_ups
 
 router = APIRouter(tags=["Events"])
@@ -58,8 +58,8 @@ async def list_events(
 ) -> Listing[Event]:
     """A source's events as CloudEvents, oldest first."""
     events = await events_after(runtime.store, source.id, after, limit + 1)
-    more = len(events) > limit
-    return Listing(items=events[:limit], next=str(events[limit - 1].data.seq) if more else None)
+    events, next = cut_part(events, limit, lambda event: event.data.seq)
+    return Listing(items=events, next=next)
 
 
 async def _stream_start(

@@ -16,7 +16,7 @@ from pagequilt.store import Store
 from pagequilt_composer.history.log import MAX_SEQ, events_before
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.owned import Component, OwnedComponent
-from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing, cut_part, slice_part
 from pagequilt_composer.http.problems import not_found
 
 router = APIRouter(prefix="/v1/components/{component_id}", tags=["History"])
@@ -76,12 +76,13 @@ async def list_items(
 ) -> ItemListing:
     """The entries of a list or the rows of a table, in the page's order."""
     content = await _content_of(runtime.store, component, clip)
+    items, next = slice_part(content.items, after, limit)
     return ItemListing(
         items=[
             ItemView(title=item.title, link=item.link, image=item.image, cells=list(item.cells))
-            for item in content.items[after : after + limit]
+            for item in items
         ],
-        next=str(after + limit) if after + limit < len(content.items) else None,
+        next=next,
         columns=list(content.columns),
         total=len(content.items),
         clip=clip or component.clip,
@@ -111,8 +112,8 @@ async def list_versions(
     if component.pin and component.state and (first := component.state.first_clip):
         at = component.pin.created_at
         versions.append(Version(seq=0, type="first", at=at, clip=first, summary="First version"))
-    more = len(versions) > limit
-    return Listing(items=versions[:limit], next=str(versions[limit - 1].seq) if more else None)
+    versions, next = cut_part(versions, limit, lambda version: version.seq)
+    return Listing(items=versions, next=next)
 
 
 @router.get("/diff")
@@ -129,10 +130,10 @@ async def get_diff(
     old, new = [await _content_of(runtime.store, component, name) for name in (start, to)]
 
     def answer() -> Diff:
-        rows = _folded(list(diff(old, new)), context)
+        rows, next = slice_part(_folded(list(diff(old, new)), context), after, limit)
         return Diff(
-            items=[_shown(row) for row in rows[after : after + limit]],
-            next=str(after + limit) if after + limit < len(rows) else None,
+            items=[_shown(row) for row in rows],
+            next=next,
             change=compare(old, new),
         )
 

@@ -1,6 +1,6 @@
 """Lists come a part at a time: pass an answer's `next` as `after` until it is null."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import Query
@@ -35,4 +35,15 @@ async def find_part(
     records = await store.find(
         kind, where, above=above, below=below, descending=descending, limit=limit + 1
     )
-    return records[:limit], records[limit - 1].id if len(records) > limit else None
+    return cut_part(records, limit, lambda record: record.id)
+
+
+def cut_part(found: Sequence[T], limit: int, key: Callable[[T], Key]) -> tuple[list[T], str | None]:
+    """The items to answer with, and their `next`. Fetch `limit + 1`, to learn if there are more."""
+    return list(found[:limit]), str(key(found[limit - 1])) if len(found) > limit else None
+
+
+def slice_part(items: Sequence[T], after: int, limit: int) -> tuple[list[T], str | None]:
+    """The same for a list that is all in memory, where `after` counts the items already sent."""
+    end = after + limit
+    return list(items[after:end]), str(end) if end < len(items) else None

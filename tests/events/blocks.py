@@ -23,3 +23,8 @@ def table(*rows):
 
 def titles(items):
     return [item.title for item in items]
+
+
+def notices(*days):
+    link = "<a href=/notices>Changes to the ferry timetable</a>"
+    return "<ul>" + "".join(f"<li>{day} March: {link}</li>" for day in days) + "</ul>"

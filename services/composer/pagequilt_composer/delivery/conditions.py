@@ -27,7 +27,7 @@ async def satisfies(store: Store, event: Event, conditions: Conditions) -> bool:
     if conditions.types and event.type != "component.updated":
         return True
     change = event.data.change
-    if change is None or (conditions.new_items_only and not change.counts.added):
+    if change is None or (conditions.new_items_only and not change.has_new_items):
         return False
     if not (conditions.contains or conditions.threshold):
         return True
@@ -59,5 +59,5 @@ def _arrived_text(old: Content, new: Content, *, items_only: bool) -> str:
     if found is None:
         return ""
     if items_only:
-        return " ".join(cell for item in found.items.added for cell in item.cells)
+        return " ".join(cell for item in found.items.new for cell in item.cells)
     return " ".join(found.new_lines())

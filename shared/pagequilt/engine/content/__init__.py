@@ -1,11 +1,18 @@
 """What a reader sees in a block, and whether it has changed."""
 
-from pagequilt.engine.content.change import Change, ChangedItem, DiffLine, ItemView
-from pagequilt.engine.content.comparing import Difference, change_of, compare, difference
+from pagequilt.engine.content.change import AddedItem, Change, ChangedItem, DiffLine, ItemView
+from pagequilt.engine.content.comparing import (
+    Difference,
+    change_of,
+    compare,
+    difference,
+    next_version,
+)
 from pagequilt.engine.content.model import Content, Item
 from pagequilt.engine.content.reading import read_content
 
 __all__ = [
+    "AddedItem",
     "Change",
     "ChangedItem",
     "Content",
@@ -16,5 +23,6 @@ __all__ = [
     "change_of",
     "compare",
     "difference",
+    "next_version",
     "read_content",
 ]

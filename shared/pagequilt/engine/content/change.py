@@ -20,6 +20,14 @@ class ItemView(_Told):
     cells: list[str] = Field(description="A row's cells, or an entry's blocks of text.")
 
 
+class AddedItem(ItemView):
+    id: str | None = Field(
+        default=None,
+        description="The same if it returns. Null if nothing would tell it from others.",
+    )
+    returned: bool = Field(default=False, description="It was in the list earlier, and had left.")
+
+
 class ChangedItem(_Told):
     before: ItemView
     after: ItemView
@@ -45,12 +53,21 @@ class Change(_Told):
     """What a reader would notice between two versions of a component."""
 
     summary: str = Field(description="A phrase for people, such as `2 items added, 1 removed`.")
-    added: list[ItemView] = Field(default_factory=list)
+    added: list[AddedItem] = Field(default_factory=list)
     removed: list[ItemView] = Field(default_factory=list)
     changed: list[ChangedItem] = Field(default_factory=list)
     reordered: bool = Field(default=False, description="Items that stayed are in another order.")
     counts: Counts = Field(default_factory=Counts)
+    new_items: int | None = Field(
+        default=None,
+        description="How many of the added items were not in the list earlier. "
+        "Null in events from before this was known.",
+    )
     diff: list[DiffLine] = Field(default_factory=list, description="The lines that differ.")
     truncated: bool = Field(
         default=False, description="Lists or texts were cut short; the component's diff has it all."
     )
+
+    @property
+    def has_new_items(self) -> bool:
+        return bool(self.counts.added if self.new_items is None else self.new_items)

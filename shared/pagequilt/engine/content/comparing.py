@@ -4,9 +4,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.aligning import common_ends
-from pagequilt.engine.content.change import Change, ChangedItem, Counts, DiffLine, ItemView
+from pagequilt.engine.content.change import (
+    AddedItem,
+    Change,
+    ChangedItem,
+    Counts,
+    DiffLine,
+    ItemView,
+)
 from pagequilt.engine.content.diffing import Row, hunks, rows_of
 from pagequilt.engine.content.gist import Gists, comparable
 from pagequilt.engine.content.item_changes import ItemChanges, compare_items
@@ -59,24 +68,45 @@ def compare(old: Content, new: Content) -> Change | None:
     return change_of(found) if found else None
 
 
+def next_version(old: Content, new: Content) -> tuple[Content, Change | None]:
+    """The new content as it is stored, knowing the items that have left, and how it differs."""
+    found = difference(old, new)
+    departed = found.items.departed() if found else old.departed
+    return replace(new, departed=departed), change_of(found) if found else None
+
+
 def change_of(found: Difference) -> Change:
     items, cutter = found.items, _Cutter()
     counts = Counts(added=len(items.added), removed=len(items.removed), changed=len(items.changed))
     diff = cutter.listed(found.rows(), cutter.line)
     return Change(
-        summary=_summary(counts, items.reordered, diff),
-        added=cutter.listed(items.added, cutter.item),
+        summary=_summary(counts, len(items.returned), items.reordered, diff),
+        added=cutter.listed(items.added, lambda item: cutter.added_item(item, items)),
         removed=cutter.listed(items.removed, cutter.item),
         changed=cutter.listed(items.changed, cutter.changed_item),
         reordered=items.reordered,
         counts=counts,
+        new_items=len(items.new),
         diff=diff,
         truncated=cutter.has_cut,
     )
 
 
-def _summary(counts: Counts, reordered: bool, diff: list[DiffLine]) -> str:
-    sorts = [(count, sort) for sort, count in counts if count]
+def added_item(item: Item, items: ItemChanges) -> AddedItem:
+    return AddedItem(
+        title=item.title,
+        link=item.link,
+        image=item.image,
+        cells=list(item.cells),
+        id=items.new_ids.of(item),
+        returned=item in items.returned,
+    )
+
+
+def _summary(counts: Counts, returned: int, reordered: bool, diff: list[DiffLine]) -> str:
+    told = {"added": counts.added - returned, "returned": returned}
+    told |= {"removed": counts.removed, "changed": counts.changed}
+    sorts = [(count, sort) for sort, count in told.items() if count]
     if sorts:
         (count, sort), *rest = sorts
         first = f"{count} {'item' if count == 1 else 'items'} {sort}"
@@ -114,6 +144,9 @@ class _Cutter:
             image=self._url(item.image),
             cells=[self._text(cell) for cell in item.cells[:MOST_CELLS]],
         )
+
+    def added_item(self, item: Item, items: ItemChanges) -> AddedItem:
+        return added_item(item, items).model_copy(update=dict(self.item(item)))
 
     def changed_item(self, pair: tuple[Item, Item]) -> ChangedItem:
         return ChangedItem(before=self.item(pair[0]), after=self.item(pair[1]))

@@ -88,7 +88,7 @@ def words_marked(row: Row) -> list[tuple[str, bool]]:
 
 
 def _texts(lines: Sequence[Line]) -> list[str]:
-    return [plain(line.text) for line in lines if line.text.strip(CELL)]
+    return [plain((line.whole or line).text) for line in lines if line.text.strip(CELL)]
 
 
 def _target_rows(

@@ -1,91 +1,167 @@
 """Which items came, went, changed or moved."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, product
 
-from pagequilt.engine.content.aligning import unique_pairs
+from pagequilt.engine.content.ages import without_ages
+from pagequilt.engine.content.aligning import align, stretches, unique_pairs
 from pagequilt.engine.content.gist import Gists
+from pagequilt.engine.content.item_ids import ItemIds, dates_in, departed
+from pagequilt.engine.content.items import naming_cells
 from pagequilt.engine.content.model import Content, Item, Line
 from pagequilt.engine.content.targets import link_target, picture_target
+from pagequilt.engine.content.typos import is_correction, words_of
 
 _NUMBER = re.compile(r"[-+−]?\d[\d.,]*")
+_MOST_NAMING_CELLS = 3
+_MOST_TRIES = 400  # pairs of items in one gap that are searched for a correction
+
+Pairs = dict[int, int]  # from the new item's place to the old one's
 
 
 @dataclass(frozen=True)
 class ItemChanges:
     added: list[Item]
+    returned: set[Item]  # those of the added that were in the list earlier
     removed: list[Item]
     changed: list[tuple[Item, Item]]
     reordered: bool
+    old_ids: ItemIds
+    new_ids: ItemIds
+
+    @property
+    def new(self) -> list[Item]:
+        return [item for item in self.added if item not in self.returned]
+
+    def departed(self) -> bytes:
+        return self.old_ids.memory_after(self.removed, self.returned, self.new_ids)
 
 
 def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
-    pairs: dict[int, int] = {}  # from the new item's place to the old one's
-    before, after = ([_lines(side, item) for item in side.items] for side in (old, new))
-
-    def pair_equals(key: Callable[[tuple[Line, ...]], Hashable]) -> None:
-        taken = set(pairs.values())
-        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for place, lines in enumerate(before):
-            if place not in taken:
-                waiting[key(lines)].append(place)
-        for place, lines in enumerate(after):
-            if place not in pairs and waiting and (equals := waiting.get(key(lines))):
-                pairs[place] = equals.popleft()
-
-    pair_equals(lambda lines: lines)
-    pair_equals(gists.of_all)
-    for key in _SAME_ITEM:
-        if len(pairs) < min(len(before), len(after)):
-            _pair_by(key, old.items, new.items, pairs)
+    pairs: Pairs = {}
+    before, after = ([_whole_lines(side, item) for item in side.items] for side in (old, new))
+    _pair_equals(lambda lines: lines, before, after, pairs)
+    _pair_equals(gists.of_all, before, after, pairs)
+    # Clips of format 1 have their rows only as written, without the cells that span into them.
+    written = [new.lines[item.start : item.end] for item in new.items]
+    if written != after:
+        _pair_equals(gists.of_all, before, written, pairs)
+    if len(pairs) < min(len(before), len(after)):
+        _pair_edited(old.items, new.items, pairs)
 
     kept = sorted(pairs.items())
     taken = set(pairs.values())
     added = [item for place, item in enumerate(new.items) if place not in pairs]
+    added = _not_loose_in(old, added, new, gists)
     removed = [item for place, item in enumerate(old.items) if place not in taken]
+    new_ids, gone = ItemIds(new), set(departed(old))
     return ItemChanges(
-        added=_not_loose_in(old, added, new, gists),
+        added=added,
+        returned={item for item in added if gone and new_ids.is_among(item, gone)},
         removed=_not_loose_in(new, removed, old, gists),
         changed=[
             (old.items[was], new.items[place])
             for place, was in kept
-            if not gists.read_the_same(before[was], after[place])
+            if not any(gists.read_the_same(before[was], now[place]) for now in (after, written))
         ],
         reordered=any(first[1] > second[1] for first, second in pairwise(kept)),
+        old_ids=ItemIds(old),
+        new_ids=new_ids,
     )
 
 
-def _lines(content: Content, item: Item) -> tuple[Line, ...]:
-    return content.lines[item.start : item.end]
+def _whole_lines(content: Content, item: Item) -> tuple[Line, ...]:
+    return tuple([line.whole or line for line in content.lines[item.start : item.end]])
 
 
-# What shows two unequal items to be one, in order. None where an item has nothing of the kind.
-_SAME_ITEM: tuple[Callable[[Item], Hashable], ...] = (
-    lambda item: item.link and (link_target(item.link), item.title),
-    lambda item: item.link and link_target(item.link),  # a headline was edited
-    lambda item: item.cells or (item.image and picture_target(item.image)),  # a link was
-    lambda item: None if item.link else item.title or None,  # a row's figures were
-    lambda item: None if item.link else _label_of(item),  # "Gold: 12" became "Gold: 13"
-)
+def _pair_equals(
+    key: Callable[[tuple[Line, ...]], Hashable],
+    old: Sequence[tuple[Line, ...]],
+    new: Sequence[tuple[Line, ...]],
+    pairs: Pairs,
+) -> None:
+    taken = set(pairs.values())
+    waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+    for place, lines in enumerate(old):
+        if place not in taken:
+            waiting[key(lines)].append(place)
+    for place, lines in enumerate(new):
+        if place not in pairs and waiting and (equals := waiting.get(key(lines))):
+            pairs[place] = equals.popleft()
+
+
+def _pair_edited(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None:
+    links = [[link_target(item.link) if item.link else "" for item in side] for side in (old, new)]
+    shared = {""} | {link for side in links for link, count in Counter(side).items() if count > 1}
+    before, after = (_keys(*side, shared) for side in zip((old, new), links, strict=True))
+    for old_keys, new_keys in zip(before, after, strict=True):
+        taken = set(pairs.values())
+        for was, place in unique_pairs(old_keys, new_keys):
+            if old_keys[was] and place not in pairs and was not in taken:
+                pairs[place] = was
+        if len(pairs) == min(len(old), len(new)):
+            return
+    for was, place in _corrections(old, new, pairs):
+        if links[0][was] == links[1][place]:
+            pairs[place] = was
+
+
+def _keys(items: Sequence[Item], links: list[str], shared: set[str]) -> Iterator[list[Hashable]]:
+    """What shows two unequal items to be one, in order. Empty where an item has no such thing."""
+    linked = list(zip(items, links, strict=True))
+
+    def by_words(key: Callable[[Item], Hashable]) -> list[Hashable]:
+        """For items whose link is no help, since they have none or share it."""
+        keys = ((key(item) if link in shared else None, link) for item, link in linked)
+        return [each if each[0] else None for each in keys]
+
+    yield [link and (link, item.title) for item, link in linked]
+    yield [*links]  # a headline was edited
+    yield [
+        item.cells or (item.image and picture_target(item.image)) for item in items
+    ]  # a link was
+    yield by_words(lambda item: item.title if not item.link else None)  # a row's figures were
+    for count in range(1, _MOST_NAMING_CELLS + 1):  # "Monday" and "09:00" name a row together
+        yield by_words(partial(_first_cells, count=count))
+    yield by_words(_label_of)  # "Gold: 12" became "Gold: 13"
+
+
+def _first_cells(item: Item, count: int) -> Hashable:
+    cells = naming_cells(item.cells)
+    # Rows that share a link and a date may each be titled by a later cell.
+    return (item.link and item.title, *cells[:count]) if len(cells) > count else None
 
 
 def _label_of(item: Item) -> str | None:
     label = _NUMBER.sub("", item.title)
     is_name = label.replace(" ", "").isalnum() and not _NUMBER.match(item.title)  # "Release 2"
-    return None if is_name else label
+    return label if words_of(label) and not (is_name or dates_in(item.title)) else None
 
 
-def _pair_by(
-    key: Callable[[Item], Hashable], old: Sequence[Item], new: Sequence[Item], pairs: dict[int, int]
-) -> None:
+def _corrections(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> list[tuple[int, int]]:
+    """Items that stand between the same neighbours, and whose titles or texts differ by a slip."""
+    found: Pairs = {}
     taken = set(pairs.values())
-    keys = [key(item) for item in old]
-    for was, place in unique_pairs(keys, [key(item) for item in new]):
-        if keys[was] and place not in pairs and was not in taken:
-            pairs[place] = was
+    in_order = align(range(len(old)), [pairs.get(place, -1 - place) for place in range(len(new))])
+    for left, right in stretches(in_order, (len(old), len(new))):
+        gone = [was for was in left if was not in taken]
+        come = [place for place in right if place not in pairs]
+        few = len(gone) * len(come) <= _MOST_TRIES
+        for was, place in product(gone, come) if few else ():
+            if was not in taken and place not in found and _is_corrected(old[was], new[place]):
+                found[place] = was
+                taken.add(was)
+    return [(was, place) for place, was in found.items()]
+
+
+def _is_corrected(old: Item, new: Item) -> bool:
+    # Rows with one title are told apart by the rest. Under a corrected title, figures may move too.
+    texts = (" ".join(item.cells) if old.title == new.title else item.title for item in (old, new))
+    return is_correction(*(words_of(without_ages(text)[0]) for text in texts))
 
 
 def _not_loose_in(other: Content, items: list[Item], own: Content, gists: Gists) -> list[Item]:
@@ -101,4 +177,8 @@ def _not_loose_in(other: Content, items: list[Item], own: Content, gists: Gists)
         return gists.of(line).letters or gists.of(line)
 
     loose = {key(line) for at, line in enumerate(other.lines) if at not in inside}
-    return [item for item in items if not all(key(line) in loose for line in _lines(own, item))]
+    return [
+        item
+        for item in items
+        if not all(key(line) in loose for line in own.lines[item.start : item.end])
+    ]

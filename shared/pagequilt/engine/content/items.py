@@ -3,10 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
+from urllib.parse import unquote
 
+from pagequilt.engine.content.furniture import (
+    furniture_named,
+    is_legend_title,
+    pager_length,
+    reads_as_pager,
+)
 from pagequilt.engine.content.model import CELL, Item, Line, plain
+from pagequilt.engine.content.tables import Grid
+from pagequilt.engine.content.typos import words_of
+from pagequilt.engine.html.images import Attributes
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.web.urls import is_web_url
 
@@ -25,6 +35,10 @@ _TITLE_LENGTH = 60
 _SAFE_SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:", "magnet:")  # to put in an href
 _RANK = re.compile(r"#?\d{1,4}[.)]?")
 _LETTER = re.compile(r"[^\W\d]")
+_WORD = re.compile(r"[^\W\d]{2}|[\u2e80-\ud7ff]")
+_TITLE_CLASS = re.compile(r"(?:^|[-_])(?:title|headline)(?:-?link)?$", re.I)
+_TICK = "☑"
+_PAGER_ENTRY_LENGTH = 30
 
 
 class Label(NamedTuple):
@@ -32,6 +46,8 @@ class Label(NamedTuple):
 
     text: str
     link: str | None
+    is_title: bool = False  # by its class
+    tooltip: str = ""
 
 
 class Box:
@@ -40,6 +56,7 @@ class Box:
     __slots__ = (
         *("cells", "children", "classes", "end", "end_anchor", "end_heading", "entries"),
         *("first_anchor", "first_heading", "size", "start", "tag"),
+        *("attributes", "grid", "is_furniture"),
     )
 
     def __init__(
@@ -54,6 +71,9 @@ class Box:
         self.cells = 0  # if it is a row of data
         self.children: list[Box] = []
         self.entries: list[Box] = []  # the items inside it
+        self.attributes: Attributes = {}
+        self.grid: Grid | None = None  # if it holds rows whose cells span
+        self.is_furniture = False  # it is in a pager, a legend or a control
 
     def close(self, end: int, size: int, anchors: int, headings: int) -> None:
         self.end, self.end_anchor, self.end_heading = end, anchors, headings
@@ -87,6 +107,47 @@ def entries_in(siblings: list[Box]) -> list[Box]:
         else:
             entries += box.entries
     return entries
+
+
+def mark_furniture(box: Box, lines: Sequence[Line]) -> None:
+    """Note if the entries in a box that has just been read only serve some other list."""
+    if not box.entries:
+        return
+    kind = furniture_named(box.tag, box.attributes)
+    if kind == "pager":  # a list's wrapper may be named after its pager too
+        box.is_furniture = reads_as_pager([_only_line(each, lines) for each in box.entries])
+    else:
+        # The boxes around a legend may start with its title too.
+        is_legend = not box.entries[0].is_furniture and is_legend_title(lines[box.start].text)
+        box.is_furniture = bool(kind) or is_legend
+    for entry in box.entries if box.is_furniture else ():
+        entry.is_furniture = True
+
+
+def _without_furniture(entries: list[Box], lines: Sequence[Line]) -> list[Box]:
+    """A pager or a menu that is picked by itself is a list like any other."""
+    listed = [box for box in entries if not box.is_furniture]
+    for _ in ("start", "end"):
+        if listed and _is_pager_row(listed[0]):
+            del listed[0]
+        texts = (_only_line(box, lines) for box in listed)
+        listed = listed[pager_length(texts) :][::-1]
+    # Sizes to choose from, beside a few plain remarks, are what the block lists.
+    is_list = any(box.is_linked or box.cells for box in listed) or (
+        2 * sum(box.size for box in listed)
+        > sum(box.size for box in entries if box.tag != "article")
+    )
+    return listed if listed and is_list else entries
+
+
+def _only_line(box: Box, lines: Sequence[Line]) -> str:
+    return plain(lines[box.start].text) if box.end == box.start + 1 else "\n"
+
+
+def _is_pager_row(box: Box) -> bool:
+    """A pager may be the list's own first or last entry."""
+    is_short = box.size <= _PAGER_ENTRY_LENGTH * max(1, box.anchors)
+    return is_short and furniture_named(box.tag, box.attributes) == "pager"
 
 
 def _likenesses(box: Box) -> set[tuple[object, ...]]:
@@ -163,10 +224,11 @@ def items_of(
         return ()  # the block itself, not a list of one
     if sum(box.size for box in entries) < _LIST_SHARE * root.size:
         return ()
+    entries = _without_furniture(entries, lines)
     items = (
         _item(
             box,
-            lines[box.start : box.end],
+            [line.whole or line for line in lines[box.start : box.end]],
             anchors[box.first_anchor : box.end_anchor],
             _headline(headings[box.first_heading : box.end_heading]),
         )
@@ -196,7 +258,7 @@ def _headline(headings: Sequence[Label]) -> Label | None:
 
 def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: Label | None) -> Item:
     cells = tuple(plain(CELL.join([line.text for line in lines if line.text])).split(CELL))
-    title, link = heading or _title_among(cells, anchors)
+    title, link, *_ = heading or _title_among(cells, anchors)
     images = (image for line in lines for image in line.images if is_web_url(image))
     links = (link, *(link for line in lines for link in line.links))
     return Item(
@@ -210,11 +272,40 @@ def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: La
 
 
 def _title_among(cells: Sequence[str], anchors: Sequence[Label]) -> Label:
+    if named := next((each for each in anchors if each.is_title and each.text), None):
+        return named
     longest = max(anchors, key=lambda anchor: len(anchor.text), default=None)
     if longest and len(longest.text) >= _HEADLINE_LENGTH and CELL not in longest.text:
         return longest
-    first, second, *_ = [*filter(None, cells), "", ""]
-    if _RANK.fullmatch(first) and _LETTER.search(second):
-        first = second
-    leading = (anchor for anchor in anchors if anchor.text and first.startswith(anchor.text))
-    return next(leading, None) or Label(first, longest.link if longest else None)
+    first, *rest = naming_cells(cells) or ("",)
+    leading = _link_opening(first, anchors)
+    if not _WORD.search(first):  # an hour, a figure or flags, before the linked name
+        worded = next(filter(_WORD.search, rest), "")
+        leading = _link_opening(worded, anchors) or _named_by_tooltip(anchors) or leading
+    return leading or Label(first, longest.link if longest else None)
+
+
+def _link_opening(cell: str, anchors: Sequence[Label]) -> Label | None:
+    return next((each for each in anchors if each.text and cell.startswith(each.text)), None)
+
+
+def _named_by_tooltip(anchors: Sequence[Label]) -> Label | None:
+    """A tooltip that the link's address repeats is a name, unlike "Show details"."""
+    for anchor in anchors[:1]:
+        words = words_of(anchor.tooltip)
+        if words and set(words) <= set(words_of(unquote(anchor.link or "").replace("_", " "))):
+            return Label(anchor.tooltip, anchor.link)
+    return None
+
+
+def naming_cells(cells: Sequence[str]) -> list[str]:
+    """The cells that say something, without the tick, bullet or rank that a row starts with."""
+    filled = [cell for cell in cells if cell]
+    unticked = [text for cell in filled if (text := cell.removeprefix(_TICK).lstrip())]
+    said = list(dropwhile(lambda cell: not any(map(str.isalnum, cell)), unticked)) or filled
+    is_ranked = len(said) > 1 and _RANK.fullmatch(said[0]) and _LETTER.search(said[1])
+    return said[1:] if is_ranked else said
+
+
+def is_title_class(classes: str) -> bool:
+    return any(map(_TITLE_CLASS.search, classes.split()))

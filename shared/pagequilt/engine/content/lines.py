@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -78,18 +79,17 @@ class LineWriter:
 
     def join_cells(self, cells: list[tuple[int, int]]) -> None:
         """Make one line of the last lines, which these ranges divide into cells."""
-        start = cells[0][0]
-        row = self.lines[start:]
-        text = CELL.join(
-            " ".join([line.text for line in self.lines[first:end] if line.text])
-            for first, end in cells
-        )
-        self.lines[start:] = [
-            Line(
-                text,
-                tuple([link for line in row for link in line.links]),
-                tuple([image for line in row for image in line.images]),
-                tuple([time for line in row for time in line.times]),
-                tuple([state for line in row for state in line.states]),
-            )
-        ]
+        self.lines[cells[0][0] :] = [joined([self.cell(*each) for each in cells], CELL)]
+
+    def cell(self, start: int, end: int) -> Line:
+        return self.lines[start] if end == start + 1 else joined(self.lines[start:end], " ")
+
+
+def joined(lines: Sequence[Line], gap: str) -> Line:
+    return Line(
+        gap.join([line.text for line in lines if line.text or gap == CELL]),
+        tuple([link for line in lines for link in line.links]),
+        tuple([image for line in lines for image in line.images]),
+        tuple([time for line in lines for time in line.times]),
+        tuple([state for line in lines for state in line.states]),
+    )

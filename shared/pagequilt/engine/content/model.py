@@ -19,6 +19,7 @@ class Line(Struct, frozen=True, omit_defaults=True, gc=False):
     images: tuple[str, ...] = ()
     times: tuple[tuple[str, str], ...] = ()  # each <time>'s text and datetime
     states: tuple[str, ...] = ()  # such as an icon's label, or "struck out: 9.99"
+    whole: "Line | None" = None  # a row that has spanning cells, with each cell in its column
 
 
 class Item(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -37,6 +38,7 @@ class Content(Struct, frozen=True, omit_defaults=True):
     items: tuple[Item, ...] = ()
     columns: tuple[str, ...] = ()  # a table's header row
     lines: tuple[Line, ...] = ()
+    departed: bytes = b""  # short ids of the items that earlier versions had, the latest first
 
 
 def plain(text: str) -> str:

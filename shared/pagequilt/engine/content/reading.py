@@ -2,13 +2,22 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.content.items import Box, Label, entries_in, items_of
-from pagequilt.engine.content.lines import LineWriter, tidy
-from pagequilt.engine.content.model import CELL, Content, plain
+from pagequilt.engine.content.items import (
+    Box,
+    Label,
+    entries_in,
+    is_title_class,
+    items_of,
+    mark_furniture,
+)
+from pagequilt.engine.content.lines import LineWriter, joined, tidy
+from pagequilt.engine.content.model import CELL, Content, Line, plain
 from pagequilt.engine.content.pictures import picture_of
 from pagequilt.engine.content.states import HIDDEN, STRUCK, control_state, icon_label
+from pagequilt.engine.content.tables import BLANK, Grid, Place, cells_in, column_names, span_of
 from pagequilt.engine.html.images import Attributes
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
@@ -33,7 +42,7 @@ def read_content(page: Page, node: LexborNode) -> Content:
     root = reader.read(node)
     lines = reader.writer.lines
     return Content(
-        text=plain("\n".join([line.text for line in lines if line.text.strip(CELL)])),
+        text=plain("\n".join([(ln.whole or ln).text for ln in lines if ln.text.strip(CELL)])),
         items=items_of(root, lines, reader.anchors, reader.headings),
         columns=reader.columns,
         lines=tuple(lines),
@@ -43,12 +52,13 @@ def read_content(page: Page, node: LexborNode) -> Content:
 class _Inline:
     """A link or a <time> whose text is still being read."""
 
-    __slots__ = ("is_link", "mark", "value")
+    __slots__ = ("attributes", "is_link", "mark", "value")
 
     def __init__(self, value: str, mark: tuple[int, int], *, is_link: bool) -> None:
         self.value = value
         self.mark = mark
         self.is_link = is_link
+        self.attributes: Attributes = {}
 
 
 _State = tuple[str, tuple[int, int]]  # and the writer's mark at which it began
@@ -67,9 +77,10 @@ class _Reader:
         self._boxes: list[Box] = []  # the open blocks
         self._link: str | None = None
         self._preformatted = 0
+        self._header_end = 0  # the line after the rows that name the columns
 
     def read(self, root: LexborNode) -> Box:
-        self._open_box("", None)
+        self._open_box("", {})
         # The picked element is read even if it is hidden: somebody asked for it.
         stack = [self._open(root, root.tag or "", root.attributes, is_picked=True)]
         if not self._visibility.is_shown(root):
@@ -110,7 +121,7 @@ class _Reader:
         if is_block and tag not in _BLOCKS:
             is_block = self._stands_alone(node)
         if is_block:
-            self._open_box(tag, attributes.get("class"))
+            self._open_box(tag, attributes)
         elif writer.closed:
             writer.abutting = writer.abutting or (writer.closed, tag)
         if self._visibility.strikes(node):
@@ -124,6 +135,7 @@ class _Reader:
                 writer.images.append(picture)
             if tag == "a" and (link := self._target_of(attributes.get("href"))):
                 inline = _Inline(link, writer.mark(), is_link=True)
+                inline.attributes = attributes
                 writer.links.append(link)
                 writer.open_links += 1
                 self._link = link
@@ -156,17 +168,20 @@ class _Reader:
         if inline.is_link:
             self.writer.open_links -= 1
             self._link = None
-            self.anchors.append(Label(plain(text), inline.value))
+            is_title = is_title_class(inline.attributes.get("class") or "")
+            tooltip = inline.attributes.get("title") or ""
+            self.anchors.append(Label(plain(text), inline.value, is_title, tooltip))
         elif 0 < len(text) <= _LONGEST_TIME:
             self.writer.times.append((text, inline.value))
 
-    def _open_box(self, tag: str, classes: str | None) -> None:
+    def _open_box(self, tag: str, attributes: Attributes) -> None:
         writer = self.writer
         writer.end_line()
         self._preformatted += tag == "pre"
-        self._boxes.append(
-            Box(tag, classes, len(writer.lines), writer.size, len(self.anchors), len(self.headings))
-        )
+        counts = len(writer.lines), writer.size, len(self.anchors), len(self.headings)
+        box = Box(tag, attributes.get("class"), *counts)
+        box.attributes = attributes
+        self._boxes.append(box)
 
     def _close_box(self) -> Box:
         box, writer = self._boxes[-1], self.writer
@@ -185,25 +200,50 @@ class _Reader:
         box.close(len(writer.lines), writer.size, len(self.anchors), len(self.headings))
         if box.children:
             box.entries = [] if box.cells else entries_in(box.children)
+            mark_furniture(box, writer.lines)
             box.children = []
         if self._boxes and (box.end > box.start or tag in ("td", "th")):
             self._boxes[-1].children.append(box)
         return box
 
     def _close_row(self, row: Box) -> None:
-        cells = row.children
-        if len(self.writer.lines) == row.start or any(
+        cells, writer = row.children, self.writer
+        places = self._places_in(row)
+        if len(writer.lines) == row.start or any(
             cell.end - cell.start > _MOST_LINES_IN_A_CELL
             or any(entry.tag == "tr" for entry in cell.entries)
             for cell in cells
         ):
             row.tag = "div"
         elif cells:
-            self.writer.join_cells([(cell.start, cell.end) for cell in cells])
+            writer.join_cells([(cell.start, cell.end) for cell in cells])
             row.cells = len(cells)
             if self._boxes[-1].tag == "thead" or all(cell.tag == "th" for cell in cells):
                 row.tag = "thead"
-                self.columns = self.columns or tuple(plain(self.writer.lines[-1].text).split(CELL))
+                self._name_columns(row, places)
+            elif places and len(whole := cells_in(places)) > len(cells):
+                writer.lines[-1] = replace(writer.lines[-1], whole=joined(whole, CELL))
+                row.cells += sum(place.is_from_above and bool(place.cell.text) for place in places)
+
+    def _places_in(self, row: Box) -> list[Place]:
+        """Empty for the usual row, in which nothing spans."""
+        group, spans = self._boxes[-1], [span_of(cell.attributes) for cell in row.children]
+        if not (any(spans) or (group.grid and group.grid.hanging)):
+            return []
+        group.grid = group.grid or Grid()
+        cells = [
+            self.writer.cell(cell.start, cell.end)
+            if cell.end - cell.start <= _MOST_LINES_IN_A_CELL
+            else BLANK
+            for cell in row.children
+        ]
+        return group.grid.add_row(list(zip(cells, spans, strict=True)))
+
+    def _name_columns(self, row: Box, places: list[Place]) -> None:
+        if not self.columns or row.start == self._header_end:
+            texts = self.writer.lines[-1].text.split(CELL)
+            self.columns = column_names(self.columns, places or [Place(Line(t)) for t in texts])
+            self._header_end = row.start + 1
 
     def _break_line(self) -> None:
         """End a line, and keep it as a box: old pages make their lists with <br>."""

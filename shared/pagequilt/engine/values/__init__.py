@@ -1,0 +1,29 @@
+"""A block's value: a price with its currency, a figure with its unit, or whether it is in stock.
+
+`read_values` finds a block's figures, and `find_value` says which of them is its value.
+"""
+
+from pagequilt.engine.values.figures import figures_in
+from pagequilt.engine.values.following import Known, continues, find_value
+from pagequilt.engine.values.labels import first_figure, labelled
+from pagequilt.engine.values.locales import DecimalMark, Locale, locale_of
+from pagequilt.engine.values.model import Figure, Reading, Value, value_of
+from pagequilt.engine.values.reading import read_lines, read_values
+
+__all__ = [
+    "DecimalMark",
+    "Figure",
+    "Known",
+    "Locale",
+    "Reading",
+    "Value",
+    "continues",
+    "figures_in",
+    "find_value",
+    "first_figure",
+    "labelled",
+    "locale_of",
+    "read_lines",
+    "read_values",
+    "value_of",
+]

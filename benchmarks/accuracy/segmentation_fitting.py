@@ -9,13 +9,13 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from benchmarks.accuracy.segmentation_measures import Wording, runs_of
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.segmentation.features import Features, Layout
 from pagequilt.engine.segmentation.model import Model
-from pagequilt.engine.segmentation.parts import Part
 
 _USUAL_BLOCKS = 13  # marked on a page
 _USUAL_CANDIDATES = 150
-_NEAR_MISS = 0.3  # the weight of a part that has nearly the words of a marked one
+_NEAR_MISS = 0.3  # the weight of a node that has nearly the words of a marked one
 _UNFOLLOWED = 0.15  # and of one that nobody happened to follow, which may well be a block
 
 
@@ -32,8 +32,8 @@ def marked_example(page: Page, selectors: Sequence[str]) -> Example:
     """From a page on which every block is marked."""
     outline, wording = page.outline, Wording(page.outline)
     marked = {runs_of(outline, outline.index_of(page.select(each))) for each in selectors}
-    rows = dict(Layout(outline).candidates())
-    blocks = [runs_of(outline, part.elements[0]) for part in rows]
+    rows = dict(Layout(page.index_tree).candidates())
+    blocks = [runs_of(outline, node.index) for node in rows]
     # Every page counts the same in the figures, however many blocks it has.
     weight = (_USUAL_BLOCKS / sum(bool(wording.count(each)) for each in marked)) ** 0.5
     near = [
@@ -49,24 +49,24 @@ def marked_example(page: Page, selectors: Sequence[str]) -> Example:
 
 def followed_example(page: Page, selectors: Sequence[str]) -> Example:
     """From a page with a few followed blocks. Their look-alike siblings count as blocks too."""
-    outline, layout = page.outline, Layout(page.outline)
+    outline, layout = page.outline, Layout(page.index_tree)
     picked = {runs_of(outline, outline.index_of(page.select(each))) for each in selectors}
     rows = dict(layout.candidates())
 
-    def family(part: Part) -> tuple[Part | None, str]:
-        return part.parent, layout.traits[part].template
+    def family(node: IndexNode) -> tuple[IndexNode | None, str]:
+        return node.parent, layout.traits[node].template
 
-    followed = {part for part in rows if runs_of(outline, part.elements[0]) in picked}
+    followed = {node for node in rows if runs_of(outline, node.index) in picked}
     families = set(map(family, followed))
-    siblings = {part for part in rows if family(part) in families} - followed
+    siblings = {node for node in rows if family(node) in families} - followed
     weights = dict.fromkeys(followed, 1.0) | {
-        part: min(0.5, 3 / len(siblings)) for part in siblings
+        node: min(0.5, 3 / len(siblings)) for node in siblings
     }
     other = _UNFOLLOWED * min(1, _USUAL_CANDIDATES / (len(rows) or 1)) ** 0.5
     return Example(
         list(rows.values()),
-        [part in weights for part in rows],
-        [weights.get(part, other) for part in rows],
+        [node in weights for node in rows],
+        [weights.get(node, other) for node in rows],
     )
 
 

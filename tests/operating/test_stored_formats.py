@@ -36,6 +36,11 @@ async def test_it_opens_and_carries_on(version, form, environment, pagequilt, ot
         assert len((await quilt.get(f"/v1/components/{ids['weather']}/history"))["items"]) == 3
         assert len((await quilt.get(f"/v1/crawls/{ids['crawl']}/pages"))["items"]) == 2
         assert (await quilt.get(f"/v1/subscriptions/{ids['subscription']}"))["url"]
+        tree = await quilt.get(f"/v1/sources/{ids['source']}/index-tree", depth=1)
+        assert [(node["id"], node["parent_id"]) for node in tree["items"][:2]] == [
+            ("", None),
+            ("1", ""),
+        ]
 
         other_site.publish(front_page("Sun", "11:40"))
         await quilt.call("PATCH", f"/v1/sources/{ids['source']}", {"url": other_site.url})

@@ -7,6 +7,7 @@ from pagequilt import __version__
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer import catalogue, clips, delivery
 from pagequilt_composer.accounts import administration, me, sessions, tokens
+from pagequilt_composer.components import index_tree
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.crawls import routes as crawls
 from pagequilt_composer.history import log, versions
@@ -27,7 +28,7 @@ from pagequilt_composer.transfer import routes as transfer
 # Routes are tried in order, so the busiest come first.
 _PARTS = (
     *(showing, sources, components, clips, log, versions, delivery, pages, sharing, crawls),
-    *(sessions, me, tokens, administration, catalogue, transfer, health),
+    *(sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
 )
 
 

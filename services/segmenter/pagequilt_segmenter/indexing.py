@@ -7,10 +7,11 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.blobs.clips import clip_key, make_clip
 from pagequilt.blobs.compression import pack, unpack
+from pagequilt.blobs.index_trees import stored_tree
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.following import Found, Signature, follow, learn, sample_of
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.segmentation import segment, stored_index_tree
+from pagequilt.engine.segmentation import segment
 from pagequilt.records.sources import new_component_id
 from pagequilt.records.tracks import IndexEntry
 
@@ -19,7 +20,7 @@ MAX_PREVIEW = 200  # characters
 
 
 class IndexBlob(msgspec.Struct):
-    tree: msgspec.Raw
+    tree: msgspec.Raw  # a StoredTree, which only the API decodes
     signatures: dict[str, Signature]
 
 
@@ -46,7 +47,7 @@ def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
     )
     found = _find_again(page, signatures)
     known_ids = {page.selector_of(node): id for id, node in reversed(found.items())}
-    # A pinned component has been followed through every snapshot, so its word counts for more.
+    # A pinned component has been followed through every snapshot, so its id comes first.
     pinned_ids = set(order.pinned.values())
     known_ids = {at: id for at, id in known_ids.items() if id not in pinned_ids} | order.pinned
     clips: dict[str, bytes] = {}
@@ -62,6 +63,7 @@ def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
             title=title,
             kind=kind,
             parent_id=parent,
+            node_id=page.index_tree.node_of(page.outline.index_of(node)).id,
             preview=" ".join(clip.content.text[:MAX_PREVIEW].split()),
             clip=packed.name,
             seen_at=order.fetched_at,
@@ -83,15 +85,15 @@ def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
         if old.id in found and old.id in still_known:
             entries.append(entry(old.id, found[old.id], old.title, old.kind, None))
         else:
-            entries.append(old.model_copy(update={"selector": None, "parent_id": None}))
+            entries.append(old.gone())
 
     kept = {each.id: signatures[each.id] for each in entries if each.id in signatures}
-    blob = IndexBlob(msgspec.Raw(stored_index_tree(page)), kept)
+    blob = IndexBlob(msgspec.Raw(msgspec.json.encode(stored_tree(page.index_tree))), kept)
     return Indexed(entries, pack(msgspec.json.encode(blob)), clips)
 
 
 def _find_again(page: Page, signatures: dict[str, Signature]) -> dict[str, LexborNode]:
-    """The blocks that are still there, by id. Their signatures learn from the sight."""
+    """The blocks that are still there, by id. Their signatures learn from this snapshot."""
     found = {}
     answers = follow(page, list(signatures.values())) if signatures else []
     for id, answer in zip(list(signatures), answers, strict=True):

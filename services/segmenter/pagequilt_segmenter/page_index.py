@@ -1,4 +1,4 @@
-"""Keeping a source's page index in step with its track, when somebody wants to look."""
+"""Keeping a source's page index in step with its track, when the API asks for it."""
 
 import logging
 
@@ -38,8 +38,9 @@ async def update_page_index(runtime: Runtime, source: Source) -> None:
         revision=last.revision if last else 0,
         attachment=track.attachment,
         snapshot=track.cursor,
-        entries=[e.model_copy(update={"selector": None}) for e in last.entries] if last else [],
+        entries=[entry.gone() for entry in last.entries] if last else [],
         blob=last.blob if last else "",
+        has_tree=False,
     )
     snapshot = await load_snapshot(store, target, track.cursor)
     is_readable = not track.problem or track.problem.code != "unreadable"
@@ -56,7 +57,9 @@ async def update_page_index(runtime: Runtime, source: Source) -> None:
         except (InputError, JobFailedError) as error:
             log.warning("source %s has no page index: %s", source.id, error)
         else:
-            index = index.but(entries=built.entries, blob=index_blobs_of(source.id) + new_id())
+            index = index.but(
+                entries=built.entries, blob=index_blobs_of(source.id) + new_id(), has_tree=True
+            )
             await store.put_blobs(built.clips | {index.blob: built.blob})
 
     replaced = last.blob if last else ""

@@ -79,12 +79,17 @@ class IndexEntry(BaseModel, frozen=True):
     preview: str
     clip: str
     seen_at: float
+    node_id: str | None = None  # in the index tree
+
+    def gone(self) -> "IndexEntry":
+        """This entry, for a snapshot that lacks its block."""
+        return self.model_copy(update={"selector": None, "parent_id": None, "node_id": None})
 
 
 class PageIndex(Record):
     """The components offered on a source, best first, with ids that outlive snapshots.
 
-    Brought up to date when somebody looks, since only pinned components need every snapshot.
+    Brought up to date when the API asks, since only pinned components need every snapshot.
     Id: the source's.
     """
 
@@ -94,6 +99,7 @@ class PageIndex(Record):
     snapshot: int
     entries: list[IndexEntry]
     blob: str  # the key of the index tree and the entries' signatures
+    has_tree: bool = True  # False if indexing failed, and `blob` is still an earlier snapshot's
 
 
 class LoggedEvent(Record):

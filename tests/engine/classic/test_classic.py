@@ -1,9 +1,9 @@
 from pagequilt.engine import classic
+from pagequilt.engine.classic.containers import ContainerTree
 from pagequilt.engine.classic.selection import select
 from pagequilt.engine.classic.training import build_index
 from pagequilt.engine.following import Found
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.html.tree import IndexTree
 
 NAMES = ["news", "sport", "weather", "markets", "travel", "films"]
 
@@ -21,7 +21,24 @@ def boxes(names, day=9):
 
 
 def tree(html):
-    return IndexTree(Page(html).outline)
+    return ContainerTree(Page(html).outline)
+
+
+def selected(html):
+    containers = tree(html)
+    return [containers.outline.nodes[node.index].id for node in select(containers)]
+
+
+def test_the_tree_has_a_node_for_each_container():
+    containers = tree("<div><div>one</div></div><main><span><ul><li>two</ul></span><nav></main>")
+
+    assert [(node.id, node in containers.with_own_content) for node in containers.nodes[1:]] == [
+        ("1", False),
+        ("1-1", True),
+        ("2", False),
+        ("2-1", True),
+        ("2-2", False),
+    ]
 
 
 def follow(later, training=lambda day: boxes(NAMES, day), picks=NAMES):
@@ -38,7 +55,7 @@ def test_selection_stops_at_a_fair_share_a_small_subtree_or_a_leaf():
     small = f"<div id=small>{boxes(NAMES[:3])}</div>"
     large = f"<div id=large>{boxes(NAMES[2:])}<div></div></div>"
 
-    chosen = [node.element.id for node in select(tree(fair + small + large + box("leaf")))]
+    chosen = selected(fair + small + large + box("leaf"))
 
     assert chosen == ["fair", "small", *NAMES[2:], "leaf"]
 
@@ -46,7 +63,7 @@ def test_selection_stops_at_a_fair_share_a_small_subtree_or_a_leaf():
 def test_an_only_child_gives_way_to_its_parent():
     parent = f"<div id=parent>{'words ' * 60}<div>{'<div>0123456789012345</div>' * 5}</div></div>"
 
-    assert select(tree(parent + boxes(NAMES)))[0].element.id == "parent"
+    assert selected(parent + boxes(NAMES))[0] == "parent"
 
 
 def test_the_identifier_keeps_constant_words_and_images_that_not_all_share():

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +5,7 @@ from hypothesis import strategies as st
 from pagequilt.engine import classic
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.obstacles import find_obstacle
-from pagequilt.engine.segmentation import segment, stored_index_tree, title_of
+from pagequilt.engine.segmentation import segment, title_of
 from pagequilt.engine.segmentation.choosing import MAX_BLOCKS
 
 
@@ -143,17 +141,6 @@ def test_titles(html, title):
     page = Page(html)
 
     assert title_of(page, page.select("#x")) == title
-
-
-def test_the_index_tree_is_stored_as_rows():
-    stored = json.loads(stored_index_tree(Page("<div>ab<ul><li><a>c</a><img></ul></div>")))
-    rows = [dict(zip(stored["columns"], row, strict=True)) for row in stored["rows"]]
-
-    assert [(row["parent"], row["tag"], row["text_length"], row["links"]) for row in rows] == [
-        (None, "body", 3, 1),
-        (0, "div", 3, 1),
-        (1, "ul", 1, 1),
-    ]
 
 
 def test_a_long_list_is_one_block_and_many_sections_are_capped():

@@ -1,4 +1,4 @@
-"""The page index, which the segmenter brings up to date only when somebody looks."""
+"""The page index, which the segmenter brings up to date only when it is asked for."""
 
 import time
 

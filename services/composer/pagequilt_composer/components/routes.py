@@ -32,7 +32,7 @@ from pagequilt_composer.http.owned import (
     load_component,
     load_source,
 )
-from pagequilt_composer.http.paging import Limit, slice_part
+from pagequilt_composer.http.paging import Limit, Offset, slice_part
 from pagequilt_composer.sources.status import load_status
 
 router = APIRouter(prefix="/v1", tags=["Components"])
@@ -42,7 +42,6 @@ PICK_WAIT_SECONDS = 3.0
 SnapshotNumber = Annotated[
     int, Field(ge=1, lt=2**53, description="What the selector refers to, if not the latest.")
 ]
-Offset = Annotated[int, Query(ge=0, description="The last answer's `next`.")]
 
 
 class PinDraft(Body):

@@ -23,6 +23,7 @@ class ComponentSummary(BaseModel):
     clip: str | None = Field(description="The name of the last good clip.")
     kind: str | None = None
     parent_id: str | None = None
+    node_id: str | None = Field(default=None, description="An offered one's index tree node.")
     preview: str = ""
     confidence: float | None = None
     reason: str = ""
@@ -59,7 +60,9 @@ def summary_of(component: Component) -> ComponentSummary:
     pin, state, entry = component.pin, component.state, component.entry
     fields: dict[str, object] = {}
     if entry:
-        fields |= entry.model_dump(include={"selector", "kind", "parent_id", "preview", "seen_at"})
+        fields |= entry.model_dump(
+            include={"selector", "kind", "parent_id", "node_id", "preview", "seen_at"}
+        )
     if state:
         fields |= {"seen_at": state.seen_at, "changed_at": state.changed_at}
     if pin and state and state.pick == pin.pick:

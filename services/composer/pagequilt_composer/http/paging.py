@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 DEFAULT_LIMIT = 100
 After = Annotated[str | None, Query(max_length=100, description="The last answer's `next`.")]
+Offset = Annotated[int, Query(ge=0, le=10**15, description="The last answer's `next`.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most items to return.")]
 
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from pagequilt.engine.classic.containers import ContainerTree
 from pagequilt.engine.classic.correction import Match, update
 from pagequilt.engine.classic.selection import select
 from pagequilt.engine.classic.training import PageIndex, build_index, size_of
 from pagequilt.engine.following import Found, Missing
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.html.tree import IndexNode, IndexTree
+from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.segmentation import Block, estimate_kind, title_of
 
 __all__ = ["Trained", "advance", "segment", "train"]
@@ -33,12 +34,12 @@ class Trained:
 
 def segment(page: Page) -> list[Block]:
     """The components, largest first."""
-    tree = IndexTree(page.outline)
+    tree = ContainerTree(page.outline)
     return [
         Block(
-            node.element,
-            title_of(page, node.element),
-            estimate_kind(page, node.element),
+            page.outline.nodes[node.index],
+            title_of(page, page.outline.nodes[node.index]),
+            estimate_kind(page, page.outline.nodes[node.index]),
             size_of(tree, node),
             None,
         )
@@ -47,7 +48,7 @@ def segment(page: Page) -> list[Block]:
 
 
 def train(pages: Sequence[Page], selectors: Sequence[str]) -> Trained:
-    trees = [IndexTree(page.outline) for page in pages]
+    trees = [ContainerTree(page.outline) for page in pages]
     last, components = pages[-1], select(trees[-1])
     picked = (last.outline.index_of(last.select(selector)) for selector in selectors)
     return Trained(build_index(trees), [_pick(last.outline, components, each) for each in picked])
@@ -55,7 +56,7 @@ def train(pages: Sequence[Page], selectors: Sequence[str]) -> Trained:
 
 def advance(page: Page, trained: Trained) -> tuple[list[Found | Missing], Trained]:
     """An answer for each pick. The method learns nothing after training, and has no doubt."""
-    tree = IndexTree(page.outline)
+    tree = ContainerTree(page.outline)
     matches: dict[int | None, Match] = {None: Match(tree.root, "same path from the body")}
     matches.update(update(trained.index, tree).items())
     return [_reach(page.outline, pick, matches.get(pick.entry)) for pick in trained.picks], trained

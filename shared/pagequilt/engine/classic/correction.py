@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
+from pagequilt.engine.classic.containers import ContainerTree
 from pagequilt.engine.classic.selection import LOWER, UPPER, select
 from pagequilt.engine.classic.training import (
     Entry,
@@ -12,7 +13,7 @@ from pagequilt.engine.classic.training import (
     shape_of,
     size_of,
 )
-from pagequilt.engine.html.tree import IndexNode, IndexTree
+from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.vectors import content_vector
 
 _RETRIES = 3
@@ -25,7 +26,7 @@ class Match:
     reason: str
 
 
-def update(index: PageIndex, tree: IndexTree) -> dict[int, Match]:
+def update(index: PageIndex, tree: ContainerTree) -> dict[int, Match]:
     """Matches by the number of their entry. An entry without one is lost."""
     entries, components = index.entries, select(tree)
     same_ids = [node.id for node in components] == [entry.id for entry in entries]
@@ -53,7 +54,7 @@ def update(index: PageIndex, tree: IndexTree) -> dict[int, Match]:
 
 
 def _by_signature(
-    entries: list[Entry], components: list[IndexNode], tree: IndexTree
+    entries: list[Entry], components: list[IndexNode], tree: ContainerTree
 ) -> dict[int, int]:
     vectors = [content_vector(tree.outline, node.index) for node in components]
     holders = holders_of(vectors)

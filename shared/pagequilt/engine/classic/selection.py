@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from pagequilt.engine.html.tree import IndexNode, IndexTree
+from pagequilt.engine.classic.containers import ContainerTree
+from pagequilt.engine.html.tree import IndexNode
 
 # Bounds on a component's text, in multiples of the average node's.
 LOWER = 1.0
@@ -11,17 +12,17 @@ _FEW_CHILDREN = 4
 _FEW_DESCENDANTS = 5
 
 
-def select(tree: IndexTree, upper: float = UPPER) -> list[IndexNode]:
+def select(tree: ContainerTree, upper: float = UPPER) -> list[IndexNode]:
     """In document order. None lies inside another."""
     below: Counter[IndexNode | None] = Counter()  # descendants with content of their own
     for node in reversed(tree.nodes):
-        below[node.parent] += below[node] + node.has_own_content
+        below[node.parent] += below[node] + (node in tree.with_own_content)
     average = tree.root.text_length / (below[None] or 1)
 
     components, waiting = [], [tree.root]
     while waiting:
         node = waiting.pop()
-        if not below[node] and not node.has_own_content:
+        if not below[node] and node not in tree.with_own_content:
             continue
         if (
             LOWER * average <= node.text_length <= upper * average

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from pagequilt.engine.classic.containers import ContainerTree
 from pagequilt.engine.classic.selection import select
-from pagequilt.engine.html.tree import IndexNode, IndexTree
+from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.vectors import Vector, content_vector, shared_by
 
 
@@ -22,12 +23,12 @@ class PageIndex:
     shape: list[int]
 
 
-def shape_of(tree: IndexTree) -> list[int]:
+def shape_of(tree: ContainerTree) -> list[int]:
     """Equal for two trees exactly when they have the same ids."""
     return [len(node.children) for node in tree.nodes]
 
 
-def node_at(tree: IndexTree, node_id: str) -> IndexNode | None:
+def node_at(tree: ContainerTree, node_id: str) -> IndexNode | None:
     node = tree.root
     for place in map(int, filter(None, node_id.split("-"))):
         if place > len(node.children):
@@ -36,7 +37,7 @@ def node_at(tree: IndexTree, node_id: str) -> IndexNode | None:
     return node
 
 
-def size_of(tree: IndexTree, node: IndexNode) -> float:
+def size_of(tree: ContainerTree, node: IndexNode) -> float:
     return node.text_length / (tree.root.text_length or 1)
 
 
@@ -49,7 +50,7 @@ def holders_of(vectors: Iterable[Vector]) -> defaultdict[str, list[int]]:
     return holders
 
 
-def build_index(trees: Sequence[IndexTree]) -> PageIndex:
+def build_index(trees: Sequence[ContainerTree]) -> PageIndex:
     """The method takes it that training snapshots share one structure: the last one's."""
     last = trees[-1]
     components = select(last)
@@ -64,7 +65,7 @@ def build_index(trees: Sequence[IndexTree]) -> PageIndex:
     return PageIndex(entries, shape_of(last))
 
 
-def _constant_vector(trees: Sequence[IndexTree], node_id: str) -> Vector:
+def _constant_vector(trees: Sequence[ContainerTree], node_id: str) -> Vector:
     return shared_by(
         content_vector(tree.outline, node.index)
         for tree in trees

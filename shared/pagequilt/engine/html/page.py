@@ -11,6 +11,7 @@ from pagequilt.engine.css.bundle import Bundle, PageSheets
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.selectors import Selectors, as_css
 from pagequilt.engine.html.shadow import SHADOW_MARK, SHADOW_ROOT, flatten_shadow_roots
+from pagequilt.engine.html.tree import IndexTree
 from pagequilt.engine.html.visibility import Visibility
 from pagequilt.errors import InputError
 from pagequilt.web.media_types import XHTML, media_type
@@ -74,6 +75,10 @@ class Page:
     def outline(self) -> Outline:
         assert self.dom.root is not None  # the parser makes an <html> for any input
         return Outline(self.dom.root, self._visibility)
+
+    @cached_property
+    def index_tree(self) -> IndexTree:
+        return IndexTree(self.outline)
 
     @property
     def visibility(self) -> Visibility:

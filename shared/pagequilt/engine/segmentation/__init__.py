@@ -4,24 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import msgspec
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.html.tree import IndexTree
+from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.segmentation.choosing import choose
 from pagequilt.engine.segmentation.features import Layout
 from pagequilt.engine.segmentation.headings import heading_before, own_heading
 from pagequilt.engine.segmentation.kinds import estimate_kind, is_in_frame
 from pagequilt.engine.segmentation.model import Model, fitted_model
-from pagequilt.engine.segmentation.parts import Part
 from pagequilt.engine.segmentation.pictures import lone_pictures
 from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, title_of
 from pagequilt.engine.shortening import shorten
 from pagequilt.engine.vectors import Kind
 
-__all__ = ["Block", "estimate_kind", "segment", "stored_index_tree", "title_of"]
+__all__ = ["Block", "estimate_kind", "segment", "title_of"]
 
 _PICTURE_SCORE = 0.5
 
@@ -38,18 +36,18 @@ class Block:
 def segment(page: Page, model: Model | None = None) -> list[Block]:
     """The page's components, best first."""
     outline, model = page.outline, model or fitted_model()
-    layout = Layout(outline)
-    chosen = choose(layout, {part: model.chance(row) for part, row in layout.candidates()})
-    parts = {part.element(outline): part for part in chosen}
-    holders = set(_parents(outline, parts).values())
-    pictures = lone_pictures(outline, [index for index in parts if index not in holders])
+    layout = Layout(page.index_tree)
+    chosen = choose(layout, {node: model.chance(row) for node, row in layout.candidates()})
+    nodes = {node.element(outline): node for node in chosen}
+    holders = set(_parents(outline, nodes).values())
+    pictures = lone_pictures(outline, [index for index in nodes if index not in holders])
     for picture in pictures:
-        parts.pop(heading_before(outline, picture) or -1, None)  # it is the picture's title
-    kinds = {index: estimate_kind(page, outline.nodes[index]) for index in (*parts, *pictures)}
+        nodes.pop(heading_before(outline, picture) or -1, None)  # it is the picture's title
+    kinds = {index: estimate_kind(page, outline.nodes[index]) for index in (*nodes, *pictures)}
 
     scores = dict.fromkeys(pictures, _PICTURE_SCORE)
-    for index, part in parts.items():
-        scores[index] = chosen[part] ** 0.5 * _appeal(layout, part, kinds[index], index in holders)
+    for index, node in nodes.items():
+        scores[index] = chosen[node] ** 0.5 * _appeal(layout, node, kinds[index], index in holders)
     ranked = sorted(scores, key=lambda index: (-round(scores[index], 1), index))
     places = {index: place for place, index in enumerate(ranked)}
     parents = _parents(outline, ranked)
@@ -66,18 +64,18 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     ]
 
 
-def _appeal(layout: Layout, part: Part, kind: Kind, holds_blocks: bool) -> float:
+def _appeal(layout: Layout, node: IndexNode, kind: Kind, holds_blocks: bool) -> float:
     """People follow content that changes, near the top, rather than menus or half of the page."""
-    traits = layout.traits[part]
-    is_menu = kind == "static" and layout.link_text(part) > 0.6
-    appeal = 0.4 if is_menu or is_in_frame(layout.outline, part.element(layout.outline)) else 1.0
-    if holds_blocks and part.length > layout.root.length / 2:
+    traits = layout.traits[node]
+    is_menu = kind == "static" and layout.link_text(node) > 0.6
+    appeal = 0.4 if is_menu or is_in_frame(layout.outline, node.element(layout.outline)) else 1.0
+    if holds_blocks and node.text_length > layout.root.text_length / 2:
         appeal *= 0.6
     if kind == "static":
         appeal *= 0.8
         if not traits.titled and "table" not in traits.groups:
             appeal *= 0.85
-    runs_before = layout.outline.text_starts[part.elements[0]] / len(layout.outline.texts)
+    runs_before = layout.outline.text_starts[node.index] / len(layout.outline.texts)
     return appeal * (1 - 0.25 * runs_before)
 
 
@@ -112,25 +110,3 @@ def _parents(outline: Outline, blocks: Iterable[int]) -> dict[int, int]:
             parents[index] = around[-1]
         around.append(index)
     return parents
-
-
-def stored_index_tree(page: Page) -> bytes:
-    """The index tree as JSON: a row for each container, in document order."""
-    tree = IndexTree(page.outline)
-    rows = {node: row for row, node in enumerate(tree.nodes)}
-    return msgspec.json.encode(
-        {
-            "columns": ["parent", "tag", "text_length", "markup_length", "images", "links"],
-            "rows": [
-                (
-                    rows[node.parent] if node.parent else None,
-                    page.outline.tags[node.index],
-                    node.text_length,
-                    tree.markup_length(node),
-                    node.images,
-                    node.links,
-                )
-                for node in tree.nodes
-            ],
-        }
-    )

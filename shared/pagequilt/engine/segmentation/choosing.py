@@ -1,11 +1,11 @@
-"""From scored parts to a nested set of blocks."""
+"""From scored nodes to a nested set of blocks."""
 
 from collections import defaultdict
 from statistics import fmean
 
+from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.segmentation.evident import find_evident
 from pagequilt.engine.segmentation.features import Layout
-from pagequilt.engine.segmentation.parts import Part
 
 MAX_BLOCKS = 100
 MAX_NESTING = 3
@@ -14,41 +14,41 @@ _LEAST_CHANCE = 0.25
 _EVIDENT_CHANCE = 0.5
 
 
-def choose(layout: Layout, chances: dict[Part, float]) -> dict[Part, float]:
-    """The chosen parts with their chances. No two are nearly the same."""
+def choose(layout: Layout, chances: dict[IndexNode, float]) -> dict[IndexNode, float]:
+    """The chosen nodes with their chances. No two are nearly the same."""
     chances = _evened_out(layout, chances)
     evident = find_evident(layout)
     chances |= dict.fromkeys(evident.fragments, 0.0)
-    for part in evident.blocks:
-        chances[part] = max(chances.get(part, 0), _EVIDENT_CHANCE)
-    likely = [part for part, chance in chances.items() if chance >= _LEAST_CHANCE]
-    likely.sort(key=lambda part: (part not in evident.blocks, -chances[part], part.elements[0]))
+    for node in evident.blocks:
+        chances[node] = max(chances.get(node, 0), _EVIDENT_CHANCE)
+    likely = [node for node, chance in chances.items() if chance >= _LEAST_CHANCE]
+    likely.sort(key=lambda node: (node not in evident.blocks, -chances[node], node.index))
 
-    depths: dict[Part, int] = {}
-    for part in likely:
-        around = [each for each in depths if each.holds(part, layout.outline)]
-        inside = [each for each in depths if part.holds(each, layout.outline)]
+    depths: dict[IndexNode, int] = {}
+    for node in likely:
+        around = [each for each in depths if each.holds(node, layout.outline)]
+        inside = [each for each in depths if node.holds(each, layout.outline)]
         if (
-            any(map(part.is_most_of, around))
-            or any(each.is_most_of(part) for each in inside)
+            any(map(node.is_most_of, around))
+            or any(each.is_most_of(node) for each in inside)
             or max([len(around), *map(depths.__getitem__, inside)]) >= MAX_NESTING
         ):
             continue
-        depths |= {part: len(around) + 1, **{each: depths[each] + 1 for each in inside}}
+        depths |= {node: len(around) + 1, **{each: depths[each] + 1 for each in inside}}
         if len(depths) == MAX_BLOCKS:
             break
-    if not depths and layout.root.length:
+    if not depths and layout.root.text_length:
         return {layout.root: _EVIDENT_CHANCE}
-    return {part: chances[part] for part in depths}
+    return {node: chances[node] for node in depths}
 
 
-def _evened_out(layout: Layout, chances: dict[Part, float]) -> dict[Part, float]:
+def _evened_out(layout: Layout, chances: dict[IndexNode, float]) -> dict[IndexNode, float]:
     """Siblings made from one template tend to be blocks together or not at all."""
     families = defaultdict(list)
-    for part, chance in chances.items():
-        families[part.parent, layout.traits[part].template].append(chance)
+    for node, chance in chances.items():
+        families[node.parent, layout.traits[node].template].append(chance)
     means = {family: fmean(members) for family, members in families.items()}
     return {
-        part: (chance + means[part.parent, layout.traits[part].template]) / 2
-        for part, chance in chances.items()
+        node: (chance + means[node.parent, layout.traits[node].template]) / 2
+        for node, chance in chances.items()
     }

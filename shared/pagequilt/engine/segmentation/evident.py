@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.segmentation.features import LONG_LIST, Layout
-from pagequilt.engine.segmentation.parts import Part
 from pagequilt.engine.segmentation.traits import Traits
 
 _SMALL_PAGE = 16  # boxes; the model was fitted to few pages this plain
 _SHALLOW = 6  # elements deep; more is the work of a template, as the model knows them
-_TINY_PAGE = 30  # parts, however deep
+_TINY_PAGE = 30  # nodes, however deep
 _FEW = 12  # look-alike siblings; more are a list
 _LISTS = frozenset({"list", "table"})
 _BOXES = _LISTS | {"division", "section", "article", "frame", "form"}
@@ -17,26 +17,23 @@ _CLOSED = _LISTS | {"frame", "form", "paragraph", "heading", "link"}  # what the
 
 @dataclass(frozen=True)
 class Evident:
-    blocks: set[Part]
-    fragments: set[Part]  # rows and bare headings, which are no blocks
+    blocks: set[IndexNode]
+    fragments: set[IndexNode]  # rows and bare headings, which are no blocks
 
 
 def find_evident(layout: Layout) -> Evident:
-    parts, outline = layout.parts, layout.outline
+    nodes, outline = layout.nodes, layout.outline
     tests = (_is_data_table, _is_long_list, _is_section)
-    blocks = {part for part in parts if any(test(layout, part) for test in tests)}
-    boxes = {part for part in parts if _is_box(layout, part)}
+    blocks = {node for node in nodes if any(test(layout, node) for test in tests)}
+    boxes = {node for node in nodes if _is_box(layout, node)}
     if (
-        sum(bool(box.children) for box in boxes) > _SMALL_PAGE
-        or (
-            len(parts) > _TINY_PAGE
-            and any(outline.depths[box.elements[0]] > _SHALLOW for box in boxes)
-        )
+        sum(bool(box.text_children) for box in boxes) > _SMALL_PAGE
+        or (len(nodes) > _TINY_PAGE and any(outline.depths[box.index] > _SHALLOW for box in boxes))
         or any(_holds_blocks(layout, each) for each in outline.tagged("table"))
     ):
         return Evident(blocks, set())
     blocks |= {box for box in boxes if _stands_alone(layout, box, boxes)}
-    return Evident(blocks, {part for part in parts if _is_fragment(layout, part)} - boxes)
+    return Evident(blocks, {node for node in nodes if _is_fragment(layout, node)} - boxes)
 
 
 def _holds_blocks(layout: Layout, table: int) -> bool:
@@ -45,25 +42,27 @@ def _holds_blocks(layout: Layout, table: int) -> bool:
     return count("table", table) > 1 or any(count(tag, table) for tag in ("p", "ul", "h2", "br"))
 
 
-def _is_fragment(layout: Layout, part: Part) -> bool:
-    traits = layout.traits[part]
+def _is_fragment(layout: Layout, node: IndexNode) -> bool:
+    traits = layout.traits[node]
     is_row = bool(traits.inside & _LISTS) and not traits.titled and not traits.groups & _LISTS
     return is_row or "heading" in traits.groups
 
 
-def _is_data_table(layout: Layout, part: Part) -> bool:
-    outline, index = layout.outline, part.elements[0]
+def _is_data_table(layout: Layout, node: IndexNode) -> bool:
+    outline, index = layout.outline, node.index
     return (
-        "table" in layout.traits[part].groups
+        "table" in layout.traits[node].groups
         and outline.count("table", index) == 1
         and outline.count("th", index) > 1
         and outline.count("tr", index) > 1
     )
 
 
-def _is_long_list(layout: Layout, part: Part) -> bool:
-    rows = sum(child.length for child in part.children if layout.traits[child].alike > LONG_LIST)
-    return rows > layout.root.length / 4
+def _is_long_list(layout: Layout, node: IndexNode) -> bool:
+    rows = sum(
+        child.text_length for child in node.text_children if layout.traits[child].alike > LONG_LIST
+    )
+    return rows > layout.root.text_length / 4
 
 
 def _is_sectioning(traits: Traits) -> bool:
@@ -71,41 +70,41 @@ def _is_sectioning(traits: Traits) -> bool:
     return "section" in traits.groups or ("division" in traits.groups and is_one_of_several)
 
 
-def _is_section(layout: Layout, part: Part) -> bool:
-    traits = layout.traits[part]
+def _is_section(layout: Layout, node: IndexNode) -> bool:
+    traits = layout.traits[node]
     return (
         _is_sectioning(traits)
         and traits.titled
         and traits.level <= 2
         and not traits.inside & {"frame", "article", "item"}
         and not any(
-            _is_sectioning(layout.traits[child]) and child.is_most_of(part)
-            for child in part.children
+            _is_sectioning(layout.traits[child]) and child.is_most_of(node)
+            for child in node.text_children
         )
     )
 
 
-def _is_box(layout: Layout, part: Part) -> bool:
-    traits = layout.traits[part]
+def _is_box(layout: Layout, node: IndexNode) -> bool:
+    traits = layout.traits[node]
     if traits.alike > _FEW or traits.inside & _CLOSED:
         return False
     if traits.groups & _BOXES:
         return True
     # A lone paragraph is a block where nothing but headings divides the page.
-    return "paragraph" in traits.groups and traits.alike <= 4 and _is_open(layout, part.parent)
+    return "paragraph" in traits.groups and traits.alike <= 4 and _is_open(layout, node.parent)
 
 
-def _is_open(layout: Layout, part: Part | None) -> bool:
+def _is_open(layout: Layout, node: IndexNode | None) -> bool:
     """Whether it is the page or its main area, rather than a box on it."""
-    if part is None:
+    if node is None:
         return False
-    tags = {layout.outline.tags[each] for each in part.elements}
+    tags = {layout.outline.tags[each] for each in node.elements}
     return ("main" in tags or "body" in tags) and not tags & {"section", "article", "aside"}
 
 
-def _stands_alone(layout: Layout, box: Part, boxes: set[Part]) -> bool:
+def _stands_alone(layout: Layout, box: IndexNode, boxes: set[IndexNode]) -> bool:
     traits = layout.traits[box]
-    inner = [child for child in box.children if child in boxes]
+    inner = [child for child in box.text_children if child in boxes]
     if traits.groups & _LISTS and _is_open(layout, box):
         return True
     if _is_open(layout, box) or box.parent is None:
@@ -114,6 +113,6 @@ def _stands_alone(layout: Layout, box: Part, boxes: set[Part]) -> bool:
         return not any(layout.traits[each].titled and each.is_most_of(box) for each in inner)
     if any(each.is_most_of(box) for each in inner):
         return False
-    if _is_open(layout, box.parent) or (traits.alike > 1 and len(box.children) > 1):
+    if _is_open(layout, box.parent) or (traits.alike > 1 and len(box.text_children) > 1):
         return traits.level <= 3
     return traits.level <= 1 and not layout.traits[box.parent].titled

@@ -1,10 +1,9 @@
-"""What the model knows about each part. Class names are left out: they added no accuracy."""
+"""What the model knows about each node. Class names are left out: they added no accuracy."""
 
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
-from pagequilt.engine.html.outline import Outline
-from pagequilt.engine.segmentation.parts import Part, find_parts
+from pagequilt.engine.html.tree import IndexNode, IndexTree
 from pagequilt.engine.segmentation.traits import traits_of
 
 Features = dict[str, float]  # one that is absent is 0
@@ -16,103 +15,107 @@ _PARAGRAPH = 80  # characters
 
 
 class Layout:
-    """A page's parts, and what is measured on them. All of it takes linear time."""
+    """The index tree's nodes that have text, and what is measured on them, in linear time."""
 
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.parts = find_parts(outline)
-        self.root = self.parts[0]
-        self.traits = traits_of(outline, self.parts)
+    def __init__(self, tree: IndexTree) -> None:
+        self.outline = outline = tree.outline
+        self.root = tree.root
+        self.nodes = [node for node in tree.nodes if node.text_length or node is tree.root]
+        self.traits = traits_of(outline, self.nodes)
         linked = [False]
         for tag, parent in zip(outline.tags[1:], outline.parents[1:], strict=True):
             linked.append(tag == "a" or linked[parent])
         runs = zip(outline.texts, outline.text_owners, strict=True)
         self._link_text = [0, *accumulate(len(text) * linked[owner] for text, owner in runs)]
 
-    def candidates(self) -> Iterator[tuple[Part, Features]]:
-        """The parts that are worth scoring; on a huge page, the outermost of them."""
+    def candidates(self) -> Iterator[tuple[IndexNode, Features]]:
+        """The nodes that are worth scoring; on a huge page, the outermost of them."""
         return islice(self._outside_in(), _MAX_CANDIDATES)
 
-    def _outside_in(self) -> Iterator[tuple[Part, Features]]:
+    def _outside_in(self) -> Iterator[tuple[IndexNode, Features]]:
         waiting = [self.root]
         for parent in waiting:
             family = None
-            for place, part in enumerate(parent.children):
-                traits = self.traits[part]
+            for place, node in enumerate(parent.text_children):
+                traits = self.traits[node]
                 if traits.level > _MAX_LEVEL or traits.alike > LONG_LIST:
                     continue
-                if part.children or traits.level <= 2 or part.length >= _PARAGRAPH:
+                if node.text_children or traits.level <= 2 or node.text_length >= _PARAGRAPH:
                     family = family or self._family(parent)
-                    waiting.append(part)
-                    yield part, family | self._place(parent, place) | self._own(part)
+                    waiting.append(node)
+                    yield node, family | self._place(parent, place) | self._own(node)
 
-    def link_text(self, part: Part) -> float:
+    def link_text(self, node: IndexNode) -> float:
         """The share of its text that is in links."""
-        outline, index = self.outline, part.elements[0]
+        outline, index = self.outline, node.index
         start, end = outline.text_starts[index], outline.text_ends[index]
-        return (self._link_text[end] - self._link_text[start]) / part.length
+        return (self._link_text[end] - self._link_text[start]) / node.text_length
 
-    def _size(self, part: Part) -> int:
-        return self.outline.ends[part.elements[0]] - part.elements[0]
+    def _size(self, node: IndexNode) -> int:
+        return self.outline.ends[node.index] - node.index
 
-    def _division(self, part: Part) -> Features:
-        """How a part divides into its children."""
-        lengths = [child.length for child in part.children]
-        traits = [self.traits[child] for child in part.children]
+    def _division(self, node: IndexNode) -> Features:
+        """How a node divides into its children."""
+        lengths = [child.text_length for child in node.text_children]
+        traits = [self.traits[child] for child in node.text_children]
         count = len(lengths) or 1
         return {
             "children": len(lengths),
-            "largest_child": max(lengths, default=0) / part.length,
-            "loose_text": 1 - sum(lengths) / part.length,
+            "largest_child": max(lengths, default=0) / node.text_length,
+            "loose_text": 1 - sum(lengths) / node.text_length,
             "alike_children": max((each.alike for each in traits), default=0) / count,
             "titled_children": sum(each.titled for each in traits) / count,
-            "branching_children": sum(bool(child.children) for child in part.children) / count,
+            "branching_children": sum(bool(child.text_children) for child in node.text_children)
+            / count,
         }
 
-    def _substance(self, part: Part) -> Features:
-        traits, index = self.traits[part], part.elements[0]
+    def _substance(self, node: IndexNode) -> Features:
+        traits, index = self.traits[node], node.index
         runs = self.outline.text_ends[index] - self.outline.text_starts[index]
         return {
-            "length": part.length,
-            "share": part.length / self.root.length,
+            "length": node.text_length,
+            "share": node.text_length / self.root.text_length,
             "runs": runs,
-            "run_length": part.length / runs,
-            "elements": self._size(part),
-            "element_share": self._size(part) / self._size(self.root),
-            "wrappers": len(part.elements),
-            "link_text": self.link_text(part),
+            "run_length": node.text_length / runs,
+            "elements": self._size(node),
+            "element_share": self._size(node) / self._size(self.root),
+            "wrappers": len(node.elements),
+            "link_text": self.link_text(node),
             "headings": traits.headings,
             "heading": traits.heading,
             "rivals": traits.rivals,
             "titled": traits.titled,
             **{f"is_{group}": 1 for group in traits.groups},
-            **self._division(part),
+            **self._division(node),
         }
 
-    def _family(self, parent: Part) -> Features:
+    def _family(self, parent: IndexNode) -> Features:
         return {
-            "page_length": self.root.length,
+            "page_length": self.root.text_length,
             "page_elements": self._size(self.root),
             **{f"parent_{name}": value for name, value in self._substance(parent).items()},
         }
 
-    def _place(self, parent: Part, place: int) -> Features:
-        part, before = parent.children[place], parent.children[place - 1] if place else None
+    def _place(self, parent: IndexNode, place: int) -> Features:
+        node, before = (
+            parent.text_children[place],
+            parent.text_children[place - 1] if place else None,
+        )
         return {
-            "of_parent": part.length / parent.length,
-            "of_parent_elements": self._size(part) / self._size(parent),
+            "of_parent": node.text_length / parent.text_length,
+            "of_parent_elements": self._size(node) / self._size(parent),
             "place": place,
-            "place_from_end": len(parent.children) - place - 1,
+            "place_from_end": len(parent.text_children) - place - 1,
             "follows_heading": bool(before and "heading" in self.traits[before].groups),
-            "length_before": before.length if before else 0,
+            "length_before": before.text_length if before else 0,
         }
 
-    def _own(self, part: Part) -> Features:
-        outline, traits, index = self.outline, self.traits[part], part.elements[0]
+    def _own(self, node: IndexNode) -> Features:
+        outline, traits, index = self.outline, self.traits[node], node.index
         start, end = outline.text_starts[index], outline.text_ends[index]
         first, last = outline.text_starts[outline.body], outline.text_ends[outline.body]
         return {
-            **self._substance(part),
+            **self._substance(node),
             "run_share": (end - start) / (last - first),
             "first_run": len(outline.texts[start]),
             "runs_before": (start - first) / (last - first),

@@ -1,11 +1,11 @@
-"""What each part is: its tags, its heading, and how it stands among its siblings."""
+"""What each node is: its tags, its heading, and how it stands among its siblings."""
 
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 
 from pagequilt.engine.html.outline import HEADINGS, Outline
-from pagequilt.engine.segmentation.parts import Part
+from pagequilt.engine.html.tree import IndexNode
 
 NO_HEADING = 7
 _TAG_GROUPS = {
@@ -40,25 +40,25 @@ class Traits:
     titled: bool = False  # it starts with a heading that covers all the rest of it
 
 
-def traits_of(outline: Outline, parts: list[Part]) -> dict[Part, Traits]:
+def traits_of(outline: Outline, nodes: list[IndexNode]) -> dict[IndexNode, Traits]:
     headings = sorted(
         index for tag in HEADINGS for index in outline.tagged(tag) if outline.text_length(index)
     )
     up_to_rank = {tag: [each for each in headings if outline.tags[each] <= tag] for tag in HEADINGS}
-    found: dict[Part, Traits] = {}
-    for part in parts:
-        index = part.elements[0]
+    found: dict[IndexNode, Traits] = {}
+    for node in nodes:
+        index = node.index
         end = outline.ends[index]
-        tags = [outline.tags[each] for each in part.elements]
+        tags = [outline.tags[each] for each in node.elements]
         groups = frozenset(
             _GROUP_OF.get(tag, "division" if "-" in tag else "other") for tag in tags
         )
         classes = (outline.attributes[index].get("class") or "").split(maxsplit=1)
-        traits = found[part] = Traits(groups, template=".".join([tags[0], *classes[:1]]))
-        if part.parent:
-            above = found[part.parent]
+        traits = found[node] = Traits(groups, template=".".join([tags[0], *classes[:1]]))
+        if node.parent:
+            above = found[node.parent]
             traits.inside = above.inside | above.groups
-            traits.level = above.level + (not part.is_most_of(part.parent))
+            traits.level = above.level + (not node.is_most_of(node.parent))
         at = bisect_left(headings, index)
         traits.headings = bisect_left(headings, end) - at
         # One run of text may come first: a date, a section's name or a picture's credit.
@@ -68,8 +68,8 @@ def traits_of(outline: Outline, parts: list[Part]) -> dict[Part, Traits]:
             traits.rivals = (
                 bisect_left(up_to_rank[tag], end) - bisect_left(up_to_rank[tag], index) - 1
             )
-            traits.titled = traits.title_length < part.length and not traits.rivals
-    templates = Counter((part.parent, traits.template) for part, traits in found.items())
-    for part, traits in found.items():
-        traits.alike = templates[part.parent, traits.template]
+            traits.titled = traits.title_length < node.text_length and not traits.rivals
+    templates = Counter((node.parent, traits.template) for node, traits in found.items())
+    for node, traits in found.items():
+        traits.alike = templates[node.parent, traits.template]
     return found

@@ -93,7 +93,7 @@ async def measure_rounds(installations, stand, *, rounds, checks, lists, idle_se
 async def retention_ms(installation):
     """CPU of each pass for a source, once an earlier pass has removed what there was to remove."""
     settings = read_settings(installation.fleet.environment)
-    runtime = Runtime(settings, installation.store, bus=None, workers=None)
+    runtime = Runtime(settings, installation.store, bus=None, workers=None, revocations=None)
     later = replace(runtime, clock=lambda: time.time() + 3600)
     costs = {}
     for name, work in PASSES.items():

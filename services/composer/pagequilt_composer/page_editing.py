@@ -5,8 +5,10 @@ from collections.abc import Callable
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage, Tile
+from pagequilt.records.revocations import note_revoked
 from pagequilt.records.sources import source_id_of
 from pagequilt.service.runtime import Runtime
+from pagequilt_composer.alert_deleting import delete_alerts_about
 from pagequilt_composer.http.live import PageEdited, tell_listeners
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
@@ -34,6 +36,13 @@ async def edit_page(
         raise not_found("page")
     await tell_listeners(runtime.bus, PageEdited(page_id=page_id))
     return page
+
+
+async def delete_page(runtime: Runtime, page: PersonalPage) -> None:
+    await note_revoked(runtime.revocations, *(link.id for link in page.links))
+    await delete_alerts_about(runtime, page.owner_id, page.id)
+    await runtime.store.delete(PersonalPage, page.id)
+    await tell_listeners(runtime.bus, PageEdited(page_id=page.id))
 
 
 async def take_off_pages(runtime: Runtime, owner_id: str, gone_id: str) -> None:

@@ -25,6 +25,7 @@ from pagequilt_fetcher.leasing import Lease, take_lease
 from pagequilt_fetcher.loading import Loaded, Loader, LoadOptions, NeedsRenderLaneError
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Secrets, Validators
+from pagequilt_fetcher.retention import empty_target
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,8 @@ class Checker:
                 target = await self._check(lease, sources)
             else:
                 target = await self._rest(lease, is_followed=bool(sources))
+        if not sources:
+            await empty_target(self._runtime, request.target_id)
         if target and target.due is not None and target.due <= self._runtime.clock():
             await self._runtime.bus.publish(request_for(target))
 

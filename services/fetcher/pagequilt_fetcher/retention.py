@@ -1,4 +1,4 @@
-"""Removing old snapshots, and what is known of sites that nobody asks any more."""
+"""Removing old snapshots, targets that nobody follows, and what is known of idle sites."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -26,7 +26,42 @@ _FORGET_SITES_SECONDS = 30 * DAY
 async def trim(runtime: Runtime) -> None:
     async for target_id in folders_under(runtime.store, "snapshot/"):
         await _trim_snapshots(runtime, target_id)
+    async for target in runtime.store.scan(Target):
+        if target.due is None:
+            await _retire(runtime, target)
     await _forget_sites(runtime.store, runtime.clock() - _FORGET_SITES_SECONDS)
+
+
+async def empty_target(runtime: Runtime, target_id: str) -> None:
+    """Delete the pages of a target, unless it is followed or being checked."""
+    store, began, where = runtime.store, runtime.clock(), {"target_id": target_id}
+    target = await store.get(Target, target_id)
+    blobs = await blobs_under(store, f"snapshot/{target_id}/")
+    snapshots = await _archived(store, target_id)
+    if await store.count(Source, where):
+        return
+    if target:
+        emptied = target.but(
+            due=None, latest=None, etag=None, last_modified=None, problem=None, failures=0
+        )
+        # A check that has begun since has written to the target.
+        if target.leased_until > began or not await store.put_many([emptied]):
+            return
+    await delete_records(store, Snapshot, [snapshot.id for snapshot in snapshots])
+    await store.delete_blobs(*(blob.key for blob in blobs), stored_before=began)
+
+
+async def _retire(runtime: Runtime, target: Target) -> None:
+    """It takes two passes, since a source that is being added may count on the target's numbers."""
+    store = runtime.store
+    is_abandoned = not await store.count(Source, {"target_id": target.id})
+    if is_abandoned != target.abandoned:
+        await store.put_many([target.but(abandoned=is_abandoned)])
+    elif is_abandoned:
+        with suppress(ConflictError):
+            await store.delete(Target, target.id, expect=target.revision)
+    if is_abandoned:
+        await empty_target(runtime, target.id)
 
 
 async def _trim_snapshots(runtime: Runtime, target_id: str) -> None:
@@ -38,7 +73,10 @@ async def _trim_snapshots(runtime: Runtime, target_id: str) -> None:
     # The target comes before its sources, so one that joins meanwhile starts at a kept snapshot.
     target = await store.get(Target, target_id) or Target(id=target_id)
     sources = [source async for source in store.scan(Source, where)]
-    first_kept = target.snapshots + 1 - (keep if sources else 0)
+    if not sources:
+        await empty_target(runtime, target_id)
+        return
+    first_kept = target.snapshots + 1 - keep
     for source in sources:
         pins = [pin async for pin in store.scan(Pin, {"source_id": source.id})]
         track = await store.get(Track, source.id)

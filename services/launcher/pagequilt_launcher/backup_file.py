@@ -69,7 +69,8 @@ class Backup:
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._name = name
-        self._lines = io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file), 1 << 20)
+        unpacked = zstandard.ZstdDecompressor().stream_reader(file, closefd=False)
+        self._lines = io.BufferedReader(unpacked, 1 << 20)
         try:
             first = self._lines.readline(_LONGEST_HEADER)
             header = msgspec.json.decode(first, type=_Header)

@@ -19,7 +19,7 @@ COMMANDS = {
     "doctor": "check the settings, the store, the broker and the browser",
     "parked": "list or replay messages that kept failing",
     "backup": "write everything stored to one file",
-    "restore": "fill an empty store from a backup",
+    "restore": "fill a store from a backup",
     "key": "make, check or rotate the key that encrypts secrets",
 }
 

@@ -1,14 +1,16 @@
-"""Filling an empty store from a backup: all of it, or nothing."""
+"""Filling a store from a backup: all of it, or nothing."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from pagequilt.encryption import Keyring
 from pagequilt.errors import InputError
 from pagequilt.records.announced import Announced
-from pagequilt.records.kinds import record_kinds
+from pagequilt.records.kinds import record_kinds, untyped
+from pagequilt.records.revocations import Revocation
 from pagequilt.store import Record, Store
 from pagequilt.store.format import (
     UPGRADES,
@@ -20,27 +22,49 @@ from pagequilt.store.format import (
 )
 from pagequilt.store.port import BLOBS, Exported
 from pagequilt_launcher.backup_file import Backup
+from pagequilt_launcher.revoked import withdraw_revoked
 from pagequilt_launcher.stored_secrets import reencrypted
 
 _BATCH_ENTRIES = 500
 _BATCH_BYTES = 8 << 20
 
 
+class Restored(NamedTuple):
+    entries: int
+    without_password: list[str]  # users who had changed theirs since the backup
+
+
+def check_backup(backup: Backup, keys: Keyring) -> None:
+    """Read it through, and raise whatever would stop a restore halfway."""
+    refuse_newer(backup.format, "The backup")
+    for batch in _batches(backup.entries()):
+        if batch[0].collection != BLOBS:
+            kind, steps = _kind_of(batch[0].collection), UPGRADES[backup.format - 1 :]
+            for content in filter(None, (entry.content for entry in batch)):
+                _record_of(kind, content, steps, keys)
+
+
 async def restore(
-    store: Store, backup: Backup, keys: Keyring, upgrades: Sequence[Upgrade] = UPGRADES
-) -> int:
-    """Returns how many entries were applied."""
+    store: Store,
+    backup: Backup,
+    keys: Keyring,
+    upgrades: Sequence[Upgrade] = UPGRADES,
+    *,
+    revocations: Store | None = None,
+    replace: bool = False,
+) -> Restored:
+    """`replace` deletes what is stored, so `check_backup` first."""
     latest = len(upgrades) + 1
     refuse_newer(backup.format, "The backup", latest)
     mark = await store.get(StoredFormat, "format") or StoredFormat(version=latest)
-    if mark.restoring:
-        await _empty(store)  # of what an interrupted restore left
-    elif not await _is_empty(store):
+    refuse_newer(mark.version, "The store", latest)
+    if not (replace or mark.restoring or await _is_empty(store)):
         raise InputError(
             "The store is not empty. Restore into a new data folder or a new MongoDB database, "
-            "before any service has run on it."
+            "or stop the services and add --replace."
         )
     mark = await store.put(mark.but(version=latest, restoring=True))
+    await _empty(store)  # also of what an interrupted restore left
     count, steps = 0, upgrades[backup.format - 1 :]
     try:
         for batch in _batches(backup.entries()):
@@ -51,18 +75,27 @@ async def restore(
         await store.delete(StoredFormat, mark.id)
         raise
     await finish_upgrade(store, steps)
+    if replace:
+        await store.scrub()
+    without_password = await withdraw_revoked(store, revocations or store, keys)
     await store.put(mark.but(restoring=False))
-    return count + 1  # the format mark is an entry too, and was written here
+    # The format mark is an entry too, and was written here.
+    return Restored(count + 1, without_password)
+
+
+def _replaced_kinds() -> list[type[Record]]:
+    return [kind for kind in record_kinds().values() if kind is not Revocation]
 
 
 async def _is_empty(store: Store) -> bool:
-    counts = [await store.count(kind) for kind in record_kinds().values()]
+    counts = [await store.count(kind) for kind in _replaced_kinds()]
     return not any(counts) and not await store.list_blobs("", limit=1)
 
 
 async def _empty(store: Store) -> None:
-    for kind in record_kinds().values():
-        await store.delete_where(kind, {})
+    for kind in _replaced_kinds():
+        # Untyped, since what is replaced may be in an older format.
+        await store.delete_where(untyped(kind.collection), {})
     await store.delete_blobs_under("")
 
 
@@ -92,12 +125,17 @@ async def _apply(
     if collection == BLOBS:
         await store.put_blobs(present)
         await store.delete_blobs(*deleted)
-    elif kind := record_kinds().get(collection):
+    else:
+        kind = _kind_of(collection)
         records = [_record_of(kind, content, steps, keys) for content in present.values()]
         await store.put_many(records, overwrite=True)
         await store.delete(kind, *deleted)
-    else:
-        raise InputError(f"The backup holds {collection!r}, which this pagequilt does not know.")
+
+
+def _kind_of(collection: str) -> type[Record]:
+    if kind := record_kinds().get(collection):
+        return kind
+    raise InputError(f"The backup holds {collection!r}, which this pagequilt does not know.")
 
 
 def _record_of(

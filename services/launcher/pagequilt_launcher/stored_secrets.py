@@ -42,7 +42,7 @@ async def report_of_lost(store: Store, keys: Keyring) -> str:
         return ""
     return "\n".join(
         [
-            "These secrets were encrypted with a key that is not here, and must be entered again:",
+            "No key that is here opens these secrets, so they must be entered again:",
             *lines,
             "Until then those sources are not fetched, and events for those alerts wait. If you "
             f"have the key, add it to PAGEQUILT_SECRET_KEY or to {KEY_FILE} in the data folder.",

@@ -8,6 +8,7 @@ from contextlib import (
     AsyncExitStack,
     asynccontextmanager,
     contextmanager,
+    nullcontext,
     suppress,
 )
 from pathlib import Path
@@ -28,6 +29,7 @@ from pagequilt_launcher.keys import load_keys
 
 STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"
+REVOCATIONS_FILE = "revocations.db"
 
 
 def has_data(settings: Settings) -> bool:
@@ -62,6 +64,13 @@ async def open_store(settings: Settings) -> AsyncIterator[Store]:
         yield store
 
 
+def open_revocations(settings: Settings, store: Store) -> AbstractAsyncContextManager[Store]:
+    """In a data folder they have their own file, which outlasts a damaged store."""
+    if settings.mongo_url:
+        return nullcontext(store)
+    return open_sqlite(settings.data / REVOCATIONS_FILE)
+
+
 def open_bus(settings: Settings) -> AbstractAsyncContextManager[Bus]:
     """The bus alone. Beside a running server, publish and replay but do not consume."""
     if settings.amqp_url:
@@ -87,7 +96,9 @@ async def open_runtime(settings: Settings, *, makes_key: bool = True) -> AsyncIt
             seconds=settings.parse_seconds,
             memory_mb=settings.parse_memory_mb,
         )
-        yield Runtime(settings, store, bus, await stack.enter_async_context(workers), keys=keys)
+        await stack.enter_async_context(workers)
+        revocations = await stack.enter_async_context(open_revocations(settings, store))
+        yield Runtime(settings, store, bus, workers, revocations, keys=keys)
 
 
 @contextmanager

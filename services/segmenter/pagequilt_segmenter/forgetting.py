@@ -1,8 +1,9 @@
-"""Removing what was read from a source that has been deleted."""
+"""Removing what was read from a deleted source, or for a pin that is gone."""
 
-from pagequilt.blobs.clips import clips_of_source
+from pagequilt.blobs.clips import clip_key, clips_of_component, clips_of_source
 from pagequilt.messages.sources import SamplesStored
 from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
+from pagequilt.service.retention import blobs_under
 from pagequilt.service.runtime import Runtime
 from pagequilt_segmenter.page_index import index_blobs_of
 
@@ -19,3 +20,16 @@ async def forget_source(runtime: Runtime, source_id: str) -> None:
     if track := await store.get(Track, source_id):
         await runtime.bus.publish(SamplesStored(component_ids=list(track.components)))
         await store.delete(Track, source_id)
+
+
+async def forget_pins(runtime: Runtime, track: Track, component_ids: list[str]) -> None:
+    """Call it before they leave the track. What a new pin of the same id stores is spared."""
+    store, began = runtime.store, runtime.clock()
+    index = await store.get(PageIndex, track.id)
+    offered = {clip_key(entry.id, entry.clip) for entry in index.entries} if index else set()
+    for id in component_ids:
+        where = {"component_id": id}
+        await store.delete_where(LoggedEvent, where, "seq", below=track.seq + 1)
+        await store.delete_where(StoredSample, where, "number", below=track.samples + 1)
+        clips = {blob.key for blob in await blobs_under(store, clips_of_component(id))}
+        await store.delete_blobs(*(clips - offered), stored_before=began)

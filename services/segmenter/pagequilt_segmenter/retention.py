@@ -63,7 +63,8 @@ async def _trim_source(runtime: Runtime, source_id: str) -> None:
     async for logged in _newest_first(store, source_id):
         is_old = logged.at < oldest and logged.seq <= awaited_after
         is_surplus = kept[logged.component_id] >= settings.keep_events and logged.seq <= owed_after
-        if is_old or is_surplus:
+        is_unpinned = logged.component_id not in track.components and logged.seq <= track.seq
+        if is_old or is_surplus or is_unpinned:
             expired.append(logged.id)
         else:
             kept[logged.component_id] += 1

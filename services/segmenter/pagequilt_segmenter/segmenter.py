@@ -18,7 +18,7 @@ from pagequilt.service.sweeping import UnfinishedRecords
 from pagequilt.store import ConflictError
 from pagequilt.workers.pool import JobFailedError
 from pagequilt_segmenter.follower import Follower, aligned
-from pagequilt_segmenter.forgetting import forget_source
+from pagequilt_segmenter.forgetting import forget_pins, forget_source
 from pagequilt_segmenter.outbox import flush
 from pagequilt_segmenter.page_index import update_page_index
 from pagequilt_segmenter.reading import Reading, Seen, read_snapshot
@@ -80,6 +80,7 @@ class Segmenter:
         pins = {pin.id: pin async for pin in self._store.scan(Pin, {"source_id": source.id})}
         track = aligned(source, stored, pins)
         if unpinned := [id for id in stored.components if id not in pins]:
+            await forget_pins(self._runtime, stored, unpinned)
             await self._runtime.bus.publish(SamplesStored(component_ids=unpinned))
             track = await self._store.put(track)
         return Follower(source, track, pins)

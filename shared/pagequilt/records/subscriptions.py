@@ -49,14 +49,17 @@ class Subscription(Scoped):
 
     url: str | None = None
     authorization: Encrypted | None = None
-    secret: Encrypted | None = None  # signs webhooks
+    secret: Encrypted | None = None  # signs webhooks; None if a restore found it revoked
     old_secret: Encrypted | None = None
     old_secret_until: float = 0.0
     target_id: str | None = None
 
     def lost_secrets(self, keys: Keyring) -> list[str]:
         """The fields that must be made or entered again, unless their key comes back."""
-        return keys.lacks(secret=self.secret, authorization=self.authorization) if self.url else []
+        if not self.url:
+            return []
+        lost = keys.lacks(secret=self.secret, authorization=self.authorization)
+        return lost if self.secret else ["secret", *lost]
 
 
 class DeliveryCursor(Record):

@@ -40,10 +40,7 @@ def snapshot_id(target_id: str, number: int) -> str:
 
 
 class Target(Announced):
-    """One schedule of fetches, shared by all sources with the same URL and no secrets.
-
-    A target that nobody follows keeps its counters, so a number is never used twice.
-    """
+    """One schedule of fetches, shared by all sources with the same URL and no secrets."""
 
     collection = "targets"
     indexes = (("due",), ("unannounced",))
@@ -51,6 +48,7 @@ class Target(Announced):
     lane: Lane = "http"
     due: float | None = None  # when the scheduler next looks at it; None while nobody follows it
     interval: float = 0.0
+    abandoned: bool = False  # retention found no source on it, and deletes it at its next pass
 
     started: int = 0  # the number of the last attempt that took the lease
     finished: int = 0  # and of the last that recorded its outcome

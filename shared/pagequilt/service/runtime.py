@@ -19,5 +19,6 @@ class Runtime:
     store: Store
     bus: Bus
     workers: Workers
+    revocations: Store  # outlasts a restore of `store`
     clock: Clock = time.time
     keys: Keyring = field(default_factory=Keyring)

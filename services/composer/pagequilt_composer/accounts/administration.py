@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import FIRST_ADMIN_ID, User
+from pagequilt.records.revocations import admin_rights_of, note_granted_again, note_revoked
 from pagequilt_composer.accounts.upkeep import remove_user
 from pagequilt_composer.accounts.users import claim_name, edit_user
 from pagequilt_composer.accounts.views import UserName, UserView, view_of_user
@@ -90,6 +91,9 @@ async def get_user(runtime: CurrentRuntime, user: NamedUser) -> UserView:
 async def change_user(runtime: CurrentRuntime, user: NamedUser, edit: UserEdit) -> UserView:
     if user.id == FIRST_ADMIN_ID and edit.is_admin is False:
         raise HTTPException(409, "The first administrator stays an administrator.")
+    if edit.is_admin not in (None, user.is_admin):
+        note = note_granted_again if edit.is_admin else note_revoked
+        await note(runtime.revocations, admin_rights_of(user.id))
     return await view_of_user(runtime, await edit_user(runtime, user, edit.given()))
 
 

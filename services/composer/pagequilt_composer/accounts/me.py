@@ -4,6 +4,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import Field
 
 from pagequilt.records.accounts import Credential
+from pagequilt.records.revocations import note_revoked
 from pagequilt_composer.accounts.passwords import (
     NewPassword,
     Password,
@@ -50,7 +51,9 @@ async def set_password(
         or await is_password_of(request, user, user.name, change.current_password)
     ):
         raise HTTPException(403, "The current password is wrong.")
-    await edit_user(runtime, user, {"password_hash": await hash_password(request, change.password)})
+    password_hash = await hash_password(request, change.password)
+    await note_revoked(runtime.revocations, user.password_hash)
+    await edit_user(runtime, user, {"password_hash": password_hash})
     session_id = digest_of(secret or "")
     await runtime.store.update(Credential, session_id, lambda s: s.but(may_reset_password=False))
     await revoke_all(runtime, user.id, "session", "link", keeping=session_id)

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 
 from pagequilt.durations import DAY
 from pagequilt.records.accounts import Credential, User
+from pagequilt.records.revocations import note_revoked
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
 from pagequilt_composer.accounts.passwords import Password, is_password_of
@@ -83,7 +84,7 @@ async def sign_out(
     request: Request, response: Response, runtime: CurrentRuntime, _: CurrentUser
 ) -> None:
     if secret := session_secret_of(request):
-        await runtime.store.delete(Credential, credentials.digest_of(secret))
+        await credentials.revoke(runtime, credentials.digest_of(secret))
         response.delete_cookie(SESSION_COOKIE)
         response.headers["Clear-Site-Data"] = '"cache"'  # clips, on a computer that others use
 
@@ -97,6 +98,7 @@ async def may_set_password(runtime: Runtime, user: User, secret: str | None) -> 
 
 
 async def _spend(runtime: Runtime, link: Credential) -> bool:
+    await note_revoked(runtime.revocations, link.id)
     try:
         await runtime.store.delete(Credential, link.id, expect=link.revision)
     except ConflictError:

@@ -10,7 +10,7 @@ from pagequilt.records.accounts import Credential, User
 from pagequilt.store import Key, Store
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.bodies import Body, Name
-from pagequilt_composer.http.credentials import issue
+from pagequilt_composer.http.credentials import issue, revoke
 from pagequilt_composer.http.locks import lock
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
@@ -73,7 +73,7 @@ async def rename_token(
 @router.delete("/{token_id}", status_code=204)
 async def revoke_token(runtime: CurrentRuntime, user: CurrentUser, token_id: str) -> None:
     token = await _owned_token(runtime.store, user, token_id)
-    await runtime.store.delete(Credential, token.id)
+    await revoke(runtime, token.id)
 
 
 def _tokens_of(user: User) -> dict[str, Key]:

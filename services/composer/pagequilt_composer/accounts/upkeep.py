@@ -7,11 +7,13 @@ from pagequilt.background import every
 from pagequilt.crawls import control as crawls
 from pagequilt.records.accounts import Attempts, Credential, User
 from pagequilt.records.pages import PersonalPage
+from pagequilt.records.revocations import note_revoked
 from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer import delivery
 from pagequilt_composer.accounts.users import release_name
 from pagequilt_composer.http.credentials import revoke_all
+from pagequilt_composer.page_editing import delete_page
 from pagequilt_composer.sources.lifecycle import delete_source
 
 SWEEP_SECONDS = 60.0
@@ -20,10 +22,12 @@ SWEEP_SECONDS = 60.0
 async def remove_user(runtime: Runtime, user: User) -> None:
     """Safe to repeat. The user is marked as leaving, and so is already shut out."""
     store = runtime.store
+    await note_revoked(runtime.revocations, user.id)
     await revoke_all(runtime, user.id, "session", "token", "link")
     await delivery.forget_user(runtime, user.id)
     await crawls.forget_user(runtime, user.id)
-    await store.delete_where(PersonalPage, {"owner_id": user.id})
+    async for page in store.scan(PersonalPage, {"owner_id": user.id}):
+        await delete_page(runtime, page)
     async for source in store.scan(Source, {"owner_id": user.id}):
         await delete_source(runtime, source)
     await release_name(store, user)

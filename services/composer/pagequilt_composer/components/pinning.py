@@ -16,6 +16,7 @@ from pagequilt.records.tracks import Track
 from pagequilt.service.announcing import Announcer
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
+from pagequilt_composer.alert_deleting import delete_alerts_about
 from pagequilt_composer.components.offered import stored_index
 from pagequilt_composer.components.selecting import check_syntax, name_element
 from pagequilt_composer.http.owned import Component
@@ -154,6 +155,7 @@ async def pick_again(
 
 
 async def unpin(runtime: Runtime, pin: Pin) -> None:
+    await delete_alerts_about(runtime, pin.owner_id, pin.id)
     await take_off_pages(runtime, pin.owner_id, pin.id)
     await runtime.store.delete(Pin, pin.id)
     await request_clean_up(runtime, pin.source_id)

@@ -10,10 +10,12 @@ from pydantic import BaseModel, Field
 from pagequilt.errors import InputError
 from pagequilt.ids import digest, new_id
 from pagequilt.records.pages import PersonalPage
+from pagequilt.records.revocations import note_revoked
 from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.subscriptions import Feed
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
+from pagequilt_composer.alert_deleting import delete_alert
 from pagequilt_composer.delivery.atom import MEDIA_TYPE, atom
 from pagequilt_composer.delivery.feed_entries import Followed, entries_of, urn
 from pagequilt_composer.delivery.housekeeping import delete_orphans
@@ -81,7 +83,7 @@ async def create_feed(
         **scope,
     )
     async with quota_lock(request, user):
-        await delete_orphans(runtime.store, Feed, user.id)
+        await delete_orphans(runtime, Feed, user.id)
         await check_quota(runtime, user, Feed, "feeds", runtime.settings.max_feeds)
         return await _save_with_new_token(request, runtime.store, feed)
 
@@ -108,12 +110,13 @@ async def edit_feed(runtime: CurrentRuntime, feed: OwnedFeed, edit: FeedEdit) ->
 @router.post("/v1/feeds/{feed_id}/token")
 async def replace_token(request: Request, runtime: CurrentRuntime, feed: OwnedFeed) -> FeedWithUrl:
     """Give the feed a new URL. The old one stops working."""
+    await note_revoked(runtime.revocations, feed.token_digest)
     return await _save_with_new_token(request, runtime.store, feed)
 
 
 @router.delete("/v1/feeds/{feed_id}", status_code=204)
 async def delete_feed(runtime: CurrentRuntime, feed: OwnedFeed) -> None:
-    await runtime.store.delete(Feed, feed.id)
+    await delete_alert(runtime, feed)
 
 
 @router.head("/feeds/{token}", include_in_schema=False)

@@ -2,41 +2,53 @@
 
 from pagequilt.durations import DAY
 from pagequilt.records.sources import Source
-from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Feed, Subscription
+from pagequilt.records.subscriptions import (
+    Delivery,
+    DeliveryCursor,
+    Feed,
+    NotificationTarget,
+    Subscription,
+)
 from pagequilt.service.runtime import Runtime
-from pagequilt.store import Store
+from pagequilt_composer.alert_deleting import delete_alert
 from pagequilt_composer.delivery.scopes import still_about
 
-
-async def delete_subscription(store: Store, id: str) -> None:
-    await store.delete(Subscription, id)
-    await store.delete_where(DeliveryCursor, {"subscription_id": id})
-    await store.delete_where(Delivery, {"subscription_id": id})
-
-
-async def delete_orphans(
-    store: Store, kind: type[Subscription | Feed], owner_id: str | None = None
-) -> None:
-    """Those whose source, component or page is gone."""
-    where = {"owner_id": owner_id} if owner_id else None
-    async for records in store.batches(kind, where):
-        kept = {record.id for record in await still_about(store, records)}
-        for id in {record.id for record in records} - kept:
-            await (store.delete(Feed, id) if kind is Feed else delete_subscription(store, id))
+_BATCH = 500
 
 
 async def forget_user(runtime: Runtime, user_id: str) -> None:
-    await runtime.store.delete_where(Feed, {"owner_id": user_id})
-    async for subscription in runtime.store.scan(Subscription, {"owner_id": user_id}):
-        await delete_subscription(runtime.store, subscription.id)
+    def without_user(target: NotificationTarget) -> NotificationTarget:
+        return target.but(user_ids=[id for id in target.user_ids if id != user_id])
+
+    store = runtime.store
+    for kind in (Subscription, Feed):
+        async for alert in store.scan(kind, {"owner_id": user_id}):
+            await delete_alert(runtime, alert)
+    async for target in store.scan(NotificationTarget):
+        if user_id in target.user_ids:
+            await store.update(NotificationTarget, target.id, without_user)
+
+
+async def delete_orphans(
+    runtime: Runtime, kind: type[Subscription | Feed], owner_id: str | None = None
+) -> None:
+    """Those made just as their source, component or page was deleted."""
+    where = {"owner_id": owner_id} if owner_id else None
+    above = None
+    while alerts := await runtime.store.find(kind, where, above=above, limit=_BATCH):
+        kept = {alert.id for alert in await still_about(runtime.store, alerts)}
+        for alert in alerts:
+            if alert.id not in kept:
+                await delete_alert(runtime, alert)
+        above = alerts[-1].id
 
 
 async def tidy(runtime: Runtime) -> None:
     store = runtime.store
     oldest = runtime.clock() - runtime.settings.delivery_log_days * DAY
     await store.delete_where(Delivery, {}, "at", below=oldest)
-    await delete_orphans(store, Subscription)
-    await delete_orphans(store, Feed)
+    await delete_orphans(runtime, Subscription)
+    await delete_orphans(runtime, Feed)
     async for cursors in store.batches(DeliveryCursor):
         sources = await store.revisions(Source, list({each.source_id for each in cursors}))
         subscriptions = await store.revisions(

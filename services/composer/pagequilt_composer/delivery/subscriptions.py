@@ -10,12 +10,14 @@ from pagequilt.durations import DAY
 from pagequilt.errors import FetchError, InputError
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
+from pagequilt.records.revocations import note_revoked
 from pagequilt.records.subscriptions import Conditions, Delivery, NotificationTarget, Subscription
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.guard import AddressGuard
 from pagequilt.web.urls import origin_of, read_typed_url
+from pagequilt_composer.alert_deleting import delete_alert
 from pagequilt_composer.delivery import cursors
-from pagequilt_composer.delivery.housekeeping import delete_orphans, delete_subscription
+from pagequilt_composer.delivery.housekeeping import delete_orphans
 from pagequilt_composer.delivery.notifications import may_use
 from pagequilt_composer.delivery.scopes import SCOPE_FIELDS, checked_scope, load_owned, still_about
 from pagequilt_composer.delivery.subscription_bodies import (
@@ -55,7 +57,7 @@ async def create_subscription(
     blank = Subscription(id=new_id(), owner_id=user.id, created_at=now, since=now, secret=secret)
     subscription = await _edited(runtime, user, blank, draft.given())
     async with quota_lock(request, user):
-        await delete_orphans(runtime.store, Subscription, user.id)
+        await delete_orphans(runtime, Subscription, user.id)
         limit = runtime.settings.max_subscriptions
         await check_quota(runtime, user, Subscription, "subscriptions", limit)
         subscription = await runtime.store.put(subscription)
@@ -98,7 +100,7 @@ async def edit_subscription(
 
 @router.delete("/{subscription_id}", status_code=204)
 async def remove_subscription(runtime: CurrentRuntime, subscription: OwnedSubscription) -> None:
-    await delete_subscription(runtime.store, subscription.id)
+    await delete_alert(runtime, subscription)
 
 
 @router.post("/{subscription_id}/secret")
@@ -106,6 +108,8 @@ async def replace_secret(
     runtime: CurrentRuntime, subscription: OwnedSubscription
 ) -> SubscriptionWithSecret:
     """Make a new signing secret. For a day, webhooks carry a signature by the old one too."""
+    if runtime.keys.opens(subscription.secret):
+        await note_revoked(runtime.revocations, runtime.keys.decrypt(subscription.secret))
     rotated = subscription.but(
         secret=runtime.keys.encrypt(new_signing_secret()),
         old_secret=subscription.secret,

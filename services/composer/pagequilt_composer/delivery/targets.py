@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
+from pagequilt.records.revocations import note_revoked
 from pagequilt.records.subscriptions import NotificationTarget
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
@@ -108,4 +109,5 @@ async def edit_target(
 async def delete_target(runtime: CurrentRuntime, admin: CurrentAdmin, target_id: str) -> None:
     """Its subscriptions pause at their next event, and say why."""
     target = await _load(runtime.store, admin, target_id)
+    await note_revoked(runtime.revocations, target.id)
     await runtime.store.delete(NotificationTarget, target.id)

@@ -44,7 +44,7 @@ def lost_secrets_problem(subscription: Subscription, keys: Keyring) -> str | Non
     lost = " and ".join(remedies[name] for name in subscription.lost_secrets(keys))
     if not lost:
         return None
-    return f"The key that encrypted this webhook's secrets is gone. Events wait until you {lost}."
+    return f"pagequilt no longer has this webhook's secrets. Events wait until you {lost}."
 
 
 async def post(
@@ -55,8 +55,9 @@ async def post(
     if problem := lost_secrets_problem(subscription, keys):
         return Outcome(False, problem)
     signing = [subscription.secret]
-    if now < subscription.old_secret_until and keys.opens(subscription.old_secret):
-        signing.append(subscription.old_secret)
+    old = subscription.old_secret
+    if old and now < subscription.old_secret_until and keys.opens(old):
+        signing.append(old)
     headers = {
         "content-type": CONTENT_TYPE,
         "accept-encoding": "identity",

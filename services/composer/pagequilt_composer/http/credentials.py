@@ -5,6 +5,7 @@ import secrets
 from pagequilt.durations import DAY
 from pagequilt.ids import digest
 from pagequilt.records.accounts import Credential, CredentialKind
+from pagequilt.records.revocations import note_revoked
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 
@@ -72,10 +73,15 @@ async def note_use(runtime: Runtime, credential: Credential) -> None:
     await runtime.store.put_many([used])  # which skips one revoked or noted meanwhile
 
 
+async def revoke(runtime: Runtime, *credential_ids: str) -> None:
+    await note_revoked(runtime.revocations, *credential_ids)
+    await runtime.store.delete(Credential, *credential_ids)
+
+
 async def revoke_all(
     runtime: Runtime, owner_id: str, *kinds: CredentialKind, keeping: str = ""
 ) -> None:
     for kind in kinds:
         owned = runtime.store.scan(Credential, {"owner_id": owner_id, "kind": kind})
         ids = [credential.id async for credential in owned if credential.id != keeping]
-        await runtime.store.delete(Credential, *ids)
+        await revoke(runtime, *ids)

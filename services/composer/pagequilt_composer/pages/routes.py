@@ -6,6 +6,7 @@ from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.service.runtime import Runtime
+from pagequilt_composer import page_editing
 from pagequilt_composer.components.pinning import pin_offered
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.bodies import Body
@@ -71,9 +72,8 @@ async def change_page(
 
 @router.delete("/{page_id}", status_code=204)
 async def delete_page(runtime: CurrentRuntime, page: OwnedPage) -> None:
-    """Its components stay pinned."""
-    await runtime.store.delete(PersonalPage, page.id)
-    await tell_listeners(runtime.bus, PageEdited(page_id=page.id))
+    """Its links, feeds and subscriptions go with it. Its components stay pinned."""
+    await page_editing.delete_page(runtime, page)
 
 
 @router.post("/{page_id}/tiles", status_code=201)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from pagequilt.errors import InputError
 from pagequilt.records.pages import PersonalPage, ShareLink
+from pagequilt.records.revocations import note_revoked
 from pagequilt_composer.http.access import CurrentRuntime, base_url_of
 from pagequilt_composer.http.bodies import Body, Title
 from pagequilt_composer.http.credentials import digest_of, new_secret
@@ -75,7 +76,7 @@ async def rename_link(
 
 @router.delete("/{link_id}", status_code=204)
 async def revoke_link(runtime: CurrentRuntime, page: OwnedPage, link_id: str) -> None:
-    _link_of(page, link_id)
+    await note_revoked(runtime.revocations, _link_of(page, link_id).id)
 
     def change(page: PersonalPage) -> PersonalPage:
         return page.but(links=[link for link in page.links if link.id != link_id])

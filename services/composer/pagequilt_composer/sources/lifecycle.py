@@ -19,6 +19,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
 from pagequilt.store import ConflictError, Store
 from pagequilt.web.urls import may_get_secrets, read_typed_url
+from pagequilt_composer.alert_deleting import delete_alerts_about, delete_deliveries_from
 from pagequilt_composer.http.live import tell_listeners
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
@@ -60,8 +61,15 @@ async def check_source_quota(runtime: Runtime, user: User, adding: int) -> None:
 
 
 async def save_new_source(runtime: Runtime, source: Source) -> Source:
-    target = await runtime.store.get(Target, source.wanted_target_id())
+    target = await _target_to_join(runtime.store, source)
     return await source_announcer(runtime).save(source.attached(target))
+
+
+async def _target_to_join(store: Store, source: Source) -> Target | None:
+    """The source goes on from the target's counters, so retention must now leave it alone."""
+    id = source.wanted_target_id()
+    await store.update(Target, id, lambda old: old.but(abandoned=False) if old.abandoned else None)
+    return await store.get(Target, id)
 
 
 async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, Any]) -> Source:
@@ -101,16 +109,29 @@ async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source
     if edited.wanted_target_id() != source.target_id:
         target = await store.get(Target, source.target_id)
         checks = await readable_checks(store, source, target, await store.get(Track, source.id))
-        edited = edited.attached(await store.get(Target, edited.wanted_target_id()), checks)
-    return await source_announcer(runtime).save(edited)
+        edited = edited.attached(await _target_to_join(store, edited), checks)
+    saved = await source_announcer(runtime).save(edited)
+    if saved.target_id != source.target_id:
+        await _leave_target(runtime, source)
+    return saved
 
 
 async def delete_source(runtime: Runtime, source: Source) -> None:
     """The source goes last, so that a deletion cut short can be repeated."""
+    await delete_alerts_about(runtime, source.owner_id, source.id)
+    await delete_deliveries_from(runtime, source.id)
     await take_off_pages(runtime, source.owner_id, source.id)
     await runtime.store.delete_where(Pin, {"source_id": source.id})
     await runtime.store.delete(Source, source.id)
     await request_clean_up(runtime, source.id)
+    await _leave_target(runtime, source)
+
+
+async def _leave_target(runtime: Runtime, source: Source) -> None:
+    """A check of a target that nobody follows deletes its pages, which may be signed-in ones."""
+    with suppress(UnavailableError):  # the fetcher's retention finds them too
+        if not await runtime.store.count(Source, {"target_id": source.target_id}):
+            await runtime.bus.publish(await check_request(runtime.store, source))
 
 
 async def request_clean_up(runtime: Runtime, source_id: str) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from pagequilt.blobs.clips import clips_of_source
 from pagequilt.durations import DAY
-from pagequilt.records.assets import Asset, Look, Mirror, SheetWords, Style, asset_key
+from pagequilt.records.assets import Asset, Look, LookRefresh, Mirror, SheetWords, Style, asset_key
 from pagequilt.records.sources import Source
 from pagequilt.service.retention import GRACE_SECONDS, blobs_under
 from pagequilt.service.runtime import Runtime
@@ -27,6 +27,7 @@ async def remove_unused(runtime: Runtime) -> None:
         for kind in (Look, Style, Mirror):
             await store.delete_where(kind, {"source_id": source_id})
         await store.delete(SheetWords, source_id)
+        await store.delete_where(LookRefresh, {}, above=source_id, below=f"{source_id}~")
         async for asset in store.scan(Asset, {"source_id": source_id}):
             await _release(store, asset)
 

@@ -5,7 +5,9 @@ import tarfile
 
 import pytest
 
+from pagequilt.blobs.index_trees import read_subtree
 from pagequilt.records.kinds import record_kinds
+from pagequilt.records.tracks import PageIndex
 from tests.operating.make_stored_format import STORED, front_page
 from tests.support.quilt import quilt_in_process
 
@@ -36,11 +38,10 @@ async def test_it_opens_and_carries_on(version, form, environment, pagequilt, ot
         assert len((await quilt.get(f"/v1/components/{ids['weather']}/history"))["items"]) == 3
         assert len((await quilt.get(f"/v1/crawls/{ids['crawl']}/pages"))["items"]) == 2
         assert (await quilt.get(f"/v1/subscriptions/{ids['subscription']}"))["url"]
-        tree = await quilt.get(f"/v1/sources/{ids['source']}/index-tree", depth=1)
-        assert [(node["id"], node["parent_id"]) for node in tree["items"][:2]] == [
-            ("", None),
-            ("1", ""),
-        ]
+        # Read directly, since asking the API would replace this tree with a newer snapshot's.
+        index = await store.get(PageIndex, ids["source"])
+        tree = read_subtree(await store.get_blob(index.blob), "", depth=1)
+        assert [node.row.tag for node in tree] == ["body", "section", "div", "table"]
 
         other_site.publish(front_page("Sun", "11:40"))
         await quilt.call("PATCH", f"/v1/sources/{ids['source']}", {"url": other_site.url})

@@ -43,22 +43,22 @@ _FORGET_SECONDS = 0.5  # done messages are deleted together; a crash meanwhile o
 
 
 @dataclass
-class _Line:
+class _QueueReader:
     """How far a queue has been claimed."""
 
     cursor: int = 0
     ahead: deque[Any] = field(default_factory=deque)  # rows that were read and are not yet claimed
-    is_read_out: bool = False  # nothing lies past the cursor, until it is stirred
+    is_exhausted: bool = False  # nothing lies past the cursor, until it is stirred
     again: deque[int] = field(default_factory=deque)
-    stirred: asyncio.Event = field(default_factory=asyncio.Event)
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
 
     def give_back(self, id: int) -> None:
         self.again.append(id)
-        self.stirred.set()
+        self.woken.set()
 
-    def stir(self) -> None:
-        self.is_read_out = False
-        self.stirred.set()
+    def wake_consumers(self) -> None:
+        self.is_exhausted = False
+        self.woken.set()
 
 
 class EmbeddedBus(Bus):
@@ -67,7 +67,7 @@ class EmbeddedBus(Bus):
     ) -> None:
         self._file = file
         self._retry_delays = retry_delays
-        self._lines: dict[str, _Line] = defaultdict(_Line)
+        self._lines: dict[str, _QueueReader] = defaultdict(_QueueReader)
         self._routes: dict[str, list[str]] = defaultdict(list)
         self._listeners: dict[str, list[Callable[[bytes], None]]] = defaultdict(list)
         self._done: list[tuple[int]] = []
@@ -91,7 +91,7 @@ class EmbeddedBus(Bus):
             statement = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, 0)"
             await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
         for name, *_ in rows:
-            self._lines[name].stir()
+            self._lines[name].wake_consumers()
         for envelope in envelopes:
             for listener in tuple(self._listeners[envelope.topic]):
                 listener(envelope.body)
@@ -157,16 +157,16 @@ class EmbeddedBus(Bus):
             return db.execute(f"DELETE {chosen}", (queue,)).rowcount
 
         count = await self._file.write(release)
-        await self.stir()
+        await self.wake_consumers()
         return count
 
     async def is_ready(self) -> bool:
         return await self._file.is_writable()
 
-    async def stir(self) -> None:
+    async def wake_consumers(self) -> None:
         """Have every consumer look at the file."""
         for line in self._lines.values():
-            line.stir()
+            line.wake_consumers()
 
     def forget_done(self) -> None:
         if self._forgetting:
@@ -193,17 +193,17 @@ class EmbeddedBus(Bus):
             if line.ahead:
                 id, *fields = line.ahead.popleft()
                 return id, Envelope(*fields)
-            line.stirred.clear()
-            await line.stirred.wait()
+            line.woken.clear()
+            await line.woken.wait()
 
-    def _read_ahead(self, name: str, line: _Line) -> None:
+    def _read_ahead(self, name: str, line: _QueueReader) -> None:
         if line.again:
             line.ahead.extendleft(self._file.read(f"{_SELECT} WHERE id = ?", (line.again[0],)))
             line.again.popleft()
-        elif not (line.ahead or line.is_read_out):
+        elif not (line.ahead or line.is_exhausted):
             statement = f"{_SELECT} WHERE queue = ? AND id > ? ORDER BY id LIMIT {_READ_AHEAD}"
             line.ahead.extend(self._file.read(statement, (name, line.cursor)))
-            line.is_read_out = len(line.ahead) < _READ_AHEAD
+            line.is_exhausted = len(line.ahead) < _READ_AHEAD
             line.cursor = line.ahead[-1][0] if line.ahead else line.cursor
 
     async def _deliver(
@@ -243,7 +243,7 @@ async def open_embedded(
         bus = EmbeddedBus(file, queues, retry_delays)
         try:
             # What another process adds wakes nobody here.
-            async with every(SWEEP_SECONDS, bus.stir):
+            async with every(SWEEP_SECONDS, bus.wake_consumers):
                 yield bus
         finally:
             bus.forget_done()

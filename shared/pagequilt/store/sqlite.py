@@ -22,7 +22,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, stored_at REAL, content BLOB)
 """
 # More at once are a list that is read through, and would push out what the checks are using.
-_MOST_RECALLED = 32
+_MAX_CACHED_AT_ONCE = 32
 
 
 class SqliteStore(Store):
@@ -35,7 +35,7 @@ class SqliteStore(Store):
 
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
         table, cache = await self._table(kind), self._file.cache()
-        if len(ids) <= _MOST_RECALLED:
+        if len(ids) <= _MAX_CACHED_AT_ONCE:
             return {id: record for id in ids if (record := self._one(table, cache, id))}
         rows = self._file.read(table.select_many, (json.dumps(list(ids)),))
         return {record.id: record for record in starmap(table.record_of, rows)}

@@ -111,14 +111,14 @@ class DeliveryWorker:
     ) -> DeliveryCursor | None:
         settings, now = self._runtime.settings, self._runtime.clock()
         failed = cursor.but(failures=cursor.failures + 1, failing_since=cursor.failing_since or now)
-        if outcome.is_final or await self._is_hopeless(subscription, failed):
+        if outcome.is_final or await self._should_give_up(subscription, failed):
             paused = subscription.but(paused=True, problem=outcome.detail)
             await self._store.put_many([paused])  # skipped if the owner has just edited it
         backoff = settings.delivery_retry_seconds * 2 ** min(cursor.failures, 30)
         seconds = max(min(backoff, LONGEST_WAIT) * random.uniform(0.75, 1), outcome.retry_after)
         return await self._wait(subscription, min(seconds, LONGEST_WAIT), failed)
 
-    async def _is_hopeless(self, subscription: Subscription, cursor: DeliveryCursor) -> bool:
+    async def _should_give_up(self, subscription: Subscription, cursor: DeliveryCursor) -> bool:
         """One event that the receiver refuses must not pause the sources that get through."""
         limit = self._runtime.clock() - HOUR * self._runtime.settings.delivery_patience_hours
         if cursor.failing_since is None or cursor.failing_since > limit:

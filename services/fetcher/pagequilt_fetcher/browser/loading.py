@@ -109,7 +109,7 @@ class Loading:
         changes = {"headers": headers} if headers else {}
         self._tab.tell("Fetch.continueRequest", requestId=paused["requestId"], **changes)
 
-    def turn_back(self, paused: Json) -> None:
+    def abort_request(self, paused: Json) -> None:
         self._tab.tell("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted")
 
     def on_event(self, method: str, raw: Raw) -> None:
@@ -140,7 +140,7 @@ class Loading:
         if kind == "Document" and self._is_top(event):
             self.interruptions.put_nowait(event)
         elif kind == "Media" or (kind == "Font" and not self._purpose.with_styles):
-            self.turn_back(event)
+            self.abort_request(event)
         else:
             self.let_through(event)
 

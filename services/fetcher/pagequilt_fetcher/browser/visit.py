@@ -80,7 +80,7 @@ class Visit:
         url = paused["request"]["url"]
         is_first, self._is_first_request = self._is_first_request, False
         if not self._loading.history.may_load(url):
-            self._loading.turn_back(paused)
+            self._loading.abort_request(paused)
         elif is_first and self._request.answer:
             self._answer_with(self._request.answer, paused)
         else:

@@ -1,4 +1,4 @@
-"""Having the workers analyse a batch, so that a page they cannot read costs only itself."""
+"""Analysing a batch in the worker processes. A page that cannot be read fails alone."""
 
 import asyncio
 import logging

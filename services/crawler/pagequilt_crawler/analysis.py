@@ -32,7 +32,7 @@ from pagequilt_crawler.traps import without_numbers
 
 COMPARED = ("final_url", "status", "title", "description", "canonical", "robots")
 MAX_HEADINGS = 10
-LINK_WEIGHT = 0.7  # of a link's own words in its promise; the rest is its page's score
+LINK_WEIGHT = 0.7  # share of a link's rank that its own words give; its page's score gives the rest
 
 _AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:(.*)")
 
@@ -136,7 +136,11 @@ def _withheld(reading: _Reading) -> _Reading:
 
 
 def _read(answer: Answer, bodies: Mapping[str, bytes], source: Content | None = None) -> _Reading:
-    """Whatever was in the `source` of a rendered page and is gone counts as hidden."""
+    """Read one answer.
+
+    For a rendered page, `source` is the page as served. Whatever that had and the render lacks
+    counts as hidden.
+    """
     content_type = answer.header("content-type")
     headers = [(name, value) for name, value in answer.headers if name != "set-cookie"]
     facts = Facts(without_anchor(answer.url), answer.status, answer.redirects, content_type)
@@ -207,7 +211,7 @@ def _robots_headers(answer: Answer) -> Iterator[str]:
 
 
 def _compare(static: _Reading, rendered: _Reading) -> Comparison:
-    """A crawler takes every link in the HTML, and a visitor only those on show."""
+    """Compare all the links in the HTML with those that a visitor is shown."""
     written = {link.url for link in static.content.links}
     seen = {link.url for link in rendered.content.links if link.visible}
     shared, either = len(written & seen), len(written | seen)

@@ -51,7 +51,7 @@ class Frontier:
         return {ids[id]: entry for id, entry in found.items()}
 
     async def add(self, entries: Sequence[FrontierEntry]) -> None:
-        """An entry that was written meanwhile stays as it is."""
+        """Store new entries. One that already exists is not overwritten."""
         for start in range(0, len(entries), _CHUNK):
             await self._store.put_many(entries[start : start + _CHUNK])
 

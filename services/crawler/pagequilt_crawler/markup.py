@@ -27,7 +27,7 @@ _BLOCKS = frozenset(
     | {"ol", "p", "pre", "section", "select", "summary", "table", "ul", "dialog", "menu"}
     | {"figcaption", "legend"}
 )
-# The next of their kind, or the end of their parent, closes these.
+# These start a line and need no break after them: the next one, or their parent's end, gives it.
 _LINE_STARTS = frozenset({"br", "hr", "li", "dt", "dd", "tr", "option", "caption"})
 _CELLS = frozenset({"td", "th", "button"})
 _NOT_TEXT = ("script", "style", "iframe", "title", "desc", "noembed", "noframes")

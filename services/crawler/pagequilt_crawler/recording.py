@@ -47,7 +47,7 @@ def policy_of(crawl: Crawl, progress: CrawlProgress) -> Policy:
 
 
 class Recording:
-    """One batch's writes. They can be done again; only committing `progress` makes them count."""
+    """The writes for one batch. They are safe to repeat, and count once `progress` is committed."""
 
     def __init__(
         self,
@@ -161,7 +161,7 @@ class Recording:
         )
 
         if url != visit.url:
-            # Where a redirect led need not be fetched again.
+            # Mark the redirect's target as known, so that it is not fetched again.
             key = address_of(url, policy).key
             self._entries.setdefault(key, self._frontier.entry(key, 0))
         sameness = visit.sameness + 1 if firsts.get(analysis.skeleton_digest, url) != url else 0
@@ -190,7 +190,7 @@ class Recording:
                 self._note(refusal, address.url)
                 self._entries[address.key] = self._frontier.entry(address.key, self._batch)
             elif plan.max_depth is not None and depth > plan.max_depth:
-                # It is not stored, as a shorter way may yet lead to it.
+                # Too deep. It is not stored as known, since a shorter path may still reach it.
                 self.progress = self.progress.but(depth_limited=True)
                 continue
             elif self._is_full(kind == "sitemap"):

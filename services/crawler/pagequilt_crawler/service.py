@@ -40,7 +40,8 @@ class Crawler:
 
     async def on_woken(self, message: CrawlWoken) -> None:
         store, crawl_id = self._runtime.store, message.crawl_id
-        # The message may be forgotten only once there is a progress for the sweep to find.
+        # Store a progress before the message is acknowledged, so that after a crash the sweep finds
+        # the crawl.
         has_begun = crawl_id in self._woken or await store.get(CrawlProgress, crawl_id)
         if not has_begun and (crawl := await store.get(Crawl, crawl_id)):
             await store.put_many([first_progress(crawl, self._runtime.clock())])
@@ -95,7 +96,10 @@ class Crawler:
             del self._woken[crawl_id]
 
     async def _advance(self, crawl_id: str, frontier: Frontier) -> float | None:
-        """Take every step that can be taken. Returns the seconds until the next look, if any."""
+        """Take every step that can be taken.
+
+        Returns the seconds until it should try again, if ever.
+        """
         store = self._runtime.store
         while crawl := await store.get(Crawl, crawl_id):
             progress = await store.get(CrawlProgress, crawl_id)
@@ -112,7 +116,10 @@ class Crawler:
         return None
 
     async def _clear_away(self, crawl_id: str) -> None:
-        """The progress goes last, so that the sweep finishes what a crash cut short."""
+        """Delete a crawl's data.
+
+        The progress goes last, so after a crash the sweep still finds it.
+        """
         store, where = self._runtime.store, {"crawl_id": crawl_id}
         await store.delete_where(FrontierEntry, where)
         await store.delete_where(Fingerprint, where)

@@ -21,11 +21,12 @@ from pagequilt_crawler.retries import retry
 BATCHES_OUT = 4
 MAX_BATCH = 32
 BATCH_SECONDS = 1.0  # batches grow or shrink to take about this long
-EXACT_ORDER_PAGES = 25  # depth-first and best-first take one more page at once for each so many
+# Depth-first and best-first crawls fetch one more page in parallel for every so many pages done.
+EXACT_ORDER_PAGES = 25
 SENDING_SECONDS = 3.0  # after which another replica takes over from one that died while sending
 RESEND_SECONDS = 600.0
 # Batches are recorded in order, so that a crawl with a page limit takes the same pages each time.
-# Only one that is this late is passed.
+# Later batches overtake one only when it is this late.
 OVERTAKING_SECONDS = 10.0
 
 
@@ -194,7 +195,7 @@ class Step:
         elif progress.depth_limited:
             self._end("finished", f"It stopped at depth {plan.max_depth}.")
         elif plan.sitemaps and not progress.sitemaps and progress.pages < plan.max_pages:
-            # They come last, so depths are counted in links and unlinked pages stand out.
+            # Sitemaps are read last, so that depth counts links and unlinked pages stand out.
             robots = f"{origin_of(progress.landing_url or plan.url)}/robots.txt"
             visit = Visit(url=robots, key="robots", kind="robots", number=progress.last_visit + 1)
             self.progress = _with_batch(progress.but(sitemaps=1, last_visit=visit.number), [visit])
@@ -206,7 +207,7 @@ class Step:
         progress = self.progress
         count, out = progress.batch_size, BATCHES_OUT
         if not self._by_level:
-            # What is fetched together cannot follow from one another.
+            # Pages fetched in parallel cannot affect each other's rank, so start with few.
             at_once = 1 + progress.pages // EXACT_ORDER_PAGES
             count, out = min(count, at_once), min(out, at_once)
         if len(progress.batches) >= out:

@@ -50,7 +50,7 @@ def trap_ahead(url: str, sameness: int, new_links: int) -> str:
 
 
 def trap_behind(url: str, original: str, sameness: int) -> str:
-    """Why a page is only another spelling of `original`, whose content it repeats."""
+    """The trap, if any, that explains why this URL has the same content as `original`."""
     if TOKEN.sub("", url) == TOKEN.sub("", original):
         return "session-id"
     if url.partition("?")[0] != original.partition("?")[0]:

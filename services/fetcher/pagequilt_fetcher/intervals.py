@@ -23,13 +23,13 @@ class Bounds:
 
 
 def bounds_for(sources: Sequence[Source], settings: FetchSettings) -> Bounds:
-    """A shared fetch is as frequent as its keenest follower wants."""
+    """A shared fetch is as frequent as the most demanding of its sources asks."""
     each = [_bounds_of(source, settings) for source in sources]
     return Bounds(min(b.least for b in each), min(b.most for b in each))
 
 
 def _bounds_of(source: Source, settings: FetchSettings) -> Bounds:
-    # Where only one bound is set, the default for the other gives way to it.
+    # If only one bound is set, the other's default is adjusted so as not to contradict it.
     least = source.min_interval
     if least is None:
         least = min(settings.min_interval, source.max_interval or settings.max_interval)
@@ -39,7 +39,7 @@ def _bounds_of(source: Source, settings: FetchSettings) -> Bounds:
 def after_check(interval: float, waited: float, bounds: Bounds) -> float:
     """Every check lengthens the interval; a change in a followed block then shortens it.
 
-    A check that came early, because a user asked, shows that much less of the site's calm.
+    It grows with the time waited, so an early check that a user asked for adds little.
     """
     return bounds.clamp(interval + min(waited, interval) * (GROWTH - 1))
 

@@ -37,7 +37,8 @@ async def take_lease(runtime: Runtime, request: CheckRequested) -> Lease | None:
         target = await store.get(Target, request.target_id) or Target(
             id=request.target_id, lane=request.lane
         )
-        # Any later attempt has set a new time, which makes the clock's request out of date.
+        # A scheduled request is out of date once a later attempt has started; a user's, once one
+        # has finished.
         if (target.started if request.scheduled else target.finished) > request.after:
             return None
         asked = target

@@ -37,9 +37,10 @@ class LoadOptions:
     validators: Validators | None = None
     needs_browser: bool | None = None  # for auto: the last comparison's answer; None to compare
     was_rendered: bool = False  # then a comparison that fails must not fall back on plain HTTP
-    untried: Untried | None = None  # the last comparison holds only for as long as this does
-    scripts: str = ""  # or, if given, for as long as the page has these scripts
-    last_digest: str = ""  # the same bytes again raise no new doubt
+    # Why the last comparison skipped the browser; compare again if that changes.
+    untried: Untried | None = None
+    scripts: str = ""  # the last comparison's digest of the scripts; compare again if they differ
+    last_digest: str = ""  # of the last body; the same bytes need no new comparison
     needs_its_data: bool = False  # a render fails if a script's request to the site does
     urgency: Urgency = Urgency.REFRESH
 
@@ -122,7 +123,7 @@ class Loader:
         )
 
     async def _render(self, options: LoadOptions, reply: Reply | None = None) -> Rendered:
-        """A reply to the wish's own URL spares the site a second request."""
+        """Render the page. A `reply` already fetched from its URL spares the site a request."""
         if self._renderer is None:
             raise NeedsRenderLaneError
         secrets = options.secrets or Secrets(options.url)
@@ -191,5 +192,8 @@ def _echoable(value: str | None) -> str | None:
 
 
 def _settled_date(last_modified: str | None, answered_at: str | None) -> str | None:
-    """A page modified in the second that it was sent may change again under the same date."""
+    """The Last-Modified date, if it is safe to send back.
+
+    A page that was modified in the second that it was sent may change again under the same date.
+    """
     return None if last_modified == answered_at else _echoable(last_modified)

@@ -1,4 +1,4 @@
-"""Turns at a site, shared by all replicas through the store."""
+"""The rate limit for each site: permits to request a page, shared by all replicas."""
 
 import asyncio
 import time
@@ -15,20 +15,20 @@ from pagequilt.store import ConflictError, Store
 from pagequilt.web.headers import MAX_PAUSE_SECONDS, retry_after
 
 MAX_SLOWNESS_SECONDS = 30.0
-PATIENCE_SECONDS = 3.0  # longer waits give their slot to other sites
+PATIENCE_SECONDS = 3.0  # a check that would wait longer is put off, to free its worker
 MAX_WAITERS = 8  # for one site in one process
-_BOOKING_GRACE_SECONDS = 60.0  # how late a booked refresh may come and still find its turn free
-_POLL_SECONDS = 1.0  # for a crawl that waits for such a refresh
+_BOOKING_GRACE_SECONDS = 60.0  # how long a booking is kept for a refresh that is late
+_POLL_SECONDS = 1.0  # how often a crawl asks again while a refresh has a booking
 
 
 class Urgency(Enum):
     BACKGROUND = "background"  # a crawl: lets waiting refreshes go first
     REFRESH = "refresh"
-    UNDER_WAY = "under way"  # a redirect, or a person at the command line: waits its turn out
+    UNDER_WAY = "under way"  # a redirect, or a person at the command line: always waits
 
 
 class NotYetError(PagequiltError):
-    """The site's turn is too far off to wait for. Come back at `until`."""
+    """The site's next permit is too far off to wait for. Come back at `until`."""
 
     def __init__(self, site: str, until: float) -> None:
         when = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(until))
@@ -62,7 +62,7 @@ class Pacer:
             yield
         finally:
             ended, held_until = self._clock(), began + self._settings.lease_seconds
-            # The page is worth keeping, and the hold runs out by itself.
+            # If the store is down, keep the page anyway: the permit expires by itself.
             with suppress(UnavailableError):
                 await self._store.update(
                     Pace,
@@ -114,7 +114,7 @@ class Pacer:
     async def _try_acquire(
         self, site: str, least: float, urgency: Urgency, ahead: int
     ) -> float | None:
-        """Take the turn and say when it began; or wait a while for it; or give up."""
+        """Take the permit and return the time; or sleep and return None; or raise NotYetError."""
         pace = await self.unpaused(site)
         now = self._clock()
         gap = gap_for(least, pace.latency)
@@ -126,12 +126,13 @@ class Pacer:
         if ready <= now:
             hold = self._settings.lease_seconds
             await self._store.put(pace.but(last_at=now, busy_until=now + hold))
-            # A process that was frozen meanwhile has lost the turn.
+            # If the process was frozen meanwhile, the permit has expired.
             return now if self._clock() < now + hold else None
 
         too_long = ahead >= MAX_WAITERS or ready - now + ahead * gap > PATIENCE_SECONDS
         if urgency is Urgency.REFRESH and too_long:
-            # Each gets a turn of its own, so a thousand sources do not all come back at once.
+            # Book a different time for each, so that a thousand sources do not all come back at
+            # once.
             slot = max(ready, pace.booked_until + gap + pace.latency)
             await self._store.put(pace.but(booked_until=slot))
             raise NotYetError(site, slot)

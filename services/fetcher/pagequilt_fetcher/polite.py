@@ -63,7 +63,7 @@ class Validators:
     def for_request(self, url: str) -> dict[str, str]:
         if url != self.url:
             return {}
-        # A date has a grain of one second, so it misses changes that a tag does not.
+        # Prefer the ETag: a date misses two changes within one second.
         if self.etag:
             return {"if-none-match": self.etag}
         return {"if-modified-since": self.last_modified} if self.last_modified else {}
@@ -125,7 +125,7 @@ class PoliteClient:
         headers: Mapping[str, str] | None = None,
         secrets: Secrets | None = None,
     ) -> Fetched:
-        """A part of a page that was allowed, so it takes no turn; a site's pause still holds."""
+        """Fetch a part of an allowed page. It needs no permit, but a site's pause still holds."""
 
         async def hop(at: str, cookies: str, _: bool) -> Reply:
             self.check_not_blocklisted(at)
@@ -145,7 +145,7 @@ class PoliteClient:
 
     @asynccontextmanager
     async def permit(self, url: str, urgency: Urgency) -> AsyncIterator[None]:
-        """Leave to request one page, by whatever means."""
+        """Permission to request one page, over HTTP or in the browser."""
         rules = await self.admit(url)
         async with self._pacer.permit(site_of(origin_of(url)), rules.crawl_delay, urgency):
             yield

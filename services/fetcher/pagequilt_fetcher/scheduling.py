@@ -14,7 +14,8 @@ _ASK_AGAIN_SECONDS = 600.0  # should a request be parked, or its queue purged
 
 async def request_due_checks(runtime: Runtime) -> None:
     while due := await runtime.store.find(Target, order="due", below=runtime.clock(), limit=_BATCH):
-        # Publishing first loses nothing in a crash. If replicas ask twice, the lease grants once.
+        # Publish before writing, so that a crash loses nothing. If two replicas publish, only one
+        # request gets the lease.
         await runtime.bus.publish(*map(request_for, due))
         await runtime.store.put_many([_asked_for(runtime, target) for target in due])
 

@@ -1,4 +1,4 @@
-"""What `doctor` tries. A checkup that cannot go on raises an error for people."""
+"""The checks of `doctor`. One that cannot go on raises an error that says why."""
 
 import os
 import shutil

@@ -52,7 +52,7 @@ async def _until_stopped(settings: Settings, names: Sequence[str], more: Sequenc
         loop.call_later(1, give_up)
 
     def stop() -> None:
-        if probes.runtime is None:  # still starting, or asked for the second time
+        if probes.runtime is None:  # still starting, or this is the second signal
             give_up()
         else:
             log.info("stopping; waiting up to %g s for running work", settings.drain_seconds)

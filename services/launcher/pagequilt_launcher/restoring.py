@@ -150,5 +150,5 @@ def _record_of(
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
         ) from None
     record = reencrypted(record, keys) or record  # the key may have been rotated since
-    # Queues are not in a backup, so whatever a waiting message would have woken is woken again.
+    # A backup holds no queues, so mark these records to have their messages sent again.
     return record.but(unannounced=True) if isinstance(record, Announced) else record

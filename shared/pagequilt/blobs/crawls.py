@@ -62,7 +62,7 @@ class Answer(Struct):
 
 
 class Outcome(Struct):
-    """The fetcher's word on one visit."""
+    """What the fetcher reports of one visit."""
 
     fetched_at: float = 0.0
     static: Answer | None = None
@@ -70,7 +70,7 @@ class Outcome(Struct):
     sitemaps: list[str] = []
     error_code: str = ""
     error: str = ""
-    not_before: float | None = None  # it was not made: the site's turn had not come
+    not_before: float | None = None  # set if the site's pace put the visit off until then
 
 
 class FetchedBatch(Struct):
@@ -79,7 +79,10 @@ class FetchedBatch(Struct):
 
 
 def lines_not_in(text: str, other: str) -> list[str]:
-    """Styles break lines elsewhere than tags do, so a line counts only if it has a new word."""
+    """The lines of `text` that have a word that `other` lacks.
+
+    Whole lines cannot be compared, since a render breaks lines in other places than markup does.
+    """
     known_lines = set(other.splitlines())
     lines = [line for line in dict.fromkeys(text.splitlines()) if line not in known_lines]
     known = set(words(other)) if lines else set()

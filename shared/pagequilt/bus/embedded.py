@@ -48,7 +48,7 @@ class _QueueReader:
 
     cursor: int = 0
     ahead: deque[Any] = field(default_factory=deque)  # rows that were read and are not yet claimed
-    is_exhausted: bool = False  # nothing lies past the cursor, until it is stirred
+    is_exhausted: bool = False  # the last read found no more rows; reset by a publish
     again: deque[int] = field(default_factory=deque)
     woken: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -164,7 +164,7 @@ class EmbeddedBus(Bus):
         return await self._file.is_writable()
 
     async def wake_consumers(self) -> None:
-        """Have every consumer look at the file."""
+        """Have every consumer check the file for new messages."""
         for line in self._lines.values():
             line.wake_consumers()
 

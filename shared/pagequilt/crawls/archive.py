@@ -26,7 +26,10 @@ class Archive:
         self._settled = progress.settled if progress else 0
 
     async def pages(self, after: int, limit: int, *, settled: bool) -> list[CrawledPage]:
-        """With `settled`, they stop short of a page under way, so reading on misses none."""
+        """Pages in order.
+
+        With `settled`, stop before any still being fetched, so paging skips none.
+        """
         return await self.runtime.store.find(
             CrawledPage,
             {"crawl_id": self.crawl_id},

@@ -30,7 +30,7 @@ def view_of(crawl: Crawl, progress: CrawlProgress | None) -> CrawlView:
     )
     state = progress.state
     if state not in ENDED and crawl.wish != "cancel":
-        # The crawler follows within moments, and a button that was pressed should stay so.
+        # Show the state that the user asked for at once. The crawler reaches it within moments.
         state = "paused" if crawl.wish == "pause" else "running"
     under_way = sum(visit.kind == "page" for batch in progress.batches for visit in batch.visits)
     return CrawlView(

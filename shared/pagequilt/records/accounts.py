@@ -20,7 +20,7 @@ class User(Record):
     password_hash: str = Field(default="", repr=False)  # empty until a password is chosen
     quotas: dict[str, int] = Field(default_factory=dict)  # those that differ from the settings
     created_at: float
-    leaving: bool = False  # deleted, though not yet all that the user owned
+    leaving: bool = False  # deleted; the user's belongings are still being removed
 
 
 class NameClaim(Record):

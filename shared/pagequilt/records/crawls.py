@@ -58,7 +58,7 @@ class Plan(_Part):
 
 
 class Crawl(Announced):
-    """One user's wish to crawl a site. Deleting it removes all that the crawl stored."""
+    """One user's request to crawl a site. Deleting it removes all that the crawl stored."""
 
     collection = "crawls"
     indexes = (("owner_id",), ("unannounced",))
@@ -130,7 +130,7 @@ class CrawlProgress(Record):
 
     @property
     def settled(self) -> int:
-        """No page with a number up to this one is still to come."""
+        """The number up to which every visit has been recorded."""
         pending = (visit.number for batch in self.batches for visit in batch.visits)
         return min(pending, default=self.last_visit + 1) - 1
 
@@ -142,7 +142,7 @@ class FrontierEntry(Record):
     indexes = (("crawl_id", "rank"), ("crawl_id",))
 
     crawl_id: str
-    found_in: int  # the batch; a step that is done again counts its own entries as new
+    found_in: int  # the batch that found it, so that a repeated step recognises its own entries
     rank: float | None = None  # lowest first; None when it is not queued
     visit: Visit | None = None
 
@@ -158,7 +158,7 @@ class Fingerprint(Record):
 
 
 class CrawledPage(Record):
-    """One visited URL. Its text and links are in a blob: see `pagequilt.crawled`."""
+    """One visited URL. Its text and links are in a blob: see `pagequilt.blobs.crawls`."""
 
     collection = "crawl_pages"
     indexes = (("crawl_id", "number"),)

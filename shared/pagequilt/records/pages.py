@@ -34,7 +34,7 @@ class PersonalPage(Record):
     links: list[ShareLink] = Field(default_factory=list)
     created_at: float
 
-    seen_at: float | None = None  # when the owner last looked at it
+    seen_at: float | None = None  # when the owner last viewed it
     new_since: float | None = None  # when the visit before the present one ended
 
 

@@ -1,4 +1,4 @@
-"""When each piece of housekeeping is next due. Each is written by the service that does it."""
+"""When each periodic job last started. Each is written by the service that runs it."""
 
 from pagequilt.store import Record
 

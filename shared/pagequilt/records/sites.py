@@ -10,7 +10,7 @@ class Pace(Record):
 
     last_at: float = 0.0  # when the last page request ended, or began if it is still running
     busy_until: float = 0.0  # a request is running; this is when it counts as abandoned
-    booked_until: float = 0.0  # the last turn promised to a waiting refresh
+    booked_until: float = 0.0  # the latest time booked by a waiting refresh
     paused_until: float = 0.0  # the site asked for a break
     latency: float = 0.0  # seconds, a moving average
 

@@ -80,7 +80,7 @@ class Source(Announced):
 
 
 class Pin(Announced):
-    """A user's wish to follow one element. Its id is the component's."""
+    """A user's request to follow one element. Its id is the component's."""
 
     collection = "pins"
     indexes = (("source_id",), ("owner_id",), ("unannounced",))

@@ -42,7 +42,7 @@ class Subscription(Scoped):
     collection = "subscriptions"
     indexes = (("owner_id",),)
 
-    since: float  # when it got its scope; earlier events are not its business
+    since: float  # when its scope was set; earlier events are not sent
     conditions: Conditions = Conditions()
     paused: bool = False
     problem: str | None = None  # why it paused itself

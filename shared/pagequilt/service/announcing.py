@@ -27,7 +27,10 @@ class Announcer(Generic[A]):
         self._unfinished = UnfinishedRecords(runtime.store, kind, "unannounced")
 
     async def save(self, record: A) -> A:
-        """A compare-and-swap whose messages are sure to follow."""
+        """Store the record and publish its messages.
+
+        If publishing fails, the sweep does it later.
+        """
         saved = await self._runtime.store.put(record.but(unannounced=True))
         # The record is safe, and the sweep announces it when the broker is back.
         with suppress(UnavailableError):
@@ -36,7 +39,7 @@ class Announcer(Generic[A]):
 
     async def announce(self, record: A) -> A:
         await self._runtime.bus.publish(*await self._messages_for(record))
-        # Whoever wrote in between left the mark on, so the sweep comes back to it.
+        # After a conflict the record is still marked `unannounced`, so the sweep announces it.
         with suppress(ConflictError):
             return await self._runtime.store.put(record.but(unannounced=False))
         return record

@@ -7,7 +7,7 @@ from pagequilt.store.port import R, Store
 
 
 class UnfinishedRecords(Generic[R]):
-    """Records that still carry a mark of unfinished work, though nobody seems to be at it."""
+    """Finds the records whose flag `mark` says that some work on them is unfinished."""
 
     def __init__(self, store: Store, kind: type[R], mark: str) -> None:
         self._store = store
@@ -16,7 +16,11 @@ class UnfinishedRecords(Generic[R]):
         self._seen: set[str] | None = None
 
     async def find(self) -> AsyncIterator[R]:
-        """At start-up all that are marked; later only those that were also marked last time."""
+        """At start-up, all that are marked.
+
+        Later, only those that were marked at the last call too, since a fresh mark means work in
+        progress.
+        """
         earlier, self._seen = self._seen, set()
         async for record in self._store.scan(self._kind, {self._mark: True}):
             self._seen.add(record.id)

@@ -226,7 +226,8 @@ class MongoStore(Store):
             ]
         )
         ids = [record.id for record in records]
-        # Where someone has written since, an earlier revision makes the next swap conflict.
+        # If someone has written since, return an outdated revision, so that our next swap
+        # conflicts.
         revisions = {
             stored["_id"]: stored["revision"] - (stored[STAMP] != stamp)
             for stored in await self._fetch(type(records[0]), ids, ["revision", STAMP])

@@ -18,7 +18,8 @@ class RowCache:
         self._kept: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._bytes = 0
         self._editions: Counter[str] = Counter()
-        # Written in the open transaction. Readers may see them before we hear that it is over.
+        # Rows and tables that the open transaction has written. They are not cached until it ends,
+        # since a reader may see the commit before we do.
         self._unsettled_rows: dict[Hashable, tuple[Any, int] | None] = {}
         self._unsettled_tables: set[str] = set()
 
@@ -43,7 +44,7 @@ class RowCache:
             self._bytes -= self._kept.popitem(last=False)[1][1]
 
     def note_write(self, table: str, id: str, written: tuple[Any, int] | None = None) -> None:
-        """`written` is the row's new value and size. It is kept only if the old one was."""
+        """Note a write. `written` (value and size) is cached at the commit if the old row was."""
         self._unsettled_tables.add(table)
         self._unsettled_rows[table, id] = written if self._drop((table, id)) else None
 

@@ -21,7 +21,7 @@ from pagequilt.store.sqlite_table import Table, column
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, stored_at REAL, content BLOB)
 """
-# More at once are a list that is read through, and would push out what the checks are using.
+# A longer list of records bypasses the cache, or it would evict those that checks are using.
 _MAX_CACHED_AT_ONCE = 32
 
 
@@ -83,7 +83,8 @@ class SqliteStore(Store):
         # A read never waits, so a long scan would otherwise keep the event loop to itself.
         await asyncio.sleep(0)
         table, cache = await self._table(kind), self._file.cache()
-        # A query with a bound is a step of a scan or a look at the clock, and is not asked again.
+        # A bounded query is a step of a scan, or asks what is due now. It never repeats, so it is
+        # not cached.
         is_bounded = above is not None or below is not None
         query = (kind, order, descending, limit, *where.items())
         if not is_bounded and (kept := cache.get(cache.query_key(table.name, *query))):

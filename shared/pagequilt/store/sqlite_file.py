@@ -43,7 +43,10 @@ class SqliteFile:
         self._disk.start()
 
     def cache(self) -> RowCache:
-        """Without anything that another process may have changed. Jobs must note their writes."""
+        """The cache, cleared if another process has written.
+
+        Jobs must note their own writes in it.
+        """
         if not self._holds_lock:
             try:
                 self._notice_outside_writes()

@@ -64,7 +64,7 @@ def _answer(request: bytes, seconds: float, memory_mb: int) -> tuple[bool, Any]:
 
 
 def collect_seldom() -> None:
-    """Jobs build many small objects at once, and collecting meanwhile finds nothing."""
+    """Run the garbage collector less often: jobs make many small objects and little garbage."""
     gc.set_threshold(50_000)
 
 

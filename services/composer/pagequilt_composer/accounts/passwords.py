@@ -20,7 +20,8 @@ from pagequilt_composer.http.credentials import digest_of
 from pagequilt_composer.http.locks import lock
 
 WINDOW_SECONDS = 900.0
-# Wrong guesses in a window. The limit for a name is the highest, or anyone could lock its user out.
+# Wrong guesses allowed in a window. A name alone has the highest limit, so that one attacker cannot
+# lock its user out.
 MAX_FROM_ADDRESS = 50
 MAX_FOR_NAME_FROM_ADDRESS = 5
 MAX_FOR_NAME = 100

@@ -86,7 +86,8 @@ async def sign_out(
     if secret := session_secret_of(request):
         await credentials.revoke(runtime, credentials.digest_of(secret))
         response.delete_cookie(SESSION_COOKIE)
-        response.headers["Clear-Site-Data"] = '"cache"'  # clips, on a computer that others use
+        # Cached clips must not stay on a shared computer.
+        response.headers["Clear-Site-Data"] = '"cache"'
 
 
 async def may_set_password(runtime: Runtime, user: User, secret: str | None) -> bool:

@@ -1,7 +1,7 @@
 """Each subscription's place in each source's log.
 
-The log is the queue: an event is owed for as long as a cursor stands before it, so a crash loses
-nothing and a dead receiver piles nothing up.
+The log is the queue: the events after a cursor are still to be delivered. So a crash loses nothing,
+and nothing piles up for a dead receiver.
 """
 
 from contextlib import suppress
@@ -23,7 +23,10 @@ async def enqueue(
     *,
     again_after: int | None = None,
 ) -> DeliveryCursor:
-    """Note that the log has reached `heard`, and perhaps go back in it."""
+    """Note that the log has reached `heard`, so that the events up to it are delivered.
+
+    With `again_after`, move the cursor back to deliver earlier events again.
+    """
     store, id = runtime.store, cursor_id(subscription.id, source_id)
     while True:
         stored = await store.get(DeliveryCursor, id)
@@ -45,7 +48,10 @@ async def enqueue(
 
 
 async def _last_before(store: Store, source_id: str, since: float, heard: int) -> int:
-    """Messages overtake each other, so the first one heard need not be the first one owed."""
+    """The number of the last event before `since`, where a new cursor starts.
+
+    Messages overtake each other, so events before `heard` may have to be delivered too.
+    """
     where, first_owed = {"source_id": source_id}, heard + 1
     async for logged in store.scan(
         LoggedEvent, where, order="seq", below=heard + 1, descending=True, batch=_BATCH
@@ -61,7 +67,7 @@ def moved(cursor: DeliveryCursor, seq: int) -> DeliveryCursor:
 
 
 def made_due(cursor: DeliveryCursor, now: float) -> DeliveryCursor:
-    """Due now, unless somebody is at it."""
+    """Due now if it has events to deliver. A cursor under a lease is left as it is."""
     if cursor.holder:
         return cursor
     return cursor.but(due=now if cursor.seq < cursor.heard else None)
@@ -72,7 +78,7 @@ async def cursors_of(store: Store, subscription_id: str) -> list[DeliveryCursor]
 
 
 async def retry_pending(runtime: Runtime, subscription_id: str) -> None:
-    """Try whatever is owed now, with a fresh count of failures."""
+    """Retry the undelivered events now, with a fresh count of failures."""
     for cursor in await cursors_of(runtime.store, subscription_id):
         if cursor.due is not None:
             await runtime.store.update(
@@ -83,7 +89,10 @@ async def retry_pending(runtime: Runtime, subscription_id: str) -> None:
 
 
 async def drop_stale(store: Store, subscription: Subscription) -> None:
-    """Cursors left from an earlier scope, which a wider one would resume far in the past."""
+    """Delete the cursors of sources that are no longer in scope.
+
+    If the scope widened again, they would resume far in the past.
+    """
     for cursor in await cursors_of(store, subscription.id):
         if not may_concern(subscription, cursor.source_id):
             with suppress(ConflictError):

@@ -1,4 +1,4 @@
-"""Finding what is owed, and giving each cursor its turns so that none holds another up."""
+"""Finding the cursors that are due, and running them so that none holds another up."""
 
 import asyncio
 import logging
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 1.0  # for retries, and for what another replica left
 DRAIN_SECONDS = 3.0  # then an attempt is abandoned, to be made again
 AT_ONCE_PER_SUBSCRIPTION = 4
-AT_ONCE = 256  # first attempts; retries have as many places of their own
+AT_ONCE = 256  # first attempts; retries have a separate limit of the same size
 
 
 class Dispatcher:

@@ -161,7 +161,10 @@ async def _checked_channel(
 
 
 async def _checked_url(runtime: Runtime, typed: str) -> str:
-    """Says now what the guard would say at each delivery. A name may come into being later."""
+    """Refuse now a URL that the address guard would refuse at each delivery.
+
+    A host name that does not resolve is accepted, since it may exist later.
+    """
     url = read_typed_url(typed)
     try:
         await AddressGuard(runtime.settings).resolve(URL(url).hostname, 0)

@@ -119,7 +119,10 @@ class DeliveryWorker:
         return await self._wait(subscription, min(seconds, LONGEST_WAIT), failed)
 
     async def _should_give_up(self, subscription: Subscription, cursor: DeliveryCursor) -> bool:
-        """One event that the receiver refuses must not pause the sources that get through."""
+        """Whether nothing at all has reached the receiver for too long.
+
+        One event that it refuses must not pause the sources whose events get through.
+        """
         limit = self._runtime.clock() - HOUR * self._runtime.settings.delivery_patience_hours
         if cursor.failing_since is None or cursor.failing_since > limit:
             return False

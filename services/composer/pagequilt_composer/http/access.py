@@ -1,4 +1,4 @@
-"""Who is asking. Each dependency is one flat function, as FastAPI charges for every level."""
+"""Who is asking. Dependencies are not nested, since each level costs FastAPI time."""
 
 from hmac import compare_digest
 from typing import Annotated, cast
@@ -45,7 +45,7 @@ async def user_of(request: Request) -> User | None:
 
 
 def credentials_of(request: Request) -> tuple[str | None, str | None]:
-    """All that `user_of` goes by in a GET request."""
+    """The headers that decide who is asking in a GET request."""
     return request.headers.get("authorization"), request.headers.get("cookie")
 
 

@@ -70,7 +70,7 @@ async def note_use(runtime: Runtime, credential: Credential) -> None:
     used = credential.but(used_at=now)
     if credential.kind == "session":
         used = used.but(expires_at=now + runtime.settings.session_days * DAY)
-    await runtime.store.put_many([used])  # which skips one revoked or noted meanwhile
+    await runtime.store.put_many([used])  # skipped if it was revoked or used meanwhile
 
 
 async def revoke(runtime: Runtime, *credential_ids: str) -> None:

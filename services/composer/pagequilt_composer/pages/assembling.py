@@ -56,7 +56,7 @@ class Assembly:
     # The ids that were looked for, and the revisions of those that were there.
     revisions: dict[type[Record], tuple[list[str], dict[str, int]]]
     clips: dict[ClipKey, ClipFacts] = field(repr=False)
-    stamp: int | None = None  # the store's, when it last held
+    stamp: int | None = None  # the store's stamp when this was last found to be current
 
     async def still_holds(self, store: Store) -> bool:
         stamp = await store.stamp()

@@ -18,7 +18,7 @@ from pagequilt_composer.pages.views import PageView
 
 router = APIRouter(tags=["Personal pages"])
 
-QUIET_SECONDS = 0.1  # between a stream's updates, so that a burst of touches is one update
+QUIET_SECONDS = 0.1  # between a stream's updates, so that a burst of changes is one update
 _HEADERS = {
     # Tiles are sized by style attributes.
     "Content-Security-Policy": (
@@ -31,7 +31,8 @@ _HEADERS = {
 }
 
 
-# Declared as arguments, these would cost a quarter of the request.
+# Declared by hand for the OpenAPI document: as function arguments, they would take a quarter of
+# each request's time.
 _PARAMETERS = [
     {"name": "page_id", "in": "path", "required": True, "schema": {"type": "string"}},
     {"name": "key", "in": "query", "schema": {"type": "string"}},

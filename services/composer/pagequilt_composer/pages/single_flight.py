@@ -8,7 +8,10 @@ T = TypeVar("T")
 
 
 class SingleFlight(Generic[T]):
-    """A caller joins the read that is queued, and never one that has started."""
+    """Callers share a read that is queued.
+
+    They never join one that has started: it may be stale.
+    """
 
     def __init__(self) -> None:
         self._queued: dict[Hashable, asyncio.Task[T]] = {}

@@ -97,7 +97,7 @@ def condition_of(component: Component, status: Status, now: float) -> tuple[Tile
 
 
 def fresh_at(component: Component, status: Status) -> float | None:
-    """A check that finds the same bytes makes no snapshot, yet vouches for the last one."""
+    """When the content was last confirmed, which a check that finds the same bytes does too."""
     known = component.state or component.entry
     seen_at = known.seen_at if known else None
     target, track = status.target, status.track

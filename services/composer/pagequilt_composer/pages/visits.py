@@ -1,10 +1,10 @@
-"""When the owner last looked at a page, so that what has come since can stand out."""
+"""When the owner last viewed a page, so that what has come since can stand out."""
 
 from pagequilt.records.pages import PersonalPage
 from pagequilt.service.runtime import Runtime
 
-VISIT_GAP_SECONDS = 1800.0  # a look after this long away begins a new visit
-VIEW_NOTED_EVERY = 60.0  # seconds; noting each look would cost every request a write
+VISIT_GAP_SECONDS = 1800.0  # a view after this long away begins a new visit
+VIEW_NOTED_EVERY = 60.0  # seconds; noting each view would cost every request a write
 
 
 def after_view(page: PersonalPage, now: float) -> PersonalPage | None:

@@ -94,7 +94,7 @@ async def _plan_pins(runtime: Runtime, source: Source, saved: SavedSource) -> _S
     store = runtime.store
     pins = [pin async for pin in store.scan(Pin, {"source_id": source.id})]
     pinned = {pin.id for pin in pins}
-    # An old selector may name another block by now, so a signature alone speaks for its block.
+    # Match by signature where there is one, since an old selector may name another block by now.
     known = {pin.signature or pin.selector: pin.id for pin in pins}
     ids, new_pins = {}, {}
     for component in saved.components:

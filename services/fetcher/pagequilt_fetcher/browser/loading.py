@@ -55,7 +55,7 @@ class Loading:
         self.url = ""
         self.has_frames = False
         self.outage: int | None = None
-        # Top-level requests that wait for leave to go, and whatever ends the visit.
+        # Top-level requests that wait to be allowed, and whatever ends the visit.
         self.interruptions: asyncio.Queue[Json | Exception | None] = asyncio.Queue()
         self._tab = tab
         self._purpose = purpose
@@ -153,7 +153,9 @@ class Loading:
                 self.history.request(event["requestId"], url, status)
             elif status and not self.history.shown:
                 raise not_a_web_address()
-        elif event["loaderId"]:  # a worker's script has none, and its end is told to the worker
+        # A worker's script has no loader id. Only the worker hears of its end, so it is not waited
+        # for.
+        elif event["loaderId"]:
             body = request.get("postData", "")
             self.traffic.begin(event["requestId"], kind, request["url"], body)
 
@@ -165,7 +167,8 @@ class Loading:
             if response := event.get("response"):
                 navigation.answered(response["status"], response["headers"])
                 navigation.media_type = response["mimeType"]
-            elif event["statusCode"] >= 400:  # all that is told of a demand for a password
+            # Chromium reports a demand for a password in this event alone.
+            elif event["statusCode"] >= 400:
                 navigation.answered(event["statusCode"], event["headers"])
 
     def _on_data_answer(self, response: Json) -> None:
@@ -210,7 +213,7 @@ class Loading:
         if navigation is None and self.history.shown:
             raise not_a_web_address()
         if navigation is None or "unreachableUrl" in frame:
-            return  # the tab's first blank page, or an error page whose cause is told apart
+            return  # the tab's first blank page, or an error page, whose cause is another event
         self.history.arrive()
         self.traffic.restart()
         self.url = frame["url"] + frame.get("urlFragment", "")

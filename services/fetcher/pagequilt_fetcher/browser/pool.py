@@ -72,7 +72,8 @@ class BrowserPool:
         idle_seconds = self._settings.browser_idle_seconds
         while self._suspects:
             browser = self._suspects.pop().browser
-            # Well within a deadline, so that the renders now waiting on it get another browser.
+            # Wait half a render's deadline, so that renders stuck on it have time for another
+            # browser.
             if not await browser.answers_within(self._settings.render_timeout / 2):
                 browser.connection.close()
         for tabs in list(self._borrowers):

@@ -32,7 +32,7 @@ class Renderer:
         self._settings = settings
         self._pool = BrowserPool(settings, guard)
         self._exit = AsyncExitStack()
-        # Apart, so that a crawl never makes a refresh wait.
+        # Two limits, so that a crawl never makes a refresh wait.
         self._private_slots = asyncio.Semaphore(settings.render_concurrency)
         self._session_slots = asyncio.Semaphore(settings.render_concurrency)
 
@@ -87,7 +87,7 @@ class Renderer:
         )
 
     async def _capture(self, request: RenderRequest) -> Capture:
-        # The browser may have died of another page, so each gets a second one.
+        # Another page may have crashed the browser, so each page gets a second try.
         for _ in range(2):
             try:
                 return await self._visit(request)

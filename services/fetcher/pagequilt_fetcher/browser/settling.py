@@ -11,7 +11,7 @@ from pagequilt_fetcher.browser.loading import Loading
 from pagequilt_fetcher.browser.tabs import Tab
 
 MAX_ELEMENTS = 250_000  # in all frames; the longest reference pages have a quarter of that
-_PATIENCE_SECONDS = 2.0  # a request may never end, so after this the scrolling goes on beside it
+_PATIENCE_SECONDS = 2.0  # a request may never end, so scrolling goes on after this long
 _WATCHER = 'window[Symbol.for("pagequilt")]'
 
 

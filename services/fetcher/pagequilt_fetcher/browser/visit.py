@@ -58,7 +58,10 @@ class Visit:
         self._is_first_request = True
 
     async def run(self, deadline: asyncio.Timeout) -> Capture:
-        """Requests are vetted in the caller's own task, while another task watches the page."""
+        """Load the page.
+
+        The caller's task checks each request, while another task watches the page.
+        """
         interruptions = self._loading.interruptions
         self._tab.listener = self._loading.on_event
         watching = asyncio.create_task(self._watch(deadline))
@@ -74,7 +77,7 @@ class Visit:
         finally:
             self._tab.listener = None
             if not watching.cancel() and not watching.cancelled():
-                watching.exception()  # retrieved, as another cause may have come first
+                watching.exception()  # marks it as seen, since another error may be the one raised
 
     async def _admit(self, paused: Json, deadline: asyncio.Timeout) -> None:
         url = paused["request"]["url"]
@@ -119,7 +122,10 @@ class Visit:
                     return Capture(navigation, url, snapshot, settled, loading.outage)
 
     async def _settle(self, deadline: asyncio.Timeout) -> bool:
-        """False once half the time has gone. The deadline moves while a request is vetted."""
+        """Wait for the page to settle. False if it has not after half of the time allowed.
+
+        The deadline is read anew each time, because time spent in `check_url` moves it.
+        """
         loop = asyncio.get_running_loop()
         settling = asyncio.create_task(self._settling.settle())
         try:

@@ -45,7 +45,7 @@
   const sourceOf = (code) =>
     typeof code === "function" ? Function.prototype.toString.call(code) : `${code}`;
 
-  // A service worker would load pages unvetted. Bypassing it instead turns the memory cache off.
+  // A service worker would load pages unchecked. Bypassing it instead turns the memory cache off.
   delete Navigator.prototype.serviceWorker;
 
   // Drawing. It is a quarter of the work, so a tab stays hidden unless its page depends on it.
@@ -62,7 +62,7 @@
   spyOn(window, "requestAnimationFrame", useFrames);
   spyOn(window, "requestIdleCallback", useFrames);
   spyOn(ResizeObserver.prototype, "observe", useFrames);
-  spyOn(HTMLElement.prototype, "focus", useFrames); // this and the rest scroll, as frames then tell
+  spyOn(HTMLElement.prototype, "focus", useFrames); // these scroll, which only drawn frames report
   for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) {
     spyOn(Element.prototype, name, useFrames);
   }
@@ -124,7 +124,7 @@
 
   const roots = [document];
   const firstChanged = new WeakMap();
-  const restyled = new Map(); // by scrolling, with how each looked at its best
+  const restyled = new Map(); // nodes that scrolling restyled, with their most visible style
   let lastChange = 0;
   let hasScrolled = false;
 
@@ -189,7 +189,7 @@
     isWatching = true;
     const begun = now();
     const wait = () => Math.max(begun, lastChange, lastDue()) + QUIET_MS - now();
-    // Judged only after a frame, so that on a busy machine overdue work has had its turn.
+    // Judged only after a frame, so that on a busy machine overdue work has run.
     do {
       while (wait() > 0 && !(usesFrames && isHidden())) await sleep(Math.min(wait(), QUIET_MS));
       if (wantsDrawing()) return false;

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 # A crawl has four batches out, so a site that sets no pace gets eight requests at once.
 VISITS_AT_ONCE = 2
-# Visits not begun by then go back to the crawler, so that a pause is felt and others get a turn.
+# Visits not begun by then go back to the crawler, so that a pause takes effect soon and other
+# crawls get to run.
 BATCH_SECONDS = 5.0
 
 
@@ -40,7 +41,8 @@ class BatchFetcher:
     async def on_requested(self, request: CrawlFetchRequested) -> None:
         store, crawl_id = self._runtime.store, request.crawl_id
         key = batch_key(crawl_id, request.batch)
-        # In this order, a repeated request finds either the outcome or that the batch is gone.
+        # Read the outcome before the progress: a repeated request then finds either the stored
+        # outcome, or that the batch has been recorded.
         if await store.get_blob(key) is None:
             progress = await store.get(CrawlProgress, crawl_id)
             crawl = await store.get(Crawl, crawl_id)

@@ -97,7 +97,8 @@ class Visitor:
         return await self._with_body(answer, visit, fetched.body), fetched
 
     async def _render(self, visit: Visit, url: str, fetched: Reply | None = None) -> Answer:
-        # Once a visit has had a turn, giving up a later one would throw the first away.
+        # A visit that has made one request waits for its next permit, or that request would be
+        # wasted.
         urgency = Urgency.UNDER_WAY if fetched else Urgency.BACKGROUND
 
         async def check_url(next_url: str) -> None:

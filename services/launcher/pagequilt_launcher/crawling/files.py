@@ -13,7 +13,7 @@ from pagequilt.errors import InputError, PagequiltError
 
 
 def check_writable(path: Path) -> None:
-    """Better to refuse now than after an hour of crawling."""
+    """Refuse a file that cannot be written now, rather than after an hour of crawling."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
     if not os.access(path if path.exists() else path.parent, os.W_OK):

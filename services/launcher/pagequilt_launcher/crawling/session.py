@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from pagequilt.crawls.extraction import Search
 
 LANES = ("http", "render")
-POLL_SECONDS = 0.2  # between two looks at the progress
+POLL_SECONDS = 0.2  # between two reads of the progress
 
 
 def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, Path]) -> int:
@@ -106,7 +106,7 @@ class _Session:
     def __init__(
         self, plan: Plan, search: "Search | None", files: Mapping[str, Path], terminal: Terminal
     ) -> None:
-        # Asking for other files does not make it another crawl.
+        # The output options are left out, so that changing them resumes the same crawl.
         self.name = digest(plan.model_dump_json(exclude={"images"}).encode())
         self.is_worth_resuming = True
         self._plan = plan
@@ -126,7 +126,7 @@ class _Session:
             self._terminal.say("Stopped. Run the same command to resume.")
             return 130
         except BrokenPipeError:
-            self.is_worth_resuming = False  # the reader has all that it wanted
+            self.is_worth_resuming = False  # the reader, such as `head`, closed the pipe
             raise
 
     async def _crawl(self, runtime: Runtime, fresh: bool) -> int:

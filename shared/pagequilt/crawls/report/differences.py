@@ -23,7 +23,11 @@ class Exclusive(Struct, omit_defaults=True):
 
 
 def differences(details: Details) -> tuple[Exclusive, Exclusive]:
-    """The visitor's and the crawler's. Without both readings, only what is hidden is known."""
+    """What only the visitor sees, and what only the crawler does.
+
+    For a page that was read in one way only, the second is its hidden content and the first is
+    empty.
+    """
     content, static = details.content, details.static
     hidden = _exclusive(
         (link for link in content.links if not link.visible), content.hidden_text.splitlines()

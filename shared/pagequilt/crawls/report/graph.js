@@ -10,7 +10,7 @@ function layOut(site) {
     node.parent = (node.page.parent < node.page.number && nodes.get(node.page.parent)) || root;
     node.ring = node.parent.ring + 1;
   }
-  // A parent is visited before its children, so two sweeps do for a recursion.
+  // A parent is visited before its children, so two passes replace a recursion.
   for (const node of others.toReversed()) node.parent.leaves += node.leaves ||= 1;
   const rings = others.reduce((most, node) => Math.max(most, node.ring), 1);
   const crowds = new Array(rings + 1).fill(0);

@@ -9,7 +9,7 @@ from pagequilt.engine.segmentation.features import Layout
 
 MAX_BLOCKS = 100
 MAX_NESTING = 3
-# An F1 score gains from every guess whose chance is not far below half of that score.
+# Offering a block raises the expected F1 score if its chance is above about half of that score.
 _LEAST_CHANCE = 0.25
 _EVIDENT_CHANCE = 0.5
 

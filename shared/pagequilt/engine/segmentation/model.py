@@ -1,4 +1,4 @@
-"""Boosted trees that say how likely a person is to mark a part as a block."""
+"""Boosted trees that say how likely a person is to mark a node as a block."""
 
 from functools import cache
 from importlib.resources import files

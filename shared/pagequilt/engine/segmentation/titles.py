@@ -79,7 +79,7 @@ def _wording(outline: Outline, heading: int) -> str:
 
 
 def _opening(outline: Outline, index: int) -> str:
-    """The first line if it leads the others; or else the first few, as a list."""
+    """The first line if it is set apart like a heading; or else the first few, as a list."""
     lines = list(_lines(outline, index))
     lines = [each for each in lines if _LETTER.search(each[1])] if len(lines) > 4 else lines
     if len(lines) > 1:

@@ -31,7 +31,7 @@ class Traits:
     groups: frozenset[str]  # of its tags
     inside: frozenset[str] = frozenset()  # and of its ancestors' tags
     template: str = ""  # equal for siblings made from one template
-    alike: int = 1  # siblings of its look, itself included
+    alike: int = 1  # siblings from its template, itself included
     level: int = 0  # how many times the page splits above it
     headings: int = 0
     heading: int = NO_HEADING  # the rank of the heading that it starts with

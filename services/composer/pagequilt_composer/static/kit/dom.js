@@ -48,7 +48,7 @@ export async function whileBusy(element, action, onFailure) {
 }
 
 function showFailure(element, error) {
-  // A passing message would lie behind an open dialog.
+  // Outside an open dialog, the message would be hidden behind it.
   const alert = element.closest("dialog[open]")?.querySelector("[role=alert]");
   if (alert) alert.textContent = error.message;
   else say(error.message);

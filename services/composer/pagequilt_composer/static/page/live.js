@@ -33,7 +33,7 @@ export class LivePage extends EventTarget {
     if (document.hidden) return;
     const stream = (this.#stream = new EventSource(`/v1/pages/${this.id}/live${location.search}`));
     const notice = document.querySelector("#connection");
-    const refresh = () => this.refresh().catch(() => {}); // the stream's own error says it
+    const refresh = () => this.refresh().catch(() => {}); // the stream reports the outage
     for (const name of ["page", "tile", "gone"]) stream.addEventListener(name, refresh);
     stream.onopen = () => (notice.textContent = "");
     stream.onerror = () => {

@@ -1,6 +1,6 @@
-"""The look of elements in frames and shadow roots, written onto each of them.
+"""Inline styles for the elements of frames and shadow roots.
 
-Their style sheets cannot come along: flattened into one page, they would apply to all of it.
+Their stylesheets cannot be kept: flattened into one page, they would apply to all of it.
 """
 
 from pagequilt_fetcher.browser.sight.snapshot import Document
@@ -12,7 +12,7 @@ _INHERITED = (
     *("list-style-type", "border-collapse", "border-spacing", "fill", "stroke"),
 )
 _SIDES = ("top", "right", "bottom", "left")
-# With the value that each has under `all: unset`.
+# Properties that are not inherited, with the value that each has under `all: unset`.
 _OWN = {
     "display": "inline",
     "float": "none",
@@ -51,7 +51,7 @@ _SIZED = ("img", "svg", "video", "canvas", "input", "progress", "meter")
 
 
 def inline_style_of(document: Document, node: int, parent: int | None, *, in_drawing: bool) -> str:
-    """A `style` value. With a parent whose look is written too, what it hands down is left out."""
+    """A `style` value. It leaves out what is inherited from `parent`, which has one too."""
     css = _computed(document, node)
     if not css:
         return ""

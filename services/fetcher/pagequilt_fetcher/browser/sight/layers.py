@@ -16,7 +16,9 @@ from pagequilt_fetcher.browser.sight.style import FAINT, Colour
 from pagequilt_fetcher.browser.sight.surroundings import Scene
 
 PICTURES = frozenset({"img", "svg", "video", "canvas", "iframe", "frame", "object", "embed"})
-_SUNKEN = 10**9  # taken off the paint order, which puts negative z-indexes after their parents
+# Subtracted from the paint order of a box with a negative z-index, which Chromium lists after its
+# parent though it is painted behind.
+_SUNKEN = 10**9
 _GLYPH_SLACK = 3  # pixels by which a line's box may stick out while its letters do not
 
 
@@ -123,7 +125,7 @@ class Layers:
         return self._dismissible[cover]
 
     def _may_dismiss(self, node: int, in_overlay: bool) -> bool:
-        """On an overlay, even a plain link may be the way past it."""
+        """Whether pressing this may close a cover. On an overlay, even a plain link may."""
         tag = self._document.tags[node]
         if tag == "a" and not in_overlay:
             return self._document.attributes_of(node).get("href", "#") == "#"

@@ -52,7 +52,7 @@ class _Open:
     at: int  # where its start tag is in the output
     paragraph: "_Open | None" = None  # the <p> that a block here would close
     is_hidden: bool = False
-    styled_ancestor: int | None = None  # the nearest node whose look is written on it
+    styled_ancestor: int | None = None  # the nearest node that was given an inline style
     is_scoped: bool = False  # in a frame or a shadow host
 
 
@@ -96,7 +96,11 @@ class _Writer:
         out.extend(f"</{each.name}>" for each in reversed(stack[1:]))
 
     def _start(self, sight: Sight, node: int, parent: _Open) -> _Open | None:
-        """Write a start tag. None: the subtree is done with. The parent: it was unwrapped."""
+        """Write a start tag, and return the element that it opens.
+
+        Returns None if nothing inside is left to write, and `parent` if the element is left out but
+        its content is kept.
+        """
         document, out = sight.document, self.out
         tag = document.tags[node]
         if _is_dropped(document, node, parent):
@@ -159,10 +163,11 @@ class _Writer:
             self.out.append("")
         elif name == "body":
             if css := document.attributes_of(document.parents[node]).get(CSS_ATTRIBUTE):
-                # Adopted sheets come after all others; the head's end is as late as is safe.
+                # Adopted sheets override all others, so they go last in the head.
                 self.out.insert(self._end_of_head(), f"<style>{_raw_css(css)}</style>")
         elif name == "pre" and document.ends[node] > node + 1:
-            self.out.append("\n" * document.text(node + 1).startswith("\n"))  # the parser eats one
+            # Parsers drop the first newline of a <pre>.
+            self.out.append("\n" * document.text(node + 1).startswith("\n"))
 
     def _end_of_head(self) -> int:
         return self.out.index("</head>") if self._head_at else len(self.out)
@@ -206,7 +211,7 @@ def _is_dropped(document: Document, node: int, parent: _Open) -> bool:
 
 
 def _is_marked(sight: Sight, node: int, parent: _Open) -> bool:
-    """For an element with nothing seen in it."""
+    """Whether an element in which nothing is seen gets the `hidden` attribute."""
     document = sight.document
     tag = document.tags[node]
     if parent.is_hidden or tag in _NEVER_MARKED:

@@ -87,7 +87,8 @@ def _scripted(sight: Sight, node: int, attributes: dict[str, str]) -> str | None
     code = (attributes.get("onclick"), attributes.get(HANDLER_ATTRIBUTE), is_script and href)
     if target := scripted_target(";".join(each for each in code if each)):
         return target
-    # These names hold addresses for other ends too, such as what to load into the element.
+    # These attributes also hold addresses that are no links, such as what to load into the element,
+    # so it must be clickable.
     if "data-href" in attributes or node in sight.document.clickable:
         return next(filter(None, map(attributes.get, _ADDRESS_ATTRIBUTES)), None)
     return None

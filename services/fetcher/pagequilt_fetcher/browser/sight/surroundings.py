@@ -124,7 +124,7 @@ class Scene:
         return Surroundings(reach, reach, reach, self.window, backdrop)
 
     def _may_be_locked(self) -> bool:
-        """Pages stop scrolling while a dialog is up, or in order to scroll by script."""
+        """Whether scrolling may be off only because a dialog is up, or a script does it."""
         return self._has_fixed or bool(self.dialogs)
 
     def _descend(self, window: Surroundings) -> list[Surroundings]:

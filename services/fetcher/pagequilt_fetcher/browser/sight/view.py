@@ -8,7 +8,7 @@ from pagequilt_fetcher.browser.sight.snapshot import read_snapshot
 
 
 def view_of(snapshot: bytes) -> View:
-    """The snapshot holds SIGHT_PROPERTIES, or INLINED_PROPERTIES to keep the look of frames too."""
+    """The snapshot holds SIGHT_PROPERTIES, or INLINED_PROPERTIES to keep frames' styles too."""
     sight = Sight(read_snapshot(snapshot))
     reading = Reading(sight)
     return View(

@@ -11,7 +11,7 @@ class BrowserSettings(SettingsGroup):
     )
     browser_sandbox: bool = Field(
         default=True,
-        description="Whether Chromium uses its own sandbox, which it never can as root.",
+        description="Whether the browser needs a sandbox; turn it off only for pages you trust.",
     )
     browser_idle_seconds: float = Field(
         default=60.0, gt=0, description="Seconds without a render after which the browser stops."

@@ -1,22 +1,39 @@
 """One running browser: its processes, its pipe and its proxy."""
 
 import asyncio
+import logging
 import os
+import re
 import shutil
 import signal
 import socket
+import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pagequilt.errors import FetchError
-from pagequilt.settings import PREFIX
+from pagequilt.settings import Settings
+from pagequilt_fetcher.browser import confinement
 from pagequilt_fetcher.browser.devtools import BrowserGoneError, Connection
 from pagequilt_fetcher.browser.proxy import GuardedProxy
 
+log = logging.getLogger(__name__)
+
 START_SECONDS = 60.0
 SCRIPT_MEMORY_MB = 1024
+
+_ABOUT_SANDBOX = re.compile("sandbox|zygote|namespace", re.IGNORECASE)
+
+Sandbox = Literal["chromium", "landlock", "optional"]  # see `confinement`
+# All that the browser learns of the service's environment, where passwords and keys are.
+_INHERITED = (
+    *("PATH", "HOME", "LANG", "LANGUAGE", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR"),
+    *("FONTCONFIG_FILE", "FONTCONFIG_PATH", "CHROME_DEVEL_SANDBOX"),
+)
 
 # The shell outlives a service that is killed outright. Its input then ends, and it takes the
 # browser down, even one that is too stuck to notice that its pipe has closed.
@@ -81,6 +98,16 @@ _FLAGS = (
 )
 
 
+class _NoSandboxError(FetchError):
+    def __init__(self, program: str) -> None:
+        super().__init__(
+            "no_browser",
+            f"The browser {program} did not start: no sandbox works here. It needs user "
+            "namespaces, or Linux 5.13 or later with Landlock. To render only pages that you "
+            "trust, set PAGEQUILT_BROWSER_SANDBOX=false.",
+        )
+
+
 class Chromium:
     def __init__(
         self,
@@ -88,26 +115,42 @@ class Chromium:
         connection: Connection,
         proxy: GuardedProxy,
         folder: Path,
+        sandbox: Sandbox,
     ) -> None:
+        self.sandbox = sandbox
         self.connection = connection
         self.proxy = proxy
         self._keeper = keeper
         self._folder = folder
 
     @classmethod
-    async def start(cls, program: str, proxy: GuardedProxy, *, sandbox: bool) -> Self:
+    async def start(
+        cls, program: str, new_proxy: Callable[[], GuardedProxy], settings: Settings
+    ) -> Self:
+        start = partial(cls._start, program, settings.data.resolve())
+        if not settings.browser_sandbox:
+            return await start(new_proxy(), "optional")
+        # Chromium's own sandbox needs user namespaces, which most containers are denied.
+        with suppress(_NoSandboxError):
+            return await start(new_proxy(), "chromium")
+        return await start(new_proxy(), "landlock")
+
+    @classmethod
+    async def _start(cls, program: str, data: Path, proxy: GuardedProxy, sandbox: Sandbox) -> Self:
         folder = Path(tempfile.mkdtemp(prefix="pagequilt-browser-"))
         flags = [
             *_FLAGS,
             f"--proxy-server=socks5://127.0.0.1:{proxy.port}",
             f"--user-data-dir={folder / 'profile'}",
-            *([] if sandbox and os.geteuid() != 0 else ["--no-sandbox"]),
+            *([] if sandbox == "chromium" else ["--no-sandbox"]),
         ]
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(PREFIX)}
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         ours, theirs = socket.socketpair()
         with theirs:
             keeper = await asyncio.create_subprocess_exec(
-                *("/bin/sh", "-c", _KEEPER, "pagequilt-browser", program, *flags),
+                *("/bin/sh", "-c", _KEEPER, "pagequilt-browser"),
+                *(sys.executable, "-I", "-S", confinement.__file__, sandbox, data, str(proxy.port)),
+                *(program, *flags),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=theirs.fileno(),
                 stderr=asyncio.subprocess.DEVNULL,
@@ -115,13 +158,14 @@ class Chromium:
                 start_new_session=True,
             )
         _, connection = await asyncio.get_running_loop().create_connection(Connection, sock=ours)
-        browser = cls(keeper, connection, proxy, folder)
+        browser = cls(keeper, connection, proxy, folder, sandbox)
         try:
             if not await browser.answers_within(START_SECONDS):
                 raise browser._failure_to_start(program)
         except BaseException:
             await browser.stop()
             raise
+        log.info("the browser is running (sandbox: %s)", sandbox)
         return browser
 
     async def answers_within(self, seconds: float) -> bool:
@@ -134,7 +178,8 @@ class Chromium:
 
     async def stop(self) -> None:
         if self._keeper.returncode is None:
-            with suppress(ProcessLookupError):
+            # For a group whose processes have all ended, macOS raises the second.
+            with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._keeper.pid, signal.SIGKILL)  # it holds nothing worth saving
         self.connection.close()
         await self.proxy.close()
@@ -143,11 +188,8 @@ class Chromium:
 
     def _failure_to_start(self, program: str) -> FetchError:
         said = (self._folder / "log").read_text(errors="replace").strip()
-        if "sandbox" in said.lower():
-            reason = (
-                "its sandbox does not work here. Allow user namespaces, or in a container "
-                "set PAGEQUILT_BROWSER_SANDBOX=false."
-            )
-        else:
-            reason = said[-300:] or "it gave no answer."
+        is_chromiums = self.sandbox == "chromium" and _ABOUT_SANDBOX.search(said)
+        if is_chromiums or confinement.NO_SANDBOX in said:
+            return _NoSandboxError(program)
+        reason = said[-300:] or "it gave no answer."
         return FetchError("no_browser", f"The browser {program} did not start: {reason}")

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from pagequilt.background import every
 from pagequilt.errors import FetchError
@@ -64,8 +65,8 @@ class BrowserPool:
         settings = self._settings
         if (program := find_browser(settings.browser)) is None:
             raise FetchError("no_browser", how_to_install(settings.browser))
-        proxy = GuardedProxy(self._guard, settings.blocklist)
-        browser = await Chromium.start(program, proxy, sandbox=settings.browser_sandbox)
+        new_proxy = partial(GuardedProxy, self._guard, settings.blocklist)
+        browser = await Chromium.start(program, new_proxy, settings)
         return Tabs(browser, most_idle=settings.render_concurrency)
 
     async def _tidy(self) -> None:

@@ -11,6 +11,9 @@ _NAMES = (
     "google-chrome",
     "google-chrome-stable",
     "chrome",
+    # On macOS they are not on PATH.
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 
 

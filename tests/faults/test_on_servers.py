@@ -11,12 +11,13 @@ import aio_pika
 import psutil
 import pytest
 
-from pagequilt.bus.rabbit_topology import EVENTS, PREFIX
+from pagequilt.bus.handling import RETRY_DELAYS
+from pagequilt.bus.rabbit_topology import EVENTS, PREFIX, all_queues
 from pagequilt.messages.queues import QUEUES
 from tests.faults.fleet import PATIENCE_SECONDS, running_fleet
 from tests.faults.promises import assert_promises_kept
 from tests.faults.world import living_world
-from tests.support.quilt import SERVICES
+from tests.support.quilt import SERVICES, client_for
 from tests.support.waiting import eventually
 
 LEASE_SECONDS = 5
@@ -96,6 +97,35 @@ class Mishaps:
                 await channel.default_exchange.publish(message, PREFIX + queue.name)
                 self.malformed += 1
 
+    async def delete_queues(self, *, declaring_again):
+        async with channel_of(self.world.fleet) as channel:
+            for queue in all_queues(QUEUES, RETRY_DELAYS):
+                await channel.queue_delete(queue.name)
+                if declaring_again:
+                    await channel.declare_queue(queue.name, durable=True, arguments=queue.arguments)
+
+    async def block_broker(self):
+        await asyncio.to_thread(self.broker.set_memory_alarm, True)
+        try:
+            await asyncio.sleep(4 * LEASE_SECONDS)
+            await self._assert_reads_are_served()
+        finally:
+            await asyncio.to_thread(self.broker.set_memory_alarm, False)
+
+    async def restart_composers_without_broker(self):
+        await asyncio.to_thread(self.broker.stop)
+        await self.kill_all_of("composer")
+        await self.world.fleet.until_started()
+        await self._assert_reads_are_served()
+        await asyncio.to_thread(self.broker.start)
+
+    async def _assert_reads_are_served(self):
+        following = self.world.asked[0]
+        for composer in self.world.fleet.of("composer"):
+            async with client_for(composer.environment) as api:
+                for path in ("/readyz", f"/v1/sources/{following.source}/components"):
+                    assert (await api.get(path)).status_code == 200
+
     def _one_of(self, services):
         return [self.dice.choice(self.world.fleet.of(name)) for name in services]
 
@@ -169,3 +199,17 @@ async def test_every_fault_in_a_random_order(mishaps_of, seed):
             faults[f"a restart of the {name}"] = partial(bad.restart, server, cleanly=True)
             faults[f"a frozen {name}"] = partial(bad.freeze_server, server)
         await bad.strike(bad.dice.sample(list(faults.items()), len(faults)))
+
+
+@pytest.mark.long
+@pytest.mark.timeout(3600)
+async def test_deleted_queues_and_a_broker_that_is_out(mishaps_of):
+    async with mishaps_of(seed=3) as bad:
+        await bad.strike(
+            {
+                "deleted queues": partial(bad.delete_queues, declaring_again=False),
+                "queues declared anew": partial(bad.delete_queues, declaring_again=True),
+                "a memory alarm": bad.block_broker,
+                "a start without the broker": bad.restart_composers_without_broker,
+            }.items()
+        )

@@ -156,7 +156,9 @@ async def test_services_wait_for_their_servers_and_ride_out_restarts(
         async with client_for(server_environment) as api:
             for base in (probes, ""):
                 await until_status(api, f"{base}/healthz", 200)
-                await until_status(api, f"{base}/readyz", 503)
+                await until_status(api, f"{base}/readyz", 200)
+                assert (await api.get(f"{base}/readyz")).json() == {"store": True, "bus": False}
+            assert (await api.get("/v1/sources")).status_code == 200
             assert "RabbitMQ is not available" in process.log.read_text()
             await asyncio.to_thread(rabbit_server.start)
             quilt = Quilt(api)
@@ -167,11 +169,12 @@ async def test_services_wait_for_their_servers_and_ride_out_restarts(
 
             for server in (rabbit_server, mongo_server):
                 await asyncio.to_thread(server.kill)
-            assert (await api.get(f"{probes}/readyz")).json() == {"store": False, "bus": False}
+            answer = await api.get(f"{probes}/readyz")
+            assert (answer.status_code, answer.json()) == (503, {"store": False, "bus": False})
             assert (await api.get(f"{probes}/healthz")).status_code == 200
             for server in (rabbit_server, mongo_server):
                 await asyncio.to_thread(server.start)
-            await until_status(api, f"{probes}/readyz", 200)
+            await quilt.until_ready()
             site.publish(weather("Rain"))
             await quilt.refresh(source)
 

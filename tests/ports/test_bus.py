@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from pagequilt.bus import Message, Queue
+from pagequilt.bus import Message, Queue, rabbit
 from pagequilt.bus.embedded import open_embedded
 from pagequilt.bus.rabbit import open_rabbit
 from pagequilt.errors import UnavailableError
@@ -221,3 +221,39 @@ async def test_the_trace_id_follows_a_message_and_the_messages_that_it_causes(bu
 
     assert traces[2] == traces[20] == "chosen"
     assert traces[1] == traces[10] not in ("", "chosen")
+
+
+async def test_lost_work_is_looked_for_when_a_queue_gets_its_first_consumer(bus):
+    handled, outages = Handled(), [UnavailableError("The store is down.")]
+
+    async def recover():
+        if outages:
+            raise outages.pop()
+        await bus.publish(Job(number=7))
+
+    async with bus.consume(JOBS, handled, recover=recover):
+        await handled.reaching(1)
+
+    assert handled == [7]
+
+
+async def test_an_upgrade_drops_former_queues_and_topics_and_parks_nothing(open_bus, monkeypatch):
+    gone, wider = Queue("gone", Job, ("job.added",)), Queue("jobs", Job, ("job.added", "job.old"))
+    former, handled = {queue.name: queue.topics for queue in (gone, wider)}, Handled()
+    opener = partial(open_bus.func, *open_bus.args[:-1], retry_delays=(0.01,))
+    with monkeypatch.context() as earlier_version:
+        earlier_version.setattr(rabbit, "_FORMAT_HEADER", {})
+        async with opener([gone, wider]) as bus:
+            await bus.publish(NotAJob(), Job(number=1), Job(number=2, to="job.old"))
+            async with bus.consume(gone, Handled()):
+                await until(bus.count_parked, 1)
+            await bus.publish(Job(number=3))
+
+    async with opener([JOBS], former=former) as bus, bus.consume(JOBS, handled):
+        await bus.publish(Job(number=4, to="job.old"), Job(number=5))
+        await handled.reaching(4)
+        assert await bus.parked() == []
+    async with opener([gone]) as bus:
+        assert await bus.depth(gone) == 0
+
+    assert handled == [1, 2, 3, 5]

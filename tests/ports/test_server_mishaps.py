@@ -1,16 +1,17 @@
 """What only the adapters on servers have to cope with."""
 
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 import aio_pika
 import pytest
 from pymongo import MongoClient
 
-from pagequilt.bus import rabbit_link
+from pagequilt.bus import rabbit, rabbit_link
+from pagequilt.bus import rabbit_topology as topology
 from pagequilt.bus.rabbit import open_rabbit
 from pagequilt.errors import InputError, UnavailableError
 from pagequilt.store.mongo import open_mongo
-from tests.ports.test_bus import JOBS, Handled, Job
+from tests.ports.test_bus import JOBS, Handled, Job, jobs
 from tests.ports.test_store import Note
 from tests.support.waiting import eventually
 
@@ -64,6 +65,72 @@ async def test_a_deleted_queue_is_declared_again_and_no_message_vanishes(amqp_ur
     assert handled == [2, 3]
 
 
+@pytest.mark.parametrize("arguments", [topology.work_queue(JOBS).arguments, {}])
+async def test_a_queue_that_is_declared_again_at_once_leaves_no_dead_consumer(
+    amqp_url, monkeypatch, arguments
+):
+    monkeypatch.setattr(rabbit, "SWEEP_SECONDS", 0.2)
+    replicas, recoveries = [Handled(), Handled()], []
+
+    async def recover():
+        recoveries.append(1)
+
+    async with AsyncExitStack() as stack:
+        for handled in replicas:
+            bus = await stack.enter_async_context(open_rabbit(amqp_url, [JOBS], retry_delays=[1]))
+            await stack.enter_async_context(bus.consume(JOBS, handled, recover=recover))
+        channel = await (
+            await stack.enter_async_context(await aio_pika.connect(amqp_url))
+        ).channel()
+        await bus.publish(*jobs(range(10)))
+        await eventually(lambda: sum(map(len, replicas)) >= 10 and recoveries)
+        recoveries.clear()
+
+        await channel.queue_delete("pagequilt.jobs")
+        await channel.declare_queue("pagequilt.jobs", durable=True, arguments=arguments)
+
+        await eventually(lambda: len(recoveries) >= 2, "a look for lost work")
+
+        async def each_gets_a_new_job():
+            with suppress(UnavailableError):
+                await bus.publish(Job(number=10))
+            return all(10 in handled for handled in replicas)
+
+        await eventually(each_gets_a_new_job)
+
+
+@pytest.mark.parametrize("name", ["pagequilt.parked", "pagequilt.retry.10ms"])
+async def test_a_deleted_parked_or_delay_queue_comes_back(amqp_url, monkeypatch, name):
+    monkeypatch.setattr(rabbit, "SWEEP_SECONDS", 0.2)
+    recoveries = []
+
+    async def recover():
+        recoveries.append(1)
+
+    async with (
+        open_rabbit(amqp_url, [JOBS], retry_delays=[0.01]) as bus,
+        bus.consume(JOBS, lambda job: 1 / 0, recover=recover),
+        await aio_pika.connect(amqp_url) as other,
+    ):
+        await eventually(lambda: recoveries)
+        await (await other.channel()).queue_delete(name)
+
+        assert await bus.is_ready()
+        await once_available(lambda: bus.publish(Job(number=1)))
+        assert (await eventually(bus.parked))[0].error.startswith("ZeroDivisionError")
+        if "retry" in name:
+            await eventually(lambda: len(recoveries) > 1, "a look for the retries that it held")
+
+
+async def test_a_bus_that_cannot_consume_is_not_ready(amqp_url, monkeypatch):
+    async with open_rabbit(amqp_url, [JOBS], retry_delays=[1]) as bus:
+        monkeypatch.delattr(aio_pika.Channel, "set_qos")
+        async with bus.consume(JOBS, Handled()):
+            assert not await bus.is_ready()
+            monkeypatch.undo()
+            await eventually(bus.is_ready)
+
+
 async def test_a_strangers_message_is_parked_and_events_reach_outside_consumers(amqp_url):
     async with open_rabbit(amqp_url, [JOBS]) as bus, await aio_pika.connect(amqp_url) as other:
         channel = await other.channel()
@@ -87,8 +154,12 @@ async def test_a_frozen_broker_is_not_ready_and_is_used_again_when_it_thaws(
 ):
     handled = Handled()
     async with open_rabbit(amqp_url, [JOBS]) as bus, bus.consume(JOBS, handled):
+
+        async def is_out():
+            return not await bus.is_ready()
+
         with rabbit_server.frozen():
-            assert not await bus.is_ready()
+            await eventually(is_out)  # its threads take a moment to stop
         await eventually(bus.is_ready)
         await bus.publish(Job(number=1))
         await handled.reaching(1)

@@ -108,7 +108,8 @@ class Quilt:
     async def until_ready(self):
         async def is_ready():
             with suppress(httpx.TransportError):
-                return (await self.api.get("/readyz")).is_success
+                answer = await self.api.get("/readyz")
+                return answer.is_success and answer.json()["bus"]
 
         await eventually(is_ready, "the API to be ready", seconds=180)
 

@@ -20,6 +20,7 @@ from pagequilt.records.crawls import (
 )
 from pagequilt.service.retention import folders_under, periodically
 from pagequilt.service.runtime import Runtime
+from pagequilt.service.sweeping import batches_of
 from pagequilt.store import ConflictError
 from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.frontier import Frontier
@@ -46,6 +47,14 @@ class Crawler:
         if not has_begun and (crawl := await store.get(Crawl, crawl_id)):
             await store.put_many([first_progress(crawl, self._runtime.clock())])
         self._wake(crawl_id)
+
+    async def begin_lost(self) -> None:
+        """The sweep finds only crawls that have begun."""
+        store = self._runtime.store
+        async for crawls in batches_of(store, Crawl):
+            ids = [crawl.id for crawl in crawls]
+            for id in set(ids) - (await store.revisions(CrawlProgress, ids)).keys():
+                await self.on_woken(CrawlWoken(crawl_id=id))
 
     async def sweep(self) -> None:
         for state in ("running", "paused"):
@@ -135,7 +144,9 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
         async with (
             every(SWEEP_SECONDS, crawler.sweep),
             periodically(runtime, "deleted crawls", crawler.sweep_orphans),
-            runtime.bus.consume(CRAWLS, crawler.on_woken, concurrency=4),
+            runtime.bus.consume(
+                CRAWLS, crawler.on_woken, concurrency=4, recover=crawler.begin_lost
+            ),
         ):
             yield
     finally:

@@ -23,7 +23,7 @@ async def request_due_checks(runtime: Runtime) -> None:
 def _asked_for(runtime: Runtime, target: Target) -> Target:
     # A replica whose clock is behind ours drops the request, since it sees the lease as held.
     seconds = runtime.settings.lease_seconds if target.leased_until else _ASK_AGAIN_SECONDS
-    return target.but(due=runtime.clock() + seconds)
+    return target.but(due=runtime.clock() + seconds, asked_after=target.started)
 
 
 async def on_event(runtime: Runtime, event: Event) -> None:

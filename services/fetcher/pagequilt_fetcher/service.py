@@ -1,19 +1,23 @@
 """The fetcher service."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from pagequilt.background import every
+from pagequilt.bus import Queue
 from pagequilt.messages.queues import FEEDBACK, REFRESH_HTTP, REFRESH_RENDER
+from pagequilt.messages.sources import CheckRequested
 from pagequilt.service.retention import periodically
 from pagequilt.service.runtime import Runtime
+from pagequilt.settings.fetching import Lane
 from pagequilt.web.outbound import Outbound
 from pagequilt_fetcher import assets, crawling, retention, scheduling
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.checking import Checker
 from pagequilt_fetcher.loading import Loader
 from pagequilt_fetcher.polite import PoliteClient
+from pagequilt_fetcher.recovery import request_lost_checks
 
 
 @asynccontextmanager
@@ -26,15 +30,22 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
         renderer = await start(Renderer(settings, outbound.guard))
         renders = "render" in settings.lanes
         checker = Checker(runtime, Loader(client, renderer if renders else None, runtime.workers))
-        check = checker.on_check_requested
+
+        def checking(
+            lane: Lane, queue: Queue[CheckRequested], concurrency: int
+        ) -> AbstractAsyncContextManager[None]:
+            recover = partial(request_lost_checks, runtime, lane)
+            return bus.consume(
+                queue, checker.on_check_requested, concurrency=concurrency, recover=recover
+            )
 
         await start(checker.sweeping())
         await start(crawling.running(runtime, client, renderer))
         if renders:
-            await start(bus.consume(REFRESH_RENDER, check, concurrency=settings.render_concurrency))
+            await start(checking("render", REFRESH_RENDER, settings.render_concurrency))
         if "http" in settings.lanes:
             await start(assets.running(runtime, client))
-            await start(bus.consume(REFRESH_HTTP, check, concurrency=settings.fetch_concurrency))
+            await start(checking("http", REFRESH_HTTP, settings.fetch_concurrency))
             await start(bus.consume(FEEDBACK, partial(scheduling.on_event, runtime), concurrency=8))
         await start(every(scheduling.TICK_SECONDS, partial(scheduling.request_due_checks, runtime)))
         await start(periodically(runtime, "snapshots", retention.trim))

@@ -42,7 +42,7 @@ def host(settings: Settings, names: Sequence[str], *more: Service) -> None:
 
 async def _until_stopped(settings: Settings, names: Sequence[str], more: Sequence[Service]) -> None:
     stopping = asyncio.Event()
-    probes = Probes()
+    probes = Probes(has_api="composer" in names)
     life = asyncio.create_task(_live(settings, names, more, probes, stopping))
     loop = asyncio.get_running_loop()
 
@@ -101,13 +101,15 @@ async def _wait_for_runtime(
     async with AsyncExitStack() as waiting:
         while True:
             try:
-                opening = open_runtime(settings, makes_key=len(names) > 1)
+                opening = open_runtime(
+                    settings, makes_key=len(names) > 1, has_api="composer" in names
+                )
                 return await stack.enter_async_context(opening)
             except UnavailableError as error:
                 if reason is None and "composer" in names:
                     # The API's port says "alive, not ready" until the composer takes it over.
                     listener = listening_socket(settings.host, settings.port)
-                    await waiting.enter_async_context(Probes().serving(listener))
+                    await waiting.enter_async_context(Probes(has_api=True).serving(listener))
                 if str(error) != reason:
                     log.warning("%s Waiting for it.", error)
                 reason = str(error)
@@ -117,5 +119,6 @@ async def _wait_for_runtime(
 def _allow_many_connections() -> None:
     # Event streams and fetches soon pass the usual soft limit of 1,024 open files.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65536)), hard))
+    for wanted in (10_240, 65_536):  # macOS may refuse more than the first
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, wanted)), hard))

@@ -12,7 +12,7 @@ from pagequilt.messages.queues import QUEUES
 from pagequilt.monitoring import metrics
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import Track
-from pagequilt.service.probes import readiness
+from pagequilt.service.probes import is_ready, readiness
 from pagequilt.service.runtime import Runtime
 from pagequilt_launcher import side_server
 
@@ -20,7 +20,8 @@ _MEASURE_SECONDS = 5.0  # half of Prometheus's default scrape timeout
 
 
 class Probes:
-    def __init__(self) -> None:
+    def __init__(self, *, has_api: bool) -> None:
+        self.has_api = has_api
         self.runtime: Runtime | None = None  # None while the services start or drain
 
     def serving(self, listener: socket.socket) -> AbstractAsyncContextManager[None]:
@@ -36,7 +37,9 @@ class Probes:
 
     async def _readyz(self, _: web.Request) -> web.Response:
         parts = await self._readiness()
-        return web.json_response(parts, status=200 if all(parts.values()) else 503)
+        return web.json_response(
+            parts, status=200 if is_ready(parts, has_api=self.has_api) else 503
+        )
 
     async def _metrics(self, _: web.Request) -> web.Response:
         runtime = self.runtime

@@ -18,6 +18,7 @@ from pydantic import SecretStr
 from pagequilt.bus import Bus
 from pagequilt.bus.embedded import open_embedded
 from pagequilt.errors import PagequiltError
+from pagequilt.messages.former import FORMER_QUEUES
 from pagequilt.messages.queues import QUEUES
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings
@@ -71,18 +72,27 @@ def open_revocations(settings: Settings, store: Store) -> AbstractAsyncContextMa
     return open_sqlite(settings.data / REVOCATIONS_FILE)
 
 
-def open_bus(settings: Settings) -> AbstractAsyncContextManager[Bus]:
+def open_bus(
+    settings: Settings, *, upgrade: bool = False, may_be_down: bool = False
+) -> AbstractAsyncContextManager[Bus]:
     """The bus alone. Beside a running server, publish and replay but do not consume."""
+    former = FORMER_QUEUES if upgrade else None
     if settings.amqp_url:
         from pagequilt.bus.rabbit import open_rabbit
 
-        return open_rabbit(settings.amqp_url.get_secret_value(), QUEUES)
-    return open_embedded(settings.data / BUS_FILE, QUEUES)
+        url = settings.amqp_url.get_secret_value()
+        return open_rabbit(url, QUEUES, former=former, may_be_down=may_be_down)
+    return open_embedded(settings.data / BUS_FILE, QUEUES, former=former)
 
 
 @asynccontextmanager
-async def open_runtime(settings: Settings, *, makes_key: bool = True) -> AsyncIterator[Runtime]:
-    """Separate services make no key, since each would make a different one."""
+async def open_runtime(
+    settings: Settings, *, makes_key: bool = True, has_api: bool = False
+) -> AsyncIterator[Runtime]:
+    """Separate services make no key, since each would make a different one.
+
+    The API does not wait for the broker, since reads need only the store.
+    """
     makes_key = makes_key and not settings.secret_key
     async with AsyncExitStack() as stack:
         if makes_key or not (settings.mongo_url and settings.amqp_url):
@@ -90,7 +100,7 @@ async def open_runtime(settings: Settings, *, makes_key: bool = True) -> AsyncIt
         keys = load_keys(settings, make=makes_key)
         store = await stack.enter_async_context(open_unchecked_store(settings))
         await ensure_format(store, upgrade=True, keys=keys)
-        bus = await stack.enter_async_context(open_bus(settings))
+        bus = await stack.enter_async_context(open_bus(settings, upgrade=True, may_be_down=has_api))
         workers = Workers(
             count=settings.parse_workers,
             seconds=settings.parse_seconds,

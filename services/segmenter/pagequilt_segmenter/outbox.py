@@ -21,6 +21,7 @@ async def flush(runtime: Runtime, track: Track) -> Track:
                     component_id=event.subject,
                     seq=event.data.seq,
                     at=event.time.timestamp(),
+                    logged_at=runtime.clock(),
                     event=event,
                 )
                 for event in track.outbox

@@ -8,13 +8,19 @@ from pagequilt.messages.queues import SAMPLES
 from pagequilt.service.retention import LESSON_PASSES, periodically
 from pagequilt.service.runtime import Runtime
 from pagequilt_trainer.generations import on_samples_stored
+from pagequilt_trainer.recovery import request_lost_training
 from pagequilt_trainer.retention import trim
 
 
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     async with (
-        runtime.bus.consume(SAMPLES, partial(on_samples_stored, runtime), concurrency=2),
+        runtime.bus.consume(
+            SAMPLES,
+            partial(on_samples_stored, runtime),
+            concurrency=2,
+            recover=partial(request_lost_training, runtime),
+        ),
         periodically(runtime, "signatures", trim, passes=LESSON_PASSES),
     ):
         yield

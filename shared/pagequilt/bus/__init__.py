@@ -1,5 +1,5 @@
 """The Bus port. Its adapters are `embedded` and `rabbit`."""
 
-from pagequilt.bus.port import Bus, Message, Parked, Queue
+from pagequilt.bus.port import Bus, FormerQueues, Message, Parked, Queue
 
-__all__ = ["Bus", "Message", "Parked", "Queue"]
+__all__ = ["Bus", "FormerQueues", "Message", "Parked", "Queue"]

@@ -24,7 +24,8 @@ from pagequilt.bus.handling import (
     handle,
     tell_listener,
 )
-from pagequilt.bus.port import Bus, M, Message, Parked, Queue
+from pagequilt.bus.port import Bus, FormerQueues, M, Message, Parked, Queue, Recover
+from pagequilt.bus.recovery import recovering
 from pagequilt.errors import UnavailableError
 from pagequilt.store.sqlite_file import SqliteFile, open_file
 
@@ -98,7 +99,12 @@ class EmbeddedBus(Bus):
 
     @asynccontextmanager
     async def consume(
-        self, queue: Queue[M], handler: Callable[[M], Awaitable[None]], *, concurrency: int = 1
+        self,
+        queue: Queue[M],
+        handler: Callable[[M], Awaitable[None]],
+        *,
+        concurrency: int = 1,
+        recover: Recover | None = None,
     ) -> AsyncIterator[None]:
         slots = asyncio.Semaphore(concurrency)
         running: set[asyncio.Task[None]] = set()
@@ -115,12 +121,14 @@ class EmbeddedBus(Bus):
                 running.add(task)
                 task.add_done_callback(finished)
 
-        dispatcher = asyncio.create_task(dispatch())
-        try:
-            yield
-        finally:
-            dispatcher.cancel()
-            await asyncio.gather(dispatcher, *running, return_exceptions=True)
+        async with recovering(recover) as start_recovery:
+            start_recovery()
+            dispatcher = asyncio.create_task(dispatch())
+            try:
+                yield
+            finally:
+                dispatcher.cancel()
+                await asyncio.gather(dispatcher, *running, return_exceptions=True)
 
     @asynccontextmanager
     async def listen(
@@ -234,12 +242,33 @@ def _park(id: int, error: str, db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM messages WHERE id = ?", (id,))
 
 
+def _drop_outdated(
+    queues: Sequence[Queue[Any]], former: FormerQueues, db: sqlite3.Connection
+) -> None:
+    """What an earlier version left in queues that are gone, or in a form that is not read now."""
+    wanted = {queue.name: queue for queue in queues}
+    for name in former:
+        if queue := wanted.get(name):
+            rows = db.execute("SELECT id, body FROM messages WHERE queue = ?", (name,))
+            outdated = [(id,) for id, body in rows if not queue.can_read(body)]
+            db.executemany("DELETE FROM messages WHERE id = ?", outdated)
+        else:
+            db.execute("DELETE FROM messages WHERE queue = ?", (name,))
+            db.execute("DELETE FROM parked WHERE queue = ?", (name,))
+
+
 @asynccontextmanager
 async def open_embedded(
-    path: Path, queues: Sequence[Queue[Any]], *, retry_delays: Sequence[float] = RETRY_DELAYS
+    path: Path,
+    queues: Sequence[Queue[Any]],
+    *,
+    former: FormerQueues | None = None,
+    retry_delays: Sequence[float] = RETRY_DELAYS,
 ) -> AsyncIterator[Bus]:
-    """Any process may publish or replay beside the one that consumes."""
+    """Any process may publish or replay beside the one that consumes, which names `former`."""
     async with open_file(path, _SCHEMA) as file:
+        if former:
+            await file.write(partial(_drop_outdated, queues, former))
         bus = EmbeddedBus(file, queues, retry_delays)
         try:
             # What another process adds wakes nobody here.

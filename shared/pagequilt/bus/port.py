@@ -1,12 +1,21 @@
 """Durable queues that deliver at least once, and live copies for whoever listens."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from pagequilt.errors import UnavailableError
+
+_OFFER_SECONDS = 1.0
+_offers: set[asyncio.Task[bool]] = set()  # the event loop alone would not keep them
+
+Recover = Callable[[], Awaitable[None]]
+FormerQueues = Mapping[str, tuple[str, ...]]  # an earlier version's queues, with their topics
 
 
 class Message(BaseModel):
@@ -31,6 +40,13 @@ class Queue(Generic[M]):
     message: type[M]
     topics: tuple[str, ...]
 
+    def can_read(self, body: bytes) -> bool:
+        try:
+            self.message.model_validate_json(body)
+        except ValidationError:
+            return False
+        return True
+
 
 @dataclass(frozen=True)
 class Parked:
@@ -52,14 +68,40 @@ class Bus(ABC):
         A message whose topic no queue takes goes to listeners only.
         """
 
+    async def offer(self, *messages: Message) -> bool:
+        """Publish for a caller who can do without, and must not wait long.
+
+        False if the broker is down. One that is only slow still gets the messages.
+        """
+
+        async def attempt() -> bool:
+            with suppress(UnavailableError):
+                await self.publish(*messages)
+                return True
+            return False
+
+        _offers.add(sending := asyncio.create_task(attempt()))
+        sending.add_done_callback(_offers.discard)
+        await asyncio.wait([sending], timeout=_OFFER_SECONDS)
+        return not sending.done() or sending.result()
+
     @abstractmethod
     def consume(
-        self, queue: Queue[M], handler: Callable[[M], Awaitable[None]], *, concurrency: int = 1
+        self,
+        queue: Queue[M],
+        handler: Callable[[M], Awaitable[None]],
+        *,
+        concurrency: int = 1,
+        recover: Recover | None = None,
     ) -> AbstractAsyncContextManager[None]:
         """Handle the queue's messages, shared with other replicas, while the context is open.
 
         A handler that raises is retried with backoff, then its message is parked; but
         UnavailableError is retried for as long as it lasts. Leaving waits for running handlers.
+
+        `recover` finds in the store what the queue should hold, and asks for it again. It is
+        called whenever messages may be gone: when the queue had no consumer, as after a restore
+        or an upgrade, and when it was deleted.
         """
 
     @abstractmethod

@@ -102,6 +102,11 @@ class Link:
         self._url = url
         self._connection: AbstractConnection | None = None
         self._connecting = asyncio.Lock()
+        self._failing: set[Subscribe] = set()
+
+    @property
+    def has_its_subscriptions(self) -> bool:
+        return not self._failing
 
     async def new_channel(self) -> AbstractChannel:
         async with self._connecting:
@@ -125,45 +130,51 @@ class Link:
                 await close_quietly(channel)
 
     @asynccontextmanager
-    async def subscribed(self, subscribe: Subscribe) -> AsyncIterator[None]:
-        """Call `subscribe` on a new channel now, and again whenever the subscription is lost."""
-        tried = asyncio.Event()
+    async def subscribed(self, subscribe: Subscribe) -> AsyncIterator[Callable[[], None]]:
+        """Call `subscribe` on a new channel now, and again whenever the subscription is lost.
+
+        Gives a function that has it made again.
+        """
+        tried, lost = asyncio.Event(), asyncio.Event()
 
         async def hold() -> None:
-            lost = asyncio.Event()
+            nonlocal lost
+            lost = this_lost = asyncio.Event()
             channel = None
             try:
                 async with answering():
                     channel = await self.new_channel()
-                    channel.close_callbacks.add(lambda *_: lost.set())
+                    channel.close_callbacks.add(lambda *_: this_lost.set())
                     underlay = await channel.get_underlay_channel()
-                    underlay.on_consumer_cancel_callbacks.add(lambda _: lost.set())
+                    underlay.on_consumer_cancel_callbacks.add(lambda _: this_lost.set())
                     queue = await subscribe(channel)
+                self._failing.discard(subscribe)
                 tried.set()
-                await _until_lost(channel, queue.name, lost)
+                await _until_lost(channel, queue.name, this_lost)
             finally:
-                tried.set()
                 if channel:
                     await close_quietly(channel)
 
         async def keep() -> None:
-            reason = None
             while True:
                 try:
                     await hold()
-                    reason = None
-                except UnavailableError as error:
-                    if reason is None:
-                        log.warning("%s", reason := error)
+                except Exception as error:
+                    if subscribe not in self._failing:
+                        is_outage = isinstance(error, UnavailableError)
+                        (log.warning if is_outage else log.exception)("%s", error)
+                    self._failing.add(subscribe)
+                    tried.set()
                 await asyncio.sleep(_RETRY_SECONDS)
 
         keeper = asyncio.create_task(keep())
         try:
             await tried.wait()
-            yield
+            yield lambda: lost.set()
         finally:
             keeper.cancel()
             await asyncio.wait([keeper])
+            self._failing.discard(subscribe)
 
     async def close(self) -> None:
         connection, self._connection = self._connection, None

@@ -39,6 +39,7 @@ class Source(Announced):
     attachment: int = 0  # rises each time the source moves to another target
     first_snapshot: int = 1  # of this target, the first that this source reads
     check_offset: int = 0  # the source's count of checks, less the target's
+    wanted_after: int = -1  # its user has asked for an attempt of the target later than this
 
     @property
     def is_private(self) -> bool:
@@ -76,6 +77,7 @@ class Source(Announced):
             attachment=self.attachment + 1,
             first_snapshot=target.latest.number if target.latest else target.snapshots + 1,
             check_offset=checks_so_far - target.checks,
+            wanted_after=target.started,
         )
 
 

@@ -53,6 +53,7 @@ class Target(Announced):
     started: int = 0  # the number of the last attempt that took the lease
     finished: int = 0  # and of the last that recorded its outcome
     leased_until: float = 0.0
+    asked_after: int = -1  # the scheduler has asked for an attempt later than this
     wanted_after: int = -1  # a request still waits for an attempt later than this
 
     checks: int = 0

@@ -104,10 +104,11 @@ class PageIndex(Record):
 
 class LoggedEvent(Record):
     collection = "events"
-    indexes = (("source_id", "seq"), ("component_id", "seq"))
+    indexes = (("source_id", "seq"), ("component_id", "seq"), ("logged_at",))
 
     source_id: str
     component_id: str
     seq: int
     at: float
+    logged_at: float | None = None
     event: Event

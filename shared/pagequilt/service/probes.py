@@ -16,6 +16,11 @@ async def readiness(runtime: Runtime) -> dict[str, bool]:
     return {"store": store, "bus": bus}
 
 
+def is_ready(parts: dict[str, bool], *, has_api: bool) -> bool:
+    """Reads need only the store, so the API stays in service while the broker is out."""
+    return parts["store"] and (has_api or parts["bus"])
+
+
 def listening_socket(host: str, port: int, setting: str = _API_SETTINGS) -> socket.socket:
     """A bound socket, or an error that names the cause and the `setting` to change."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET

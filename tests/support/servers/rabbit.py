@@ -1,7 +1,10 @@
 """RabbitMQ from Debian."""
 
+import os
 import secrets
+import subprocess
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import httpx
 
@@ -63,6 +66,16 @@ class RabbitServer(Server):
         """A call to the management API."""
         return httpx.request(
             method, self._api + path, json=body, timeout=120, trust_env=False, verify=False
+        )
+
+    def set_memory_alarm(self, is_on):
+        """While it is on, the broker stops reading from every connection that publishes."""
+        control = Path(self._command[0]).with_name("rabbitmqctl")
+        subprocess.run(
+            [control, "set_vm_memory_high_watermark", "0" if is_on else "0.4"],
+            env=os.environ | self._environment | {"RABBITMQ_CTL_ERL_ARGS": _ERLANG},
+            capture_output=True,
+            check=True,
         )
 
     @contextmanager

@@ -19,7 +19,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt_composer.clips.addresses import Theme
 from pagequilt_composer.clips.answers import answer
 from pagequilt_composer.clips.documents import document_of
-from pagequilt_composer.clips.waiting import look_on_request, wait_for
+from pagequilt_composer.clips.waiting import WAIT_SECONDS, look_on_request, wait_for
 from pagequilt_composer.http.access import runtime_of
 from pagequilt_composer.http.owned import OwnedSource
 
@@ -42,10 +42,11 @@ async def show_snapshot(
     runtime = runtime_of(request)
     found, page = await _load(runtime, source, snapshot)
     # Asked for on each visit, so that a stylesheet which failed once is tried again.
-    await runtime.bus.publish(SnapshotOpened(source_id=source.id, snapshot=found.number))
+    is_asked = await runtime.bus.offer(SnapshotOpened(source_id=source.id, snapshot=found.number))
     markup = await runtime.workers.run(_whole_page, page, found.number)
     look_id = snapshot_look_id(source.id, found)
-    look = await wait_for(runtime.store, Look, look_id) if markup.has_assets else None
+    seconds = WAIT_SECONDS if is_asked else 0
+    look = await wait_for(runtime.store, Look, look_id, seconds) if markup.has_assets else None
     document = await asyncio.to_thread(document_of, source.id, markup, look, is_whole_page=True)
     return await answer(request, document, "text/html", is_final=False)
 

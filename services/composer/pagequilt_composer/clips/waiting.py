@@ -27,5 +27,6 @@ async def look_on_request(
     """Only pinned components get their looks unasked."""
     if look := await runtime.store.get(Look, id):
         return look
-    await runtime.bus.publish(request)
+    if not await runtime.bus.offer(request):
+        return None
     return await wait_for(runtime.store, Look, id, seconds)

@@ -33,7 +33,8 @@ async def fresh_index(
         return index
     deadline = time.monotonic() + WAIT_SECONDS
     with notifier.watching([source.id]) as watch:
-        await runtime.bus.publish(ReadingRequested(source_id=source.id, index=True))
+        if not await runtime.bus.offer(ReadingRequested(source_id=source.id, index=True)):
+            return index
         while is_behind(index, status) and time.monotonic() < deadline and not notifier.closing:
             await watch.wait(POLL_SECONDS)
             index = await stored_index(runtime.store, source)

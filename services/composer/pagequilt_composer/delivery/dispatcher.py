@@ -4,16 +4,16 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from weakref import WeakValueDictionary
 
-from pagequilt.background import every
+from pagequilt.background import SWEEP_SECONDS, every
 from pagequilt.errors import UnavailableError
 from pagequilt.messages.events import Event
 from pagequilt.messages.queues import DELIVERIES
-from pagequilt.records.sources import Source
-from pagequilt.records.subscriptions import DeliveryCursor, Subscription
-from pagequilt_composer.delivery.cursors import enqueue
-from pagequilt_composer.delivery.scopes import may_concern
+from pagequilt.records.subscriptions import DeliveryCursor
+from pagequilt_composer.delivery.cursors import enqueue_for_all
+from pagequilt_composer.delivery.reconciling import reconcile, reconcile_after_loss
 from pagequilt_composer.delivery.sending import Sender
 from pagequilt_composer.delivery.worker import DeliveryWorker
 
@@ -37,9 +37,12 @@ class Dispatcher:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        runtime = self._runtime
+        recover = partial(reconcile_after_loss, runtime)
         try:
             async with (
-                self._runtime.bus.consume(DELIVERIES, self._on_event, concurrency=16),
+                runtime.bus.consume(DELIVERIES, self._on_event, concurrency=16, recover=recover),
+                every(SWEEP_SECONDS, partial(reconcile, runtime)),
                 every(POLL_SECONDS, self._start_due),
             ):
                 yield
@@ -52,13 +55,8 @@ class Dispatcher:
                 await asyncio.wait(tasks)
 
     async def _on_event(self, event: Event) -> None:
-        store = self._runtime.store
-        if source := await store.get(Source, event.data.source_id):
-            async for subscription in store.scan(Subscription, {"owner_id": source.owner_id}):
-                if may_concern(subscription, source.id):
-                    self._start(
-                        await enqueue(self._runtime, subscription, source.id, event.data.seq)
-                    )
+        for cursor in await enqueue_for_all(self._runtime, event.data.source_id, event.data.seq):
+            self._start(cursor)
 
     async def _start_due(self) -> None:
         soon = self._runtime.clock() + POLL_SECONDS

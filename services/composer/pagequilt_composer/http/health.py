@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, HTTPException
 
-from pagequilt.service.probes import readiness
+from pagequilt.service import probes
 from pagequilt_composer.http.access import CurrentRuntime
 
 router = APIRouter(tags=["Health"])
@@ -15,8 +15,8 @@ async def is_alive() -> dict[str, bool]:
 
 @router.get("/readyz")
 async def is_ready(runtime: CurrentRuntime) -> dict[str, bool]:
-    """503 while the store or the bus does not answer."""
-    parts = await readiness(runtime)
-    if down := [name for name, is_up in parts.items() if not is_up]:
-        raise HTTPException(503, f"Waiting for the {' and the '.join(down)}.")
+    """503 while the store does not answer. Without the bus, `bus` is false and reads go on."""
+    parts = await probes.readiness(runtime)
+    if not probes.is_ready(parts, has_api=True):
+        raise HTTPException(503, "Waiting for the store.")
     return parts

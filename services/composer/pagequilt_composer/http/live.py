@@ -9,7 +9,6 @@ from typing import Annotated, cast
 from fastapi import Depends, Request
 
 from pagequilt.bus import Bus, Message
-from pagequilt.errors import UnavailableError
 from pagequilt.messages.sources import SourceTouched
 
 
@@ -24,8 +23,7 @@ class PageEdited(Message):
 
 
 async def tell_listeners(bus: Bus, message: SourceTouched | PageEdited) -> None:
-    with suppress(UnavailableError):  # listeners also look for themselves now and then
-        await bus.publish(message)
+    await bus.offer(message)  # listeners also look for themselves now and then
 
 
 class Watch:

@@ -35,6 +35,18 @@ async def check_request(store: Store, source: Source) -> CheckRequested:
     return CheckRequested(target_id=source.target_id, lane=lane, after=0)
 
 
+async def request_check(runtime: Runtime, source: Source) -> None:
+    """The wish is stored too, so that the fetcher finds it if a queue loses the message."""
+    request = await check_request(runtime.store, source)
+
+    def wanting(latest: Source) -> Source | None:
+        is_news = latest.target_id == request.target_id and latest.wanted_after < request.after
+        return latest.but(wanted_after=request.after) if is_news else None
+
+    await runtime.store.update(Source, source.id, wanting)
+    await runtime.bus.publish(request)
+
+
 def source_announcer(runtime: Runtime) -> Announcer[Source]:
     async def messages_for(source: Source) -> list[Message]:
         reading = ReadingRequested(source_id=source.id)
@@ -110,6 +122,8 @@ async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source
         target = await store.get(Target, source.target_id)
         checks = await readable_checks(store, source, target, await store.get(Track, source.id))
         edited = edited.attached(await _target_to_join(store, edited), checks)
+    else:
+        edited = edited.but(wanted_after=(await check_request(store, edited)).after)
     saved = await source_announcer(runtime).save(edited)
     if saved.target_id != source.target_id:
         await _leave_target(runtime, source)
@@ -135,7 +149,7 @@ async def _leave_target(runtime: Runtime, source: Source) -> None:
 
 
 async def request_clean_up(runtime: Runtime, source_id: str) -> None:
-    with suppress(UnavailableError):  # the deletion stands; what it leaves behind is unreachable
-        await runtime.bus.publish(
-            ReadingRequested(source_id=source_id), SourceTouched(source_ids=[source_id])
-        )
+    # The deletion stands without it, and what it leaves behind is unreachable.
+    await runtime.bus.offer(
+        ReadingRequested(source_id=source_id), SourceTouched(source_ids=[source_id])
+    )

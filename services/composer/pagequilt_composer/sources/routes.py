@@ -35,8 +35,7 @@ async def refresh_source(request: Request, source_id: str) -> None:
     source = await owned_source(request, source_id)
     if source.paused:
         raise HTTPException(409, "The source is paused. Resume it first.")
-    runtime = runtime_of(request)
-    await runtime.bus.publish(await lifecycle.check_request(runtime.store, source))
+    await lifecycle.request_check(runtime_of(request), source)
 
 
 @router.post("", status_code=201)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pagequilt.blobs.crawls import FetchedBatch, Outcome, batch_key, crawl_prefix, to_blob
@@ -11,6 +12,7 @@ from pagequilt.messages.crawls import CrawlFetchRequested, CrawlWoken
 from pagequilt.messages.queues import CRAWL_HTTP, CRAWL_RENDER
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress
 from pagequilt.service.runtime import Runtime
+from pagequilt.settings.fetching import Lane
 from pagequilt_fetcher.crawling.visiting import Visitor
 from pagequilt_fetcher.polite import PoliteClient
 
@@ -31,6 +33,7 @@ class BatchFetcher:
         self._renderer = renderer
         self._stopping = False
         self._under_way: set[asyncio.Task[None]] = set()
+        self._begun: set[CrawlFetchRequested] = set()
 
     def stop(self) -> None:
         """Cut the batches short. What they have not fetched is asked for again."""
@@ -38,7 +41,28 @@ class BatchFetcher:
         for task in self._under_way:
             task.cancel()
 
+    async def request_lost(self, lane: Lane) -> None:
+        """Ask again for each batch that is out, since a queue may have lost its request."""
+        for state in ("running", "paused"):
+            async for progress in self._runtime.store.scan(CrawlProgress, {"state": state}):
+                if (progress.mode == "static") == (lane == "http"):
+                    await self._runtime.bus.publish(
+                        *(
+                            CrawlFetchRequested(crawl_id=progress.id, batch=batch.number, lane=lane)
+                            for batch in progress.batches
+                            if batch.sent_at
+                        )
+                    )
+
     async def on_requested(self, request: CrawlFetchRequested) -> None:
+        if request not in self._begun:
+            self._begun.add(request)
+            try:
+                await self._answer(request)
+            finally:
+                self._begun.remove(request)
+
+    async def _answer(self, request: CrawlFetchRequested) -> None:
         store, crawl_id = self._runtime.store, request.crawl_id
         key = batch_key(crawl_id, request.batch)
         # Read the outcome before the progress: a repeated request then finds either the stored
@@ -93,8 +117,14 @@ async def running(
     }
     fetcher = BatchFetcher(runtime, client, renderer)
     async with AsyncExitStack() as stack:
-        for queue, concurrency in (lanes[lane] for lane in settings.lanes):
-            consuming = runtime.bus.consume(queue, fetcher.on_requested, concurrency=concurrency)
+        for lane in settings.lanes:
+            queue, concurrency = lanes[lane]
+            consuming = runtime.bus.consume(
+                queue,
+                fetcher.on_requested,
+                concurrency=concurrency,
+                recover=partial(fetcher.request_lost, lane),
+            )
             await stack.enter_async_context(consuming)
         stack.callback(fetcher.stop)
         yield

@@ -40,6 +40,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("pagequilt: Windows is not supported. Run it under WSL, or in a container.")
     arguments = _parser(next(iter(sys.argv[1:]), None)).parse_args()
     try:
         status = arguments.run(arguments)

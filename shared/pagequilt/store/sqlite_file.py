@@ -210,6 +210,7 @@ def _set_up(path: Path, writer: sqlite3.Connection, schema: str) -> None:
             f"PRAGMA user_version = {LAYOUT}; COMMIT"
         )
     writer.executescript(
+        "PRAGMA fullfsync = ON;"  # on macOS, a plain fsync leaves a write in the disk's cache
         "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
         f"PRAGMA journal_size_limit = {32 << 20}; PRAGMA busy_timeout = 0"
     )

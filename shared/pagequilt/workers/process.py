@@ -1,11 +1,14 @@
 """The inside of a worker process: take a job from standard input, answer on standard output."""
 
 import gc
+import os
 import pickle
 import resource
 import signal
 import struct
 import sys
+import threading
+import time
 import traceback
 from typing import Any
 
@@ -17,6 +20,10 @@ DEFAULT_PAGE_BYTES = 20 * 2**20
 DEFAULT_SECONDS = 10.0
 DEFAULT_MEMORY_MB = 1024
 HEADER = struct.Struct("!Q")
+
+_PAST_THE_CAP = 75  # an exit status
+_WATCH_SECONDS = 0.02
+_RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
 
 
 class TooCostlyError(InputError):
@@ -32,7 +39,7 @@ def cause_of_death(status: int, seconds: float) -> Exception:
         return TooCostlyError(
             f"The page takes more than {seconds:g} seconds to read (PAGEQUILT_PARSE_SECONDS)."
         )
-    if status in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS):
+    if status in (_PAST_THE_CAP, -signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS):
         return TooCostlyError("The page is too large or too deeply nested to read.")
     return UnavailableError(f"A worker process was ended from outside (status {status}).")
 
@@ -75,8 +82,23 @@ def _free_garbage() -> None:
     gc.freeze()  # what is left is modules and caches, which later collections need not visit
 
 
+def _cap_memory(most: int, working: threading.Event) -> None:
+    def watch() -> None:
+        # The parser releases the GIL, so this runs even while that builds a huge tree.
+        while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT <= most:
+            time.sleep(_WATCH_SECONDS)
+            working.wait()
+        os._exit(_PAST_THE_CAP)
+
+    try:
+        resource.setrlimit(resource.RLIMIT_AS, (most, most))
+    except (ValueError, OSError):  # macOS refuses this limit
+        threading.Thread(target=watch, daemon=True).start()
+
+
 def serve(seconds: float, memory_mb: int) -> None:
-    resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20, memory_mb << 20))
+    working = threading.Event()
+    _cap_memory(memory_mb << 20, working)
     # The parent decides when work stops; a worker ends when its input does.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -86,7 +108,9 @@ def serve(seconds: float, memory_mb: int) -> None:
     sys.stdout = sys.stderr
     while len(header := requests.read(HEADER.size)) == HEADER.size:
         request = requests.read(HEADER.unpack(header)[0])
+        working.set()
         answers.write(frame(_answer(request, seconds, memory_mb)))
+        working.clear()
         answers.flush()
         _free_garbage()
 

@@ -1,7 +1,9 @@
 # docker build -t pagequilt .
 # docker build -t pagequilt-browser --target browser .
 
-FROM python:3.11-slim-bookworm AS build
+ARG BASE=python:3.11-slim-bookworm
+
+FROM ${BASE} AS build
 WORKDIR /source
 RUN python -m venv /opt/pagequilt
 # The dependencies come first, so that a change to the code does not install them again.
@@ -12,7 +14,7 @@ COPY shared shared
 COPY services services
 RUN /opt/pagequilt/bin/pip install --no-cache-dir --no-deps .
 
-FROM python:3.11-slim-bookworm AS base
+FROM ${BASE} AS base
 # tini reaps the processes that a browser or a killed worker leaves behind.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends tini \
@@ -31,8 +33,6 @@ USER root
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends chromium-headless-shell fonts-liberation \
     && rm -rf /var/lib/apt/lists/*
-# Chromium's own sandbox needs user namespaces, which the default seccomp profile denies.
-ENV PAGEQUILT_BROWSER_SANDBOX=false
 USER 10001:10001
 
 FROM base AS plain

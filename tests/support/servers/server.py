@@ -29,6 +29,10 @@ class Server:
         self._folder = folder
         self._process = None
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def __enter__(self):
         self.launch()
         return self

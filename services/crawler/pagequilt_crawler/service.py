@@ -20,7 +20,6 @@ from pagequilt.records.crawls import (
 )
 from pagequilt.service.retention import folders_under, periodically
 from pagequilt.service.runtime import Runtime
-from pagequilt.service.sweeping import batches_of
 from pagequilt.store import ConflictError
 from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.frontier import Frontier
@@ -51,7 +50,7 @@ class Crawler:
     async def begin_lost(self) -> None:
         """The sweep finds only crawls that have begun."""
         store = self._runtime.store
-        async for crawls in batches_of(store, Crawl):
+        async for crawls in store.batches(Crawl):
             ids = [crawl.id for crawl in crawls]
             for id in set(ids) - (await store.revisions(CrawlProgress, ids)).keys():
                 await self.on_woken(CrawlWoken(crawl_id=id))

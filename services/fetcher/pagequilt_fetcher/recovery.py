@@ -4,13 +4,12 @@ from pagequilt.messages.sources import CheckRequested
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
 from pagequilt.service.runtime import Runtime
-from pagequilt.service.sweeping import batches_of
 from pagequilt.settings.fetching import Lane
 from pagequilt_fetcher.checking import request_for
 
 
 async def request_lost_checks(runtime: Runtime, lane: Lane) -> None:
-    async for sources in batches_of(runtime.store, Source):
+    async for sources in runtime.store.batches(Source):
         targets = await runtime.store.get_many(Target, [each.target_id for each in sources])
         requests = {
             _open_request(source, targets.get(source.target_id))

@@ -8,7 +8,6 @@ from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
-from pagequilt.service.sweeping import batches_of
 from pagequilt.store import Store
 
 
@@ -19,7 +18,7 @@ async def request_lost_readings(runtime: Runtime) -> None:
 
 
 async def _behind_their_targets(store: Store) -> AsyncIterator[set[str]]:
-    async for sources in batches_of(store, Source):
+    async for sources in store.batches(Source):
         targets = await store.get_many(Target, [each.target_id for each in sources])
         tracks = await store.get_many(Track, [each.id for each in sources])
         yield {
@@ -31,7 +30,7 @@ async def _behind_their_targets(store: Store) -> AsyncIterator[set[str]]:
 
 
 async def _with_unread_pins(store: Store) -> AsyncIterator[set[str]]:
-    async for pins in batches_of(store, Pin):
+    async for pins in store.batches(Pin):
         tracks = await store.get_many(Track, list({pin.source_id for pin in pins}))
         yield {pin.source_id for pin in pins if not _is_read(pin, tracks.get(pin.source_id))}
 
@@ -42,6 +41,6 @@ def _is_read(pin: Pin, track: Track | None) -> bool:
 
 
 async def _deleted(store: Store) -> AsyncIterator[set[str]]:
-    async for tracks in batches_of(store, Track):
+    async for tracks in store.batches(Track):
         ids = [track.id for track in tracks]
         yield set(ids) - (await store.revisions(Source, ids)).keys()

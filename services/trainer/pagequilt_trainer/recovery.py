@@ -4,11 +4,10 @@ from pagequilt.messages.sources import SamplesStored
 from pagequilt.records.signatures import Generation, generation_id
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
-from pagequilt.service.sweeping import batches_of
 
 
 async def request_lost_training(runtime: Runtime) -> None:
-    async for tracks in batches_of(runtime.store, Track):
+    async for tracks in runtime.store.batches(Track):
         wanted = {
             generation_id(id, state.sample): id
             for track in tracks

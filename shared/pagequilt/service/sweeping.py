@@ -26,11 +26,3 @@ class UnfinishedRecords(Generic[R]):
             self._seen.add(record.id)
             if earlier is None or record.id in earlier:
                 yield record
-
-
-async def batches_of(store: Store, kind: type[R]) -> AsyncIterator[list[R]]:
-    """Every record, for a caller who loads what belongs to each batch in one query."""
-    above = None
-    while records := await store.find(kind, above=above, limit=500):
-        yield records
-        above = records[-1].id

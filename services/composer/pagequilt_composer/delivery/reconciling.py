@@ -12,7 +12,6 @@ from pagequilt_composer.history.log import last_seq
 SETTLE_SECONDS = 10.0  # by then an event is in the log, and its message is nearly always handled
 _JOB = "delivery cursors"  # its time is that of the last event compared
 _DOUBT_SECONDS = 600.0  # more than clocks differ, or than a write to the log can take
-_BATCH = 500
 
 
 async def reconcile(runtime: Runtime) -> None:
@@ -33,9 +32,7 @@ async def _job(runtime: Runtime) -> PeriodicJob:
 async def _compare(runtime: Runtime, since: float, until: float | None) -> float:
     """Returns when the last event between these times was logged, or else `since`."""
     store = runtime.store
-    while logged := await store.find(
-        LoggedEvent, order="logged_at", above=since, below=until, limit=_BATCH
-    ):
+    async for logged in store.batches(LoggedEvent, order="logged_at", above=since, below=until):
         for source_id in {each.source_id for each in logged}:
             # Not the event's own number: a batch may end amid events that were logged together.
             await enqueue_for_all(runtime, source_id, await last_seq(store, source_id))

@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 EXPORT := $(BIN)/uv export --quiet --no-header --no-hashes --no-annotate --no-emit-project
 
-.PHONY: run demo test lint test-faults test-scale test-k8s test-long accuracy fit bench docs pins
+.PHONY: run demo test lint test-faults test-scale test-k8s test-image test-long accuracy fit bench docs pins
 
 run: $(VENV)/.run
 	$(BIN)/pagequilt serve $(ARGS)
@@ -33,6 +33,9 @@ test-long: $(VENV)/.test
 
 test-k8s: $(VENV)/.test
 	$(BIN)/pytest -m long tests/operating/test_k8s_server.py $(ARGS)
+
+test-image: $(VENV)/.test
+	$(BIN)/pytest -m long tests/operating/test_images.py $(ARGS)
 
 accuracy: $(VENV)/.fit
 	$(BIN)/python -m benchmarks.accuracy $(corpus) $(ARGS)

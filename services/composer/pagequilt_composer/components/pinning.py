@@ -145,7 +145,8 @@ async def pick_again(
         raise HTTPException(409, "That block is already followed. Choose another.")
     while pin := await runtime.store.get(Pin, component.id):
         with suppress(ConflictError):
-            # A confirmation cannot undo a change of block that the segmenter has yet to see.
+            # If an earlier pick of another block has not been read yet, this one cannot count as a
+            # confirmation.
             unread = component.state is None or component.state.pick != pin.pick
             keeps_training = confirms and (pin.confirms or not unread)
             repicked = pin.but(pick=pin.pick + 1, confirms=keeps_training, **pick._asdict())

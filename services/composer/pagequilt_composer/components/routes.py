@@ -175,7 +175,7 @@ async def get_training(runtime: CurrentRuntime, component: OwnedComponent) -> Tr
 
 
 async def _once_read(request: Request, user_id: str, source_id: str, id: str) -> Component:
-    """So that a caller can go straight on; it is still `pending` if the segmenter is behind."""
+    """Wait briefly for the component's first reading. It stays `pending` if that is late."""
     store, notifier = runtime_of(request).store, await current_notifier(request)
     deadline = time.monotonic() + PICK_WAIT_SECONDS
     with notifier.watching([source_id]) as watch:

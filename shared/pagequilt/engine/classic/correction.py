@@ -102,7 +102,7 @@ def _by_size(entries: list[Entry], sizes: list[float], signed: dict[int, int]) -
 
 
 def _closest_in_order(fewer: list[float], more: list[float]) -> list[int]:
-    """For each of `fewer` a rising place in `more`, leaving room for those after it."""
+    """Match each of `fewer` to the closest of `more`, in order, leaving room for the rest."""
     places = [-1]
     for number, size in enumerate(fewer):
         room = range(places[-1] + 1, len(more) - len(fewer) + number + 1)

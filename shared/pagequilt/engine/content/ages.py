@@ -59,7 +59,7 @@ def is_renewal(old: Age, new: Age, *, dated: bool) -> bool:
 
 
 def tells_same_time(old: str, new: str) -> bool:
-    """Whether two texts of a <time> whose datetime stayed can both be tellings of it."""
+    """Whether two texts can both describe one moment, for a <time> whose datetime is unchanged."""
     if _DIGITS.sub("", old) == _DIGITS.sub("", new) and _SPELT_OUT.search(new):
         return False  # another date or hour, and a datetime that nobody updated
     return all(

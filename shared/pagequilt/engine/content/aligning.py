@@ -64,7 +64,7 @@ def _align_stretch(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pai
 
 
 def _rising(pairs: list[Pair]) -> list[Pair]:
-    """The longest selection whose second places rise too."""
+    """The longest increasing subsequence of the pairs, by their second places."""
     tops: list[int] = []
     last_of_length: list[int] = []
     previous = []

@@ -16,7 +16,7 @@ _ABOUT_THE_REQUEST = re.compile(
     r"|(?:generated|rendered|served) in [\d.,]+ ?(?:ms|milliseconds|s|secs?|seconds)\b)",
     re.I,
 )
-_MOST_TELLINGS = 3  # of one moment: its date, its hour and its age
+_MOST_TELLINGS = 3  # ways that a line may state one moment: its date, its hour and its age
 _GAP = re.compile(f"([ \n{CELL}{SEAM}]+)")
 
 
@@ -79,7 +79,7 @@ def comparable(old: Content, new: Content) -> tuple[Content, Content]:
 
 
 def _retold(old: Sequence[Line], new: Sequence[Line]) -> Sequence[Line]:
-    """The old lines, with each <time> told as the new ones tell the same moment."""
+    """The old lines, with each <time> reworded as the new lines word the same moment."""
     tellings: dict[str, dict[str, None]] = {}
     for line in new:
         for text, moment in line.times:
@@ -114,7 +114,7 @@ def _without_noise(text: str) -> tuple[str, tuple[Age, ...]]:
 
 
 def _without_repeats(targets: list[str]) -> tuple[str, ...]:
-    """A picture and a headline in one link, or each in its own, lead to the same place."""
+    """Drop repeated links, since a picture and its headline may share one or have one each."""
     return tuple([target for target, _ in groupby(targets)])
 
 

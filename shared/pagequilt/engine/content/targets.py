@@ -1,4 +1,4 @@
-"""What a link or picture points at, without what only says who is asking, or when."""
+"""What a link or picture points at, without the noise in its URL."""
 
 import re
 

@@ -1,6 +1,6 @@
 """Read a block as a visitor would."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
@@ -37,9 +37,10 @@ _LONGEST_TIME = 60  # characters
 _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than data
 
 
-def read_content(page: Page, node: LexborNode) -> Content:
+def read_content(page: Page, node: LexborNode, ignored: Container[int] = ()) -> Content:
+    """`ignored` has the `mem_id`s of elements to leave out."""
     reader = _Reader(page.base_url, page.visibility)
-    root = reader.read(node)
+    root = reader.read(node, ignored)
     lines = reader.writer.lines
     return Content(
         text=plain("\n".join([(ln.whole or ln).text for ln in lines if ln.text.strip(CELL)])),
@@ -79,7 +80,7 @@ class _Reader:
         self._preformatted = 0
         self._header_end = 0  # the line after the rows that name the columns
 
-    def read(self, root: LexborNode) -> Box:
+    def read(self, root: LexborNode, ignored: Container[int]) -> Box:
         self._open_box("", {})
         # The picked element is read even if it is hidden: somebody asked for it.
         stack = [self._open(root, root.tag or "", root.attributes, is_picked=True)]
@@ -98,6 +99,8 @@ class _Reader:
                 elif node.is_element_node and not hides(node):
                     if (tag := node.tag or "") == "br":
                         self._break_line()
+                    elif ignored and node.mem_id in ignored:
+                        self._skip(tag, node.attributes)
                     else:
                         stack.append(self._open(node, tag, node.attributes))
                         break
@@ -147,6 +150,12 @@ class _Reader:
         if tag == "details" and not is_picked and self._visibility.folds(node):
             children = (child for child in children if child.tag == "summary")
         return children, tag, is_block, inline, state
+
+    def _skip(self, tag: str, attributes: Attributes) -> None:
+        """A block that is left out still ends its line, and a cell still fills its column."""
+        if tag in _BLOCKS:
+            self._open_box(tag, attributes)
+            self._close_box()
 
     def _stands_alone(self, node: LexborNode) -> bool:
         """Whether a link or custom element is a card, or one of a run that CSS makes a list of."""

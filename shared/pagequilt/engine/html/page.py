@@ -86,10 +86,7 @@ class Page:
 
     def select(self, selector: str) -> LexborNode:
         """The one element named by a CSS selector, or by a path copied from a browser."""
-        try:
-            found = self._matching(as_css(selector))
-        except (SelectolaxError, UnicodeError):
-            raise SelectorError(f"{selector!r} is not a valid CSS selector.") from None
+        found = self.select_all(selector)
         if not found:
             raise SelectorError(f"The selector {selector!r} matches nothing on the page.")
         if len(found) > 1:
@@ -97,6 +94,12 @@ class Page:
                 f"The selector {selector!r} matches {len(found)} elements; it must match one."
             )
         return found[0]
+
+    def select_all(self, selector: str) -> list[LexborNode]:
+        try:
+            return self._matching(as_css(selector))
+        except (SelectolaxError, UnicodeError):
+            raise SelectorError(f"{selector!r} is not a valid CSS selector.") from None
 
     def selector_of(self, node: LexborNode) -> str:
         """The one selector by which the product names this element of this snapshot."""

@@ -131,6 +131,9 @@ class PoliteClient:
             self.check_not_blocklisted(at)
             await self._pacer.unpaused(site_of(origin_of(at)))
             sent = {**(headers or {}), **(secrets.for_request(at) if secrets else {})}
+            # As in a browser, only a page's own origin learns its whole address.
+            if "referer" in sent and (origin := origin_of(sent["referer"])) != origin_of(at):
+                sent["referer"] = f"{origin}/"
             reply = await self._outbound.request(
                 "GET",
                 at,

@@ -22,6 +22,8 @@ class Source(Announced):
 
     owner_id: str
     url: str
+    # Where it was before an edit. Old clips link there, so their secrets are still kept back.
+    former_urls: list[str] = Field(default_factory=list)
     title: str = ""  # the user's own; the track has the page's
     render: RenderMode = "auto"
     cookies: Encrypted | None = None  # as in a Cookie header

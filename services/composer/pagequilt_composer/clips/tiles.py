@@ -1,5 +1,6 @@
 """The document of any stored clip: a tile's, an offered component's, or one from the history."""
 
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -16,6 +17,7 @@ from pagequilt_composer.clips.waiting import look_on_request
 from pagequilt_composer.http.access import runtime_of
 from pagequilt_composer.http.owned import ShareKey, ViewableComponent
 from pagequilt_composer.http.problems import not_found
+from pagequilt_composer.sources.redacting import redactor_for
 
 router = APIRouter()
 
@@ -42,4 +44,7 @@ async def show_clip(
         found = await look_on_request(runtime, look_id(component.id, clip), wish)
         is_final = found is not None and found.is_whole and found.revision == look
     document = document_of(source_id, stored.markup, found, style, theme, key)
+    if key is not None:
+        redactor = await redactor_for(runtime.store, [source_id])
+        document = (await asyncio.to_thread(redactor.html, document.decode())).encode()
     return await answer(request, document, "text/html", is_final=is_final)

@@ -1,5 +1,6 @@
 """Atom feeds of a component or a personal page, each behind its own token."""
 
+from dataclasses import replace
 from datetime import datetime
 from hmac import compare_digest
 from typing import Annotated
@@ -17,7 +18,7 @@ from pagequilt.records.tracks import Track
 from pagequilt.store import Store
 from pagequilt_composer.alert_deleting import delete_alert
 from pagequilt_composer.delivery.atom import MEDIA_TYPE, atom
-from pagequilt_composer.delivery.feed_entries import Followed, entries_of, urn
+from pagequilt_composer.delivery.feed_entries import Entry, Followed, entries_of, urn
 from pagequilt_composer.delivery.housekeeping import delete_orphans
 from pagequilt_composer.delivery.scopes import checked_scope, load_owned, still_about
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, base_url_of
@@ -27,6 +28,8 @@ from pagequilt_composer.http.locks import quota_lock
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
+from pagequilt_composer.sources.address_secrets import Redactor
+from pagequilt_composer.sources.redacting import redactor_for
 
 router = APIRouter(tags=["Feeds"])
 
@@ -146,15 +149,28 @@ async def read_feed(request: Request, runtime: CurrentRuntime, token: str) -> Re
     headers = {"ETag": f'"{version}"', "Cache-Control": "private, no-cache"}
     if version in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
+    # Feed readers are often other people's servers, and a feed's URL gets passed on.
+    redactor = await redactor_for(store, (source_id_of(each.id) for each in components))
     document = atom(
         id=urn(feed.id),
-        title=title,
+        title=redactor.text(title),
         own_url=f"{base_url}/feeds/{token}",
-        page_url=page_url,
+        page_url=redactor.link(page_url),
         since=feed.created_at,
-        entries=await entries_of(store, components),
+        entries=[_redacted(entry, redactor) for entry in await entries_of(store, components)],
     )
     return Response(document, media_type=f"{MEDIA_TYPE}; charset=utf-8", headers=headers)
+
+
+def _redacted(entry: Entry, redactor: Redactor) -> Entry:
+    return replace(
+        entry,
+        title=redactor.text(entry.title),
+        link=redactor.link(entry.link),
+        html=redactor.html(entry.html),
+        category=redactor.text(entry.category),
+        image=entry.image if entry.image == redactor.link(entry.image or "") else None,
+    )
 
 
 async def _followed(store: Store, titles: dict[str, str]) -> tuple[list[Followed], list[int]]:

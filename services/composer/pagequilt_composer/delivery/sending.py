@@ -1,7 +1,6 @@
 """One attempt to reach a subscriber, and its line in the delivery log."""
 
 import time
-from collections.abc import Awaitable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -16,6 +15,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.web.outbound import Outbound
 from pagequilt_composer.delivery.notifications import message_for, notify
 from pagequilt_composer.delivery.webhooks import Outcome, post
+from pagequilt_composer.sources.redacting import redactor_for
 
 ATTEMPTS = Counter(
     "pagequilt_deliveries", "Attempts to deliver, by channel and outcome.", ["channel", "outcome"]
@@ -79,10 +79,12 @@ class Sender:
         )
         return (await self.send(subscription, ping, "test"))[1]
 
-    def _over_channel(self, subscription: Subscription, event: Event | Ping) -> Awaitable[Outcome]:
+    async def _over_channel(self, subscription: Subscription, event: Event | Ping) -> Outcome:
         if subscription.url:
             body = event.model_dump_json().encode()
-            return post(self.runtime, self.outbound, subscription, event.id, body)
+            return await post(self.runtime, self.outbound, subscription, event.id, body)
         if isinstance(event, Ping):
-            return notify(self.runtime, subscription, "pagequilt test", event.data["message"])
-        return notify(self.runtime, subscription, *message_for(event))
+            return await notify(self.runtime, subscription, "pagequilt test", event.data["message"])
+        # A target is an administrator's, and often a channel that many read.
+        redactor = await redactor_for(self.runtime.store, [event.data.source_id])
+        return await notify(self.runtime, subscription, *map(redactor.text, message_for(event)))

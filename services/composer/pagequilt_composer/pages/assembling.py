@@ -26,6 +26,8 @@ from pagequilt_composer.pages.views import (
     fresh_at,
     path_of,
 )
+from pagequilt_composer.sources.address_secrets import Redactor
+from pagequilt_composer.sources.redacting import addresses_of
 from pagequilt_composer.sources.status import Status, load_statuses
 
 MAX_TEXT = 200_000  # characters of one tile; its frame has the rest
@@ -144,9 +146,13 @@ def _tile_view(
     suggests = known and key is None and state_of(component) == "missing"
     if key and status.problem and state in ("blocked", "stale"):
         notice = "The site could not be read at the last check."
+    title, text = tile.title or title_of(component) or status.title, facts.text
+    if key:
+        redactor = Redactor(addresses_of(status.source, status.target))
+        title, text, notice = map(redactor.text, (title, text, notice))
     return TileView(
         component_id=component.id,
-        title=tile.title or title_of(component) or status.title,
+        title=title,
         own_title=tile.title,
         width=tile.width,
         height=tile.height,
@@ -160,7 +166,7 @@ def _tile_view(
         snapshot=status.snapshot if suggests else None,
         clip=clip,
         tile_url=tile_url(component.id, clip, tile.style, key, look) if clip else None,
-        text=facts.text,
+        text=text,
         fresh_at=fresh_at(component, status),
         changed_at=known.changed_at if known else None,
         is_new=facts.is_new,

@@ -25,6 +25,9 @@ from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.page_editing import take_off_pages
 from pagequilt_composer.sources.drafts import SourceSetup
+from pagequilt_composer.sources.redacting import addresses_of
+
+MAX_FORMER_URLS = 20
 
 
 async def check_request(store: Store, source: Source) -> CheckRequested:
@@ -121,6 +124,8 @@ async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source
     if edited.wanted_target_id() != source.target_id:
         target = await store.get(Target, source.target_id)
         checks = await readable_checks(store, source, target, await store.get(Track, source.id))
+        former = dict.fromkeys(url for url in addresses_of(source, target) if url != edited.url)
+        edited = edited.but(former_urls=list(former)[:MAX_FORMER_URLS])
         edited = edited.attached(await _target_to_join(store, edited), checks)
     else:
         edited = edited.but(wanted_after=(await check_request(store, edited)).after)

@@ -17,7 +17,6 @@ from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 from pagequilt.web.media_types import media_type
-from pagequilt.web.urls import origin_of
 from pagequilt_fetcher.assets import freshness
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Fetched, PoliteClient, Secrets, Validators
@@ -121,10 +120,7 @@ class Mirrors:
             return await self._save(await self._after(answer, old, is_sheet))
 
     async def _request(self, url: str, old: Mirror, is_sheet: bool) -> Fetched:
-        # Sites refuse images to other sites' pages. As in a browser, only the page's own origin
-        # learns its whole address.
-        origin = origin_of(self._page_url)
-        referer = self._page_url.partition("#")[0] if origin_of(url) == origin else f"{origin}/"
+        referer = self._page_url.partition("#")[0]  # sites refuse images to other sites' pages
         headers = {"referer": referer, "accept": _ACCEPT_SHEET if is_sheet else _ACCEPT_FILE}
         headers |= Validators(old.url, old.etag, old.last_modified).for_request(url)
         secrets = Secrets.of(self._source, self._runtime.keys)

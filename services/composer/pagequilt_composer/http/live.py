@@ -23,18 +23,18 @@ class PageEdited(Message):
 
 
 async def tell_listeners(bus: Bus, message: SourceTouched | PageEdited) -> None:
-    await bus.offer(message)  # listeners also look for themselves now and then
+    await bus.offer(message)  # listeners also poll
 
 
 class Watch:
-    """Remembers a touch that comes between two waits."""
+    """One waiter's subscription. A change that comes between two waits is not lost."""
 
     def __init__(self) -> None:
         self.ids: set[str] = set()
         self.changed = asyncio.Event()
 
     async def wait(self, seconds: float) -> bool:
-        """Whether a touch came within the time."""
+        """Whether a change came within the time."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self.changed.wait()
@@ -44,7 +44,7 @@ class Watch:
 
 
 class ChangeNotifier:
-    """Wakes those who watch a source or a page. A broker outage loses touches, so they poll too."""
+    """Wakes those who watch a source or a page. An outage loses messages, so they poll too."""
 
     def __init__(self) -> None:
         self.closing = False  # the server is stopping, and open streams must end

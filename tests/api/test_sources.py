@@ -105,9 +105,9 @@ async def test_editing_keeps_components_and_the_count_of_checks(quilt, site):
     assert (renamed["title"], renamed["checks"]) == ("Home", 1)
 
     await quilt.call("PATCH", path, {"url": site.publish(town("Hail"), "/moved")})
-    await quilt.checked(source, 2)
+    await quilt.checked(source, 3)  # one just before the edit, and one after it
     assert "Hail" in await quilt.text_of(weather)
-    assert len(site.requests_for("/")) == 1
+    assert len(site.requests_for("/")) == 2
 
     assert (await quilt.call("PATCH", path, {"paused": True}))["state"] == "paused"
     assert "paused" in refusal(await quilt.api.post(f"{path}/refresh"), 409)

@@ -69,7 +69,7 @@ async def test_cookies_reach_only_the_sources_own_assets(reader, site, other_sit
     assert outside.headers["referer"] == site.url
 
 
-async def test_new_text_in_the_same_markup_asks_the_site_for_nothing_more(
+async def test_new_text_in_the_same_markup_asks_the_site_for_no_picture_or_font(
     reader, site, png, assets_of
 ):
     publish_news(site, png)
@@ -81,7 +81,7 @@ async def test_new_text_in_the_same_markup_asks_the_site_for_nothing_more(
     await reader.refresh(source)
 
     assert await assets_of(component) == first
-    assert [request.path for request in site.requests] == ["/"]
+    assert [request.path for request in site.requests] == ["/", "/site.css"]
 
 
 async def test_new_markup_gets_the_sheet_as_it_is_now_and_old_clips_keep_theirs(
@@ -138,7 +138,7 @@ async def test_an_image_that_failed_or_changed_in_place_is_fetched_again(
         [mirror.but(fresh_until=0) for mirror in await store.find(Mirror)], overwrite=True
     )
 
-    await Looks(later(reader.runtime, DAY), client=None).request_those_due()
+    await Looks(later(reader.runtime, DAY), None, None, None).request_those_due()
 
     async def shows_the_new_one():
         return (await reader.api.get((await assets_of(component))[-1])).content == png(9)
@@ -167,7 +167,7 @@ async def test_unpinned_blocks_get_their_assets_only_when_somebody_looks(reader,
     publish_news(site, png, "Ferries run every hour from the north pier. " * 5)
     source = await reader.add_source(site.url)
     offered = (await reader.get(f"/v1/sources/{source}/components"))["items"]
-    assert {request.path for request in site.requests} == {"/", "/robots.txt"}
+    assert {request.path for request in site.requests} == {"/", "/robots.txt", "/site.css"}
 
     tile = await reader.api.get((await reader.component(offered[0]["id"]))["tile_url"])
 

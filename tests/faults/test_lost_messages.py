@@ -17,7 +17,7 @@ from pagequilt.records.tracks import Track
 from pagequilt.settings import read_settings
 from pagequilt_composer import service as composer
 from pagequilt_composer.delivery import reconciling
-from pagequilt_fetcher import scheduling
+from pagequilt_fetcher.checks import scheduling
 from pagequilt_launcher.wiring import open_runtime
 from tests.crawling.crawls import publish_tree
 from tests.events.subscribers import Receiver, follow, page_with
@@ -49,13 +49,15 @@ async def until_shown(quilt, component_id, text):
 
 async def until_announced(store):
     async def is_announced():
-        marks = ((Source, "unannounced"), (Target, "unannounced"), (Track, "unflushed"))
+        marks = ((Source, "unannounced"), (Track, "unflushed"))
         return not any([await store.count(kind, {mark: True}) for kind, mark in marks])
 
     await eventually(is_announced)
 
 
-@pytest.mark.parametrize("kind", ["CheckRequested", "ReadingRequested", "SamplesStored", "Event"])
+@pytest.mark.parametrize(
+    "kind", ["CheckRequested", "SnapshotStored", "SamplesStored", "EventsLogged"]
+)
 async def test_a_refresh_has_all_its_effects_though_the_queues_are_gone(
     environment, site, other_site, kind
 ):

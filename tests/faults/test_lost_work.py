@@ -11,9 +11,9 @@ from pagequilt.messages.sources import CheckRequested
 from pagequilt.records.sites import Pace
 from pagequilt.records.targets import Target
 from pagequilt.workers.pool import JobFailedError
-from pagequilt_fetcher import scheduling
-from pagequilt_fetcher.checking import request_for
-from pagequilt_fetcher.leasing import take_lease
+from pagequilt_fetcher.checks import scheduling
+from pagequilt_fetcher.checks.leasing import take_lease
+from pagequilt_fetcher.checks.scheduling import request_for
 from pagequilt_fetcher.pacing import NotYetError, Pacer, Urgency
 from pagequilt_segmenter.indexing import build_index
 from pagequilt_segmenter.reading import read_snapshot
@@ -29,7 +29,7 @@ async def test_a_change_whose_message_the_broker_lost_is_read_at_the_next_check(
     publish, lost = quilt.runtime.bus.publish, []
 
     async def lose_one_reading(*messages):
-        if not lost and messages[0].topic == "reading.requested" and messages[0].target_id:
+        if not lost and messages[0].topic == "snapshot.stored":
             return lost.extend(messages)
         return await publish(*messages)
 

@@ -6,15 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagequilt.messages.events import EventData, new_event
 from pagequilt.messages.queues import REFRESH_HTTP
-from pagequilt.messages.sources import CheckRequested
+from pagequilt.messages.sources import CheckRequested, EventsLogged
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
 from pagequilt.settings import read_settings
-from pagequilt_fetcher import intervals, scheduling
-from pagequilt_fetcher.checking import Checker, request_for
+from pagequilt_fetcher.assets.mirroring import Downloads
+from pagequilt_fetcher.checks import intervals, scheduling
+from pagequilt_fetcher.checks.checking import Checker
+from pagequilt_fetcher.checks.scheduling import request_for
 from pagequilt_fetcher.loading import Loader
+from pagequilt_fetcher.sheets.bundling import Bundler
 from tests.support.site import Answer
 from tests.support.waiting import eventually
 
@@ -22,16 +24,18 @@ from tests.support.waiting import eventually
 class Fetcher:
     """Checks one source, on a clock that the test moves."""
 
-    def __init__(self, runtime, new_client, url):
+    def __init__(self, runtime, new_client, url, id="s"):
         self.now = 1_000_000.0
         self.runtime = replace(runtime, clock=lambda: self.now)
-        self.source = Source(id="s", owner_id="u", url=url, render="never", created_at=0).attached(
-            None
-        )
+        self.source = Source(
+            id=id, owner_id="u", url=url, render="never", created_at=0
+        ).with_new_target()
         self._new_client = new_client
 
     def replica(self):
-        return Checker(self.runtime, Loader(self._new_client(), None, self.runtime.workers))
+        workers = self.runtime.workers
+        loader = Loader(self._new_client(), None, workers)
+        return Checker(self.runtime, loader, Downloads(), Bundler(workers))
 
     async def target(self):
         target = await self.runtime.store.get(Target, self.source.target_id)
@@ -48,8 +52,10 @@ class Fetcher:
         return await self.target()
 
     async def hear_of_change(self, snapshot):
-        data = EventData.model_construct(source_id=self.source.id, snapshot=snapshot, seq=1)
-        await scheduling.on_event(self.runtime, new_event("component.updated", "c", self.now, data))
+        logged = EventsLogged.model_construct(
+            target_id=self.source.target_id, snapshot=snapshot, types=["component.updated"]
+        )
+        await scheduling.on_events_logged(self.runtime, logged)
 
 
 @pytest.fixture
@@ -153,8 +159,68 @@ async def test_paused_source_is_checked_only_on_request(fetcher, site):
 async def test_target_that_nobody_follows_leaves_the_schedule(fetcher, site):
     await fetcher.check_when_due()
     await fetcher.runtime.store.delete(Source, fetcher.source.id)
-    target = await fetcher.check_when_due()
-    assert (target.due, target.latest, len(site.requests_for("/"))) == (None, None, 1)
+    await fetcher.check_when_due()
+    store = fetcher.runtime.store
+    assert (await store.count(Target), await store.list_blobs("snapshot/")) == (0, [])
+    assert len(site.requests_for("/")) == 1
+
+
+async def test_validators_that_never_move_are_found_out_within_a_day(fetcher, site):
+    def stuck(text):
+        return lambda request: (
+            Answer(status=304)
+            if "if-modified-since" in request.headers
+            else Answer(text, headers={"Last-Modified": "Tue, 01 Jan 2019 00:00:00 GMT"})
+        )
+
+    site.publish(stuck("old"))
+    await fetcher.check_when_due()
+    site.publish(stuck("new"))
+    began = fetcher.now
+    while (await fetcher.check_when_due()).snapshots == 1:
+        assert fetcher.now - began < 24 * 3600
+
+    site.publish(stuck("newer"))
+    assert (await fetcher.check_when_due()).snapshots == 3
+
+
+async def test_a_users_request_is_never_answered_with_not_modified(fetcher, site):
+    site.publish("old", headers={"ETag": '"1"'})
+    await fetcher.check_when_due()
+    await fetcher.replica().on_check_requested(await fetcher.request())
+    assert "if-none-match" not in site.requests[-1].headers
+
+
+async def two_followers(fetcher, new_client, **fields):
+    other = Fetcher(fetcher.runtime, new_client, fetcher.source.url, id="t")
+    other.source = await fetcher.runtime.store.put(other.source.but(**fields))
+    for each in (fetcher, other):
+        await each.check_when_due()
+    return other
+
+
+async def test_followers_of_one_page_share_its_scheduled_fetches(fetcher, new_client, site):
+    both = [fetcher, await two_followers(fetcher, new_client)]
+    for number in range(20):
+        site.publish(f"version {number}")
+        dues = [(await each.target()).due for each in both]
+        for each in both if dues[0] <= dues[1] else both[::-1]:
+            assert (await each.check_when_due()).latest.size == len(f"version {number}")
+
+    assert len(site.requests_for("/")) == 2 + 20
+
+
+async def test_neither_a_failure_nor_a_signed_in_page_is_shared(fetcher, new_client, site):
+    other = await two_followers(fetcher, new_client)
+    site.publish("", status=500)
+    assert (await fetcher.check_when_due()).problem
+    site.publish("back")
+    assert not (await other.check_when_due()).problem
+
+    await other.runtime.store.put(other.source.with_cookies(other.runtime.keys, "a=b"))
+    site.publish(lambda request: Answer(request.headers.get("cookie", "signed out")))
+    assert (await other.check_when_due()).latest.size == len("a=b")
+    assert (await fetcher.check_when_due()).latest.size == len("signed out")
 
 
 seconds = st.floats(1, 1e6)
@@ -167,9 +233,9 @@ def test_wait_stays_within_the_bounds_that_the_user_set(least, most, changes, ch
     source = Source(
         id="s", owner_id="u", url="", created_at=0, min_interval=least, max_interval=most
     )
-    bounds = intervals.bounds_for([source], read_settings({}))
+    bounds = intervals.bounds_for(source, read_settings({}))
     interval = 0.0
     for changed in changes:
         interval = intervals.after_check(interval, interval, bounds)
-        interval = intervals.after_change(interval, bounds) if changed else interval
+        interval = intervals.after_change(interval, bounds.least) if changed else interval
     assert (least or 0) <= intervals.wait_after_success(interval, bounds, chance) <= (most or 1e9)

@@ -115,22 +115,6 @@ async def test_pin_on_an_earlier_snapshot_misses_no_change(quilt, site, source):
     assert ["closes" in texts[0], "floods" in texts[1], len(texts)] == [True, True, 2]
 
 
-async def test_one_fetch_serves_all_who_follow_a_url_without_secrets(quilt, site, source, top):
-    second = await quilt.add_source(site.url)
-    private = await quilt.add_source(site.url, cookies="id=7")
-    for each in (second, private):
-        await quilt.pin(each, "section:nth-child(1)")
-    checks = (await quilt.source(second))["checks"]
-    site.requests.clear()
-
-    site.publish(document(TOP.replace("reopens", "closes") + SPORT))
-    await quilt.refresh(source)
-    await quilt.checked(second, checks + 1)
-    assert len(site.requests) == 1
-    assert await types_of_events(quilt, second) == ["updated"]
-    assert await types_of_events(quilt, private) == []
-
-
 @pytest.mark.settings(min_interval=0.2, max_interval=0.2)
 async def test_block_stays_fresh_with_nobody_asking(quilt, site, source, top):
     site.publish(document(TOP.replace("reopens", "closes") + SPORT))

@@ -10,7 +10,7 @@ import pytest
 
 from pagequilt.blobs.compression import pack
 from pagequilt.errors import UnavailableError
-from pagequilt.messages.sources import ReadingRequested
+from pagequilt.messages.sources import SnapshotStored
 from pagequilt.records.sources import Pin, Source, new_component_id
 from pagequilt.records.targets import Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import LoggedEvent
@@ -64,17 +64,17 @@ async def add_snapshot(store, target, state):
 @pytest.mark.parametrize("seed", range(4))
 async def test_crashing_replicas_keep_the_history_whole(runtime, seed):
     random, store = Random(seed), runtime.store
-    source = await store.put(Source(id="s", owner_id="u", url="u", created_at=0).attached(None))
+    source = await store.put(Source(id="s", owner_id="u", url="u", created_at=0).with_new_target())
     pin = Pin(
         id=new_component_id("s"), source_id="s", owner_id="u", selector="#state", created_at=0
     )
     await store.put(pin)
     unlucky = replace(runtime, store=Crashing(store, random), bus=Crashing(runtime.bus, random))
-    wake_up = ReadingRequested(target_id=source.target_id)
+    wake_up = SnapshotStored(source_id=source.id)
 
     async def replica():
         with suppress(UnavailableError):
-            await Segmenter(unlucky).on_reading_requested(wake_up)
+            await Segmenter(unlucky).catch_up(wake_up)
 
     states = [random.choice(["up", "down", "slow"]) for _ in range(15)]
     target = Target(id=source.target_id)
@@ -85,7 +85,7 @@ async def test_crashing_replicas_keep_the_history_whole(runtime, seed):
         if random.random() < 0.5:
             await asyncio.gather(*running)
     await asyncio.gather(*running)
-    await Segmenter(runtime).on_reading_requested(wake_up)
+    await Segmenter(runtime).catch_up(wake_up)
 
     logged = await store.find(LoggedEvent, {"source_id": "s"}, order="seq")
     changes = [new for old, new in pairwise(states) if new != old]

@@ -29,7 +29,7 @@ def front_page(forecast):
 
 async def trim(runtime, days_on):
     later = replace(runtime, clock=lambda: time.time() + days_on * DAY)
-    for work in (fetcher.trim, segmenter.trim_history, segmenter.trim_samples, trainer.trim):
+    for work in (fetcher.trim, segmenter.trim_history, trainer.trim):
         await work(later)
 
 
@@ -146,16 +146,16 @@ async def test_a_snapshot_that_is_still_awaited_stays(
     runtime, cursor, states, picked_on, first_kept
 ):
     store = runtime.store
-    alike = {"target_id": "t", "fetched_at": 0, "size": 0, "check": 1}
+    alike = {"target_id": "s-1", "fetched_at": 0, "size": 0, "check": 1}
     alike |= dict.fromkeys(("url", "content_type", "digest"), "")
     snapshots = [
-        Snapshot(id=snapshot_id("t", n), number=n, blob=f"snapshot/t/{n}", **alike)
+        Snapshot(id=snapshot_id("s-1", n), number=n, blob=f"snapshot/s-1/{n}", **alike)
         for n in range(1, 10)
     ]
-    await store.put_blobs({each.blob: b"" for each in snapshots} | {"snapshot/t/stray": b""})
+    await store.put_blobs({each.blob: b"" for each in snapshots} | {"snapshot/s-1/stray": b""})
     await store.put_many(snapshots[:-1])
-    await store.put(Target(id="t", snapshots=9, latest=snapshots[-1]))
-    await store.put(Source(id="s", owner_id="o", url="", created_at=0, target_id="t"))
+    await store.put(Target(id="s-1", snapshots=9, latest=snapshots[-1]))
+    await store.put(Source(id="s", owner_id="o", url="", created_at=0, target_id="s-1"))
     await store.put(
         Pin(id="s-c", source_id="s", owner_id="o", created_at=0, selector="p", snapshot=picked_on)
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pagequilt.ids import new_id
 from pagequilt.records.kinds import record_kinds
 from pagequilt.records.lessons import load_lessons
-from pagequilt.records.sources import Source
+from pagequilt.records.sources import Source, target_id_for
 from pagequilt.records.targets import Target
 from pagequilt.store.port import BLOBS
 from tests.scale.newsstand import PINNED
@@ -49,7 +49,7 @@ async def make_original(environment, stand):
         await eventually(is_settled, "training and deliveries")
         source = await store.get(Source, source_id)
         entries = [entry async for entry in store.export()]
-    own = [entry for entry in entries if source.id in entry.id or source.target_id in entry.id]
+    own = [entry for entry in entries if source.id in entry.id]
     return Original(source, own, [entry for entry in entries if entry not in own])
 
 
@@ -61,7 +61,9 @@ async def seed(store, original, stand, count):
         entries = []
         for number in range(start, min(start + _BATCH, count)):
             source = original.source.but(id=new_id(), url=stand.url(number))
-            sources.append(source := source.but(target_id=source.wanted_target_id()))
+            sources.append(
+                source := source.but(target_id=target_id_for(source.id, source.attachment))
+            )
             entries += _copies(original, source, due=time.time() + DAY + number)
         await _put(store, entries)
     return sources
@@ -69,7 +71,7 @@ async def seed(store, original, stand, count):
 
 def _copies(original, source, due):
     def renamed(text):
-        for field in ("id", "target_id", "url"):
+        for field in ("id", "url"):
             text = text.replace(getattr(original.source, field), getattr(source, field))
         return text
 

@@ -27,7 +27,6 @@ SITES = 199  # a prime, so that sources taken at even steps are all on different
 LISTED = 100  # sources in one list call
 PASSES = {
     "snapshots": fetcher.trim,
-    "samples": segmenter.trim_samples,
     "signatures": trainer.trim,
     "history": segmenter.trim_history,
 }

@@ -21,7 +21,7 @@ from tests.api.test_privacy import bodies_for, furnish, requests_for, send
 from tests.support.quilt import quilt_in_process
 
 PASSES = (
-    *(fetcher.trim, remove_unused, segmenter.trim_samples, segmenter.trim_history),
+    *(fetcher.trim, remove_unused, segmenter.trim_history),
     *(trainer.trim, tidy, delete_old_crawls),
 )
 # Read only in a case that the tour does not bring about.

@@ -1,10 +1,12 @@
 """Getting a page as a visitor would see it: by plain HTTP, or in the browser where need be."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from http import HTTPStatus
 
+from pagequilt.blobs.snapshots import unpack_bundle
 from pagequilt.engine.html.page import decode
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
@@ -29,6 +31,10 @@ class NeedsRenderLaneError(Exception):
     """This replica leaves rendering to others."""
 
 
+class PageGoneError(FetchError):
+    """The site says that there is no such page."""
+
+
 @dataclass(frozen=True)
 class LoadOptions:
     url: str
@@ -43,6 +49,7 @@ class LoadOptions:
     last_digest: str = ""  # of the last body; the same bytes need no new comparison
     needs_its_data: bool = False  # a render fails if a script's request to the site does
     urgency: Urgency = Urgency.REFRESH
+    sheets_of: "Callable[[Loaded], Awaitable[bytes | None]] | None" = None  # its packed bundle
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,7 @@ class Loaded:
 
 class Loader:
     def __init__(self, client: PoliteClient, renderer: Renderer | None, workers: Workers) -> None:
-        self._client = client
+        self.client = client
         self._renderer = renderer
         self._workers = workers
 
@@ -101,7 +108,8 @@ class Loader:
             return replace(plain, compared=True, untried="no_browser")
         try:
             rendered = await self._render(replace(options, urgency=Urgency.UNDER_WAY), reply)
-            lacking = await self._workers.run(_lacks, plain, rendered)
+            sheets = await options.sheets_of(plain) if options.sheets_of else None
+            lacking = await self._workers.run(_lacks, plain, sheets, rendered)
         except FetchError:
             if options.was_rendered:
                 raise
@@ -115,7 +123,7 @@ class Loader:
         return replace(plain, compared=True, scripts=_scripts_of(reply))
 
     async def _get(self, options: LoadOptions) -> Reply:
-        return await self._client.get_page(
+        return await self.client.get_page(
             options.url.partition("#")[0],
             urgency=options.urgency,
             secrets=options.secrets,
@@ -133,18 +141,18 @@ class Loader:
             async def check_url(url: str) -> None:
                 nonlocal urgency
                 await permit.aclose()
-                await permit.enter_async_context(self._client.permit(url, urgency))
+                await permit.enter_async_context(self.client.permit(url, urgency))
                 urgency = Urgency.UNDER_WAY
 
             rendered = await self._renderer.render(
                 options.url,
-                user_agent=self._client.user_agent,
+                user_agent=self.client.user_agent,
                 cookies=secrets.cookies,
                 headers=secrets.headers,
                 check_url=check_url,
                 answer=reply if reply and reply.url == options.url else None,
             )
-            await self._client.pause_if_asked(rendered.url, rendered.status, rendered.headers)
+            await self.client.pause_if_asked(rendered.url, rendered.status, rendered.headers)
         _require_success(rendered.status)
         if rendered.outage and options.needs_its_data:
             message = f"The site answered HTTP {rendered.outage} when the page asked for its data."
@@ -176,15 +184,17 @@ def _scripts_of(reply: Reply) -> str:
     return digest(b"".join(scripts))
 
 
-def _lacks(plain: Loaded, rendered: Rendered) -> bool:
-    return lacks_what_visitor_sees(decode(plain.body, plain.content_type), rendered)
+def _lacks(plain: Loaded, sheets: bytes | None, rendered: Rendered) -> bool:
+    html, bundle = decode(plain.body, plain.content_type), unpack_bundle(sheets) if sheets else None
+    return lacks_what_visitor_sees(html, rendered, bundle)
 
 
 def _require_success(status: int) -> None:
     if status not in (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION):
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
         advice = _ADVICE.get(status, "")
-        raise FetchError("http_error", f"The site answered HTTP {status}{phrase}.{advice}")
+        kind = PageGoneError if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else FetchError
+        raise kind("http_error", f"The site answered HTTP {status}{phrase}.{advice}")
 
 
 def _echoable(value: str | None) -> str | None:

@@ -1,12 +1,12 @@
-"""Removing old snapshots, targets that nobody follows, and what is known of idle sites."""
+"""Removing old snapshots, targets without a source, and what is known of idle sites."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pagequilt.blobs.snapshots import cursor_of
+from pagequilt.blobs.snapshots import cursor_of, keys_of
 from pagequilt.durations import DAY
 from pagequilt.records.sites import Pace, RobotsFile
-from pagequilt.records.sources import Pin, Source
+from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.retention import (
@@ -24,63 +24,36 @@ _FORGET_SITES_SECONDS = 30 * DAY
 
 
 async def trim(runtime: Runtime) -> None:
-    async for target_id in folders_under(runtime.store, "snapshot/"):
-        await _trim_snapshots(runtime, target_id)
-    async for target in runtime.store.scan(Target):
-        if target.due is None:
-            await _retire(runtime, target)
-    await _forget_sites(runtime.store, runtime.clock() - _FORGET_SITES_SECONDS)
-
-
-async def empty_target(runtime: Runtime, target_id: str) -> None:
-    """Delete the pages of a target, unless it is followed or being checked."""
-    store, began, where = runtime.store, runtime.clock(), {"target_id": target_id}
-    target = await store.get(Target, target_id)
-    blobs = await blobs_under(store, f"snapshot/{target_id}/")
-    snapshots = await _archived(store, target_id)
-    if await store.count(Source, where):
-        return
-    if target:
-        emptied = target.but(
-            due=None, latest=None, etag=None, last_modified=None, problem=None, failures=0
-        )
-        # A check that has begun since has written to the target.
-        if target.leased_until > began or not await store.put_many([emptied]):
-            return
-    await delete_records(store, Snapshot, [snapshot.id for snapshot in snapshots])
-    await store.delete_blobs(*(blob.key for blob in blobs), stored_before=began)
-
-
-async def _retire(runtime: Runtime, target: Target) -> None:
-    """It takes two passes, since a source that is being added may count on the target's numbers."""
     store = runtime.store
-    is_abandoned = not await store.count(Source, {"target_id": target.id})
-    if is_abandoned != target.abandoned:
-        await store.put_many([target.but(abandoned=is_abandoned)])
-    elif is_abandoned:
-        with suppress(ConflictError):
-            await store.delete(Target, target.id, expect=target.revision)
-    if is_abandoned:
-        await empty_target(runtime, target.id)
+    ids = {id async for id in folders_under(store, "snapshot/")}
+    # A target whose every check has failed has no snapshots.
+    ids |= {target.id async for target in store.scan(Target)}
+    for target_id in sorted(ids):
+        source = await store.get(Source, source_id_of(target_id))
+        if source and source.target_id == target_id:
+            await _trim_snapshots(runtime, source)
+        else:
+            await forget_target(store, target_id)
+    await _forget_sites(store, runtime.clock() - _FORGET_SITES_SECONDS)
 
 
-async def _trim_snapshots(runtime: Runtime, target_id: str) -> None:
-    store, began, where = runtime.store, runtime.clock(), {"target_id": target_id}
+async def forget_target(store: Store, target_id: str) -> None:
+    """Its source is deleted, or has moved on to another. Neither is ever undone."""
+    await store.delete_where(Snapshot, {"target_id": target_id}, "number")
+    await store.delete_blobs_under(f"snapshot/{target_id}/")
+    await store.delete(Target, target_id)
+
+
+async def _trim_snapshots(runtime: Runtime, source: Source) -> None:
+    store, began, target_id = runtime.store, runtime.clock(), source.target_id
     keep = runtime.settings.keep_snapshots
     blobs = await blobs_under(store, f"snapshot/{target_id}/")
-    if len(blobs) <= keep and await store.count(Source, where):
+    if max(len(blobs) - 1, await store.count(Snapshot, {"target_id": target_id}) + 1) <= keep:
         return
-    # The target comes before its sources, so one that joins meanwhile starts at a kept snapshot.
     target = await store.get(Target, target_id) or Target(id=target_id)
-    sources = [source async for source in store.scan(Source, where)]
-    if not sources:
-        await empty_target(runtime, target_id)
-        return
-    first_kept = target.snapshots + 1 - keep
-    for source in sources:
-        pins = [pin async for pin in store.scan(Pin, {"source_id": source.id})]
-        track = await store.get(Track, source.id)
-        first_kept = min(first_kept, *_awaited(source, track, pins))
+    pins = [pin async for pin in store.scan(Pin, {"source_id": source.id})]
+    track = await store.get(Track, source.id)
+    first_kept = min(target.snapshots + 1 - keep, *_awaited(source, track, pins))
 
     snapshots = await _archived(store, target_id) + ([target.latest] if target.latest else [])
     # Somebody may still be picking a block on a snapshot that was the latest a moment ago.
@@ -89,7 +62,7 @@ async def _trim_snapshots(runtime: Runtime, target_id: str) -> None:
     if target.latest:
         first_kept = min(first_kept, target.latest.number)
     await delete_records(store, Snapshot, [s.id for s in snapshots if s.number < first_kept])
-    needed = {each.blob for each in snapshots if each.number >= first_kept}
+    needed = {key for each in snapshots if each.number >= first_kept for key in keys_of(each)}
     await delete_unneeded_blobs(store, blobs, needed, began)
 
 

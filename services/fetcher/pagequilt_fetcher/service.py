@@ -12,12 +12,16 @@ from pagequilt.service.retention import periodically
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
 from pagequilt.web.outbound import Outbound
-from pagequilt_fetcher import assets, crawling, retention, scheduling
+from pagequilt_fetcher import crawling, retention
+from pagequilt_fetcher.assets import service as assets
+from pagequilt_fetcher.assets.mirroring import Downloads
 from pagequilt_fetcher.browser import Renderer
-from pagequilt_fetcher.checking import Checker
+from pagequilt_fetcher.checks import scheduling
+from pagequilt_fetcher.checks.checking import Checker
+from pagequilt_fetcher.checks.recovery import request_lost_checks
 from pagequilt_fetcher.loading import Loader
 from pagequilt_fetcher.polite import PoliteClient
-from pagequilt_fetcher.recovery import request_lost_checks
+from pagequilt_fetcher.sheets.bundling import Bundler
 
 
 @asynccontextmanager
@@ -29,7 +33,9 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
         client = PoliteClient(settings, runtime.store, runtime.clock, outbound)
         renderer = await start(Renderer(settings, outbound.guard))
         renders = "render" in settings.lanes
-        checker = Checker(runtime, Loader(client, renderer if renders else None, runtime.workers))
+        loader = Loader(client, renderer if renders else None, runtime.workers)
+        downloads, bundler = await start(Downloads()), Bundler(runtime.workers)
+        checker = Checker(runtime, loader, downloads, bundler)
 
         def checking(
             lane: Lane, queue: Queue[CheckRequested], concurrency: int
@@ -39,14 +45,15 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
                 queue, checker.on_check_requested, concurrency=concurrency, recover=recover
             )
 
-        await start(checker.sweeping())
         await start(crawling.running(runtime, client, renderer))
         if renders:
             await start(checking("render", REFRESH_RENDER, settings.render_concurrency))
         if "http" in settings.lanes:
-            await start(assets.running(runtime, client))
+            await start(assets.running(runtime, client, downloads, bundler))
             await start(checking("http", REFRESH_HTTP, settings.fetch_concurrency))
-            await start(bus.consume(FEEDBACK, partial(scheduling.on_event, runtime), concurrency=8))
+            await start(
+                bus.consume(FEEDBACK, partial(scheduling.on_events_logged, runtime), concurrency=8)
+            )
         await start(every(scheduling.TICK_SECONDS, partial(scheduling.request_due_checks, runtime)))
         await start(periodically(runtime, "snapshots", retention.trim))
         yield

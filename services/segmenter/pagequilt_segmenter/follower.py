@@ -1,8 +1,10 @@
 """What a source still has to read, and what a reading makes of its track. Pure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from pagequilt.blobs.clips import clip_key
 from pagequilt.messages.events import Event, EventData, EventType, new_event
+from pagequilt.records.assets import look_id
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot
 from pagequilt.records.tracks import ComponentState, StoredSample, Track
@@ -58,6 +60,10 @@ class Follower:
         state = self.state_of(pin)
         return state.pick != pin.pick or state.clip is None
 
+    def is_new_pick(self, pin: Pin) -> bool:
+        """Whether the component has yet to show the block that its user last picked."""
+        return self.goes_by_selector(pin) or self.state_of(pin).is_catching_up
+
     def _next_for(self, pin: Pin) -> int:
         state = self.state_of(pin)
         if state.pick == pin.pick:
@@ -72,9 +78,8 @@ class Follower:
         for pin in self.pins_due(number):
             state = self.state_of(pin)
             reason = state.reason if state.clip else problem.message
-            components[pin.id] = state.model_copy(
-                update={"snapshot": number, "pick": pin.pick, "reason": reason}
-            )
+            read = {"snapshot": max(number, state.snapshot), "pick": pin.pick, "reason": reason}
+            components[pin.id] = state.model_copy(update=read)
         track = _with_components(self.track, components)
         return track.but(cursor=number, problem=problem) if number > track.cursor else track
 
@@ -89,14 +94,14 @@ class Follower:
             outcome = reading.outcomes.get(
                 pin.id, Lost(0.0, "Its signature is gone. Pick it again.")
             )
-            new = _advanced(old, outcome, snapshot).model_copy(update={"pick": pin.pick})
+            new, kind, outcome = self._judged(pin, outcome, snapshot)
             if isinstance(outcome, Seen) and outcome.sample:
                 number = track.samples + len(samples) + 1
                 samples.append(self._sample(pin, number, outcome.sample))
                 new = new.model_copy(update={"sample": number})
-            if isinstance(outcome, Seen) and outcome.has_assets and new.clip != old.clip:
+            if isinstance(outcome, Seen) and outcome.has_assets and _look(new) != _look(old):
                 new_clips.append(pin.id)
-            if kind := _event_type(old, outcome):
+            if kind:
                 data = self._event_data(track.seq + len(events) + 1, pin, new, outcome)
                 events.append(new_event(kind, pin.id, snapshot.fetched_at, data))
             components[pin.id] = new
@@ -113,6 +118,42 @@ class Follower:
             new_samples=samples,
             new_clips=new_clips,
             unflushed=bool(events or samples or new_clips),
+        )
+
+    def new_clips(self, reading: Reading) -> dict[str, bytes]:
+        """By key."""
+        return {
+            clip_key(id, outcome.clip.name): outcome.clip.packed
+            for id, outcome in reading.outcomes.items()
+            if isinstance(outcome, Seen)
+            and outcome.clip
+            and outcome.clip.name != self.state_of(self.pins[id]).clip
+        }
+
+    def _judged(
+        self, pin: Pin, outcome: Seen | Lost, snapshot: Snapshot
+    ) -> tuple[ComponentState, EventType | None, Seen | Lost]:
+        """The new state, its event, and the outcome less any change that is not the site's."""
+        old = self.state_of(pin)
+        if old.clip and old.pick != pin.pick and snapshot.number < old.snapshot:
+            # An old snapshot may teach what the block looks like, but never becomes current.
+            behind = {"pick": pin.pick, "snapshot": old.snapshot - 1, "is_catching_up": True}
+            return old.model_copy(update=behind), None, outcome
+        is_other_block = self.is_new_pick(pin) and not pin.confirms
+        is_ours = is_other_block or self._shows_an_edit(snapshot)
+        # A block that was lost may well have changed meanwhile, whatever brought it back.
+        if isinstance(outcome, Seen) and is_ours and (is_other_block or old.state == "current"):
+            outcome = replace(outcome, change=None)
+        kind = _event_type(old, outcome)
+        is_quiet = isinstance(outcome, Lost) and (is_ours if kind else old.is_quietly_missing)
+        marks = {"pick": pin.pick, "is_catching_up": False, "is_quietly_missing": is_quiet}
+        new = _advanced(old, outcome, snapshot).model_copy(update=marks)
+        return new, None if is_quiet else kind, outcome
+
+    def _shows_an_edit(self, snapshot: Snapshot) -> bool:
+        source = self.source
+        return (
+            snapshot.number == source.first_snapshot and snapshot.fetched_at <= source.quiet_until
         )
 
     def _sample(self, pin: Pin, number: int, sample: str) -> StoredSample:
@@ -146,6 +187,10 @@ class Follower:
         )
 
 
+def _look(state: ComponentState) -> str:
+    return look_id("", state.clip or "")
+
+
 def _advanced(old: ComponentState, outcome: Seen | Lost, snapshot: Snapshot) -> ComponentState:
     update: dict[str, object] = {
         "snapshot": snapshot.number,
@@ -175,6 +220,6 @@ def _event_type(old: ComponentState, outcome: Seen | Lost) -> EventType | None:
         return None  # a first clip is not an update, and what was never seen was not lost
     if isinstance(outcome, Lost):
         return "component.missing" if old.state == "current" else None
-    if old.state == "missing":
+    if old.state == "missing" and not old.is_quietly_missing:
         return "component.recovered"
     return "component.updated" if outcome.change else None

@@ -1,11 +1,17 @@
 """Removing what was read from a deleted source, or for a pin that is gone."""
 
 from pagequilt.blobs.clips import clip_key, clips_of_component, clips_of_source
-from pagequilt.messages.sources import SamplesStored
+from pagequilt.messages.sources import ComponentsDropped, SourceDeleted
+from pagequilt.records.sources import Source
 from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
 from pagequilt.service.retention import blobs_under
 from pagequilt.service.runtime import Runtime
 from pagequilt_segmenter.page_index import index_blobs_of
+
+
+async def on_source_deleted(runtime: Runtime, deleted: SourceDeleted) -> None:
+    if not await runtime.store.revisions(Source, [deleted.source_id]):  # or a restore undid it
+        await forget_source(runtime, deleted.source_id)
 
 
 async def forget_source(runtime: Runtime, source_id: str) -> None:
@@ -18,7 +24,7 @@ async def forget_source(runtime: Runtime, source_id: str) -> None:
     await store.delete_where(StoredSample, {}, above=source_id, below=f"{source_id}~")
     # The track goes last: while it is there, the clean-up is known to be unfinished.
     if track := await store.get(Track, source_id):
-        await runtime.bus.publish(SamplesStored(component_ids=list(track.components)))
+        await runtime.bus.publish(ComponentsDropped(component_ids=list(track.components)))
         await store.delete(Track, source_id)
 
 

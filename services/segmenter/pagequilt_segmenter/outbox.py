@@ -1,13 +1,14 @@
 """Carrying out what a committed track still owes: the log, the samples and the messages."""
 
 from pagequilt.bus import Message
-from pagequilt.messages.sources import ClipStored, SamplesStored
+from pagequilt.messages.sources import ClipStored, EventsLogged, SamplesStored
 from pagequilt.monitoring.metrics import EVENTS
+from pagequilt.records.sources import Source, target_id_for
 from pagequilt.records.tracks import LoggedEvent, Track
 from pagequilt.service.runtime import Runtime
 
 
-async def flush(runtime: Runtime, track: Track) -> Track:
+async def flush(runtime: Runtime, source: Source, track: Track) -> Track:
     """Safe to repeat. Raises ConflictError if another replica has moved the track on."""
     if not track.unflushed:
         return track
@@ -27,7 +28,7 @@ async def flush(runtime: Runtime, track: Track) -> Track:
                 for event in track.outbox
             ]
         )
-    messages: list[Message] = list(track.outbox)
+    messages: list[Message] = [*track.outbox, _logged(source, track)] if track.outbox else []
     if track.new_samples:
         await runtime.store.put_many(track.new_samples)
         ids = [sample.component_id for sample in track.new_samples]
@@ -42,4 +43,16 @@ async def flush(runtime: Runtime, track: Track) -> Track:
         EVENTS.labels(event.type).inc()
     return await runtime.store.put(
         track.but(outbox=[], new_samples=[], new_clips=[], unflushed=False)
+    )
+
+
+def _logged(source: Source, track: Track) -> EventsLogged:
+    last = track.outbox[-1].data
+    return EventsLogged(
+        source_id=source.id,
+        owner_id=source.owner_id,
+        target_id=target_id_for(source.id, track.attachment),
+        snapshot=last.snapshot,
+        seq=last.seq,
+        types=sorted({event.type for event in track.outbox}),
     )

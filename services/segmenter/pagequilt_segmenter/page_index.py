@@ -6,7 +6,7 @@ from pagequilt.blobs.snapshots import load_page, load_snapshot
 from pagequilt.errors import InputError
 from pagequilt.ids import new_id
 from pagequilt.records.sources import Source
-from pagequilt.records.targets import Target
+from pagequilt.records.targets import UNREADABLE, Target
 from pagequilt.records.tracks import PageIndex, Track
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
@@ -43,7 +43,7 @@ async def update_page_index(runtime: Runtime, source: Source) -> None:
         has_tree=False,
     )
     snapshot = await load_snapshot(store, target, track.cursor)
-    is_readable = not track.problem or track.problem.code != "unreadable"
+    is_readable = not track.problem or track.problem.code != UNREADABLE
     if snapshot and is_readable and (page := await load_page(store, snapshot)):
         order = IndexOrder(
             source_id=source.id,

@@ -1,4 +1,4 @@
-"""Reading one snapshot for the sources that wait for it. Runs in a worker process."""
+"""Reading one snapshot for a source's pinned components. Runs in a worker process."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from pagequilt.blobs.clips import PackedClip, make_clip, unpack_clip
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.clipping import origin_of
-from pagequilt.engine.content import Change, compare, read_content
+from pagequilt.engine.content import Change, read_content
 from pagequilt.engine.following import Found, Missing, Sample, Signature, follow, sample_of
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.engine.obstacles import find_obstacle
@@ -19,6 +19,7 @@ from pagequilt.engine.segmentation import title_of
 from pagequilt.records.lessons import Lessons
 from pagequilt.records.targets import Problem
 from pagequilt.records.tracks import Suggestion
+from pagequilt_segmenter.changes import change_between
 
 MAX_EVENT_TEXT = 2000  # characters
 MAX_SUGGESTION_TEXT = 300
@@ -32,6 +33,7 @@ class Task:
 
     component_id: str
     picked: str | None
+    is_new_pick: bool
     confirms: bool
     lessons: Lessons
     last_clip: str | None
@@ -69,15 +71,10 @@ class Reading:
     outcomes: dict[str, Seen | Lost]
 
 
-def read_snapshot(packed: PackedPage, sources: list[list[Task]]) -> list[Reading]:
-    """Parse once, and do each source's tasks."""
+def read_snapshot(packed: PackedPage, tasks: list[Task]) -> Reading:
     page = packed.parse()
     heading = page.dom.css_first("head > title")
     title = " ".join(heading.text().split())[:MAX_PAGE_TITLE] if heading else ""
-    return [_read(page, title, tasks) for tasks in sources]
-
-
-def _read(page: Page, title: str, tasks: list[Task]) -> Reading:
     outcomes = {
         task.component_id: _picked(page, task, task.picked) for task in tasks if task.picked
     }
@@ -116,7 +113,7 @@ def _recognised(page: Page, task: Task, imported: str) -> Seen | Lost:
     unusable = Lost(0.0, "Its imported signature cannot be used. Pick it again.")
     try:
         (answer,) = follow(page, [msgspec.json.decode(imported, type=Signature)], learning=False)
-    except Exception:  # it came from a file, and others who follow the page share this reading
+    except Exception:  # it came from a file, and must not cost the other components their reading
         return unusable
     candidates = answer.candidates if isinstance(answer, Missing) else ()
     if not (0 <= answer.confidence <= 1 and all(0 <= c.confidence <= 1 for c in candidates)):
@@ -140,14 +137,18 @@ def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
     if seen.origin == task.last_origin and task.last_packed and not task.picked:
         return seen
     clip, packed = make_clip(page, found.node)
-    change, needs_title = None, bool(task.picked)
+    change, needs_title = None, task.is_new_pick
     if task.last_packed and packed.name != task.last_clip:
-        last = unpack_clip(task.last_packed).content
+        last_clip = unpack_clip(task.last_packed)
+        last = last_clip.content
         if not task.picked and is_still_loading(
             clip.content.text, lambda line: line in last.text.splitlines()
         ):
             return Lost(found.confidence, "the block only says that it is loading")
-        change = compare(last, clip.content)
+        change = change_between(page, last_clip, clip)
+        if not change and page.sheets.bundle.stand_ins and not task.is_new_pick:
+            # What the awaited sheets change will be seen against this clip when they come.
+            return replace(seen, origin="")
         if change and not _opens_both(task.last_title, last.text, clip.content.text):
             needs_title = True
     return replace(

@@ -1,9 +1,9 @@
-"""Asking again for the readings whose requests a queue may have lost."""
+"""Finding in the store the messages that the segmenter's queues may have lost."""
 
 from collections.abc import AsyncIterator
 
 from pagequilt.blobs.snapshots import cursor_of
-from pagequilt.messages.sources import ReadingRequested
+from pagequilt.messages.sources import PinsChanged, SnapshotStored, SourceDeleted
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import Track
@@ -11,10 +11,19 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 
 
-async def request_lost_readings(runtime: Runtime) -> None:
-    for find in (_behind_their_targets, _with_unread_pins, _deleted):
-        async for source_ids in find(runtime.store):
-            await runtime.bus.publish(*(ReadingRequested(source_id=id) for id in source_ids))
+async def repeat_snapshots(runtime: Runtime) -> None:
+    async for source_ids in _behind_their_targets(runtime.store):
+        await runtime.bus.publish(*(SnapshotStored(source_id=id) for id in source_ids))
+
+
+async def repeat_pins(runtime: Runtime) -> None:
+    async for source_ids in _with_unread_pins(runtime.store):
+        await runtime.bus.publish(*(PinsChanged(source_id=id) for id in source_ids))
+
+
+async def repeat_deletions(runtime: Runtime) -> None:
+    async for source_ids in _deleted(runtime.store):
+        await runtime.bus.publish(*(SourceDeleted(source_id=id) for id in source_ids))
 
 
 async def _behind_their_targets(store: Store) -> AsyncIterator[set[str]]:

@@ -1,4 +1,4 @@
-"""Removing old events, the clips that nothing names, learnt samples, and orphans."""
+"""Removing old events, the clips that nothing names, and orphans."""
 
 from collections import Counter
 from collections.abc import AsyncIterator
@@ -9,14 +9,13 @@ from pagequilt.durations import DAY
 from pagequilt.messages.events import Event
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import DeliveryCursor, Subscription
-from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
+from pagequilt.records.tracks import LoggedEvent, PageIndex, Track
 from pagequilt.service.retention import (
     blobs_under,
     delete_records,
     delete_unneeded_blobs,
     folders_under,
     owners_of,
-    trim_lessons,
 )
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
@@ -24,10 +23,6 @@ from pagequilt_segmenter.forgetting import forget_source
 from pagequilt_segmenter.page_index import index_blobs_of
 
 HISTORY_PASSES = 24  # trimming history reads every kept event, which is too much for each pass
-
-
-async def trim_samples(runtime: Runtime) -> None:
-    await trim_lessons(runtime.store, StoredSample)
 
 
 async def trim_history(runtime: Runtime) -> None:

@@ -11,12 +11,9 @@ from pagequilt.service.runtime import Runtime
 
 async def on_samples_stored(runtime: Runtime, message: SamplesStored) -> None:
     store = runtime.store
-    pinned = await store.get_many(Pin, message.component_ids)
     due = {}
-    for component_id in message.component_ids:
-        if component_id not in pinned:
-            await store.delete_where(Generation, {"component_id": component_id}, "number")
-        elif (lessons := await load_lessons(store, component_id)).samples:
+    for component_id in await store.revisions(Pin, message.component_ids):
+        if (lessons := await load_lessons(store, component_id)).samples:
             due[component_id] = lessons
     if due:
         signatures = await runtime.workers.run(_train, list(due.values()))

@@ -1,8 +1,14 @@
 """Reading stored snapshots."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
 
-from pagequilt.blobs.compression import unpack
+import msgspec
+
+from pagequilt.blobs.compression import pack, unpack
+from pagequilt.engine.css.bundle import Bundle
 from pagequilt.engine.html.page import Page, decode
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot, Target, snapshot_id
@@ -17,9 +23,36 @@ class PackedPage:
     packed: bytes
     content_type: str
     url: str
+    bundle: bytes | None = None  # packed
+    rendered: bool = False
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, blobs: Mapping[str, bytes]) -> Self | None:
+        """From the blobs that `keys_of` names. None if retention has removed the body."""
+        if snapshot.blob not in blobs:
+            return None
+        bundle = blobs.get(snapshot.sheets or "")
+        return cls(
+            blobs[snapshot.blob], snapshot.content_type, snapshot.url, bundle, snapshot.rendered
+        )
 
     def parse(self) -> Page:
-        return Page(decode(unpack(self.packed), self.content_type), self.url)
+        html = decode(unpack(self.packed), self.content_type)
+        bundle = unpack_bundle(self.bundle) if self.bundle else None
+        return Page(html, self.url, bundle, rendered=self.rendered)
+
+
+def pack_bundle(bundle: Bundle) -> bytes:
+    return pack(msgspec.msgpack.encode(bundle))
+
+
+@lru_cache(maxsize=32)
+def unpack_bundle(packed: bytes) -> Bundle:
+    return msgspec.msgpack.decode(unpack(packed), type=Bundle)
+
+
+def keys_of(snapshot: Snapshot) -> list[str]:
+    return [snapshot.blob, snapshot.sheets] if snapshot.sheets else [snapshot.blob]
 
 
 async def load_snapshot(store: Store, target: Target, number: int) -> Snapshot | None:
@@ -30,8 +63,7 @@ async def load_snapshot(store: Store, target: Target, number: int) -> Snapshot |
 
 async def load_page(store: Store, snapshot: Snapshot) -> PackedPage | None:
     """None if retention has removed the body."""
-    packed = await store.get_blob(snapshot.blob)
-    return None if packed is None else PackedPage(packed, snapshot.content_type, snapshot.url)
+    return PackedPage.of(snapshot, await store.get_blobs(keys_of(snapshot)))
 
 
 def cursor_of(source: Source, track: Track | None) -> int:

@@ -39,6 +39,8 @@ class Queue(Generic[M]):
     name: str
     message: type[M]
     topics: tuple[str, ...]
+    # What an earlier version sent here. Such a message is dropped, as `recover` finds its work.
+    former_topics: tuple[str, ...] = ()
 
     def can_read(self, body: bytes) -> bool:
         try:

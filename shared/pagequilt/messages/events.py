@@ -1,5 +1,6 @@
 """The events that subscribers get, as CloudEvents 1.0 in structured JSON."""
 
+import secrets
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
@@ -34,7 +35,7 @@ class Event(Message):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     specversion: Literal["1.0"] = "1.0"
-    id: str = Field(description="The same each time this event is delivered.")
+    id: str = Field(description="No other event has it; the same at each delivery.")
     source: str = Field(description="The source's path in the API.")
     type: EventType
     subject: str = Field(description="The component's id.")
@@ -57,7 +58,8 @@ class Event(Message):
 
 def new_event(type: EventType, component_id: str, at: float, data: EventData) -> Event:
     return Event(
-        id=f"{data.source_id}-{data.seq}",
+        # A restored backup counts from an earlier `seq` again.
+        id=f"{data.source_id}-{data.seq}.{secrets.token_hex(5)}",
         source=f"/v1/sources/{data.source_id}",
         type=type,
         subject=component_id,

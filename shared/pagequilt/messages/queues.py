@@ -4,13 +4,18 @@ from typing import Any
 
 from pagequilt.bus import Queue
 from pagequilt.messages.crawls import CrawlFetchRequested, CrawlWoken
-from pagequilt.messages.events import EVENT_TYPES, Event
+from pagequilt.messages.events import EVENT_TYPES
 from pagequilt.messages.sources import (
     CheckRequested,
     ClipStored,
-    ReadingRequested,
+    ComponentsDropped,
+    EventsLogged,
+    IndexRequested,
+    PinsChanged,
     SamplesStored,
     SnapshotOpened,
+    SnapshotStored,
+    SourceDeleted,
 )
 
 REFRESH_HTTP = Queue("fetcher.refresh.http", CheckRequested, ("check.http",))
@@ -19,11 +24,15 @@ CRAWL_HTTP = Queue("fetcher.crawl.http", CrawlFetchRequested, ("crawl.fetch.http
 CRAWL_RENDER = Queue("fetcher.crawl.render", CrawlFetchRequested, ("crawl.fetch.render",))
 ASSETS = Queue("fetcher.assets", ClipStored, ("clip.stored",))
 PREVIEWS = Queue("fetcher.previews", SnapshotOpened, ("snapshot.opened",))
-FEEDBACK = Queue("fetcher.feedback", Event, ("component.updated", "component.missing"))
-READINGS = Queue("segmenter.readings", ReadingRequested, ("reading.requested",))
+FEEDBACK = Queue("fetcher.schedule", EventsLogged, ("events.logged",))
+READINGS = Queue("segmenter.readings", SnapshotStored, ("snapshot.stored",), ("reading.requested",))
+PINS = Queue("segmenter.pins", PinsChanged, ("pins.changed",))
+INDEXES = Queue("segmenter.indexes", IndexRequested, ("index.requested",))
+DELETIONS = Queue("segmenter.deletions", SourceDeleted, ("source.deleted",))
 SAMPLES = Queue("trainer.samples", SamplesStored, ("samples.stored",))
+DROPS = Queue("trainer.drops", ComponentsDropped, ("components.dropped",))
 CRAWLS = Queue("crawler.crawls", CrawlWoken, ("crawl.woken",))
-DELIVERIES = Queue("composer.deliveries", Event, EVENT_TYPES)
+DELIVERIES = Queue("composer.deliveries", EventsLogged, ("events.logged",), EVENT_TYPES)
 
 QUEUES: tuple[Queue[Any], ...] = (
     REFRESH_HTTP,
@@ -34,7 +43,11 @@ QUEUES: tuple[Queue[Any], ...] = (
     PREVIEWS,
     FEEDBACK,
     READINGS,
+    PINS,
+    INDEXES,
+    DELETIONS,
     SAMPLES,
+    DROPS,
     CRAWLS,
     DELIVERIES,
 )

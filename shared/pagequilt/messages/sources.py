@@ -1,6 +1,7 @@
 """What the services tell each other about sources."""
 
 from pagequilt.bus import Message
+from pagequilt.messages.events import EventType
 from pagequilt.settings.fetching import Lane
 
 
@@ -17,16 +18,63 @@ class CheckRequested(Message):
         return f"check.{self.lane}"
 
 
-class ReadingRequested(Message):
-    """Wakes the segmenter: a target has a new snapshot, or a source or its pins changed."""
+class AboutSource(Message):
+    """Its reader loads what has happened from the store, so a repeat or a late one does no harm."""
 
-    target_id: str = ""  # read for all who follow this target
-    source_id: str = ""  # or for this source alone, which may have been deleted
-    index: bool = False  # and bring that source's page index up to date
+    source_id: str
+
+
+class SnapshotStored(AboutSource):
+    @property
+    def topic(self) -> str:
+        return "snapshot.stored"
+
+
+class PinsChanged(AboutSource):
+    """A component was pinned, picked again or let go."""
 
     @property
     def topic(self) -> str:
-        return "reading.requested"
+        return "pins.changed"
+
+
+class IndexRequested(AboutSource):
+    """Somebody wants to see the components that the source offers."""
+
+    @property
+    def topic(self) -> str:
+        return "index.requested"
+
+
+class SourceDeleted(AboutSource):
+    @property
+    def topic(self) -> str:
+        return "source.deleted"
+
+
+class EventsLogged(Message):
+    """One snapshot raised events, which the source's log now holds."""
+
+    source_id: str
+    owner_id: str
+    target_id: str
+    snapshot: int
+    seq: int  # of the last of them
+    types: list[EventType]
+
+    @property
+    def topic(self) -> str:
+        return "events.logged"
+
+
+class ComponentsDropped(Message):
+    """They are no longer followed."""
+
+    component_ids: list[str]
+
+    @property
+    def topic(self) -> str:
+        return "components.dropped"
 
 
 class SamplesStored(Message):
@@ -38,7 +86,7 @@ class SamplesStored(Message):
 
 
 class ClipStored(Message):
-    """A pinned component has a new clip that refers to assets."""
+    """A clip has pictures or a style that no earlier clip was shown with."""
 
     source_id: str
     component_id: str

@@ -9,6 +9,8 @@ from pagequilt.ids import digest
 from pagequilt.records.targets import Snapshot
 from pagequilt.store import Record
 
+_NAME_LENGTH = 32  # of a digest; a longer clip name starts with the name of its shared look
+
 
 class Asset(Record):
     """One source's claim to a file. The bytes are stored once, however many sources claim them."""
@@ -59,6 +61,7 @@ class Style(Record):
     indexes = (("source_id",),)
 
     source_id: str
+    sheets: str = ""  # their fingerprint
     original: str | None  # asset names, as are the next two; None if no sheet could be had
     reading: str
     files: list[str]  # the fonts and images that `original` refers to
@@ -66,7 +69,7 @@ class Style(Record):
 
 
 class Look(Record):
-    """All that one clip, or one snapshot in the picker, is shown with."""
+    """All that a clip, or a snapshot in the picker, is shown with."""
 
     collection = "looks"
     indexes = (("source_id",),)
@@ -108,8 +111,14 @@ def mirror_id(source_id: str, key: str) -> str:
     return f"{source_id}-{key}"
 
 
+def clip_name(content: bytes, shared_look: str | None = None) -> str:
+    """Clips with the same `shared_look` get names that lead to one look."""
+    look = "" if shared_look is None else digest(shared_look.encode())[:16]
+    return look + digest(content)
+
+
 def look_id(component_id: str, clip: str) -> str:
-    return f"{component_id}/{clip}"
+    return f"{component_id}/{clip[:-_NAME_LENGTH] or clip}"
 
 
 def snapshot_look_id(source_id: str, snapshot: Snapshot) -> str:

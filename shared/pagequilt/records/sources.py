@@ -7,9 +7,8 @@ from typing import Literal, Self
 from pydantic import Field
 
 from pagequilt.encryption import Encrypted, Keyring
-from pagequilt.ids import digest, new_id
+from pagequilt.ids import new_id
 from pagequilt.records.announced import Announced
-from pagequilt.records.targets import Target
 
 RenderMode = Literal["auto", "never", "always"]
 
@@ -42,16 +41,16 @@ class Source(Announced):
     first_snapshot: int = 1  # of this target, the first that this source reads
     check_offset: int = 0  # the source's count of checks, less the target's
     wanted_after: int = -1  # its user has asked for an attempt of the target later than this
+    # A first snapshot that is fetched by then differs from the last only because of an edit.
+    quiet_until: float = 0.0
 
     @property
     def is_private(self) -> bool:
         return bool(self.cookies or self.headers)
 
-    def wanted_target_id(self) -> str:
-        """The same for all who can share a fetch."""
-        # A digest over the secrets themselves would let anyone test guesses at them.
-        secrets = [self.id, self.secrets_version] if self.is_private else None
-        return digest(json.dumps([self.url, self.render, secrets], sort_keys=True).encode())
+    def is_fetched_like(self, other: Self) -> bool:
+        names = ("url", "render", "secrets_version")
+        return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def with_cookies(self, keys: Keyring, cookies: str) -> Self:
         names = [pair.partition("=")[0] for pair in cookies.split("; ") if pair]
@@ -71,15 +70,15 @@ class Source(Announced):
             return self
         return self.but(**{name: keys.encrypt(text)}, secrets_version=self.secrets_version + 1)
 
-    def attached(self, target: Target | None, checks_so_far: int = 0) -> Self:
-        """This source on its wanted target, which is None if nobody has followed it yet."""
-        target = target or Target(id=self.wanted_target_id())
+    def with_new_target(self, checks_so_far: int = 0) -> Self:
+        """A source never returns to an earlier target, so no old snapshot becomes current again."""
         return self.but(
-            target_id=target.id,
+            target_id=target_id_for(self.id, self.attachment + 1),
             attachment=self.attachment + 1,
-            first_snapshot=target.latest.number if target.latest else target.snapshots + 1,
-            check_offset=checks_so_far - target.checks,
-            wanted_after=target.started,
+            first_snapshot=1,
+            check_offset=checks_so_far,
+            wanted_after=0,
+            quiet_until=0.0,
         )
 
 
@@ -104,9 +103,13 @@ class Pin(Announced):
     signature: str | None = Field(default=None, repr=False)
 
 
+def target_id_for(source_id: str, attachment: int) -> str:
+    return f"{source_id}-{attachment}"
+
+
 def new_component_id(source_id: str) -> str:
     return f"{source_id}-{new_id()}"
 
 
-def source_id_of(component_id: str) -> str:
-    return component_id.partition("-")[0]
+def source_id_of(component_or_target_id: str) -> str:
+    return component_or_target_id.partition("-")[0]

@@ -2,14 +2,16 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from pagequilt.records.announced import Announced
 from pagequilt.settings.fetching import Lane
 from pagequilt.store import Record
 
 # Why a comparison with the browser was made without one.
 Untried = Literal["no_scripts", "no_browser"]
+
+
+UNREADABLE = "unreadable"  # the code of a problem with reading a snapshot that did arrive
 
 
 class Problem(BaseModel, frozen=True):
@@ -33,22 +35,36 @@ class Snapshot(Record):
     digest: str
     size: int
     blob: str  # the key of the packed body
+    # The key of the bundle of its stylesheets. Empty if it needs none; None if format 1 stored it.
+    sheets: str | None = None
+    gone: Problem | None = None  # the page is no more, and the body is the last that it had
 
 
 def snapshot_id(target_id: str, number: int) -> str:
     return f"{target_id}-{number}"
 
 
-class Target(Announced):
-    """One schedule of fetches, shared by all sources with the same URL and no secrets."""
+class KnownSheets(BaseModel, frozen=True):
+    """The stylesheets of a target's latest snapshot, and when to ask for them again."""
+
+    mentions: str = ""  # a digest of the markup that names them
+    assets: dict[str, str | None] = Field(default_factory=dict)  # by URL; None if it was not had
+    stand_ins: list[str] = Field(default_factory=list)  # as in the bundle
+    bundle: str = ""  # its key
+    vouched_until: float | None = None  # as in a mirror; None if no sheet is linked
+    fresh_until: float | None = None
+
+
+class Target(Record):
+    """The fetches of one source, for as long as its URL, render mode and secrets stay the same."""
 
     collection = "targets"
-    indexes = (("due",), ("unannounced",))
+    indexes = (("due",), ("share_key", "shared_at"))
 
     lane: Lane = "http"
-    due: float | None = None  # when the scheduler next looks at it; None while nobody follows it
+    due: float | None = None  # when the scheduler next looks at it; None while it is paused
     interval: float = 0.0
-    abandoned: bool = False  # retention found no source on it, and deletes it at its next pass
+    min_interval: float = 0.0
 
     started: int = 0  # the number of the last attempt that took the lease
     finished: int = 0  # and of the last that recorded its outcome
@@ -63,9 +79,18 @@ class Target(Announced):
     problem: Problem | None = None
     etag: str | None = None
     last_modified: str | None = None
+    downloaded_at: float = 0.0  # when the page last came whole, and not as "not modified"
+    validators_lie: bool = False  # the page has changed under the same ones
+    gone_checks: int = 0  # answers of 404 or 410 in a row
+
+    # Set while the latest snapshot is what a scheduled fetch that began then gave. Other targets
+    # with the same key may use it in place of a fetch of their own.
+    share_key: str = ""
+    shared_at: float | None = None
 
     snapshots: int = 0
     latest: Snapshot | None = None
+    sheets: KnownSheets | None = None
     changed_in: int = 0  # the last snapshot known to have changed a followed block
 
     # For render=auto: whether plain HTTP lacks what a visitor sees, and when that was compared.

@@ -35,6 +35,9 @@ class ComponentState(BaseModel, frozen=True):
     pick: int = 0  # which of the pin's picks this state follows
     snapshot: int = 0  # the last one read for it; behind the cursor while a late pin catches up
     sample: int = 0  # the number of its last sample
+    # A new pick was learnt from an old snapshot, and has yet to be looked for in the latest.
+    is_catching_up: bool = False
+    is_quietly_missing: bool = False  # lost through an edit, so no event told of it
 
 
 class StoredSample(Record):
@@ -64,7 +67,7 @@ class Track(Record):
 
     seq: int = 0  # of the last event
     outbox: list[Event] = Field(default_factory=list)
-    new_clips: list[str] = Field(default_factory=list)  # components whose assets are not asked for
+    new_clips: list[str] = Field(default_factory=list)  # components whose clip needs a new look
     samples: int = 0  # the number of the last sample of any component
     new_samples: list[StoredSample] = Field(default_factory=list)
     unflushed: bool = False

@@ -33,10 +33,13 @@ class RenewingLease(ABC, Generic[R]):
         # At a third of its length, the lease outlives one renewal that fails.
         return every(self._runtime.settings.lease_seconds / 3, self._renew, wait_first=True)
 
-    async def update(self, change: Callable[[R], R]) -> R | None:
+    async def update(self, change: Callable[[R], R], known: R | None = None) -> R | None:
         """Change the record. If the lease has passed to another, write nothing and return None."""
         return await self._runtime.store.update(
-            self._kind, self._id, lambda record: change(record) if self._is_ours(record) else None
+            self._kind,
+            self._id,
+            lambda record: change(record) if self._is_ours(record) else None,
+            known=known,
         )
 
     async def _renew(self) -> None:

@@ -1,16 +1,11 @@
 """What the services' retention passes share."""
 
 import logging
-from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import TypeVar
 
 from pagequilt.background import every
 from pagequilt.records.periodic_jobs import PeriodicJob
-from pagequilt.records.signatures import Generation
-from pagequilt.records.sources import Pin
-from pagequilt.records.tracks import StoredSample
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import BlobInfo, Record, Store
 
@@ -18,11 +13,8 @@ log = logging.getLogger(__name__)
 
 # A blob is written before the record that names it, and read after. No such gap lasts this long.
 GRACE_SECONDS = 900.0
-LESSON_PASSES = 6  # trimming lessons costs 0.2 ms a pinned component even when nothing changed
 _POLL_SECONDS = 60.0
 _BATCH = 500
-
-Lesson = TypeVar("Lesson", Generation, StoredSample)
 
 
 def periodically(
@@ -85,34 +77,3 @@ async def owners_of(store: Store, kind: type[Record]) -> AsyncIterator[str]:
         owner = first[0].id.rpartition("-")[0]
         yield owner
         above = max(f"{owner}-~", first[0].id)
-
-
-async def trim_lessons(store: Store, kind: type[Lesson]) -> None:
-    """Remove the generations or samples that newer generations have made needless.
-
-    The last generation but one stays, with the samples after it, for a reader who has just
-    loaded it and is about to load those.
-    """
-    async for component_id in _perhaps_untrimmed(store, kind):
-        where = {"component_id": component_id}
-        # Looked up before the pin, so that what a new pin brings is not taken for an orphan.
-        last = await store.find(kind, where, order="number", descending=True, limit=1)
-        if not await store.revisions(Pin, [component_id]):
-            below = last[0].number + 1 if last else 0
-        else:
-            latest = await store.find(Generation, where, order="number", descending=True, limit=2)
-            below = latest[1].number if len(latest) == 2 else 0
-        await store.delete_where(kind, where, "number", below=below)
-
-
-async def _perhaps_untrimmed(store: Store, kind: type[Lesson]) -> AsyncIterator[str]:
-    """Most components are pinned and have only the two that stay, and cost no query each."""
-    above = None
-    while part := await store.find(kind, above=above):
-        counts = Counter(lesson.component_id for lesson in part)
-        pinned = await store.revisions(Pin, list(counts))
-        last = part[-1].component_id  # may have more beyond this part
-        for id, count in counts.items():
-            if count > 2 or id not in pinned or id == last:
-                yield id
-        above = max(f"{last}-~", part[-1].id)

@@ -35,7 +35,7 @@ UPGRADES: Sequence[Upgrade] = (
             "subscriptions": format_2.encrypt_subscription,
             "notification_targets": format_2.encrypt_notification_target,
         },
-        passes=[format_2.rename_private_targets],
+        passes=[format_2.give_sources_their_own_targets],
     ),
 )
 FORMAT = len(UPGRADES) + 1

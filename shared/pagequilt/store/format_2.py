@@ -4,7 +4,7 @@ from typing import Any
 
 from pagequilt.encryption import Keyring
 from pagequilt.records.assets import Look
-from pagequilt.records.sources import Source
+from pagequilt.records.sources import Source, target_id_for
 from pagequilt.records.targets import Snapshot, Target, snapshot_id
 from pagequilt.store.port import Store
 
@@ -32,11 +32,11 @@ def _encrypted(document: Document, keys: Keyring, *fields: str) -> Document:
     return document | {name: keys.encrypt(document[name]) for name in plain}
 
 
-async def rename_private_targets(store: Store) -> None:
-    """Their ids were digests over the secrets, as were those of the targets that edits left."""
+async def give_sources_their_own_targets(store: Store) -> None:
+    """Sources shared them, under ids that were digests over the secrets."""
     async for source in store.scan(Source):
-        if source.is_private and source.target_id != (new_id := source.wanted_target_id()):
-            await _copy_target(store, source.target_id, new_id)
+        if source.target_id != (new_id := target_id_for(source.id, source.attachment)):
+            await _copy_target(store, source, new_id)
             # The picker's looks have the target in their ids. It makes them again.
             picker = f"{source.id}/"
             await store.delete_where(Look, {}, above=picker, below=f"{picker}~")
@@ -48,7 +48,9 @@ async def rename_private_targets(store: Store) -> None:
             await store.delete(Target, target.id)
 
 
-async def _copy_target(store: Store, old_id: str, new_id: str) -> None:
+async def _copy_target(store: Store, source: Source, new_id: str) -> None:
+    old_id = source.target_id
+
     async def copied(snapshot: Snapshot) -> Snapshot:
         blob = snapshot.blob.replace(old_id, new_id)
         if (body := await store.get_blob(snapshot.blob)) is not None:
@@ -56,7 +58,7 @@ async def _copy_target(store: Store, old_id: str, new_id: str) -> None:
         id = snapshot_id(new_id, snapshot.number)
         return snapshot.but(id=id, revision=0, target_id=new_id, blob=blob)
 
-    number = None
+    number = source.first_snapshot - 1  # earlier ones were fetched for other users
     while part := await store.find(Snapshot, {"target_id": old_id}, order="number", above=number):
         await store.put_many([await copied(snapshot) for snapshot in part])
         number = part[-1].number

@@ -66,7 +66,15 @@ class MongoStore(Store):
     async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
         return {one["_id"]: one["revision"] for one in await self._fetch(kind, ids, ["revision"])}
 
-    async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
+    async def put_many(
+        self,
+        records: Sequence[R],
+        *,
+        overwrite: bool = False,
+        blobs: Mapping[str, bytes] | None = None,
+    ) -> list[R]:
+        if blobs:
+            await self.put_blobs(blobs)
         if not records:
             return []
         with self._trying():
@@ -149,10 +157,11 @@ class MongoStore(Store):
             if heads:
                 await (await self._blobs()).bulk_write(heads)
 
-    async def get_blob(self, key: str) -> bytes | None:
+    async def get_blobs(self, keys: Sequence[str]) -> dict[str, bytes]:
         with self._trying():
-            document = await self._database[BLOBS].find_one({"_id": key})
-            return await self._content_of(document) if document else None
+            found = await self._database[BLOBS].find({"_id": {"$in": list(keys)}}).to_list()
+            contents = {blob["_id"]: await self._content_of(blob) for blob in found}
+        return {key: content for key, content in contents.items() if content is not None}
 
     async def list_blobs(self, prefix: str, *, above: str = "", limit: int = 100) -> list[BlobInfo]:
         if limit <= 0:

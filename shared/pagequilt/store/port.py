@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
 from typing import Any, ClassVar, Self, TypeVar
@@ -66,21 +67,28 @@ class Store(ABC):
     async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
         """The revision of each record that exists, without reading the records."""
 
-    async def put(self, record: R) -> R:
+    async def put(self, record: R, *, blobs: Mapping[str, bytes] | None = None) -> R:
         """Store the record if the stored revision is still `record.revision` (0: none is stored).
 
         Returns it with its new revision, or raises ConflictError.
         """
-        for written in await self.put_many([record]):
+        for written in await self.put_many([record], blobs=blobs):
             return written
         raise ConflictError(f"{record.collection}/{record.id}")
 
     @abstractmethod
-    async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
+    async def put_many(
+        self,
+        records: Sequence[R],
+        *,
+        overwrite: bool = False,
+        blobs: Mapping[str, bytes] | None = None,
+    ) -> list[R]:
         """Write records of one kind in a batch that is not atomic, and return those written.
 
         Each is a compare-and-swap as in `put`, and conflicts are skipped. With `overwrite`,
         each replaces whatever is stored. A reader never sees a new record before those ahead of it.
+        The `blobs` that the records name are stored first, conflict or not.
         """
 
     @abstractmethod
@@ -114,7 +122,11 @@ class Store(ABC):
         """Store or replace blobs. A key starts with its owner's prefix, such as `clip/`."""
 
     @abstractmethod
-    async def get_blob(self, key: str) -> bytes | None: ...
+    async def get_blobs(self, keys: Sequence[str]) -> dict[str, bytes]:
+        """Those of the blobs that exist, by key."""
+
+    async def get_blob(self, key: str) -> bytes | None:
+        return (await self.get_blobs([key])).get(key)
 
     @abstractmethod
     async def list_blobs(self, prefix: str, *, above: str = "", limit: int = 100) -> list[BlobInfo]:
@@ -138,8 +150,16 @@ class Store(ABC):
         """A number that differs after any write by anyone. None if the store cannot tell."""
         return None
 
-    async def update(self, kind: type[R], id: str, change: Callable[[R], R | None]) -> R | None:
-        """Apply `change` until the write wins. None if there is no record or `change` declines."""
+    async def update(
+        self, kind: type[R], id: str, change: Callable[[R], R | None], *, known: R | None = None
+    ) -> R | None:
+        """Apply `change` until the write wins. None if there is no record or `change` declines.
+
+        `known` is a recent copy, which spares a read if nobody has written since.
+        """
+        if known and (changed := change(known)):
+            with suppress(ConflictError):
+                return await self.put(changed)
         while (record := await self.get(kind, id)) and (changed := change(record)):
             try:
                 return await self.put(changed)

@@ -50,13 +50,21 @@ class SqliteStore(Store):
         cache.keep(key, rows, sum(map(len, ids)))
         return dict(rows)
 
-    async def put_many(self, records: Sequence[R], *, overwrite: bool = False) -> list[R]:
+    async def put_many(
+        self,
+        records: Sequence[R],
+        *,
+        overwrite: bool = False,
+        blobs: Mapping[str, bytes] | None = None,
+    ) -> list[R]:
         if not records:
+            await self.put_blobs(blobs or {})
             return []
         table = await self._table(type(records[0]))
         rows = [table.row_of(record) for record in records]
 
         def write(db: sqlite3.Connection) -> list[R]:
+            _write_blobs(db, blobs or {})
             written, cache = [], self._file.cache()
             for record, row in zip(records, rows, strict=True):
                 expected = record.revision
@@ -137,13 +145,12 @@ class SqliteStore(Store):
             raise ConflictError(f"{kind.collection}/{','.join(ids)}")
 
     async def put_blobs(self, blobs: Mapping[str, bytes]) -> None:
-        if rows := [(key, time.time(), content) for key, content in blobs.items()]:
-            statement = "INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)"
-            await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
+        if blobs:
+            await self._file.write(lambda db: _write_blobs(db, blobs))
 
-    async def get_blob(self, key: str) -> bytes | None:
-        rows = self._file.read("SELECT content FROM blobs WHERE key = ?", (key,))
-        return rows[0][0] if rows else None
+    async def get_blobs(self, keys: Sequence[str]) -> dict[str, bytes]:
+        statement = "SELECT key, content FROM blobs WHERE key = ?"
+        return dict(row for key in keys for row in self._file.read(statement, (key,)))
 
     async def list_blobs(self, prefix: str, *, above: str = "", limit: int = 100) -> list[BlobInfo]:
         await asyncio.sleep(0)
@@ -190,6 +197,15 @@ class SqliteStore(Store):
             await self._file.write(table.create)
             self._tables[kind] = table
         return self._tables[kind]
+
+
+def _write_blobs(db: sqlite3.Connection, blobs: Mapping[str, bytes]) -> int:
+    rows = [(key, time.time(), content) for key, content in blobs.items()]
+    return (
+        db.executemany("INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)", rows).rowcount
+        if rows
+        else 0
+    )
 
 
 @asynccontextmanager

@@ -82,9 +82,7 @@ async def _load(
     if target is None or cursor < source.first_snapshot:
         raise HTTPException(409, "The page has not been fetched yet.")
     number = number or cursor
-    # A shared target's earlier snapshots were fetched for other users.
-    is_ours = source.first_snapshot <= number <= cursor
-    snapshot = await load_snapshot(store, target, number) if is_ours else None
+    snapshot = await load_snapshot(store, target, number) if number <= cursor else None
     page = await load_page(store, snapshot) if snapshot else None
     if snapshot is None or page is None:
         raise HTTPException(404, f"Snapshot {number} of this source is not stored.")

@@ -2,7 +2,7 @@
 
 import time
 
-from pagequilt.messages.sources import ReadingRequested
+from pagequilt.messages.sources import IndexRequested
 from pagequilt.records.sources import Source
 from pagequilt.records.tracks import PageIndex
 from pagequilt.service.runtime import Runtime
@@ -33,7 +33,7 @@ async def fresh_index(
         return index
     deadline = time.monotonic() + WAIT_SECONDS
     with notifier.watching([source.id]) as watch:
-        if not await runtime.bus.offer(ReadingRequested(source_id=source.id, index=True)):
+        if not await runtime.bus.offer(IndexRequested(source_id=source.id)):
             return index
         while is_behind(index, status) and time.monotonic() < deadline and not notifier.closing:
             await watch.wait(POLL_SECONDS)

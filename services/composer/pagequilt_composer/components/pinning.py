@@ -9,7 +9,7 @@ from fastapi import HTTPException
 from pagequilt.blobs.snapshots import load_page, load_snapshot
 from pagequilt.bus import Message
 from pagequilt.errors import InputError
-from pagequilt.messages.sources import ReadingRequested
+from pagequilt.messages.sources import PinsChanged
 from pagequilt.records.accounts import User
 from pagequilt.records.sources import Pin, Source, new_component_id
 from pagequilt.records.tracks import Track
@@ -23,7 +23,7 @@ from pagequilt_composer.http.owned import Component
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.page_editing import take_off_pages
-from pagequilt_composer.sources.lifecycle import request_clean_up
+from pagequilt_composer.sources.lifecycle import announce_deletion
 from pagequilt_composer.sources.status import Status, load_status
 
 
@@ -38,7 +38,7 @@ class Pick(NamedTuple):
 
 def pin_announcer(runtime: Runtime) -> Announcer[Pin]:
     async def messages_for(pin: Pin) -> list[Message]:
-        return [ReadingRequested(source_id=pin.source_id)]
+        return [PinsChanged(source_id=pin.source_id)]
 
     return Announcer(runtime, Pin, messages_for)
 
@@ -52,9 +52,7 @@ async def checked_pick(
         await runtime.workers.run(check_syntax, [selector])
         return Pick(selector, source.attachment, None)
     number = number or target.latest.number
-    # Earlier snapshots of a shared target are other users' history.
-    is_ours = number >= source.first_snapshot
-    snapshot = await load_snapshot(runtime.store, target, number) if is_ours else None
+    snapshot = await load_snapshot(runtime.store, target, number)
     page = await load_page(runtime.store, snapshot) if snapshot else None
     if page is None:
         raise InputError(f"Snapshot {number} of this source is not stored. Pick from the latest.")
@@ -159,4 +157,4 @@ async def unpin(runtime: Runtime, pin: Pin) -> None:
     await delete_alerts_about(runtime, pin.owner_id, pin.id)
     await take_off_pages(runtime, pin.owner_id, pin.id)
     await runtime.store.delete(Pin, pin.id)
-    await request_clean_up(runtime, pin.source_id)
+    await announce_deletion(runtime, PinsChanged(source_id=pin.source_id))

@@ -48,7 +48,8 @@ def state_of(component: Component) -> State:
     pin, state, entry = component.pin, component.state, component.entry
     if pin is None:
         return "current" if entry and entry.selector else "missing"
-    return state.state if state and state.pick == pin.pick else "pending"
+    is_read = state and state.pick == pin.pick and not state.is_catching_up
+    return state.state if state and is_read else "pending"
 
 
 def title_of(component: Component) -> str:

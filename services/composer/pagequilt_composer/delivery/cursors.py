@@ -6,7 +6,6 @@ and nothing piles up for a dead receiver.
 
 from contextlib import suppress
 
-from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import DeliveryCursor, Subscription, cursor_id
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.service.runtime import Runtime
@@ -16,15 +15,13 @@ from pagequilt_composer.delivery.scopes import may_concern
 _BATCH = 20  # events read at a time in search of where a subscription starts
 
 
-async def enqueue_for_all(runtime: Runtime, source_id: str, heard: int) -> list[DeliveryCursor]:
+async def enqueue_for_all(
+    runtime: Runtime, owner_id: str, source_id: str, heard: int
+) -> list[DeliveryCursor]:
     """`enqueue`, for each subscription that the source's events may concern."""
-    store = runtime.store
-    source = await store.get(Source, source_id)
-    if source is None:
-        return []
     return [
         await enqueue(runtime, subscription, source_id, heard)
-        async for subscription in store.scan(Subscription, {"owner_id": source.owner_id})
+        async for subscription in runtime.store.scan(Subscription, {"owner_id": owner_id})
         if may_concern(subscription, source_id)
     ]
 

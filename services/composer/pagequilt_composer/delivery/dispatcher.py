@@ -9,8 +9,8 @@ from weakref import WeakValueDictionary
 
 from pagequilt.background import SWEEP_SECONDS, every
 from pagequilt.errors import UnavailableError
-from pagequilt.messages.events import Event
 from pagequilt.messages.queues import DELIVERIES
+from pagequilt.messages.sources import EventsLogged
 from pagequilt.records.subscriptions import DeliveryCursor
 from pagequilt_composer.delivery.cursors import enqueue_for_all
 from pagequilt_composer.delivery.reconciling import reconcile, reconcile_after_loss
@@ -41,7 +41,9 @@ class Dispatcher:
         recover = partial(reconcile_after_loss, runtime)
         try:
             async with (
-                runtime.bus.consume(DELIVERIES, self._on_event, concurrency=16, recover=recover),
+                runtime.bus.consume(
+                    DELIVERIES, self.on_events_logged, concurrency=16, recover=recover
+                ),
                 every(SWEEP_SECONDS, partial(reconcile, runtime)),
                 every(POLL_SECONDS, self._start_due),
             ):
@@ -54,8 +56,9 @@ class Dispatcher:
                     task.cancel()
                 await asyncio.wait(tasks)
 
-    async def _on_event(self, event: Event) -> None:
-        for cursor in await enqueue_for_all(self._runtime, event.data.source_id, event.data.seq):
+    async def on_events_logged(self, logged: EventsLogged) -> None:
+        runtime = self._runtime
+        for cursor in await enqueue_for_all(runtime, logged.owner_id, logged.source_id, logged.seq):
             self._start(cursor)
 
     async def _start_due(self) -> None:

@@ -4,6 +4,7 @@ Only events that are new since the last comparison are read, so an idle one cost
 """
 
 from pagequilt.records.periodic_jobs import PeriodicJob
+from pagequilt.records.sources import Source
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.delivery.cursors import enqueue_for_all
@@ -33,8 +34,9 @@ async def _compare(runtime: Runtime, since: float, until: float | None) -> float
     """Returns when the last event between these times was logged, or else `since`."""
     store = runtime.store
     async for logged in store.batches(LoggedEvent, order="logged_at", above=since, below=until):
-        for source_id in {each.source_id for each in logged}:
+        sources = await store.get_many(Source, list({each.source_id for each in logged}))
+        for id, source in sources.items():
             # Not the event's own number: a batch may end amid events that were logged together.
-            await enqueue_for_all(runtime, source_id, await last_seq(store, source_id))
+            await enqueue_for_all(runtime, source.owner_id, id, await last_seq(store, id))
         since = logged[-1].logged_at or since
     return since

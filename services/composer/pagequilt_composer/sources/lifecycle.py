@@ -1,5 +1,7 @@
 """Creating, editing and deleting sources, and telling the other services."""
 
+import asyncio
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -9,7 +11,12 @@ from pagequilt.bus import Message
 from pagequilt.encryption import Keyring
 from pagequilt.errors import InputError, UnavailableError
 from pagequilt.ids import new_id
-from pagequilt.messages.sources import CheckRequested, ReadingRequested, SourceTouched
+from pagequilt.messages.sources import (
+    AboutSource,
+    CheckRequested,
+    SourceDeleted,
+    SourceTouched,
+)
 from pagequilt.records.accounts import User
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Target
@@ -26,8 +33,11 @@ from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.page_editing import take_off_pages
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.redacting import addresses_of
+from pagequilt_composer.sources.status import load_status
 
 MAX_FORMER_URLS = 20
+CHECK_WAIT_SECONDS = 8.0  # enough for a site's usual pace and a render
+_POLL_SECONDS = 0.05
 
 
 async def check_request(store: Store, source: Source) -> CheckRequested:
@@ -46,14 +56,13 @@ async def request_check(runtime: Runtime, source: Source) -> None:
         is_news = latest.target_id == request.target_id and latest.wanted_after < request.after
         return latest.but(wanted_after=request.after) if is_news else None
 
-    await runtime.store.update(Source, source.id, wanting)
+    await runtime.store.update(Source, source.id, wanting, known=source)
     await runtime.bus.publish(request)
 
 
 def source_announcer(runtime: Runtime) -> Announcer[Source]:
     async def messages_for(source: Source) -> list[Message]:
-        reading = ReadingRequested(source_id=source.id)
-        return [reading] if source.paused else [await check_request(runtime.store, source), reading]
+        return [] if source.paused else [await check_request(runtime.store, source)]
 
     return Announcer(runtime, Source, messages_for)
 
@@ -76,24 +85,49 @@ async def check_source_quota(runtime: Runtime, user: User, adding: int) -> None:
 
 
 async def save_new_source(runtime: Runtime, source: Source) -> Source:
-    target = await _target_to_join(runtime.store, source)
-    return await source_announcer(runtime).save(source.attached(target))
-
-
-async def _target_to_join(store: Store, source: Source) -> Target | None:
-    """The source goes on from the target's counters, so retention must now leave it alone."""
-    id = source.wanted_target_id()
-    await store.update(Target, id, lambda old: old.but(abandoned=False) if old.abandoned else None)
-    return await store.get(Target, id)
+    return await source_announcer(runtime).save(source.with_new_target())
 
 
 async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, Any]) -> Source:
+    """Another URL, render mode or secret may show other content, which is no news of the site.
+
+    So the source is checked just before such an edit and just after it, and what differs between
+    those two raises no event. If either check cannot be made in time, a difference does raise one.
+    """
     while source := await runtime.store.get(Source, source_id):
+        edited, quiet_until = _edited(source, changes, runtime.keys), 0.0
+        if not edited.is_fetched_like(source) and await _check_now(runtime, source):
+            quiet_until = runtime.clock() + CHECK_WAIT_SECONDS
         with suppress(ConflictError):
-            edited = await _save_edit(runtime, source, _edited(source, changes, runtime.keys))
+            edited = await _save_edit(runtime, source, edited, quiet_until)
             await tell_listeners(runtime.bus, SourceTouched(source_ids=[source_id]))
+            if quiet_until and not edited.paused:
+                await _is_checked_after(runtime, edited, 0)
             return edited
     raise not_found("source")
+
+
+async def _check_now(runtime: Runtime, source: Source) -> bool:
+    """Whether its components are now known to be up to date."""
+    status = await load_status(runtime.store, source)
+    if status.state != "ok" or not (status.track and status.track.components):
+        return False
+    request = await check_request(runtime.store, source)
+    return await runtime.bus.offer(request) and await _is_checked_after(
+        runtime, source, request.after
+    )
+
+
+async def _is_checked_after(runtime: Runtime, source: Source, attempt: int) -> bool:
+    """Wait until a later attempt has been made and read, and say whether it went well."""
+    deadline = time.monotonic() + CHECK_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        status = await load_status(runtime.store, source)
+        target = status.target
+        if target and target.finished > attempt and (status.snapshot or 0) >= target.snapshots:
+            return status.state == "ok"
+        await asyncio.sleep(_POLL_SECONDS)
+    return False
 
 
 def _edited(source: Source, changes: Mapping[str, Any], keys: Keyring) -> Source:
@@ -117,16 +151,18 @@ def _check_intervals(source: Source) -> None:
         raise InputError("min_interval is longer than max_interval.")
 
 
-async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source:
+async def _save_edit(
+    runtime: Runtime, source: Source, edited: Source, quiet_until: float
+) -> Source:
     store = runtime.store
     if edited.but(title=source.title) == source:
         return await store.put(edited)  # a new name is no reason to fetch the page
-    if edited.wanted_target_id() != source.target_id:
+    if not edited.is_fetched_like(source):
         target = await store.get(Target, source.target_id)
         checks = await readable_checks(store, source, target, await store.get(Track, source.id))
         former = dict.fromkeys(url for url in addresses_of(source, target) if url != edited.url)
         edited = edited.but(former_urls=list(former)[:MAX_FORMER_URLS])
-        edited = edited.attached(await _target_to_join(store, edited), checks)
+        edited = edited.with_new_target(checks).but(quiet_until=quiet_until)
     else:
         edited = edited.but(wanted_after=(await check_request(store, edited)).after)
     saved = await source_announcer(runtime).save(edited)
@@ -142,19 +178,16 @@ async def delete_source(runtime: Runtime, source: Source) -> None:
     await take_off_pages(runtime, source.owner_id, source.id)
     await runtime.store.delete_where(Pin, {"source_id": source.id})
     await runtime.store.delete(Source, source.id)
-    await request_clean_up(runtime, source.id)
+    await announce_deletion(runtime, SourceDeleted(source_id=source.id))
     await _leave_target(runtime, source)
 
 
 async def _leave_target(runtime: Runtime, source: Source) -> None:
-    """A check of a target that nobody follows deletes its pages, which may be signed-in ones."""
+    """A check of a target without a source deletes its pages, which may be signed-in ones."""
     with suppress(UnavailableError):  # the fetcher's retention finds them too
-        if not await runtime.store.count(Source, {"target_id": source.target_id}):
-            await runtime.bus.publish(await check_request(runtime.store, source))
+        await runtime.bus.publish(await check_request(runtime.store, source))
 
 
-async def request_clean_up(runtime: Runtime, source_id: str) -> None:
+async def announce_deletion(runtime: Runtime, message: AboutSource) -> None:
     # The deletion stands without it, and what it leaves behind is unreachable.
-    await runtime.bus.offer(
-        ReadingRequested(source_id=source_id), SourceTouched(source_ids=[source_id])
-    )
+    await runtime.bus.offer(message, SourceTouched(source_ids=[message.source_id]))

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from pagequilt.blobs.snapshots import cursor_of, readable_checks
 from pagequilt.records.sources import RenderMode, Source
-from pagequilt.records.targets import Problem, Target
+from pagequilt.records.targets import UNREADABLE, Problem, Target
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
 
@@ -44,7 +44,7 @@ class Status:
         if self.target and self.target.problem:
             return "blocked" if self.target.problem.code in _REFUSALS else "failing"
         if self.problem:
-            return "failing" if self.problem.code == "unreadable" else "blocked"
+            return "failing" if self.problem.code == UNREADABLE else "blocked"
         return "ok" if self.snapshot else "pending"
 
     @property

@@ -9,6 +9,7 @@ from pagequilt.records.assets import Mirror
 
 LONGEST_SECONDS = 7 * DAY
 FIRST_RETRY_SECONDS = 20.0
+_REFUSED = 4  # a refusal counts as this many failures, so the next try is in about 20 minutes
 _MAX_AGE = re.compile(r"max-age=(\d{1,12})")
 
 
@@ -22,10 +23,14 @@ def confirmed(mirror: Mirror, headers: Mapping[str, str], now: float, least: flo
 
 def failed(mirror: Mirror, now: float, *, is_final: bool) -> Mirror:
     """After no usable answer. An earlier copy is kept."""
-    # A refusal is unlikely to be lifted soon, so it starts at about 20 minutes.
-    failures = max(mirror.failures + 1, 4 if is_final else 1)
+    failures = max(mirror.failures + 1, _REFUSED if is_final else 1)
     until = now + min(FIRST_RETRY_SECONDS * 4 ** min(failures - 1, 10), LONGEST_SECONDS)
     return mirror.but(vouched_until=until, fresh_until=until, failures=failures)
+
+
+def is_awaited(mirror: Mirror) -> bool:
+    """Whether a file that was never had may well come at the next try."""
+    return not mirror.asset and mirror.failures <= _REFUSED
 
 
 def changed_at(headers: Mapping[str, str], now: float) -> float:

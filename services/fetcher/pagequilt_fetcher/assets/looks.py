@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from weakref import WeakValueDictionary
 
 from pagequilt.blobs.clips import load_clip
 from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_snapshot
@@ -14,31 +13,36 @@ from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
 from pagequilt.workers.pool import TooCostlyError
-from pagequilt_fetcher.assets.mirroring import Locks, Mirrors
-from pagequilt_fetcher.assets.styles import style_of
+from pagequilt_fetcher.assets.mirroring import Downloads, Mirrors
+from pagequilt_fetcher.assets.styles import Styler
 from pagequilt_fetcher.polite import PoliteClient
+from pagequilt_fetcher.sheets.bundling import Bundler
 
 PATIENCE_SECONDS = 0.5  # how long a ready style waits for the images before it is shown alone
 RESTING_SECONDS = 3600.0  # until a paused source's or a missing component's look is seen to again
 
 
 class Looks:
-    def __init__(self, runtime: Runtime, client: PoliteClient) -> None:
+    def __init__(
+        self, runtime: Runtime, client: PoliteClient, downloads: Downloads, bundler: Bundler
+    ) -> None:
         self._runtime = runtime
         self._store = runtime.store
         self._client = client
-        self._locks: Locks = WeakValueDictionary()
+        self._downloads = downloads
+        self._bundler = bundler
 
     async def on_clip_stored(self, message: ClipStored) -> None:
         id = look_id(message.component_id, message.clip)
-        async with self._locks.setdefault(id, asyncio.Lock()):
+        async with self._downloads.lock(id):
             source = await self._store.get(Source, message.source_id)
             clip = await load_clip(self._store, message.component_id, message.clip)
             if source is None or clip is None:
                 return
             track = await self._store.get(Track, source.id)
             state = track.components.get(message.component_id) if track else None
-            is_current = state and state.state == "current" and state.clip == message.clip
+            shown = state.clip if state and state.state == "current" else None
+            is_current = shown and look_id(message.component_id, shown) == id
             old = await self._store.get(Look, id)
             # An older clip keeps the look it had, whatever the site has done to its files since.
             if old and old.is_whole and not is_current:
@@ -54,7 +58,7 @@ class Looks:
         if source is None or snapshot is None:
             return
         id = snapshot_look_id(source.id, snapshot)
-        async with self._locks.setdefault(id, asyncio.Lock()):
+        async with self._downloads.lock(id):
             old = await self._store.get(Look, id)
             if page := await load_page(self._store, snapshot):
                 with suppress(TooCostlyError):  # whoever opened it has been told the same
@@ -103,16 +107,16 @@ class Looks:
     ) -> float | None:
         """Store the look, and return when the first of its files goes stale."""
         page_url = snapshot.url if snapshot else source.url
-        mirrors = Mirrors(self._runtime, self._client, self._locks, source, page_url)
+        mirrors = Mirrors(self._runtime, self._client, self._downloads, source, page_url)
         look = old or Look(id=id, source_id=source.id, made_at=self._runtime.clock())
         downloads = asyncio.ensure_future(mirrors.of(markup.assets))
         try:
             style = None
             if markup.sheets:
-                style = await style_of(
-                    self._runtime, mirrors, source, snapshot, markup, is_for_picker=is_for_picker
-                )
-            if style:
+                styler = Styler(self._runtime, self._bundler, mirrors, source)
+                style = await styler.style_of(snapshot, markup, is_for_picker=is_for_picker)
+            # Once the page has other sheets, they only stand in for those that a clip had.
+            if style and (style.sheets == markup.sheets or not look.original):
                 look = look.but(original=style.original, reading=style.reading, files=style.files)
             if markup.assets and not (old or downloads.done()):
                 await asyncio.wait([downloads], timeout=PATIENCE_SECONDS)

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
+from typing import Self
 from weakref import WeakValueDictionary
 
 from tinycss2.bytes import decode_stylesheet_bytes
@@ -34,8 +35,6 @@ _ACCEPT_FILE = "image/avif,image/webp,image/svg+xml,image/*,*/*;q=0.8"
 _SHOWABLE_TYPE = re.compile(r"(?:image|font)/[a-z0-9.-]+|image/svg\+xml")
 _FINAL_ERRORS = ("address_refused", "blocklisted", "too_large", "bad_url", "redirect_loop")
 
-Locks = WeakValueDictionary[str, asyncio.Lock]
-
 
 async def keep_asset(
     store: Store, source: Source, content: bytes, media_type: str, recipe: str | None = None
@@ -57,34 +56,85 @@ async def keep_asset(
     return name
 
 
+class Downloads:
+    """What is being downloaded in this process. Leaving the context cancels it."""
+
+    def __init__(self) -> None:
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def lock(self, id: str) -> asyncio.Lock:
+        return self._locks.setdefault(id, asyncio.Lock())
+
+    def start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        """Work that may outlast whoever asked for it."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+
 class Mirrors:
-    """The files of one source. `locks` keeps two clips from downloading the same file at once."""
+    """The files of one source."""
 
     def __init__(
-        self, runtime: Runtime, client: PoliteClient, locks: Locks, source: Source, page_url: str
+        self,
+        runtime: Runtime,
+        client: PoliteClient,
+        downloads: Downloads,
+        source: Source,
+        page_url: str,
     ) -> None:
         self._runtime = runtime
         self._client = client
-        self._locks = locks
+        self._downloads = downloads
         self._source = source
-        self._page_url = page_url
+        self.page_url = page_url
 
-    async def of(self, urls: Sequence[str], *, are_sheets: bool = False) -> dict[str, Mirror]:
+    async def of(self, urls: Sequence[str]) -> dict[str, Mirror]:
         """A mirror for every URL, brought up to date. One without an asset could not be had."""
-        ids = {url: mirror_id(self._source.id, url_key(url)) for url in urls}
-        stored = await self._runtime.store.get_many(Mirror, list(ids.values())) if ids else {}
-        mirrors = {
-            url: stored.get(id) or Mirror(id=id, source_id=self._source.id, url=url)
-            for url, id in ids.items()
-        }
-        now = self._runtime.clock()
-        # Sheets are asked for when a page's markup has changed, and they often change with it.
+        mirrors, now = await self._stored(urls), self._runtime.clock()
+        stale = [url for url, mirror in mirrors.items() if mirror.fresh_until <= now]
+        await self._update(mirrors, stale, are_sheets=False)
+        return mirrors
+
+    async def sheets(
+        self, urls: Sequence[str], patience: float, *, eagerly: bool
+    ) -> dict[str, Mirror]:
+        """The same for stylesheets, as far as they have come after `patience` seconds."""
+        mirrors, now = await self._stored(urls), self._runtime.clock()
         stale = [
             url
             for url, mirror in mirrors.items()
-            if (mirror.vouched_until if are_sheets else mirror.fresh_until) <= now
+            if (mirror.vouched_until if eagerly else mirror.fresh_until) <= now
+            or (eagerly and freshness.is_awaited(mirror))
         ]
-        waiting = iter(stale)
+        if stale:
+            downloads = self._downloads.start(self._update(mirrors, stale, are_sheets=True))
+            if (await asyncio.wait([downloads], timeout=max(patience, 0)))[0]:
+                downloads.result()
+        return dict(mirrors)
+
+    async def _stored(self, urls: Sequence[str]) -> dict[str, Mirror]:
+        ids = {url: mirror_id(self._source.id, url_key(url)) for url in urls}
+        stored = await self._runtime.store.get_many(Mirror, list(ids.values())) if ids else {}
+        return {
+            url: stored.get(id) or Mirror(id=id, source_id=self._source.id, url=url)
+            for url, id in ids.items()
+        }
+
+    async def _update(
+        self, mirrors: dict[str, Mirror], stale: list[str], *, are_sheets: bool
+    ) -> None:
+        now, waiting = self._runtime.clock(), iter(stale)
         size = sum(mirror.size for mirror in mirrors.values())
         deadline = asyncio.get_running_loop().time() + BATCH_SECONDS
 
@@ -100,11 +150,13 @@ class Mirrors:
                     size += mirrors[url].size - old.size
 
         await asyncio.gather(*(download() for _ in stale[:CONNECTIONS]))
-        return mirrors
 
     async def _refresh(self, url: str, old: Mirror, is_sheet: bool) -> Mirror:
-        async with self._locks.setdefault(old.id, asyncio.Lock()):
-            latest = await self._runtime.store.get(Mirror, old.id)
+        lock = self._downloads.lock(old.id)
+        # Only a source's checks ask for its sheets, and those come one at a time.
+        may_be_done = lock.locked() or not is_sheet
+        async with lock:
+            latest = await self._runtime.store.get(Mirror, old.id) if may_be_done else None
             if latest and latest.revision != old.revision:
                 return latest
             try:
@@ -117,10 +169,14 @@ class Mirrors:
                 return await self._save(
                     freshness.failed(old, self._runtime.clock(), is_final=is_final)
                 )
-            return await self._save(await self._after(answer, old, is_sheet))
+            new, now = await self._after(answer, old, is_sheet), self._runtime.clock()
+            # A sheet without a max-age is confirmed at each changed check, which needs no record.
+            times = {"vouched_until": old.vouched_until, "fresh_until": old.fresh_until}
+            is_known = new.vouched_until <= now < old.fresh_until and new.but(**times) == old
+            return new if is_known else await self._save(new)
 
     async def _request(self, url: str, old: Mirror, is_sheet: bool) -> Fetched:
-        referer = self._page_url.partition("#")[0]  # sites refuse images to other sites' pages
+        referer = self.page_url.partition("#")[0]  # sites refuse images to other sites' pages
         headers = {"referer": referer, "accept": _ACCEPT_SHEET if is_sheet else _ACCEPT_FILE}
         headers |= Validators(old.url, old.etag, old.last_modified).for_request(url)
         secrets = Secrets.of(self._source, self._runtime.keys)

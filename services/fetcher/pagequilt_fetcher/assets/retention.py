@@ -4,8 +4,18 @@ from contextlib import suppress
 
 from pagequilt.blobs.clips import clips_of_source
 from pagequilt.durations import DAY
-from pagequilt.records.assets import Asset, Look, LookRefresh, Mirror, SheetWords, Style, asset_key
+from pagequilt.records.assets import (
+    Asset,
+    Look,
+    LookRefresh,
+    Mirror,
+    SheetWords,
+    Style,
+    asset_key,
+    look_id,
+)
 from pagequilt.records.sources import Source
+from pagequilt.records.targets import Target
 from pagequilt.service.retention import GRACE_SECONDS, blobs_under
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Record, Store
@@ -18,10 +28,13 @@ async def remove_unused(runtime: Runtime) -> None:
     store = runtime.store
     for source_id in await _sources_with_assets(store):
         now = runtime.clock()
-        if await store.get(Source, source_id):
-            used = await _trim_looks(store, source_id, now) | await _trim_caches(
-                store, source_id, now
+        if source := await store.get(Source, source_id):
+            target = await store.get(Target, source.target_id)
+            sheets = set(
+                filter(None, target.sheets.assets.values() if target and target.sheets else ())
             )
+            used = sheets | await _trim_looks(store, source_id, now)
+            used |= await _trim_caches(store, source_id, sheets, now)
             await _trim_assets(store, source_id, used, now)
             continue
         for kind in (Look, Style, Mirror):
@@ -47,21 +60,22 @@ async def _sources_with_assets(store: Store) -> set[str]:
 async def _trim_looks(store: Store, source_id: str, now: float) -> set[str]:
     """Returns the assets of the looks that stay."""
     prefix = clips_of_source(source_id)
-    clips = {blob.key.removeprefix(prefix) for blob in await blobs_under(store, prefix)}
+    clips = (blob.key.removeprefix(prefix).split("/") for blob in await blobs_under(store, prefix))
+    needed = {look_id(component_id, clip) for component_id, clip in clips}
     used: set[str] = set()
     async for look in store.scan(Look, {"source_id": source_id}):
-        if look.id in clips or look.made_at > now - CACHE_SECONDS:
+        if look.id in needed or look.made_at > now - CACHE_SECONDS:
             used |= look.assets
         else:
             await store.delete(Look, look.id)
     return used
 
 
-async def _trim_caches(store: Store, source_id: str, now: float) -> set[str]:
+async def _trim_caches(store: Store, source_id: str, sheets: set[str], now: float) -> set[str]:
     """Returns the assets of the mirrors and styles that stay."""
     used = set()
     async for mirror in store.scan(Mirror, {"source_id": source_id}):
-        if mirror.fresh_until < now - CACHE_SECONDS:
+        if mirror.fresh_until < now - CACHE_SECONDS and mirror.asset not in sheets:
             await store.delete(Mirror, mirror.id)
         elif mirror.asset:
             used.add(mirror.asset)

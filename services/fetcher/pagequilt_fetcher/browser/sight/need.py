@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.css.bundle import Bundle
 from pagequilt.engine.html.page import Page
 from pagequilt.web.rendered import Rendered
 
@@ -100,11 +101,14 @@ _ABOUT_COOKIES = re.compile("cookie|privacy|consent")
 _BANNER_PARTS = _CONTROLS | {"a", "h2", "h3", "h4", "strong"}
 
 
-def lacks_what_visitor_sees(static_html: str, rendered: Rendered) -> bool:
+def lacks_what_visitor_sees(
+    static_html: str, rendered: Rendered, sheets: Bundle | None = None
+) -> bool:
     """Whether the render has content that the page as served does not. It parses both."""
     if any(hop.by != "http" and hop.url != rendered.url for hop in rendered.redirects):
         return True
-    served = [w for node in _leaves(Page(static_html)) for w in _words(_text_of(node))]
+    static = Page(static_html, rendered.url, sheets)
+    served = [w for node in _leaves(static) for w in _words(_text_of(node))]
     words, pairs = set(served), set(pairwise(served))
     previous, hidden, clocks = "", set[str](), 0
     furniture: dict[int, bool] = {}
@@ -112,7 +116,7 @@ def lacks_what_visitor_sees(static_html: str, rendered: Rendered) -> bool:
         if node.tag == "img":
             is_new = _is_new_picture(node, static_html)
         elif node.is_element_node:
-            # Only the render knows what stylesheets hide, so as served these words come between.
+            # These words may come between in the page as served, if only the render hides them.
             hidden.update(_words(node.text(separator=" ").lower())[-1:])
             continue
         elif shown := _words(_text_of(node)):

@@ -5,7 +5,7 @@ from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
-from pagequilt_fetcher.checking import request_for
+from pagequilt_fetcher.checks.scheduling import request_for
 
 
 async def request_lost_checks(runtime: Runtime, lane: Lane) -> None:

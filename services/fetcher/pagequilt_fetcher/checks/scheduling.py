@@ -1,11 +1,9 @@
 """Turning due targets into requests, and letting what the segmenter saw shape the schedule."""
 
-from pagequilt.messages.events import Event
-from pagequilt.records.sources import Source
+from pagequilt.messages.sources import CheckRequested, EventsLogged
 from pagequilt.records.targets import Target
 from pagequilt.service.runtime import Runtime
-from pagequilt_fetcher import intervals
-from pagequilt_fetcher.checking import request_for
+from pagequilt_fetcher.checks import intervals
 
 TICK_SECONDS = 0.5
 _BATCH = 200
@@ -26,26 +24,31 @@ def _asked_for(runtime: Runtime, target: Target) -> Target:
     return target.but(due=runtime.clock() + seconds, asked_after=target.started)
 
 
-async def on_event(runtime: Runtime, event: Event) -> None:
-    store = runtime.store
-    source = await store.get(Source, event.data.source_id)
-    if source is None:
-        return
-    if event.type == "component.missing":
-        await store.update(Target, source.target_id, _doubting)
-        return
-    bounds = intervals.bounds_for([source], runtime.settings)
-    await store.update(Target, source.target_id, lambda t: _quickened(t, event, bounds))
+def request_for(target: Target) -> CheckRequested:
+    return CheckRequested(
+        target_id=target.id, lane=target.lane, after=target.started, scheduled=True
+    )
 
 
-def _quickened(target: Target, event: Event, bounds: intervals.Bounds) -> Target | None:
-    if not target.changed_in < event.data.snapshot <= target.snapshots:
+async def on_events_logged(runtime: Runtime, logged: EventsLogged) -> None:
+    if "component.missing" in logged.types:
+        await runtime.store.update(Target, logged.target_id, _doubting)
+    if "component.updated" in logged.types:
+        await runtime.store.update(
+            Target, logged.target_id, lambda t: _quickened(t, logged.snapshot)
+        )
+
+
+def _quickened(target: Target, snapshot: int) -> Target | None:
+    interval = intervals.after_change(target.interval, target.min_interval)
+    # An interval that is within its jitter of the shortest is not worth a write.
+    is_shortest = target.interval <= target.min_interval * (1 + intervals.JITTER)
+    if is_shortest or not target.changed_in < snapshot <= target.snapshots:
         return None
-    interval = min(target.interval, intervals.after_change(target.interval, bounds))
     due = target.due
     if due is not None and target.checked_at and not (target.leased_until or target.failures):
         due = min(due, target.checked_at + interval)
-    return target.but(changed_in=event.data.snapshot, interval=interval, due=due)
+    return target.but(changed_in=snapshot, interval=interval, due=due)
 
 
 def _doubting(target: Target) -> Target | None:

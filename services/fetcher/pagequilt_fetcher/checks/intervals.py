@@ -1,6 +1,5 @@
 """When a target is checked next. Pure."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pagequilt.records.sources import Source
@@ -22,13 +21,7 @@ class Bounds:
         return min(max(seconds, self.least), self.most)
 
 
-def bounds_for(sources: Sequence[Source], settings: FetchSettings) -> Bounds:
-    """A shared fetch is as frequent as the most demanding of its sources asks."""
-    each = [_bounds_of(source, settings) for source in sources]
-    return Bounds(min(b.least for b in each), min(b.most for b in each))
-
-
-def _bounds_of(source: Source, settings: FetchSettings) -> Bounds:
+def bounds_for(source: Source, settings: FetchSettings) -> Bounds:
     # If only one bound is set, the other's default is adjusted so as not to contradict it.
     least = source.min_interval
     if least is None:
@@ -44,8 +37,8 @@ def after_check(interval: float, waited: float, bounds: Bounds) -> float:
     return bounds.clamp(interval + min(waited, interval) * (GROWTH - 1))
 
 
-def after_change(interval: float, bounds: Bounds) -> float:
-    return bounds.clamp(interval / QUICKENING)
+def after_change(interval: float, least: float) -> float:
+    return min(interval, max(interval / QUICKENING, least))
 
 
 def wait_after_success(interval: float, bounds: Bounds, chance: float) -> float:

@@ -17,7 +17,7 @@ class Lease(RenewingLease[Target]):
 
     async def release(self, change: Callable[[Target], Target]) -> Target | None:
         """None if the lease ran out and another replica took over: then nothing is written."""
-        return await self.update(lambda target: change(target).but(leased_until=0.0))
+        return await self.update(lambda target: change(target).but(leased_until=0.0), self.target)
 
     def _is_ours(self, record: Target) -> bool:
         return record.started == self.target.started and bool(record.leased_until)

@@ -1,0 +1,1 @@
+"""Checking sources: when, under which lease, and what is kept of each answer."""

@@ -1,0 +1,1 @@
+"""Getting the stylesheets that a page needs in order to be read."""

@@ -12,8 +12,8 @@ from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer import delivery
 from pagequilt_composer.accounts.users import release_name
+from pagequilt_composer.edits.pages import delete_page
 from pagequilt_composer.http.credentials import revoke_all
-from pagequilt_composer.page_editing import delete_page
 from pagequilt_composer.sources.lifecycle import delete_source
 
 SWEEP_SECONDS = 60.0

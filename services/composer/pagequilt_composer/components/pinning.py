@@ -16,13 +16,13 @@ from pagequilt.records.tracks import Track
 from pagequilt.service.announcing import Announcer
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
-from pagequilt_composer.alert_deleting import delete_alerts_about
 from pagequilt_composer.components.offered import stored_index
 from pagequilt_composer.components.selecting import check_syntax, name_element
+from pagequilt_composer.edits.alerts import delete_alerts_about
+from pagequilt_composer.edits.pages import take_off_pages
 from pagequilt_composer.http.owned import Component
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
-from pagequilt_composer.page_editing import take_off_pages
 from pagequilt_composer.sources.lifecycle import announce_deletion
 from pagequilt_composer.sources.status import Status, load_status
 

@@ -16,11 +16,11 @@ from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.subscriptions import Feed
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
-from pagequilt_composer.alert_deleting import delete_alert
 from pagequilt_composer.delivery.atom import MEDIA_TYPE, atom
 from pagequilt_composer.delivery.feed_entries import Entry, Followed, entries_of, urn
 from pagequilt_composer.delivery.housekeeping import delete_orphans
 from pagequilt_composer.delivery.scopes import checked_scope, load_owned, still_about
+from pagequilt_composer.edits.alerts import delete_alert
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, base_url_of
 from pagequilt_composer.http.bodies import Body, Id, Title
 from pagequilt_composer.http.credentials import digest_of, new_secret

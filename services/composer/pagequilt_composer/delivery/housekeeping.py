@@ -10,8 +10,8 @@ from pagequilt.records.subscriptions import (
     Subscription,
 )
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer.alert_deleting import delete_alert
 from pagequilt_composer.delivery.scopes import still_about
+from pagequilt_composer.edits.alerts import delete_alert
 
 _BATCH = 500
 

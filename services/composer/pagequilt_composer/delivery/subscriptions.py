@@ -15,7 +15,6 @@ from pagequilt.records.subscriptions import Conditions, Delivery, NotificationTa
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.guard import AddressGuard
 from pagequilt.web.urls import origin_of, read_typed_url
-from pagequilt_composer.alert_deleting import delete_alert
 from pagequilt_composer.delivery import cursors
 from pagequilt_composer.delivery.housekeeping import delete_orphans
 from pagequilt_composer.delivery.notifications import may_use
@@ -27,6 +26,7 @@ from pagequilt_composer.delivery.subscription_bodies import (
     SubscriptionWithSecret,
 )
 from pagequilt_composer.delivery.webhooks import lost_secrets_problem, new_signing_secret
+from pagequilt_composer.edits.alerts import delete_alert
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import quota_lock
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part

@@ -6,8 +6,9 @@ from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer import page_editing
 from pagequilt_composer.components.pinning import pin_offered
+from pagequilt_composer.edits import pages as page_editing
+from pagequilt_composer.edits.pages import check_page_quota, edit_page, new_page
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.bodies import Body
 from pagequilt_composer.http.live import PageEdited, tell_listeners
@@ -15,7 +16,6 @@ from pagequilt_composer.http.locks import quota_lock
 from pagequilt_composer.http.owned import OwnedPage, load_component
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
-from pagequilt_composer.page_editing import check_page_quota, edit_page, new_page
 from pagequilt_composer.pages.drafts import (
     MAX_TILES,
     PageDraft,

@@ -8,13 +8,13 @@ from pydantic import BaseModel, Field
 from pagequilt.errors import InputError
 from pagequilt.records.pages import PersonalPage, ShareLink
 from pagequilt.records.revocations import note_revoked
+from pagequilt_composer.edits.pages import edit_page
 from pagequilt_composer.http.access import CurrentRuntime, base_url_of
 from pagequilt_composer.http.bodies import Body, Title
 from pagequilt_composer.http.credentials import digest_of, new_secret
 from pagequilt_composer.http.owned import OwnedPage
 from pagequilt_composer.http.paging import Listing
 from pagequilt_composer.http.problems import not_found
-from pagequilt_composer.page_editing import edit_page
 from pagequilt_composer.pages.views import path_of
 
 router = APIRouter(prefix="/v1/pages/{page_id}/links", tags=["Personal pages"])

@@ -26,11 +26,11 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
 from pagequilt.store import ConflictError, Store
 from pagequilt.web.urls import may_get_secrets, read_typed_url
-from pagequilt_composer.alert_deleting import delete_alerts_about, delete_deliveries_from
+from pagequilt_composer.edits.alerts import delete_alerts_about, delete_deliveries_from
+from pagequilt_composer.edits.pages import take_off_pages
 from pagequilt_composer.http.live import tell_listeners
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
-from pagequilt_composer.page_editing import take_off_pages
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.redacting import addresses_of
 from pagequilt_composer.sources.status import load_status

@@ -12,7 +12,7 @@ from pagequilt.records.sources import Pin, Source, new_component_id
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import Pick, check_pin_quota, save_pin
 from pagequilt_composer.components.selecting import check_syntax
-from pagequilt_composer.page_editing import check_page_quota, new_page
+from pagequilt_composer.edits.pages import check_page_quota, new_page
 from pagequilt_composer.pages.drafts import arranged
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.lifecycle import check_source_quota, drafted_source, save_new_source

@@ -8,7 +8,7 @@ from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.records.revocations import note_revoked
 from pagequilt.records.sources import source_id_of
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer.alert_deleting import delete_alerts_about
+from pagequilt_composer.edits.alerts import delete_alerts_about
 from pagequilt_composer.http.live import PageEdited, tell_listeners
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota

@@ -5,7 +5,7 @@ from pagequilt.settings.fetching import Lane
 
 
 class CrawlWoken(Message):
-    """The user's wish has changed, or a batch has been fetched."""
+    """The user has given a command, or a batch has been fetched."""
 
     crawl_id: str
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from pagequilt.settings.fetching import Lane
 from pagequilt.store import Record
 
-# Why a comparison with the browser was made without one.
+# Why render=auto chose plain HTTP without trying the browser.
 Untried = Literal["no_scripts", "no_browser"]
 
 
@@ -62,7 +62,7 @@ class Target(Record):
     indexes = (("due",), ("share_key", "shared_at"))
 
     lane: Lane = "http"
-    due: float | None = None  # when the scheduler next looks at it; None while it is paused
+    due: float | None = None  # when it is next checked; None while nobody follows it
     interval: float = 0.0
     min_interval: float = 0.0
 
@@ -70,7 +70,7 @@ class Target(Record):
     finished: int = 0  # and of the last that recorded its outcome
     leased_until: float = 0.0
     asked_after: int = -1  # the scheduler has asked for an attempt later than this
-    wanted_after: int = -1  # a request still waits for an attempt later than this
+    wanted_after: int = -1  # a user asked for a check that starts after this attempt
 
     checks: int = 0
     checked_at: float | None = None
@@ -98,6 +98,7 @@ class Target(Record):
     compared_at: float | None = None
     untried: Untried | None = None
     scripts: str = ""  # a digest of the page's scripts at that comparison
-    idle_trials: int = 0  # comparisons in a row that other scripts caused, and plain HTTP won
+    # Trial renders in a row that changed scripts caused, and that found plain HTTP to be enough.
+    idle_trials: int = 0
 
     had_outage: bool = False  # the last render was taken although a request for data had failed

@@ -11,7 +11,8 @@ from pagequilt.store import BlobInfo, Record, Store
 
 log = logging.getLogger(__name__)
 
-# A blob is written before the record that names it, and read after. No such gap lasts this long.
+# An unreferenced blob is kept this long, since it is written before the record that names it, and
+# may be read just after that record has gone.
 GRACE_SECONDS = 900.0
 _POLL_SECONDS = 60.0
 _BATCH = 500
@@ -20,7 +21,7 @@ _BATCH = 500
 def periodically(
     runtime: Runtime, name: str, work: Callable[[Runtime], Awaitable[object]], *, passes: int = 1
 ) -> AbstractAsyncContextManager[None]:
-    """Have one replica run `work` every so many retention `passes`, whatever restarts."""
+    """Have one replica run `work` every so many retention `passes`, even across restarts."""
     seconds = runtime.settings.retention_seconds * passes
 
     async def if_due() -> None:

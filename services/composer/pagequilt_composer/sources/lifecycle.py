@@ -49,7 +49,7 @@ async def check_request(store: Store, source: Source) -> CheckRequested:
 
 
 async def request_check(runtime: Runtime, source: Source) -> None:
-    """The wish is stored too, so that the fetcher finds it if a queue loses the message."""
+    """The request is stored too, so that the fetcher finds it if a queue loses the message."""
     request = await check_request(runtime.store, source)
 
     def wanting(latest: Source) -> Source | None:

@@ -8,6 +8,7 @@ import { pageChoice, placeTiles } from "../kit/placing.js";
 import { when } from "../kit/time.js";
 import { editSource } from "../screens/source-settings.js";
 import { Chooser } from "./chooser.js";
+import { pickAgain } from "./picking-again.js";
 
 export default async function picker({ id, query, signal, reload }) {
   const source = await api.get(`/v1/sources/${id}`);
@@ -76,8 +77,8 @@ async function chooserFor(source, again, pageId, signal) {
   }
 
   async function replace({ confirms }) {
-    await api.patch(`/v1/components/${again}`, { selector: picks()[0].selector, snapshot, confirms });
-    location.assign(pageId ? `/p/${encodeURIComponent(pageId)}` : `/#/components/${again}`);
+    const next = await pickAgain(source.id, again, pageId, { selector: picks()[0].selector, snapshot, confirms });
+    if (next) location.assign(next);
   }
 
   const takes = again ? form(tick("The same block as before", "confirms"), "Use this block", replace) : form(pages, "Add to page", add);

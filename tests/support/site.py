@@ -85,8 +85,8 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def running_site(host="127.0.0.1", tls=None):
-    server = _Server((host, 0), _Handler)
+def running_site(host="127.0.0.1", tls=None, port=0):
+    server = _Server((host, port), _Handler)
     if tls:
         server.socket = tls.wrap_socket(server.socket, server_side=True)
     server.site = Site(host, server.server_port, "https" if tls else "http")

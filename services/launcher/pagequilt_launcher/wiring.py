@@ -25,6 +25,7 @@ from pagequilt.settings import Settings
 from pagequilt.store import Store
 from pagequilt.store.format import ensure_format
 from pagequilt.store.sqlite import open_sqlite
+from pagequilt.store.sqlite_file import rebuild
 from pagequilt.workers.pool import Workers
 from pagequilt_launcher.keys import load_keys
 
@@ -99,7 +100,9 @@ async def open_runtime(
             stack.enter_context(sole_use_of(settings.data))
         keys = load_keys(settings, make=makes_key)
         store = await stack.enter_async_context(open_unchecked_store(settings))
-        await ensure_format(store, upgrade=True, keys=keys)
+        was_upgraded = await ensure_format(store, upgrade=True, keys=keys)
+        if was_upgraded and (settings.data / BUS_FILE).exists():
+            rebuild(settings.data / BUS_FILE)  # old messages had digests of secrets in them
         bus = await stack.enter_async_context(open_bus(settings, upgrade=True, may_be_down=has_api))
         workers = Workers(
             count=settings.parse_workers,

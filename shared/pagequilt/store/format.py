@@ -80,8 +80,11 @@ async def ensure_format(
     upgrade: bool,
     keys: Keyring | None = None,
     upgrades: Sequence[Upgrade] = UPGRADES,
-) -> None:
-    """Mark a new store, bring an older one up to date if asked, and refuse any other."""
+) -> bool:
+    """Mark a new store, bring an older one up to date if asked, and refuse any other.
+
+    Returns whether it was upgraded.
+    """
     latest = len(upgrades) + 1
     while (stored := await store.get(StoredFormat, "format")) is None:
         await store.put_many([StoredFormat(version=latest)])
@@ -89,7 +92,7 @@ async def ensure_format(
     if stored.restoring:
         raise PagequiltError("A restore into this store has not finished. Run it again.")
     if stored.version == latest:
-        return
+        return False
     if not upgrade:
         raise PagequiltError(
             f"The store has format {stored.version}. Start this version of pagequilt once to "
@@ -107,6 +110,7 @@ async def ensure_format(
         ) from None
     await finish_upgrade(store, steps)
     await store.put_many([stored.but(version=latest)])
+    return True
 
 
 async def _rewrite(

@@ -15,7 +15,7 @@ from typing import Any, cast
 from pagequilt.store.indexes import after_prefix, comparable, index_for
 from pagequilt.store.port import BLOBS, BlobInfo, ConflictError, Exported, Key, R, Store
 from pagequilt.store.row_cache import RowCache
-from pagequilt.store.sqlite_file import SqliteFile, open_file
+from pagequilt.store.sqlite_file import SqliteFile, open_file, rebuild
 from pagequilt.store.sqlite_table import Table, column
 
 _SCHEMA = """
@@ -177,7 +177,7 @@ class SqliteStore(Store):
         return await self._file.is_writable()
 
     async def scrub(self) -> None:
-        await asyncio.to_thread(self._file.rebuild)
+        await asyncio.to_thread(rebuild, self._file.path)
 
     async def stamp(self) -> int | None:
         return int(self._file.read("PRAGMA data_version")[0][0])

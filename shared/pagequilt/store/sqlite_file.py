@@ -70,19 +70,6 @@ class SqliteFile:
         except sqlite3.DatabaseError as error:
             raise UnavailableError(f"Cannot read {self.path}: {error}.") from error
 
-    def rebuild(self) -> None:
-        """Leave no old content in free pages or in the write-ahead log. Writers wait meanwhile."""
-        try:
-            with closing(_connect(self.path)) as db:
-                db.execute("VACUUM")
-                is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        except sqlite3.Error as error:
-            raise UnavailableError(
-                f"Cannot rebuild {self.path}: {error}. {_advice(error)}"
-            ) from error
-        if is_busy:
-            raise UnavailableError(f"Cannot rebuild {self.path}: another program is reading it.")
-
     def write(self, job: Job[T]) -> asyncio.Future[T]:
         """Run `job` in a transaction. The future is done when its changes are on the disk."""
         result = asyncio.get_running_loop().create_future()
@@ -174,6 +161,18 @@ class SqliteFile:
             if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
                 raise
             return error
+
+
+def rebuild(path: Path) -> None:
+    """Leave no old content in free pages or in the write-ahead log. Writers wait meanwhile."""
+    try:
+        with closing(_connect(path)) as db:
+            db.execute("VACUUM")
+            is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    except sqlite3.Error as error:
+        raise UnavailableError(f"Cannot rebuild {path}: {error}. {_advice(error)}") from error
+    if is_busy:
+        raise UnavailableError(f"Cannot rebuild {path}: another program is reading it.")
 
 
 def _resolve(future: asyncio.Future[T], result: T) -> None:

@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field, StringConstraints
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
 from pagequilt.records.revocations import note_revoked
-from pagequilt.records.subscriptions import NotificationTarget
+from pagequilt.records.subscriptions import NotificationTarget, Subscription
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
+from pagequilt_composer.delivery.cursors import retry_pending
 from pagequilt_composer.delivery.notifications import may_use, service_of
 from pagequilt_composer.http.access import CurrentAdmin, CurrentRuntime, CurrentUser
 from pagequilt_composer.http.bodies import Body, Id, Name
@@ -102,7 +103,12 @@ async def edit_target(
     target = (await _load(runtime.store, admin, target_id)).but(**edit.given())
     if edit.url:
         target = target.but(**await _url_fields(runtime, edit.url))
-    return _view(runtime, await runtime.store.put(target), admin)
+    target = await runtime.store.put(target)
+    if edit.url:  # events may have been waiting for one that works
+        async for subscription in runtime.store.scan(Subscription):
+            if subscription.target_id == target.id:
+                await retry_pending(runtime, subscription.id)
+    return _view(runtime, target, admin)
 
 
 @router.delete("/{target_id}", status_code=204)

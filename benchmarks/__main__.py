@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.checks import compare_checks
+from benchmarks.checks import compare_checks, compare_styled_checks
 from benchmarks.crawling import compare_rendered, compare_static
 from benchmarks.following import compare_following
 from benchmarks.installing import compare_sizes
@@ -17,6 +17,7 @@ from benchmarks.rows import Row, table
 
 COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
     "checks": lambda corpus: compare_checks(corpus, blocks=1),
+    "styled": lambda _: compare_styled_checks(),
     "five": lambda corpus: compare_checks(corpus, blocks=5),
     "following": compare_following,
     "static": lambda _: compare_static(),

@@ -10,6 +10,7 @@ import statistics
 import tempfile
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -19,7 +20,8 @@ from benchmarks.measuring import at_rest, tree_cpu_seconds, tree_memory_mb
 from benchmarks.peers import peer_python, version_of
 from benchmarks.rows import Row, Side, require
 from benchmarks.serving import Server, serve
-from tests.support.site import Site, running_site
+from benchmarks.styled_pages import styled_pages
+from tests.support.site import Answer, Request, Site, running_site
 
 WARM_UP_ROUNDS = 2
 CHANGED_ROUNDS = 5
@@ -83,6 +85,8 @@ class Contestant:
         self._edition = 0
 
     async def warm_up(self) -> None:
+        for path, css in {k: v for page in self._pages for k, v in page.sheets.items()}.items():
+            self._site.publish(partial(_sheet, css), path)
         for url, page in zip(self._publish(), self._pages, strict=True):
             await self._watcher.follow(url, page.selectors)
         await self._watcher.settle()
@@ -116,6 +120,13 @@ class Contestant:
             require(news_of(self._edition) in text, f"{who} does not have the latest text")
 
 
+def _sheet(css: bytes, request: Request) -> Answer:
+    """With an ETag and no max-age, as nginx serves a file, so that it is asked for again."""
+    if "if-none-match" in request.headers:
+        return Answer(status=304)
+    return Answer(css, headers={"ETag": '"1"'}, content_type="text/css")
+
+
 @asynccontextmanager
 async def _contestants(python: Path, pages: list[EditedPage]) -> AsyncIterator[list[Contestant]]:
     with tempfile.TemporaryDirectory() as folder, running_site() as one, running_site() as other:
@@ -135,13 +146,15 @@ async def _medians(sides: list[Contestant], rounds: int, *, changing: bool) -> l
     ]
 
 
-async def _one_block(python: Path, peer: str, pages: list[EditedPage]) -> list[Row]:
+async def _one_block(
+    python: Path, peer: str, pages: list[EditedPage], which: str = ""
+) -> list[Row]:
     async with _contestants(python, pages) as sides:
         changed = await _medians(sides, CHANGED_ROUNDS, changing=True)
         unchanged = await _medians(sides, UNCHANGED_ROUNDS, changing=False)
     return [
-        Row("a check whose block changed", f"{peer}, CSS filter", *changed),
-        Row("a check of an unchanged page", peer, *unchanged),
+        Row(f"a check whose block changed{which}", f"{peer}, CSS filter", *changed),
+        Row(f"a check of an unchanged page{which}", peer, *unchanged),
     ]
 
 
@@ -157,3 +170,9 @@ def compare_checks(corpus: Path, blocks: int) -> list[Row]:
         compare = _one_block if blocks == 1 else _five_blocks
         peer = f"{PACKAGE} {version_of(python, PACKAGE)}"
         return asyncio.run(compare(python, peer, edited_pages(corpus, blocks)))
+
+
+def compare_styled_checks() -> list[Row]:
+    with peer_python(PACKAGE) as python:
+        peer = f"{PACKAGE} {version_of(python, PACKAGE)}"
+        return asyncio.run(_one_block(python, peer, styled_pages(), ", with linked stylesheets"))

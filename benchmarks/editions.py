@@ -1,6 +1,7 @@
 """Real pages, with blocks whose text differs in each edition."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.accuracy.corpus import histories_in, read_page
@@ -15,6 +16,7 @@ class EditedPage:
     name: str
     template: str
     selectors: list[str]
+    sheets: Mapping[str, bytes] = field(default_factory=dict)  # by path
 
     def edition(self, number: int) -> bytes:
         return self.template.replace(_SLOT, news_of(number)).encode()
@@ -31,14 +33,14 @@ def edited_pages(corpus: Path, blocks: int) -> list[EditedPage]:
         page = read_page(history.training[-1])
         selectors: list[str] = []
         for block in history.blocks:
-            if len(selectors) < blocks and _add_slot(page, block.selector):
+            if len(selectors) < blocks and add_slot(page, block.selector):
                 selectors.append(page.selector_of(page.select(block.selector)))
         if len(selectors) == blocks:
             pages.append(EditedPage(history.name, page.dom.html or "", selectors))
     return pages
 
 
-def _add_slot(page: Page, selector: str) -> bool:
+def add_slot(page: Page, selector: str) -> bool:
     """After the block's longest text that the page does not hide."""
     outline = page.outline
     block = outline.index_of(page.select(selector))

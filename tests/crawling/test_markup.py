@@ -2,13 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagequilt.engine.html.page import Page
 from pagequilt_crawler.markup import Markup
 
 URL = "https://site.test/news/today?p=1"
 
 
+def markup_of(html, url):
+    return Markup(Page(html, url))
+
+
 def links_in(html):
-    return {link.url: link for link in Markup(html, URL).links()}
+    return {link.url: link for link in markup_of(html, URL).links()}
 
 
 def test_text_has_a_line_for_each_block_and_no_code():
@@ -16,7 +21,7 @@ def test_text_has_a_line_for_each_block_and_no_code():
         words<br>next<script>code()</script><style>p{}</style></p>after<!-- note -->
         <table><tr><td>1<td>12</table><ul><li>a<li>b</ul>"""
 
-    text, hidden = Markup(html, URL).texts()
+    text, hidden = markup_of(html, URL).texts()
 
     assert text.splitlines() == ["Top", "lead", "unbroken words", "next", "after", "1 12", "a", "b"]
     assert hidden == ""
@@ -37,7 +42,7 @@ def test_text_has_a_line_for_each_block_and_no_code():
     ],
 )
 def test_what_the_markup_hides_is_hidden(hiding):
-    markup = Markup("<p>shown</p>" + hiding.format('<a href="/x">secret</a>'), URL)
+    markup = markup_of("<p>shown</p>" + hiding.format('<a href="/x">secret</a>'), URL)
 
     assert [link.visible for link in markup.links()] == [False]
     assert markup.texts() == ("shown", "secret")
@@ -54,7 +59,7 @@ def test_what_the_markup_hides_is_hidden(hiding):
     ],
 )
 def test_what_only_looks_hidden_is_shown(showing):
-    markup = Markup(showing.format('<a href="/x">word</a>'), URL)
+    markup = markup_of(showing.format('<a href="/x">word</a>'), URL)
 
     assert [link.visible for link in markup.links()] == [True]
     assert markup.texts() == ("word", "")
@@ -91,7 +96,7 @@ PIECES = [*(f"<{tag}>" for tag in TAGS), *(f"</{tag.split()[0]}>" for tag in TAG
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25))
 def test_no_word_is_both_shown_and_hidden_whatever_the_nesting(pieces):
-    markup = Markup("".join(f"{piece} word{n} " for n, piece in enumerate(pieces)), URL)
+    markup = markup_of("".join(f"{piece} word{n} " for n, piece in enumerate(pieces)), URL)
     markup.links()
 
     found = [word for text in markup.texts() for word in text.split() if word.startswith("word")]

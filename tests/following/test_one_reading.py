@@ -1,11 +1,20 @@
 """What linked stylesheets hide and show, from the site to events, text and HTML."""
 
+import json
 import time
 
 import pytest
+from msgspec.structs import replace
 
+from pagequilt.blobs.clips import make_clip
+from pagequilt.engine.css.bundle import Bundle, Copy
+from pagequilt.engine.css.compiling import compile_sheet
+from pagequilt.engine.html.page import Page
 from pagequilt_fetcher.sheets import keeping
+from pagequilt_segmenter.changes import change_between
+from tests.support.browser import require_browser
 from tests.support.site import Answer, document
+from tests.support.waiting import eventually
 
 CSS = ".gone, .avail .no, .soldout .yes { display: none }"
 
@@ -113,3 +122,49 @@ async def test_a_sheet_is_compiled_once_and_its_max_age_is_kept(quilt, site, che
 
     await quilt.add_source(site.publish(shop(), "/other"))
     assert jobs.count("_compile") == 1
+
+
+async def test_the_browser_says_what_is_struck_out(quilt, site):
+    require_browser()
+    page = "<style>.was{{text-decoration:line-through}}</style><p id=b>Price <b class={}>9</b>"
+    source = await quilt.add_source(site.publish(page.format("now")), render="always")
+    await quilt.pin(source, "#b")
+    site.publish(page.format("was"))
+    await quilt.refresh(source)
+
+    (event,) = await quilt.events(source)
+    assert [line["text"] for line in event["data"]["change"]["diff"]] == ["Price 9 [struck out: 9]"]
+
+
+async def test_a_static_crawl_reads_a_sheet_once_and_leaves_out_what_it_hides(quilt, site):
+    publish_css(site)
+    site.publish(shop("<a href=/other>secret</a>"))
+    site.publish(shop(state="soldout"), "/other")
+    crawl = await quilt.post("/v1/crawls", {"url": site.url, "mode": "static"})
+
+    async def has_finished():
+        return (await quilt.get(f"/v1/crawls/{crawl['id']}"))["state"] == "finished"
+
+    await eventually(has_finished)
+    export = await quilt.api.get(f"/v1/crawls/{crawl['id']}/exports/jsonl")
+    first, other = map(json.loads, export.text.splitlines())
+    assert first["text"].endswith("Price 9\nIn stock") and "secret" in first["hidden_text"]
+    assert other["text"].endswith("Price 9\nSold out")
+    assert len(site.requests_for("/a.css")) == 1
+
+
+def test_a_clip_of_format_1_is_not_changed_by_its_hidden_words_leaving():
+    def clip_of(html, css):
+        sheet = Copy("https://site.test/a.css", "a")
+        page = Page(
+            html, "https://site.test/", Bundle({sheet.url: sheet}, {"a": compile_sheet(css)})
+        )
+        return page, make_clip(page, page.select("#b"))[0]
+
+    old = replace(clip_of(shop(), "")[1], basis="")
+    assert "Sold out" in old.content.text
+
+    page, same = clip_of(shop("two"), CSS)
+    assert change_between(page, old, same) is None
+    page, cheaper = clip_of(shop(price=8), CSS)
+    assert [line.text for line in change_between(page, old, cheaper).diff] == ["Price 9", "Price 8"]

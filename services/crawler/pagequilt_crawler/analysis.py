@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 from msgspec.structs import replace as replace_in
 
+from pagequilt.blobs.bundles import unpack_bundle
 from pagequilt.blobs.compression import unpack
 from pagequilt.blobs.crawls import (
     Answer,
@@ -19,7 +20,7 @@ from pagequilt.blobs.crawls import (
     lines_not_in,
     to_blob,
 )
-from pagequilt.engine.html.page import decode
+from pagequilt.engine.html.page import Page, decode
 from pagequilt.ids import digest
 from pagequilt.records.crawl_facts import Comparison, Facts, VisitKind
 from pagequilt.web.canonical import without_anchor
@@ -148,7 +149,9 @@ def _read(answer: Answer, bodies: Mapping[str, bytes], source: Content | None = 
         return _Reading(facts, Content(headers=headers), [])
 
     body, view = unpack(bodies[answer.body]), answer.view
-    markup = Markup(body.decode() if view else decode(body, content_type), answer.url)
+    html, sheets = body.decode() if view else decode(body, content_type), bodies.get(answer.sheets)
+    bundle = unpack_bundle(sheets) if sheets else None
+    markup = Markup(Page(html, answer.url, bundle, rendered=view is not None))
     robots = [*markup.meta("robots", "pagequilt"), *_robots_headers(answer)]
     headings, images = markup.h1(), markup.images()
     facts = replace(

@@ -62,8 +62,7 @@ def _standing(link: Link) -> tuple[bool, bool]:
 class Markup:
     """One parse of a page. `texts` takes the document apart, so ask for it last."""
 
-    def __init__(self, html: str, url: str) -> None:
-        page = Page(html, url)
+    def __init__(self, page: Page) -> None:
         self._dom = page.dom
         by_id: dict[int, list[LexborNode]] = defaultdict(list)
         for node in self._dom.root.traverse() if self._dom.root else ():
@@ -72,7 +71,7 @@ class Markup:
             nodes[0].tag or "": nodes for nodes in by_id.values() if nodes[0].is_element_node
         }
         self.tags = {tag: len(nodes) for tag, nodes in self._tagged.items()}
-        self.base = page.base_url if "base" in self.tags else url
+        self.base = page.base_url
         # Most references resolve alike on all pages of a folder, which lets them share a cache.
         self._folder = resolve(self.base, "./") or self.base
         self._hidden_roots: list[LexborNode] = []

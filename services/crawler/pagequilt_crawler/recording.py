@@ -68,6 +68,7 @@ class Recording:
         self._entries: dict[str, FrontierEntry] = {}
         self._pages: list[CrawledPage] = []
         self._details: dict[str, bytes] = {}
+        self._sheets: dict[str, bytes] = {}
 
     async def record(self, done: Sequence[tuple[Visit, Outcome]], analyser: Analyser) -> None:
         for visit, outcome in done:
@@ -106,6 +107,12 @@ class Recording:
                 raise ConflictError(key)  # another replica has recorded the batch
             bodies[key.rpartition("/")[2]] = body
             self._count(stored_bytes=len(body))
+        if name := outcome.static and outcome.static.sheets:
+            if name not in self._sheets:
+                self._sheets[name] = (
+                    await self._store.get_blob(body_key(self._crawl.id, name)) or b""
+                )
+            bodies[name] = self._sheets[name]
         return Job(visit.kind, outcome, bodies)
 
     async def _first_showings(self, analyses: Sequence[Analysis]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from http import HTTPStatus
 
-from pagequilt.blobs.snapshots import unpack_bundle
+from pagequilt.blobs.bundles import unpack_bundle
 from pagequilt.engine.html.page import decode
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest

@@ -15,15 +15,17 @@ from pagequilt.web.outbound import Outbound
 from pagequilt.web.urls import read_typed_url
 from pagequilt.workers.pool import Workers
 from pagequilt_fetcher.browser import Renderer
-from pagequilt_fetcher.loading import Loader, LoadOptions
+from pagequilt_fetcher.loading import Loaded, Loader, LoadOptions
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient
+from pagequilt_fetcher.sheets.bundling import Bundler
+from pagequilt_fetcher.sheets.downloading import DownloadedSheets
 
-Outcome = tuple[bytes, str, str] | PagequiltError
+Outcome = tuple[bytes, str, str, bytes | None, bool] | PagequiltError
 
 
 def fetch_pages(urls: Sequence[str], render: RenderMode) -> list[Outcome]:
-    """Each page's body, content type and final URL; or why there is none."""
+    """Each page's body, type, final URL, sheets and whether it was rendered; or why not."""
     with TemporaryDirectory(prefix="pagequilt-") as folder:
         return asyncio.run(_fetch(urls, render, Path(folder)))
 
@@ -37,15 +39,27 @@ async def _fetch(urls: Sequence[str], render: RenderMode, folder: Path) -> list[
         Renderer(settings, outbound.guard) as renderer,
     ):
         loader = Loader(PoliteClient(settings, store, time.time, outbound), renderer, workers)
-        return [await _load(loader, url, render) for url in urls]
+        sheets = DownloadedSheets(loader.client, Bundler(workers))
+        return [await _load(loader, sheets, url, render) for url in urls]
 
 
-async def _load(loader: Loader, typed: str, render: RenderMode) -> Outcome:
+async def _load(
+    loader: Loader, sheets: DownloadedSheets, typed: str, render: RenderMode
+) -> Outcome:
+    async def sheets_of(page: Loaded) -> bytes | None:
+        return (
+            None
+            if page.rendered
+            else await sheets.bundle_for(page.body, page.content_type, page.url)
+        )
+
     try:
         page = await loader.load(
-            LoadOptions(read_typed_url(typed), render, urgency=Urgency.UNDER_WAY)
+            LoadOptions(
+                read_typed_url(typed), render, urgency=Urgency.UNDER_WAY, sheets_of=sheets_of
+            )
         )
     except PagequiltError as error:
         return error
     assert page
-    return page.body, page.content_type, page.url
+    return page.body, page.content_type, page.url, await sheets_of(page), page.rendered

@@ -9,7 +9,8 @@ from pagequilt.blobs.clips import clip_key, make_clip
 from pagequilt.blobs.compression import pack, unpack
 from pagequilt.blobs.index_trees import stored_tree
 from pagequilt.blobs.snapshots import PackedPage
-from pagequilt.engine.following import Found, Signature, follow, learn, sample_of
+from pagequilt.engine.following import Found, Signature, follow, sample_of
+from pagequilt.engine.following.history import signature_from
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation import segment
 from pagequilt.records.sources import new_component_id
@@ -56,7 +57,7 @@ def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
         clip, packed = make_clip(page, node)
         clips[clip_key(id, packed.name)] = packed.packed
         if id not in signatures:
-            signatures[id] = learn(None, sample_of(page, node))
+            signatures[id] = signature_from([sample_of(page, node)])
         return IndexEntry(
             id=id,
             selector=page.selector_of(node),
@@ -93,12 +94,15 @@ def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
 
 
 def _find_again(page: Page, signatures: dict[str, Signature]) -> dict[str, LexborNode]:
-    """The blocks that are still there, by id. Their signatures learn from this snapshot."""
+    """The blocks that are still there, by id. Each is next known by how it looks now.
+
+    Nothing is learnt over time: the trainer does that, and only for pinned components.
+    """
     found = {}
     answers = follow(page, list(signatures.values())) if signatures else []
     for id, answer in zip(list(signatures), answers, strict=True):
         if isinstance(answer, Found):
             found[id] = answer.node
             if answer.sample:
-                signatures[id] = learn(signatures[id], answer.sample)
+                signatures[id] = signature_from([answer.sample])
     return found

@@ -56,6 +56,7 @@ class Answer(Struct):
     body: str = ""
     size: int = 0
     view: View | None = None  # the browser's; its HTML is the stored body
+    sheets: str = ""  # names the bundle of its stylesheets, which is stored like a body
 
     def header(self, name: str) -> str:
         return ", ".join(value for each, value in self.headers if each == name)

@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
-import msgspec
-
-from pagequilt.blobs.compression import pack, unpack
-from pagequilt.engine.css.bundle import Bundle
+from pagequilt.blobs.bundles import unpack_bundle
+from pagequilt.blobs.compression import unpack
 from pagequilt.engine.html.page import Page, decode
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot, Target, snapshot_id
@@ -40,15 +37,6 @@ class PackedPage:
         html = decode(unpack(self.packed), self.content_type)
         bundle = unpack_bundle(self.bundle) if self.bundle else None
         return Page(html, self.url, bundle, rendered=self.rendered)
-
-
-def pack_bundle(bundle: Bundle) -> bytes:
-    return pack(msgspec.msgpack.encode(bundle))
-
-
-@lru_cache(maxsize=32)
-def unpack_bundle(packed: bytes) -> Bundle:
-    return msgspec.msgpack.decode(unpack(packed), type=Bundle)
 
 
 def keys_of(snapshot: Snapshot) -> list[str]:

@@ -187,7 +187,7 @@ class Mirrors:
     async def _after(self, answer: Fetched, mirror: Mirror, is_sheet: bool) -> Mirror:
         now, headers = self._runtime.clock(), answer.headers
         if answer.status != 304 or not mirror.asset:
-            found = _content_of(answer, is_sheet)
+            found = content_of(answer, is_sheet)
             if found is None:
                 is_final = answer.status < 500 and answer.status not in (408, 429)
                 return freshness.failed(mirror, now, is_final=is_final)
@@ -209,7 +209,7 @@ class Mirrors:
         return mirror
 
 
-def _content_of(answer: Fetched, is_sheet: bool) -> tuple[bytes, str] | None:
+def content_of(answer: Fetched, is_sheet: bool) -> tuple[bytes, str] | None:
     """The bytes to keep and the type to serve them as; None for an error page."""
     content_type = answer.headers.get("content-type", "")
     kind = media_type(content_type)

@@ -15,6 +15,8 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
 from pagequilt_fetcher.crawling.visiting import Visitor
 from pagequilt_fetcher.polite import PoliteClient
+from pagequilt_fetcher.sheets.bundling import Bundler
+from pagequilt_fetcher.sheets.downloading import DownloadedSheets
 
 if TYPE_CHECKING:
     from pagequilt_fetcher.browser import Renderer
@@ -24,6 +26,7 @@ VISITS_AT_ONCE = 2
 # Visits not begun by then go back to the crawler, so that a pause takes effect soon and other
 # crawls get to run.
 BATCH_SECONDS = 5.0
+CRAWLS_WITH_SHEETS = 16  # whose stylesheets this process keeps in memory
 
 
 class BatchFetcher:
@@ -31,6 +34,8 @@ class BatchFetcher:
         self._runtime = runtime
         self._client = client
         self._renderer = renderer
+        self._bundler = Bundler(runtime.workers)
+        self._sheets: dict[str, DownloadedSheets] = {}  # by crawl, the most recent last
         self._stopping = False
         self._under_way: set[asyncio.Task[None]] = set()
         self._begun: set[CrawlFetchRequested] = set()
@@ -74,13 +79,23 @@ class BatchFetcher:
             batch = next((each for each in batches if each.number == request.batch), None)
             if not (crawl and progress and batch):
                 return
-            visitor = Visitor(self._runtime, self._client, self._renderer, crawl, progress.mode)
+            sheets = self._sheets_of(crawl_id)
+            visitor = Visitor(
+                self._runtime, self._client, self._renderer, crawl, progress.mode, sheets
+            )
             fetched = await self._fetch(batch, visitor, wanted=crawl.wish == "run")
             await store.put_blobs(visitor.bodies)
             await store.put_blobs({key: to_blob(fetched)})
             if not await store.get(Crawl, crawl_id):
                 await store.delete_blobs_under(crawl_prefix(crawl_id))
         await self._runtime.bus.publish(CrawlWoken(crawl_id=crawl_id))
+
+    def _sheets_of(self, crawl_id: str) -> DownloadedSheets:
+        sheets = self._sheets.pop(crawl_id, None) or DownloadedSheets(self._client, self._bundler)
+        self._sheets[crawl_id] = sheets
+        if len(self._sheets) > CRAWLS_WITH_SHEETS:
+            del self._sheets[next(iter(self._sheets))]
+        return sheets
 
     async def _fetch(self, batch: Batch, visitor: Visitor, *, wanted: bool) -> FetchedBatch:
         outcomes = [Outcome(not_before=0.0) for _ in batch.visits]

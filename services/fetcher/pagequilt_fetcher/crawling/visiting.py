@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pagequilt.blobs.compression import pack
 from pagequilt.blobs.crawls import Answer, Outcome, body_key
 from pagequilt.errors import FetchError, UnavailableError
+from pagequilt.ids import digest
 from pagequilt.records.crawl_facts import Hop
 from pagequilt.records.crawls import Crawl, Mode, Visit
 from pagequilt.service.runtime import Runtime
@@ -18,6 +19,7 @@ from pagequilt.web.rendered import View
 from pagequilt.web.urls import origin_of
 from pagequilt_fetcher.pacing import NotYetError, Urgency
 from pagequilt_fetcher.polite import PoliteClient
+from pagequilt_fetcher.sheets.downloading import DownloadedSheets
 
 if TYPE_CHECKING:
     from pagequilt_fetcher.browser import Renderer
@@ -38,6 +40,7 @@ class Visitor:
         renderer: "Renderer | None",
         crawl: Crawl,
         mode: Mode,
+        sheets: DownloadedSheets,
     ) -> None:
         self.bodies: dict[str, bytes] = {}
         self._clock = runtime.clock
@@ -45,6 +48,7 @@ class Visitor:
         self._renderer = renderer
         self._crawl_id = crawl.id
         self._mode = mode
+        self._sheets = sheets
 
     async def visit(self, visit: Visit) -> Outcome:
         outcome = Outcome(fetched_at=self._clock())
@@ -94,6 +98,13 @@ class Visitor:
             headers=fetched.headers.multi_items(),
             redirects=tuple(Hop(url, status) for url, status in fetched.redirects),
         )
+        if visit.kind == "page" and (
+            bundle := await self._sheets.bundle_for(
+                fetched.body, answer.header("content-type"), fetched.url
+            )
+        ):
+            answer.sheets = f"sheets-{digest(bundle)}"
+            self.bodies[body_key(self._crawl_id, answer.sheets)] = bundle
         return await self._with_body(answer, visit, fetched.body), fetched
 
     async def _render(self, visit: Visit, url: str, fetched: Reply | None = None) -> Answer:

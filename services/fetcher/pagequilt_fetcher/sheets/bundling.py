@@ -9,8 +9,9 @@ from typing import NamedTuple, Protocol
 
 import msgspec
 
+from pagequilt.blobs.bundles import pack_bundle, unpack_bundle
 from pagequilt.blobs.compression import unpack
-from pagequilt.blobs.snapshots import PackedPage, pack_bundle, unpack_bundle
+from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.css.bundle import LARGE_INLINE, Bundle, Copy, name_of
 from pagequilt.engine.css.compiling import CompiledSheet, compile_sheet
 from pagequilt.workers.pool import JobFailedError, TooCostlyError, Workers

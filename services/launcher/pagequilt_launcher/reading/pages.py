@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import ParamSpec, Self, TypeVar
 from urllib.parse import unquote, urlsplit
 
+from pagequilt.blobs.bundles import unpack_bundle
 from pagequilt.engine.html.page import Page, decode
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt.web.media_types import XHTML, require_html
@@ -34,9 +35,12 @@ class RawPage:
     body: bytes
     content_type: str
     url: str
+    sheets: bytes | None = None  # their packed bundle
+    rendered: bool = False
 
     def parse(self) -> Page:
-        return Page(decode(self.body, self.content_type), self.url)
+        bundle = unpack_bundle(self.sheets) if self.sheets else None
+        return Page(decode(self.body, self.content_type), self.url, bundle, rendered=self.rendered)
 
 
 def add_page_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from pagequilt.engine.html.visibility import STRUCK_ATTRIBUTE
 from pagequilt_fetcher.browser.sight import nesting
 from pagequilt_fetcher.browser.sight.inline_styles import inline_style_of
 from pagequilt_fetcher.browser.sight.reading import HANDLER_ATTRIBUTE
@@ -129,6 +130,8 @@ class _Writer:
         if name == "p":
             opened.paragraph = opened
         attributes = self._attributes(sight, node, parent, opened)
+        if (style := sight.scene.styles[node]) and style.is_struck:
+            attributes += f" {STRUCK_ATTRIBUTE}"
         out.append(f"<{name}{attributes}{' hidden' if marked else ''}>")
         if node in sight.frames:
             opened.is_scoped = True

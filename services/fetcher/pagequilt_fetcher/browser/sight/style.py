@@ -9,7 +9,7 @@ SIGHT_PROPERTIES = (
     *("display", "visibility", "opacity", "filter", "position", "z-index", "transform"),
     *("overflow-x", "overflow-y", "clip", "clip-path", "contain", "direction", "flex-direction"),
     *("font-size", "-webkit-text-fill-color", "-webkit-text-stroke-width", "text-shadow"),
-    *("background-color", "background-image", "background-clip"),
+    *("background-color", "background-image", "background-clip", "text-decoration-line"),
 )
 FAINT = 0.05  # opacity under which nothing can be read
 SMALLEST_FONT = 4.0  # pixels
@@ -77,6 +77,7 @@ class Style:
         self.background = _colour(css["background-color"])
         self.has_picture = css["background-image"] != "none"
         self.paints_its_text = "text" in css["background-clip"]
+        self.is_struck = "line-through" in css["text-decoration-line"]
         self.paints = self.has_picture or self.background.alpha > 0
         # Most elements change nothing for their descendants.
         self.is_plain = (

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagequilt.engine.content import read_content
+from pagequilt.engine.currencies import CODES
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.locales import DECIMAL_MARKS
 from pagequilt.engine.values import find_value, first_figure, labelled, read_values
-from pagequilt.engine.values.currencies import CODES
-from pagequilt.engine.values.locales import DECIMAL_MARKS
 
 PLACES = (
     "en_US:USD en_GB:GBP en_IN:INR de_DE:EUR de_CH:CHF fr_FR:EUR fr_CA:CAD nl_NL:EUR pt_BR:BRL "

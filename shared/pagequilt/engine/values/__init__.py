@@ -3,10 +3,10 @@
 `read_values` finds a block's figures, and `find_value` says which of them is its value.
 """
 
+from pagequilt.engine.locales import DecimalMark, Locale, locale_of
 from pagequilt.engine.values.figures import figures_in
 from pagequilt.engine.values.following import Known, continues, find_value
 from pagequilt.engine.values.labels import first_figure, labelled
-from pagequilt.engine.values.locales import DecimalMark, Locale, locale_of
 from pagequilt.engine.values.model import Figure, Reading, Value, value_of
 from pagequilt.engine.values.reading import read_lines, read_values
 

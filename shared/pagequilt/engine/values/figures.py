@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from pagequilt.engine.content.model import SEAM, Line
+from pagequilt.engine.currencies import CURRENCY, code_of
+from pagequilt.engine.locales import Locale
 from pagequilt.engine.values import words
-from pagequilt.engine.values.currencies import CURRENCY, code_of
-from pagequilt.engine.values.locales import Locale
 from pagequilt.engine.values.model import Figure
 from pagequilt.engine.values.numbers import Number, parse_number
 from pagequilt.engine.values.shown import shown_text

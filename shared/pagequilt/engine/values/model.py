@@ -5,7 +5,7 @@ from typing import Literal, Self
 from msgspec import Struct
 from pydantic import BaseModel, ConfigDict, Field
 
-from pagequilt.engine.values.locales import DecimalMark, Locale
+from pagequilt.engine.locales import DecimalMark, Locale
 
 Kind = Literal["price", "figure", "stock"]
 

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from pagequilt.engine.values.currencies import is_decimal_mark
-from pagequilt.engine.values.locales import DecimalMark, Locale
+from pagequilt.engine.currencies import is_decimal_mark
+from pagequilt.engine.locales import DecimalMark, Locale
 
 MOST_DIGITS = 18  # more make an identifier
 THREE_AFTER_A_MARK = re.compile(r"(?<![\d.,])(?!0)\d{1,3}[.,]\d{3}(?![.,]?\d)")

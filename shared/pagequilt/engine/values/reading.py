@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.content.model import Content
+from pagequilt.engine.currencies import CURRENCY
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.locales import Locale, locale_of, mark_used_in
 from pagequilt.engine.values import words
-from pagequilt.engine.values.currencies import CURRENCY
 from pagequilt.engine.values.figures import figures_in
-from pagequilt.engine.values.locales import Locale, locale_of, mark_used_in
 from pagequilt.engine.values.model import Reading
 from pagequilt.engine.values.numbers import THREE_AFTER_A_MARK
 from pagequilt.engine.values.stock import stock_in

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.model import LIKELY_GAP, SEAM, Line
 from pagequilt.engine.content.states import STRUCK
-from pagequilt.engine.values.currencies import CURRENCY
+from pagequilt.engine.currencies import CURRENCY
 
 _PLAIN_MARKS = str.maketrans("٫٬，．−", ".,,.-")
 _WHOLE = r"\d{1,3}(?:[ .,]?\d{3})*[.,]?"

@@ -2,7 +2,7 @@
 
 import re
 
-from pagequilt.engine.values.locales import DecimalMark, Locale
+from pagequilt.engine.locales import DecimalMark, Locale
 
 # Codes that are also English words (ALL, TOP, CUP) or chips (AMD) are left out.
 _PLAIN_CODES = (

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 from pagequilt.engine.html.page import Page
 
 MIN_OVERLAP = 0.8
+CORPORA = ("tracking", "tracking-small")
 KINDS = ("steady", "drift", "redesign", "gone")
 
 Verdict = Literal["right", "wrong", "missed"]
@@ -56,6 +57,10 @@ def histories_in(folder: Path) -> list[History]:
         )
         for training, blocks in by_training.items()
     ]
+
+
+def all_histories(corpus: Path) -> list[History]:
+    return [history for name in CORPORA for history in histories_in(corpus / name)]
 
 
 def read_page(path: Path) -> Page:

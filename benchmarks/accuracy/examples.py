@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 
 from benchmarks.accuracy import stories
 from benchmarks.accuracy.alignment import align, lasting_labels
-from benchmarks.accuracy.corpus import History, histories_in, read_page, same_content
+from benchmarks.accuracy.corpus import History, all_histories, read_page, same_content
 from benchmarks.accuracy.markup import elements_of
 from benchmarks.accuracy.redesigns import rebuild
 from benchmarks.accuracy.stories import Case
@@ -22,7 +22,7 @@ from benchmarks.accuracy.wording import Writer, guess_what_is_volatile
 from pagequilt.engine.following.candidates import candidates_for
 from pagequilt.engine.following.evidence import weigh
 from pagequilt.engine.following.history import signature_from
-from pagequilt.engine.following.learning import sample_of
+from pagequilt.engine.following.learning import looks_of
 from pagequilt.engine.following.signature import Sample
 from pagequilt.engine.following.spot import spots_of
 from pagequilt.engine.html.page import Page
@@ -80,7 +80,7 @@ def all_examples(corpus: Path) -> list[Example]:
     seeds = range(MADE_UP_STORIES)
     with ProcessPoolExecutor() as pool:
         batches = chain(
-            pool.map(from_history, histories_in(corpus / "tracking")),
+            pool.map(from_history, all_histories(corpus)),
             pool.map(from_page, sorted((corpus / "segmentation" / "pages").iterdir())),
             pool.map(from_seeds, [seeds[at : at + 250] for at in seeds[::250]]),
             pool.map(from_rebuilding, [seeds[at : at + 250] for at in seeds[:REBUILT_SITES:250]]),
@@ -132,7 +132,7 @@ def _labelled(history: History, pages: dict[Path, Page], random: Random) -> Iter
 
         @cache
         def sample(path: Path, nodes: dict[Path, LexborNode] = nodes) -> Sample:
-            return sample_of(pages[path], nodes[path])
+            return looks_of(pages[path], nodes[path])
 
         pairs = [(start, end) for start in nodes for end in selectors if start != end]
         for start, end in random.choices(pairs, k=LABELLED_PER_BLOCK):

@@ -1,6 +1,6 @@
 """Seeded stories with known answers: a page is watched for a few days, and then changes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -12,8 +12,8 @@ from benchmarks.accuracy.markup import Element, publish
 from benchmarks.accuracy.sites import KINDS, Site
 from benchmarks.accuracy.wording import Writer
 from pagequilt.engine.following.history import signature_from
-from pagequilt.engine.following.learning import sample_of
-from pagequilt.engine.following.signature import Signature
+from pagequilt.engine.following.learning import looks_of
+from pagequilt.engine.following.signature import Sample, Signature
 from pagequilt.engine.following.survey import is_wordy
 from pagequilt.engine.html.page import Page
 
@@ -41,6 +41,10 @@ CHANGES: dict[Change, float] = {
 }
 WHOLE_PAGE = (redesigns.hash_classes, redesigns.redesign, changes.shell)
 REMOVING = (changes.delete, changes.replace, changes.replace_with_other, changes.shell)
+
+
+# The network is fitted to how blocks look. Stories for the whole matcher sample names too.
+Sampler = Callable[..., Sample]
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,7 @@ def cases_from(
     keys: Sequence[int],
     notes: dict[int, str],
     random: Random,
+    sample: Sampler = looks_of,
 ) -> list[Case]:
     """A case for each key that was seen on the days before the `last` version of the page."""
     emptied = {each.key for each in last.walk() if each.key in keys and not has_content(each)}
@@ -107,14 +112,18 @@ def cases_from(
     for key in keys:
         seen = [(earlier, at[key]) for earlier, at in days if key in at]
         picked = random.choice([0, len(seen) - 1])
-        samples = [sample_of(*each, confirmed=day == picked) for day, each in enumerate(seen)]
+        samples = [sample(*each, confirmed=day == picked) for day, each in enumerate(seen)]
         if samples:
             cases.append(Case(signature_from(samples), page, nodes.get(key), notes.get(key, "")))
     return cases
 
 
 def story(
-    root: Element, writer: Writer, blocks: list[Element], plan: list[tuple[Element, Change]]
+    root: Element,
+    writer: Writer,
+    blocks: list[Element],
+    plan: list[tuple[Element, Change]],
+    sample: Sampler = looks_of,
 ) -> list[Case]:
     random, keys = writer.random, [block.key for block in blocks]
     pace = random.choice([0.0, 0.15, 0.5, 1.0, 1.0])
@@ -143,7 +152,7 @@ def story(
         return stays and item.twins()[place : place + 1] != [item]
 
     lost = {each.key for item in faceless if is_lost(item) for each in item.walk()}
-    return cases_from(days, root, [key for key in keys if key not in lost], notes, random)
+    return cases_from(days, root, [key for key in keys if key not in lost], notes, random, sample)
 
 
 def _items_around(block: Element) -> list[Element]:
@@ -154,7 +163,9 @@ def _items_around(block: Element) -> list[Element]:
     ]
 
 
-def made_up_story(seed: int, change: Change | None = None, blocks: int = 2) -> list[Case]:
+def made_up_story(
+    seed: int, change: Change | None = None, blocks: int = 2, sample: Sampler = looks_of
+) -> list[Case]:
     """On a made-up site. The changes are about one block; any others are near it."""
     random = Random(seed)
     site = Site(random)
@@ -167,7 +178,7 @@ def made_up_story(seed: int, change: Change | None = None, blocks: int = 2) -> l
         if change
         else [draw_change(random) for _ in range(random.choice([0, 1, 1, 1, 1, 1, 2, 2, 2, 3]))]
     )
-    return story(root, site.writer, picked, [(picked[0], each) for each in drawn])
+    return story(root, site.writer, picked, [(picked[0], each) for each in drawn], sample)
 
 
 def plan_for(blocks: list[Element], random: Random, share: float) -> list[tuple[Element, Change]]:

@@ -2,10 +2,11 @@
 
 import argparse
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import partial
+from typing import Any, get_args
 
 from pagequilt.engine import following
-from pagequilt.engine.following import Candidate, Found, Missing
+from pagequilt.engine.following import Candidate, Follows, Found, Missing
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt_launcher.reading.output import Result, obstacle_of, preview_of, print_results
@@ -36,11 +37,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CSS",
         help="a block of the last --train page to follow; repeat it for more",
     )
+    parser.add_argument(
+        "--follows",
+        choices=get_args(Follows),
+        help="a thing moves with its name, a place shows whatever is there; inferred by default",
+    )
     add_page_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    train, advance = _method(arguments.method)
+    train, advance = _method(arguments.method, arguments.follows)
     with Reader([*arguments.train, *arguments.pages], arguments) as reader:
         learnt = _learn(reader, train, arguments.train, arguments.select)
 
@@ -58,12 +64,14 @@ def run(arguments: argparse.Namespace) -> int:
         )
 
 
-def _method(name: str) -> tuple[Train, Advance]:
+def _method(name: str, follows: Follows | None) -> tuple[Train, Advance]:
     if name == "classic":
+        if follows:
+            raise InputError("--follows is for the default method. The classic one has no names.")
         from pagequilt.engine import classic
 
         return classic.train, classic.advance
-    return following.train, following.advance
+    return partial(following.train, follows=follows), following.advance
 
 
 def _learn(reader: Reader, train: Train, names: list[str], selectors: list[str]) -> Any:

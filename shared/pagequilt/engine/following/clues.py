@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from pagequilt.engine.following.spot import Spot
+from pagequilt.engine.following.spot import Spot, read_once
 from pagequilt.engine.following.survey import (
     PHRASE_LENGTH,
     Survey,
@@ -229,7 +229,6 @@ CLUES = {
 }
 
 
+@read_once
 def clues_of(spot: Spot) -> dict[str, set[str]]:
-    if not spot.clues:
-        spot.clues = {name: set(clue.read(spot)) for name, clue in CLUES.items()}
-    return spot.clues
+    return {name: set(clue.read(spot)) for name, clue in CLUES.items()}

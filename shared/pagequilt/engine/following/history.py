@@ -7,12 +7,16 @@ from pagequilt.engine.following.answers import Found, Missing
 from pagequilt.engine.following.learning import learn, sample_of
 from pagequilt.engine.following.matching import follow
 from pagequilt.engine.following.network import Network
-from pagequilt.engine.following.signature import Sample, Signature
+from pagequilt.engine.following.signature import Follows, Sample, Signature
 from pagequilt.engine.html.page import Page
 
 
 def train(
-    pages: Sequence[Page], selectors: Sequence[str], *, network: Network | None = None
+    pages: Sequence[Page],
+    selectors: Sequence[str],
+    *,
+    follows: Follows | None = None,
+    network: Network | None = None,
 ) -> list[Signature]:
     """Learn the blocks that the selectors name in the last page.
 
@@ -20,7 +24,9 @@ def train(
     found teaches nothing about that block.
     """
     last = pages[-1]
-    histories = [[sample_of(last, last.select(each), confirmed=True)] for each in selectors]
+    histories = [
+        [sample_of(last, last.select(each), confirmed=True, follows=follows)] for each in selectors
+    ]
     backwards = [learn(None, history[0]) for history in histories]
     for page in reversed(pages[:-1]):
         answers, backwards = advance(page, backwards, network=network)

@@ -9,9 +9,14 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.clues import CLUES, clues_of
-from pagequilt.engine.following.describing import describe
+from pagequilt.engine.following.describing import meaning_of
+from pagequilt.engine.following.earlier import is_a_place
 from pagequilt.engine.following.measures import measures_of
-from pagequilt.engine.following.shortcut import gist_of, route_to, witnesses_of
+from pagequilt.engine.following.names.labels import labels_of
+from pagequilt.engine.following.names.model import Name
+from pagequilt.engine.following.names.naming import name_of
+from pagequilt.engine.following.shortcut import gist_of, route_to, witness_at, witnesses_of
+from pagequilt.engine.following.showing import state_of
 from pagequilt.engine.following.signature import (
     ANCHORED,
     CHANGE_MEMORY,
@@ -36,7 +41,45 @@ WRAPPER_SHARE = 0.7  # of the strength of a mark on the picked element itself
 def sample_of(
     page: Page, node: LexborNode, *, confirmed: bool = False, follows: Follows | None = None
 ) -> Sample:
-    """Describe an element. `confirmed` says that a person chose it, which renews the anchor."""
+    """Describe a pick. `confirmed` says that a person chose it, which renews the anchor.
+
+    Without `follows`, whether it is a thing or a place is inferred.
+    """
+    meaning = meaning_of(page, node, follows)
+    sample = looks_of(page, page.outline.nodes[meaning.index], confirmed=confirmed)
+    follows, words = meaning.description.follows, meaning.description.words
+    sample = replace(sample, follows=follows, words=words, place=meaning.place)
+    return _named(page, meaning.index, sample, meaning.name)
+
+
+def next_sample(page: Page, node: LexborNode, signature: Signature) -> Sample:
+    """Describe a block that was found. It goes on meaning what it did."""
+    latest, index = signature.latest, page.outline.index_of(node)
+    spot = spots_of(page).at(index)
+    if latest.name is None:
+        return sample_of(page, node, follows="place" if is_a_place(signature, spot) else None)
+    picked = signature.names[-1]
+    name = name_of(page, spot, insist=picked.binds)
+    if latest.follows == "place":
+        name = name.without_subject() if latest.place else name.nameless()
+    sample = looks_of(page, node)
+    sample = replace(sample, follows=latest.follows, words=latest.words, place=latest.place)
+    return _named(page, index, sample, name)
+
+
+def _named(page: Page, index: int, sample: Sample, name: Name) -> Sample:
+    spot, binding = spots_of(page).at(index), {(e.role, e.text) for e in name.labels if e.binds}
+    seen = (
+        (each for each in labels_of(spot) if (each.role, each.text) in binding) if binding else ()
+    )
+    labels = tuple(witness_at(spot, sample.route, each.run, each.role) for each in seen)
+    return replace(
+        sample, name=name, labels=labels, state=state_of(page, page.outline.nodes[index])
+    )
+
+
+def looks_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sample:
+    """A sample without a name, which is all that the network sees."""
     spots, index = spots_of(page), page.outline.index_of(node)
     spot, survey = spots.at(index), spots.survey
     clues = {name: _weighed(survey, name, seen) for name, seen in clues_of(spot).items() if seen}
@@ -46,7 +89,6 @@ def sample_of(
         shares = {m: s if m in own else s * WRAPPER_SHARE for m, s in clues[name].items()}
         clues[name] = strongest(shares, len(shares))
     route = route_to(page.outline.nodes[index])
-    description = describe(page, node, follows)
     return Sample(
         tag=page.outline.tags[index],
         own_marks=list(survey.marks(index)[:16]),
@@ -59,16 +101,15 @@ def sample_of(
         gist=gist_of(page.outline.nodes[index]),
         page=page.digest,
         confirmed=confirmed,
-        follows=description.follows,
-        words=description.words,
     )
 
 
 def learn(signature: Signature | None, sample: Sample) -> Signature:
     """Blend a sample in: what stays the same gains weight, and what changes fades."""
     anchor = {name: strongest(sample.clues.get(name, {}), 24) for name in ANCHORED}
-    if signature is None:
-        return Signature(sample, anchor, {}, 1)
+    # The samples of a place describe its list, and do not blend with those of an item.
+    if signature is None or (sample.place is None) != (signature.latest.place is None):
+        return Signature(sample, anchor, {}, 1, sample.name)
     clues, changes = {}, {}
     for name, clue in CLUES.items():
         old, new = signature.latest.clues.get(name, {}), sample.clues.get(name, {})
@@ -84,6 +125,7 @@ def learn(signature: Signature | None, sample: Sample) -> Signature:
         anchor if sample.confirmed else signature.anchor,
         changes,
         signature.samples + 1,
+        sample.name if sample.confirmed else signature.picked or sample.name,
     )
 
 

@@ -2,31 +2,38 @@
 
 from array import array
 from collections.abc import Sequence
+from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.answers import Candidate, Found, Missing
-from pagequilt.engine.following.candidates import candidates_for
-from pagequilt.engine.following.evidence import weigh
-from pagequilt.engine.following.learning import sample_of
+from pagequilt.engine.following.choosing import choose, objection_to
+from pagequilt.engine.following.earlier import was_so
+from pagequilt.engine.following.learning import next_sample
+from pagequilt.engine.following.names.model import Name
+from pagequilt.engine.following.names.places import spot_in
+from pagequilt.engine.following.names.subject import other_subject
 from pagequilt.engine.following.network import Network, fitted_network
-from pagequilt.engine.following.reasons import CHANGED, reason_for
-from pagequilt.engine.following.review import (
-    MIN_CONFIDENCE,
-    MIN_CONFIDENCE_TO_LEARN,
-    Guess,
-    reviewed,
+from pagequilt.engine.following.reasons import CHANGED
+from pagequilt.engine.following.shortcut import (
+    gist_of,
+    keeps_labels,
+    opening_words,
+    recognised,
+    route_to,
 )
-from pagequilt.engine.following.shortcut import gist_of, opening_words, recognised, route_to
+from pagequilt.engine.following.showing import state_of, successor_of
 from pagequilt.engine.following.signature import Sample, Signature, recall
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.following.survey import digest, phrase_of
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.placeholders import is_still_loading
 
+# Showing the wrong block is worse than showing yesterday's right one.
+MIN_CONFIDENCE = 0.7
+MIN_CONFIDENCE_TO_LEARN = 0.85
 MIN_CONFIDENCE_TO_SUGGEST = 0.02
 MAX_SUGGESTIONS = 3
-SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
 EAGER_SAMPLES = 5  # until there are this many, any change of text but a small edit is learnt from
 LATER_SAMPLES = 48  # afterwards, one change in this many
 CURIOUS_SAMPLES = 3  # until there are this many, a small edit counts if it removes a known word
@@ -43,9 +50,9 @@ def follow(
     """An answer for each signature. Without `learning`, none carries a sample."""
     answers = [_unless_loading(_locate(page, each, network), each) for each in signatures]
     _settle_disputes(signatures, answers)
-    if not learning:
-        return answers
-    return [_with_sample(page, *pair) for pair in zip(signatures, answers, strict=True)]
+    if learning:
+        answers = [_with_sample(page, *pair) for pair in zip(signatures, answers, strict=True)]
+    return [_in_its_place(page, *pair) for pair in zip(signatures, answers, strict=True)]
 
 
 def _unless_loading(answer: Found | Missing, signature: Signature) -> Found | Missing:
@@ -79,46 +86,74 @@ def _knew_as_other(sample: Sample, other: Sample) -> bool:
 
 
 def _locate(page: Page, signature: Signature, network: Network | None) -> Found | Missing:
-    if found := recognised(page, signature):
+    if missing := _about_something_else(page, signature):
+        return missing
+    if (found := recognised(page, signature)) and _is_as_it_was(page, signature, found.node):
         return found
-    guesses = reviewed(signature, rank(page, signature, network or fitted_network()))
+    guesses, objection = choose(page, signature, network or fitted_network())
     candidates = [
-        Candidate(_element(spot, signature.latest), round(sure, 3), reason_for(signature, recalls))
-        for spot, sure, recalls in guesses[:MAX_SUGGESTIONS]
+        Candidate(_element(spot, signature.latest), round(sure, 3), reason)
+        for spot, sure, reason in guesses[:MAX_SUGGESTIONS]
         if sure >= MIN_CONFIDENCE_TO_SUGGEST
     ]
     if not candidates:
-        return Missing(0.0, "nothing on the page resembles it")
+        return Missing(0.0, objection or "nothing on the page resembles it")
     best = candidates[0]
     if best.confidence >= MIN_CONFIDENCE:
         return Found(best.node, best.confidence, best.reason)
     if sum(candidate.confidence for candidate in candidates) >= MIN_CONFIDENCE:
         reason = "more than one block could be it"
     else:
-        reason = f"the closest block is not close enough: {best.reason}"
+        reason = objection or f"the closest block is not close enough: {best.reason}"
     return Missing(best.confidence, reason, tuple(candidates))
 
 
-def rank(page: Page, signature: Signature, network: Network) -> list[Guess]:
-    """Distinct answers, likeliest first."""
-    spots = candidates_for(signature, spots_of(page))
-    evidence = weigh(signature, spots)
-    waiting = sorted(
-        map(Guess, spots, network.probabilities(evidence), evidence.recalls),
-        key=lambda guess: -guess.confidence,
+def _about_something_else(page: Page, signature: Signature) -> Missing | None:
+    picked = signature.names[-1].subject if signature.names else None
+    latest = signature.latest.name.subject if signature.latest.name else None
+    if picked is None or (other := other_subject(page, picked)) is None:
+        return None
+    if latest and latest.of == picked.of and other_subject(page, latest) is None:
+        return None
+    if other:
+        return Missing(0.0, f"the page is now about {other}")
+    return Missing(0.0, f"the page is no longer about {picked.name}")
+
+
+def _is_as_it_was(page: Page, signature: Signature, node: LexborNode) -> bool:
+    if signature.latest.name is not None:
+        return state_of(page, node) in ("shown", signature.latest.state)
+    if signature.latest.page == page.digest:
+        return True
+    spot = spots_of(page).at(page.outline.index_of(node))
+    is_on_show = state_of(page, node) == "shown" or was_so(signature, spot)
+    return is_on_show and not objection_to(page, signature, spot)
+
+
+def _in_its_place(page: Page, signature: Signature, answer: Found | Missing) -> Found | Missing:
+    """From a list, and the lists that might be it, to the place in them that is followed."""
+    place = signature.latest.place
+    if place is None:
+        return answer
+
+    def inside(whole: LexborNode) -> LexborNode | None:
+        spot = spot_in(spots_of(page).at(page.outline.index_of(whole)), place)
+        if spot and state_of(page, page.outline.nodes[spot.top]) != "shown":
+            spot = successor_of(page, spot, Name(place.form))
+        return page.outline.nodes[spot.top] if spot else None
+
+    if isinstance(answer, Missing):
+        pairs = ((each, inside(each.node)) for each in answer.candidates)
+        return replace(answer, candidates=tuple(replace(c, node=node) for c, node in pairs if node))
+    if (node := inside(answer.node)) is None:
+        return Missing(0.0, "its list has no such place any more")
+    return replace(
+        answer,
+        node=node,
+        reason=f"same place; its list has the {answer.reason}"
+        if answer.reason.startswith("same")
+        else answer.reason,
     )
-    guesses = []
-    while waiting:
-        best = waiting[0]
-        alike = [guess for guess in waiting if _same_block(guess.spot, best.spot)]
-        guesses.append(best._replace(confidence=sum(guess.confidence for guess in alike)))
-        waiting = [guess for guess in waiting if not _same_block(guess.spot, best.spot)]
-    return sorted(guesses, key=lambda guess: -guess.confidence)
-
-
-def _same_block(one: Spot, other: Spot) -> bool:
-    smaller, larger = sorted(spot.length + 8 * spot.images for spot in (one, other))
-    return one.overlaps(other) and smaller >= SAME_BLOCK * larger
 
 
 def _element(spot: Spot, latest: Sample) -> LexborNode:
@@ -140,12 +175,13 @@ def _with_sample(page: Page, signature: Signature, answer: Found | Missing) -> F
         return answer
     if not _teaches(signature, answer.node):
         return answer
-    sample = sample_of(page, answer.node, follows=signature.latest.follows)
-    return Found(answer.node, answer.confidence, answer.reason, sample)
+    return replace(answer, sample=next_sample(page, answer.node, signature))
 
 
 def _teaches(signature: Signature, node: LexborNode) -> bool:
     latest, gist = signature.latest, gist_of(node)
+    if latest.name is None or not keeps_labels(latest, node):
+        return True
     if [step.look for step in route_to(node)] != [step.look for step in latest.route]:
         return True
     if gist == latest.gist:

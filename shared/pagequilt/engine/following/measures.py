@@ -51,7 +51,6 @@ def measures_of(spot: Spot) -> dict[str, float]:
         "item named": float(is_wordy(item) and is_short(item)),
         "opens parent": float(spot.runs.start == parent.runs.start),
         "empty": float(not spot.runs and not spot.images),
-        "hidden": float(spot.is_hidden),
     }
 
 

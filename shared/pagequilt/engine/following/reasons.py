@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.signature import Signature
 from pagequilt.engine.vectors import Kind
 
@@ -38,6 +39,11 @@ def reason_for(signature: Signature, recalls: dict[str, float]) -> str:
     changed = [names[c] for c in _WORTH_A_WARNING if c in names and recalls[c] < CHANGED]
     parts = [f"same {_listed(same)}" if same else "partly similar"]
     return "; ".join([*parts, f"{_listed(changed)} changed"] if changed else parts)
+
+
+def same_name(name: Name) -> str:
+    labels = [label for label in name.labels if label.binds] or name.labels[:1]
+    return f"same name, {_listed([f'“{label.text}”' for label in labels])}"
 
 
 def summarise(signature: Signature) -> Summary:

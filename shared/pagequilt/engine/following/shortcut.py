@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.answers import Found
 from pagequilt.engine.following.clues import MAX_CHARACTERS, clues_of
-from pagequilt.engine.following.signature import RARE, Gist, Signature, Step, Witness
+from pagequilt.engine.following.signature import RARE, Gist, Sample, Signature, Step, Witness
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import digest, is_wordy, phrase_of
 from pagequilt.engine.html.page import Page
@@ -57,12 +57,13 @@ def witnesses_of(spot: Spot, route: list[Step]) -> list[Witness]:
     telling = {run: clue for clue, run in runs.items() if run is not None and _tells(spot, run)}
     if titled and spot.title not in telling:
         return []
-    witnesses = []
-    for run, clue in telling.items():
-        way = route_to(spot.outline.nodes[spot.outline.text_owners[run]])
-        shared = next((n for n, step in enumerate(route) if way[n : n + 1] != [step]), len(route))
-        witnesses.append(Witness(clue, spot.survey.phrases[run], shared, way[shared:]))
-    return witnesses
+    return [witness_at(spot, route, run, clue) for run, clue in telling.items()]
+
+
+def witness_at(spot: Spot, route: list[Step], run: int, clue: str) -> Witness:
+    way = route_to(spot.outline.nodes[spot.outline.text_owners[run]])
+    shared = next((n for n, step in enumerate(route) if way[n : n + 1] != [step]), len(route))
+    return Witness(clue, spot.survey.phrases[run], shared, way[shared:])
 
 
 def opening_words(node: LexborNode) -> set[str]:
@@ -78,12 +79,39 @@ def recognised(page: Page, signature: Signature) -> Found | None:
         node = _walk(root, latest.route)
         return None if node is None else Found(node, 1.0, "the page is unchanged")
     label = "heading" if latest.measures.get("titled") else "label"
-    for kept, find in ((label, _by_witnesses), ("text", _by_own_words)):
-        if (node := find(root, signature)) is not None:
+    for kept, find in (("name", _by_labels), (label, _by_witnesses), ("text", _by_own_words)):
+        node = find(root, signature)
+        if node is not None and keeps_labels(latest, node):
             lengths = gist_of(node).length, latest.gist.length
             if max(lengths) <= MAX_GROWTH * min(lengths):
                 return Found(node, RECOGNISED_CONFIDENCE, f"same {kept} and markup")
     return None
+
+
+def _by_labels(root: LexborNode, signature: Signature) -> LexborNode | None:
+    name = signature.latest.name
+    is_named = name and name.suffices and signature.latest.labels and name in signature.names
+    return _walk(root, signature.latest.route) if is_named else None
+
+
+def keeps_labels(latest: Sample, node: LexborNode) -> bool:
+    return all(_stands(label, node, latest.route) for label in latest.labels)
+
+
+def _stands(label: Witness, node: LexborNode, route: list[Step]) -> bool:
+    """Whether a label is where it was, as seen from the block."""
+    for _ in route[label.shared :]:
+        node = node.parent or node
+    for step in label.route:
+        children = _children(node)
+        if step.place >= len(children) or look_of(node := children[step.place]) != step.look:
+            return False
+    return _holds(node, label.phrase)
+
+
+def _holds(node: LexborNode, phrase: str) -> bool:
+    texts = (child.text_content for child in node.iter(include_text=True))
+    return any(text and phrase_of(text) == phrase for text in texts)
 
 
 def _by_own_words(root: LexborNode, signature: Signature) -> LexborNode | None:
@@ -112,8 +140,7 @@ def _named_by(witness: Witness, root: LexborNode, route: list[Step]) -> LexborNo
             holders = _alike(outer, witness.route, in_place=True)
         else:
             holders = [holder] if (holder := _walk(outer, witness.route)) else []
-        texts = (child.text_content for each in holders for child in each.iter(include_text=True))
-        if any(text and phrase_of(text) == witness.phrase for text in texts):
+        if any(_holds(each, witness.phrase) for each in holders):
             found.append(outer)
     return _walk(found[0], route[witness.shared :]) if len(found) == 1 else None
 

@@ -1,11 +1,15 @@
 """What is remembered of a block: one sample, and the signature learnt from many."""
 
+from math import expm1
 from typing import Literal
 
 from msgspec import Struct
 
+from pagequilt.engine.following.names.model import Name, Place
+
 # A thing moves with its name, and is missing when that goes. A place shows whatever is there.
 Follows = Literal["thing", "place"]
+State = Literal["shown", "struck", "hidden"]
 
 # A token's strength is squared when it is weighed, so one seen in every sample counts four
 # times as much as one seen only in the last.
@@ -55,8 +59,17 @@ class Sample(Struct, frozen=True):
     gist: Gist
     page: int  # a digest of the whole snapshot
     confirmed: bool = False  # by a person
+    state: State = "shown"
+    # The first release stored none of the following.
     follows: Follows | None = None
-    words: str = ""
+    words: str = ""  # what is followed, as a person would say it
+    name: Name | None = None
+    labels: tuple[Witness, ...] = ()  # the way to each label that binds
+    place: Place | None = None  # with one, all else describes the list that it is in
+
+    @property
+    def runs(self) -> int:
+        return round(expm1(self.measures["runs"]))
 
 
 class Signature(Struct, frozen=True):
@@ -64,6 +77,16 @@ class Signature(Struct, frozen=True):
     anchor: dict[str, Tokens]  # as a person last picked it; learning never changes these
     changes: dict[str, float]  # how much of each clue has been seen to change at once, 0 to 1
     samples: int
+    picked: Name | None = None  # like the anchor
+
+    @property
+    def names(self) -> list[Name]:
+        """Its name of late, then the one it was picked with. A name never loses its labels."""
+        latest, picked = self.latest.name, self.picked or self.latest.name
+        if latest is None or picked is None:
+            return []
+        old, new = (sum(label.binds for label in name.labels) for name in (picked, latest))
+        return [latest, picked] if new >= old and latest != picked else [picked]
 
 
 def recall(known: Tokens, seen: "set[str] | Tokens") -> float:

@@ -1,6 +1,8 @@
 """A place on a page that could be a block, and what can be said about it."""
 
 from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, finalize
 
 from propcache import cached_property  # functools takes a lock each time, and spots are many
@@ -9,6 +11,8 @@ from pagequilt.engine.following.survey import Survey
 from pagequilt.engine.html.page import Page
 
 MAX_WRAPPERS = 8  # of one spot whose markup is read
+
+T = TypeVar("T")
 
 
 class Spot:
@@ -22,7 +26,7 @@ class Spot:
         self.top = top
         self.end = self.outline.ends[top]
         self.runs = range(self.outline.text_starts[top], self.outline.text_ends[top])
-        self.clues: dict[str, set[str]] = {}
+        self.readings: dict[object, Any] = {}
 
     def overlaps(self, other: "Spot") -> bool:
         return self.top < other.end and other.top < self.end
@@ -151,8 +155,20 @@ class Spot:
         return self.outline.count("img", self.top)
 
     @cached_property
-    def is_hidden(self) -> bool:
-        return not self.outline.is_shown(self.elements[-1])
+    def is_shown(self) -> bool:
+        return self.outline.is_shown(self.elements[-1])
+
+
+def read_once(read: Callable[[Spot], T]) -> Callable[[Spot], T]:
+    """Keep what a function reads off a spot, for as long as the spot."""
+
+    def cached(spot: Spot) -> T:
+        if read not in spot.readings:
+            spot.readings[read] = read(spot)
+        reading: T = spot.readings[read]
+        return reading
+
+    return cached
 
 
 class Spots:
@@ -177,6 +193,8 @@ class Spots:
 
     def forget(self) -> None:
         """Spots refer back here, and that cycle would keep a whole parsed page in memory."""
+        for spot in self._at.values():
+            spot.readings.clear()
         self._at.clear()
 
     def only_wraps(self, parent: int, child: int) -> bool:

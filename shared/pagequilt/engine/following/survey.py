@@ -98,6 +98,9 @@ class Survey:
             self._with_attribute[name] = _places(values)
         return self._with_attribute[name].get(value, [])
 
+    def is_shown(self, run: int) -> bool:
+        return self.outline.is_shown(self.outline.text_owners[run])
+
     def look(self, index: int) -> str:
         """Elements with the same look are look-alikes."""
         return self.outline.tags[index] + "".join(self.classes[index][:1])

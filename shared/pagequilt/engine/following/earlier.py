@@ -1,0 +1,92 @@
+"""Signatures from before names were stored.
+
+Such a signature knows the words around its block, though not which of them name it. So a spot's
+name is read off the new page, and must be among those words. The first clear match stores it.
+"""
+
+from array import array
+
+from pagequilt.engine.following.clues import clues_of
+from pagequilt.engine.following.names.bearers import is_for_sale
+from pagequilt.engine.following.names.labels import form_of, labels_of
+from pagequilt.engine.following.names.naming import binding_labels, naming_run, subject_of
+from pagequilt.engine.following.names.subject import front_of
+from pagequilt.engine.following.names.wording import Likeness, likeness
+from pagequilt.engine.following.reasons import CHANGED
+from pagequilt.engine.following.shortcut import route_to
+from pagequilt.engine.following.signature import Signature
+from pagequilt.engine.following.spot import Spot
+from pagequilt.engine.following.survey import PHRASE_LENGTH, digest
+from pagequilt.engine.html.page import Page
+
+_NAMING = ("item", "owner", "title", "opening", "start", "record")
+_HEADING = ("heading before", "owner", "title", "opening")
+
+
+def unknown_subject(page: Page, signature: Signature, spot: Spot) -> str | None:
+    """The product that the spot belongs to, if the signature has never seen it."""
+    form = form_of(spot)
+    subject = subject_of(page, spot, form, is_labelled=bool(binding_labels(spot)))
+    if subject is None or subject.of != "product" or has_changed(signature, "heading before"):
+        return None
+    name, run = naming_run(front_of(page), spot)
+    survey = spot.survey
+    wordy = [] if run is None else survey.first_wordy(range(run, len(survey.phrases)))
+    phrases = [name[:PHRASE_LENGTH].lower(), *(survey.phrases[each] for each in wordy)]
+    if any(_knows(signature, _HEADING, phrase, Likeness.ANNOTATED) for phrase in phrases):
+        return None
+    # A heading that was merely nearby may have been that of a related product.
+    heads_it = not clues_of(spot)["heading before"].isdisjoint(phrases)
+    if heads_it and "heading before" in signature.latest.clues:
+        return name
+    nearby = array("I", signature.latest.elsewhere)
+    known = any(digest(p) in nearby or p in signature.latest.clues.get("text", ()) for p in phrases)
+    return None if known else name
+
+
+def is_anothers(signature: Signature, spot: Spot) -> bool:
+    """Whether its row, card or column has a name that the block's never had."""
+    clues, seen = signature.latest.clues, clues_of(spot)
+    for label in binding_labels(spot):
+        phrase = spot.survey.phrases[label.run]
+        if label.role == "column":
+            is_comparable = "column" in clues and not has_changed(signature, "column")
+            known = [_knows(signature, ("column",), p, Likeness.RELATED) for p in seen["column"]]
+            if is_comparable and known and not any(known):
+                return True
+        elif not has_changed(signature, "item" if label.item is not spot else "opening"):
+            least = Likeness.SAME if is_for_sale(label.item or spot) else Likeness.EXTENDED
+            if _knows(signature, _NAMING, phrase, least):
+                continue
+            was_near = digest(phrase) in array("I", signature.latest.elsewhere)
+            if not was_near or (
+                seen["item"].isdisjoint(clues.get("item", seen["item"])) and seen["item"]
+            ):
+                return True
+    return False
+
+
+def is_a_place(signature: Signature, spot: Spot) -> bool:
+    """Whether it has been followed while its name changed."""
+    is_item = any(each.item is spot and each.role == "item" for each in labels_of(spot))
+    return bool(binding_labels(spot)) and has_changed(signature, "opening" if is_item else "item")
+
+
+def was_so(signature: Signature, spot: Spot) -> bool:
+    """Whether a hidden or struck spot was like that already: no markup on the way to it changed."""
+    latest = signature.latest
+    ways = (route_to(spot.outline.nodes[index]) for index in spot.wrappers)
+    looks = [step.look for step in latest.route]
+    return latest.name is None and any([step.look for step in way] == looks for way in ways)
+
+
+def has_changed(signature: Signature, clue: str) -> bool:
+    """Whether none of what a clue has read has lasted."""
+    known = [*signature.latest.clues.get(clue, ())]
+    differ = not all(likeness(known[0], each) >= Likeness.EXTENDED for each in known)
+    return differ and signature.changes.get(clue, 0.0) >= CHANGED
+
+
+def _knows(signature: Signature, clues: tuple[str, ...], phrase: str, least: Likeness) -> bool:
+    known = (*(signature.latest.clues.get(c, ()) for c in clues), signature.anchor.get("owner", ()))
+    return any(likeness(each, phrase) >= least for tokens in known for each in tokens)

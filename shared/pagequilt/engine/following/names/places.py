@@ -1,0 +1,142 @@
+"""Places: "the first row" is found by finding its table, and counting."""
+
+from pagequilt.engine.following.names.bearers import Verdict, claim_of
+from pagequilt.engine.following.names.labels import (
+    MAX_CLIMB,
+    MAX_VALUE_RUNS,
+    form_of,
+    labels_of,
+    peers_of,
+    text_of,
+)
+from pagequilt.engine.following.names.model import Name, Place
+from pagequilt.engine.following.names.naming import label_from
+from pagequilt.engine.following.names.tables import position_of, table_at
+from pagequilt.engine.following.names.wording import is_time
+from pagequilt.engine.following.spot import Spot, read_once
+
+MAX_ROLLING_RUNS = 12  # a larger item is a section with a date, rather than an entry of a log
+ROW = "tr"
+
+
+def rolls_on(spot: Spot) -> bool:
+    """Whether it is at an end of a list ordered by time, where the next entry will replace it."""
+    title = next((each for each in labels_of(spot) if each.role == "item"), None)
+    if title is None or title.item is None:
+        is_timed = len(spot.runs) == 1 and is_time(text_of(spot))
+        items = _items_around(spot) if is_timed else None
+        if not items or (items[0] is not spot and not position_of(spot)):
+            return False
+        others = [text_of(spot.spots.at(each)) for each in items[1][1:2]]
+        return items[1][0] == items[0].top and (
+            bool(position_of(spot)) or all(map(is_time, others))
+        )
+    if not is_time(title.text) or not any(map(is_time, title.rivals)):
+        return False
+    if not (items := _items_around(spot)):
+        return False
+    item, tops = items
+    is_row = position_of(spot) is not None
+    is_at_an_end = item.top == tops[0] or (is_row and len(tops) > 7 and item.top == tops[-1])
+    return is_at_an_end and (is_row or len(item.runs) <= MAX_ROLLING_RUNS)
+
+
+def place_of(spot: Spot) -> tuple[int, Place] | None:
+    """The element that is the list, and the spot's place in it. None if it is in no list."""
+    if not (items := _items_around(spot)):
+        return None
+    (item, tops), outline = items, spot.outline
+    at = tops.index(item.top)
+    ordinal = -1 if at == len(tops) - 1 > 1 else at
+    if position := position_of(spot):
+        table, _, cell = position
+        seen = next((each for each in labels_of(spot) if each.role == "column"), None)
+        column = label_from(seen, spot, binds=True) if seen else None
+        inner = _way(spot, cell if column and cell is not None else item.top)
+        return table.index, Place(ordinal, ROW, form_of(spot), column, inner)
+    place = Place(ordinal, spot.survey.look(item.top), form_of(spot), inner=_way(spot, item.top))
+    return outline.parents[item.top], place
+
+
+def is_listed(spot: Spot) -> bool:
+    return _items_around(spot) is not None
+
+
+@read_once
+def _items_around(spot: Spot) -> tuple[Spot, list[int]] | None:
+    """The row or card that holds a spot, and all of the shown ones of its list."""
+    if position := position_of(spot):
+        item, tops = spot.spots.at(position[1]), position[0].body
+    elif titled := next((each.item for each in labels_of(spot) if each.role == "item"), None):
+        item, tops = titled, peers_of(titled)
+    else:
+        around = [spot, *spot.ancestors(MAX_CLIMB if len(spot.runs) <= MAX_VALUE_RUNS else 0)]
+        found = next((each for each in around if _is_entry(each)), None)
+        if found is None:
+            return None
+        item, tops = found, peers_of(found)
+    tops = _shown(spot, tops)
+    return (item, tops) if item.top in tops and len(tops) > 1 else None
+
+
+def _is_entry(spot: Spot) -> bool:
+    is_listed = spot.outline.tags[spot.top] in ("li", "article")
+    return len(spot.twins) > 1 and (is_listed or (spot.is_item and len(spot.twins) > 2))
+
+
+def _shown(spot: Spot, tops: list[int]) -> list[int]:
+    outline = spot.outline
+    filled = (t for t in tops if outline.text_length(t) or outline.count("img", t))
+    return [*filter(outline.is_shown, filled)]
+
+
+def _way(spot: Spot, outer: int) -> tuple[tuple[str, int], ...]:
+    way, index = [], spot.top
+    while index > outer:
+        parent, look = spot.outline.parents[index], spot.survey.look(index)
+        alike = spot.survey.family(parent)[1].get(look, [])
+        way.append((look, alike.index(index) if index in alike else 0))
+        index = parent
+    return tuple(way[::-1])
+
+
+def spot_in(whole: Spot, place: Place) -> Spot | None:
+    """What is at a place in a list now."""
+    outline, survey = whole.outline, whole.survey
+    tables = outline.tagged("table", whole.top) if place.item == ROW else []
+    table = table_at(survey, tables[0]) if tables else None
+    tops = _shown(whole, table.body if table else _entries(whole, place))
+    if not -len(tops) <= place.ordinal < len(tops):
+        return None
+    index = tops[place.ordinal]
+    if place.column:
+        name = Name(place.form, (place.column,))
+        cells = table.cells(index) if table else survey.family(index)[0]
+        claims = {cell: claim_of(name, whole.spots.at(cell)) for cell in cells}
+        ranked = {c: k.likeness for c, k in claims.items() if k.verdict is not Verdict.OTHER}
+        best = [cell for cell in ranked if ranked[cell] == max(ranked.values())]
+        if len(best) != 1:
+            return None
+        index = best[0]
+    return _follow_way(whole.spots.at(index), index, place)
+
+
+def _entries(whole: Spot, place: Place) -> list[int]:
+    """The list's items: by their old look, or else its longest run of look-alikes."""
+    families = [whole.survey.family(each) for each in whole.elements[-1:]]
+    families += [whole.survey.family(child) for child in families[0][0][:6]]
+    groups = [group for _, by_look in families for group in by_look.items()]
+    known = [tops for look, tops in groups if look == place.item]
+    longest = max(known or [tops for _, tops in groups if len(tops) > 1], key=len, default=[])
+    return peers_of(whole.spots.at(longest[0])) if longest else []
+
+
+def _follow_way(item: Spot, index: int, place: Place) -> Spot | None:
+    for look, which in place.inner:
+        alike = item.survey.family(index)[1].get(look, [])
+        if which >= len(alike):
+            values = {item.spots.at(item.outline.text_owners[run]) for run in item.runs}
+            fitting = [each for each in values if form_of(each) == place.form and each.is_shown]
+            return fitting[0] if len(fitting) == 1 and place.form != "block" else None
+        index = alike[which]
+    return item.spots.at(index)

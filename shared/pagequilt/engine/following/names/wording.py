@@ -1,0 +1,138 @@
+"""Which words of a label name something, and whether two labels name the same."""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
+
+from pagequilt.engine.currencies import CURRENCY
+from pagequilt.engine.following.names import vocabulary
+from pagequilt.engine.vectors import words
+
+MAX_LABEL = 160  # characters
+
+_NUMBER = r"\d+(?:[ '’.,]\d+)*"
+_PRICE = re.compile(
+    rf"{CURRENCY}\.? ?{_NUMBER}|(?<!\d){_NUMBER}(?:[.,][-–])? ?{CURRENCY}"
+    r"|\bR ?\d+[.,]\d\d\b|\d,[-–]"
+)
+_SHARE = re.compile(rf"[-−+]?(?<!\d){_NUMBER} ?%")
+_TIME = re.compile(
+    rf"""(?xi)
+    \d{{4}}-\d\d(?:-\d\d)?(?:T[\d:.]+Z?)? | \b\d{{1,4}}[./]\d{{1,2}}[./](?:\d{{1,4}}\b)?
+    | \b\d{{1,2}}:\d\d(?::\d\d)?(?:\ ?[ap]\.?m\b\.?)? | \b\d{{1,2}}\ ?[ap]\.?m\b
+    | \b(?:utc|gmt|uhr)\b | \d+[年月日時]
+    | \b\d{{1,2}}(?:st|nd|rd|th|er|\.)?\ (?:de\ |of\ )?(?:{vocabulary.MONTHS})\b\.?(?:,?\ \d{{4}})?
+    | \b(?:{vocabulary.MONTHS})\.?\ \d{{1,4}}(?:st|nd|rd|th)?\b(?:,?\ \d{{4}})?
+    | \b(?:{vocabulary.WEEKDAYS})\b | \b(?:week|kw|woche|semaine|semana)\ \d+
+    """
+)
+_SHORT_TIME = re.compile(
+    rf"(?i)(?:19|20)\d\d|\d{{1,2}}/\d{{1,2}}|\d{{1,2}} ?h|{vocabulary.MONTHS}"
+    rf"|(?:{vocabulary.SHORT_DAYS})(?: \d{{1,2}})?|v|version|release|t|z|at"
+)
+_VERSION = re.compile(r"(?i)\bv?\d+\.\d+\.\d+\b")
+_PARTS = re.compile(r"\s[-–—/]\s|[|·•»«–—()\[\]!]|[,:;]\s")
+_COLON = re.compile(r"(?<!\d):(?!//)|：")
+_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+class Likeness(IntEnum):
+    OTHER = 0
+    RELATED = 1  # a telling word in common
+    EXTENDED = 2  # one has all the words of the other, and more
+    ANNOTATED = 3  # those further words are set apart, as in brackets
+    SAME = 4
+    IDENTICAL = 5
+
+
+def is_price(text: str) -> bool:
+    """An amount of money, with few words if any."""
+    return len(text) < 40 and has_price(text) and len(_LETTERS.findall(_PRICE.sub("", text))) < 3
+
+
+def has_price(text: str) -> bool:
+    return _PRICE.search(text) is not None
+
+
+@lru_cache(4096)
+def is_figure(text: str) -> bool:
+    """A number, with at most a sign before it and a unit after."""
+    if len(text) > 40 or not any(map(str.isdigit, text)):
+        return False
+    first = next(letter for letter in text if letter.isalnum())
+    unit = _LETTERS.findall(text)
+    return (first.isdigit() and len(unit) < 3 and len("".join(unit)) < 7) or is_price(text)
+
+
+@lru_cache(4096)
+def is_time(text: str) -> bool:
+    """A date, an hour, a weekday or a version: what a list that rolls on is ordered by."""
+    if len(text) > 60:
+        return False
+    rest, count = _TIME.subn(" ", _VERSION.sub("2000-01", text))
+    if not count:
+        return _SHORT_TIME.fullmatch(text.strip("\u200b .:")) is not None
+    return all(_SHORT_TIME.fullmatch(word) or word.isdigit() for word in words(rest))
+
+
+@lru_cache(4096)
+def key_of(text: str) -> tuple[str, ...]:
+    """The words that name, without the dates, amounts and sales talk that come and go."""
+    if is_time(text):
+        return tuple(words(text))
+    parts = (words(part) for part in _PARTS.split(_undated(text[:MAX_LABEL])))
+    kept = (part for part in parts if not _is_sales_talk(part))
+    return tuple(word for part in kept for word in part if word != "sale")
+
+
+def can_name(text: str) -> bool:
+    return not is_figure(text) and any(map(_LETTERS.match, key_of(text)))
+
+
+def is_headline(text: str) -> bool:
+    """Names are short and last; headlines are long and change."""
+    return (len(key_of(text)) > 4 and text.isascii()) or len(text) > 24
+
+
+def likeness(old: str, new: str, common: Iterable[str] = ()) -> Likeness:
+    """`common` are words that the neighbours' labels have too, which tell nothing."""
+    if words(old) == words(new):
+        return Likeness.IDENTICAL
+    ours, theirs = set(key_of(old)), set(key_of(new))
+    shared = ours & theirs
+    if ours and (ours == theirs or (shared.difference(common) and (ours ^ theirs) <= {*common})):
+        return Likeness.SAME
+    if shared and shared in (ours, theirs):
+        short, long = (ours, new) if shared == ours else (theirs, old)
+        parts = [set(key_of(part)) for part in _PARTS.split(long)]
+        is_apart = all(part <= short or part.isdisjoint(short) for part in parts)
+        return Likeness.ANNOTATED if is_apart else Likeness.EXTENDED
+    return Likeness.RELATED if stems(old) & stems(new) else Likeness.OTHER
+
+
+def opening_label(line: str) -> str:
+    """The words with which a line introduces a fact: "Visitors:", or "Current as of"."""
+    line = line[:MAX_LABEL].strip("\u200b\ufeff")
+    time, colon = _TIME.search(_VERSION.sub("2000-01", line)), _COLON.search(line)
+    label = line[: min(time.start() if time else MAX_LABEL, colon.end() if colon else MAX_LABEL)]
+    return label.strip() if (time or colon) and len(label) <= 48 else ""
+
+
+def stems(text: str) -> set[str]:
+    telling = (word for word in key_of(text) if word not in vocabulary.FILLERS)
+    return {word.removesuffix("s")[:6] for word in telling if not word.isdigit()}
+
+
+def parts_of(title: str) -> list[str]:
+    """ "Dune | Bookshop" has two."""
+    return [part.strip() for part in re.split(r"\s[-–—:·•»]+\s|\|", title) if part.strip()]
+
+
+def _undated(text: str) -> str:
+    return _TIME.sub(" ", _SHARE.sub(" ", _PRICE.sub(" ", text)))
+
+
+def _is_sales_talk(part: list[str]) -> bool:
+    said = [word for word in part if not word.isdigit()]
+    return bool(said) and vocabulary.SALES_TALK.issuperset(said)

@@ -1,5 +1,6 @@
 """What only the adapters on servers have to cope with."""
 
+import asyncio
 from contextlib import AsyncExitStack, suppress
 
 import aio_pika
@@ -129,6 +130,20 @@ async def test_a_bus_that_cannot_consume_is_not_ready(amqp_url, monkeypatch):
             assert not await bus.is_ready()
             monkeypatch.undo()
             await eventually(bus.is_ready)
+
+
+async def test_a_cancellation_that_the_client_swallows_still_ends_the_caller():
+    async def call():
+        async with rabbit_link.answering():
+            with suppress(asyncio.CancelledError):
+                await asyncio.Event().wait()
+
+    caller = asyncio.create_task(call())
+    await asyncio.sleep(0)
+    caller.cancel()
+    await asyncio.wait([caller])
+
+    assert caller.cancelled()
 
 
 async def test_a_strangers_message_is_parked_and_events_reach_outside_consumers(amqp_url):

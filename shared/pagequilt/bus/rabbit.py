@@ -353,7 +353,7 @@ async def open_rabbit(
             if not (may_be_down and isinstance(refusal, UnavailableError)):
                 raise refusal from None
             log.warning("%s Reads are served meanwhile.", refusal)
-        async with every(SWEEP_SECONDS, keep_queues):
+        async with every(SWEEP_SECONDS, keep_queues, wait_first=True):
             yield bus
     finally:
         await bus.close()

@@ -42,14 +42,16 @@ async def answering(seconds: float = ANSWER_SECONDS) -> AsyncIterator[None]:
             yield
     except asyncio.CancelledError:
         # A closing connection cancels the calls that wait on it.
-        if task.cancelling() > cancellations:
-            raise
         raise UnavailableError("RabbitMQ is not available: the connection closed.") from None
     except TimeoutError:
         raise UnavailableError(f"RabbitMQ did not answer within {seconds:g} seconds.") from None
     except CONNECTION_EXCEPTIONS as error:
         cause = str(error)[:300] or type(error).__name__
         raise UnavailableError(f"RabbitMQ is not available: {cause}.") from error
+    finally:
+        # The client can swallow our own cancellation, and a loop around it would then never end.
+        if task.cancelling() > cancellations:
+            raise asyncio.CancelledError
 
 
 async def close_quietly(closable: AbstractChannel | AbstractConnection) -> None:

@@ -11,6 +11,10 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: pagequilt
+  # For ingress-nginx, which otherwise refuses an import over 1 MB and holds live updates back.
+  annotations:
+    nginx.ingress.kubernetes.io/proxy-body-size: 64m
+    nginx.ingress.kubernetes.io/proxy-buffering: "off"
 spec:
   tls:
     - hosts: [quilt.example.com]

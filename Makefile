@@ -2,10 +2,13 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+LOWEST := $(VENV)/lowest
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 EXPORT := $(BIN)/uv export --quiet --no-header --no-hashes --no-annotate --no-emit-project
+LOWEST_TESTS := tests/whole/test_main_job.py tests/ports tests/fetching tests/clips \
+	tests/events/test_notifications.py
 
-.PHONY: run demo test lint test-faults test-scale test-k8s test-image test-long accuracy fit bench docs pins
+.PHONY: run demo test lint test-faults test-scale test-k8s test-image test-lowest test-long accuracy fit bench docs pins
 
 run: $(VENV)/.run
 	$(BIN)/pagequilt serve $(ARGS)
@@ -36,6 +39,14 @@ test-k8s: $(VENV)/.test
 
 test-image: $(VENV)/.test
 	$(BIN)/pytest -m long tests/operating/test_images.py $(ARGS)
+
+# The main job and the edges of each library, at the lowest versions that pyproject.toml allows.
+test-lowest: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct -e .
+	$(BIN)/uv pip freeze --quiet --python $(LOWEST) --exclude-editable > $(LOWEST)/versions.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) -c $(LOWEST)/versions.txt --group test
+	$(LOWEST)/bin/pytest $(or $(ARGS),$(LOWEST_TESTS))
 
 accuracy: $(VENV)/.fit
 	$(BIN)/python -m benchmarks.accuracy $(corpus) $(ARGS)

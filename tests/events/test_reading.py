@@ -1,6 +1,5 @@
 import pytest
 
-from pagequilt.engine.content.numbers import number_in
 from tests.events.blocks import content, listing, table, titles
 
 
@@ -93,39 +92,3 @@ def test_an_items_link_is_safe_to_show():
 
 def test_prose_has_no_items():
     assert not content("<h2>Weather</h2><p>Rain.</p><p>Wind.</p><a href=/more>More</a>").items
-
-
-@pytest.mark.parametrize(
-    ("html", "number"),
-    [
-        ("1.299,00 €", 1299),
-        ("$1,299.00", 1299),
-        ("1&#8239;299,50 €", 1299.5),
-        ("CHF 1'299.90", 1299.9),
-        ("₹1,29,999", 129999),
-        ("1.299,- €", 1299),
-        ("1.234.567", 1234567),
-        ("0.125", 0.125),
-        ("12,5 %", 12.5),
-        ("−3.5 °C", -3.5),
-        ("-$5", -5),
-        ("Covid-19", 19),
-        ("Phone 15 for €999", 999),
-        ("Phone 15 $999", 999),
-        ("<p>Updated 2 hours ago, 01.02.2026</p><p>41 left</p>", 41),
-        ("$1,299<sup>99</sup>", 1299.99),
-        ("<b>12</b><i>,</i><b>99</b> €", 12.99),
-        (table(["5", "100"]), 5),
-        ("٣٫٥", 3.5),
-        ("Sold out", None),
-    ],
-)
-def test_numbers_are_read_as_their_country_writes_them(html, number):
-    assert number_in(content(html)) == number
-
-
-def test_a_label_and_a_decimal_mark_settle_which_number_is_meant():
-    prices = content(table(["Petrol", "1,899 €"], ["Diesel B7", "1,659 €"]))
-
-    assert number_in(prices, "diesel b7", ",") == 1.659
-    assert number_in(prices, "Gas") is None

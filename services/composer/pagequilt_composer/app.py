@@ -10,7 +10,7 @@ from pagequilt_composer.accounts import administration, me, sessions, tokens
 from pagequilt_composer.components import index_tree
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.crawls import routes as crawls
-from pagequilt_composer.history import log, versions
+from pagequilt_composer.history import log, values, versions
 from pagequilt_composer.http import health
 from pagequilt_composer.http.body_limit import BodyLimit
 from pagequilt_composer.http.headers import DefaultHeaders
@@ -27,8 +27,8 @@ from pagequilt_composer.transfer import routes as transfer
 
 # Routes are tried in order, so the busiest come first.
 _PARTS = (
-    *(showing, sources, components, clips, log, versions, delivery, pages, sharing, crawls),
-    *(sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
+    *(showing, sources, components, clips, log, versions, values, delivery, pages, sharing),
+    *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
 )
 
 

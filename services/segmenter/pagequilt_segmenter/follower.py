@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from pagequilt.blobs.clips import clip_key
+from pagequilt.engine.values import Series
 from pagequilt.messages.events import Event, EventData, EventType, new_event
 from pagequilt.records.assets import look_id
 from pagequilt.records.sources import Pin, Source
@@ -147,8 +148,21 @@ class Follower:
         kind = _event_type(old, outcome)
         is_quiet = isinstance(outcome, Lost) and (is_ours if kind else old.is_quietly_missing)
         marks = {"pick": pin.pick, "is_catching_up": False, "is_quietly_missing": is_quiet}
-        new = _advanced(old, outcome, snapshot).model_copy(update=marks)
+        series = self._series_after(pin, outcome, snapshot)
+        new = _advanced(old, outcome, snapshot).model_copy(update=marks | {"series": series})
         return new, None if is_quiet else kind, outcome
+
+    def _series_after(self, pin: Pin, outcome: Seen | Lost, snapshot: Snapshot) -> Series | None:
+        old, time = self.state_of(pin), snapshot.fetched_at
+        if isinstance(outcome, Lost) or not (outcome.clip and outcome.figures):
+            return old.series
+        series = old.series or Series(began_at=time)
+        if self.is_new_pick(pin):
+            is_same_block = pin.confirms or outcome.clip.name == old.clip
+            series = series.after_pick(outcome.figures, time, is_same_block=is_same_block)
+        else:
+            series = series.after(outcome.figures, time)
+        return None if series.is_empty else series
 
     def _shows_an_edit(self, snapshot: Snapshot) -> bool:
         source = self.source
@@ -172,6 +186,11 @@ class Follower:
         self, seq: int, pin: Pin, new: ComponentState, outcome: Seen | Lost
     ) -> EventData:
         seen = outcome if isinstance(outcome, Seen) else None
+        was, series = self.state_of(pin).series, new.series
+        if was and not (series and series.began_at == was.began_at) and self.is_new_pick(pin):
+            was = None  # it was another block's
+        value = series.value if series and seen else None
+        previous_value, previous_lowest = was.before(value) if was else (None, None)
         return EventData(
             seq=seq,
             source_id=self.source.id,
@@ -184,6 +203,11 @@ class Follower:
             confidence=new.confidence,
             reason=new.reason,
             change=seen.change if seen else None,
+            value=value,
+            previous_value=previous_value,
+            previous_lowest=previous_lowest,
+            in_stock=series.in_stock if series and seen else None,
+            was_in_stock=was.in_stock if was else None,
         )
 
 

@@ -7,6 +7,7 @@ from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
 from pagequilt.service.retention import blobs_under
 from pagequilt.service.runtime import Runtime
 from pagequilt_segmenter.page_index import index_blobs_of
+from pagequilt_segmenter.series import forget_parts
 
 
 async def on_source_deleted(runtime: Runtime, deleted: SourceDeleted) -> None:
@@ -20,6 +21,7 @@ async def forget_source(runtime: Runtime, source_id: str) -> None:
     await store.delete_blobs_under(clips_of_source(source_id))
     await store.delete_blobs_under(index_blobs_of(source_id))
     await store.delete(PageIndex, source_id)
+    await forget_parts(store, source_id)
     # A sample's id starts with its source's.
     await store.delete_where(StoredSample, {}, above=source_id, below=f"{source_id}~")
     # The track goes last: while it is there, the clean-up is known to be unfinished.
@@ -37,5 +39,6 @@ async def forget_pins(runtime: Runtime, track: Track, component_ids: list[str]) 
         where = {"component_id": id}
         await store.delete_where(LoggedEvent, where, "seq", below=track.seq + 1)
         await store.delete_where(StoredSample, where, "number", below=track.samples + 1)
+        await forget_parts(store, f"{id}/")
         clips = {blob.key for blob in await blobs_under(store, clips_of_component(id))}
         await store.delete_blobs(*(clips - offered), stored_before=began)

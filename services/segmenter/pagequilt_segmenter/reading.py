@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.blobs.clips import PackedClip, make_clip, unpack_clip
 from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.engine import values
 from pagequilt.engine.clipping import origin_of
 from pagequilt.engine.content import Change, read_content
 from pagequilt.engine.following import Found, Missing, Sample, Signature, follow, sample_of
@@ -55,6 +56,7 @@ class Seen:
     has_assets: bool = False
     text: str = ""
     change: Change | None = None
+    figures: values.Reading | None = None  # those of `clip`
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,7 @@ def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
         has_assets=clip.markup.has_assets,
         text=clip.content.text[:MAX_EVENT_TEXT],
         change=change,
+        figures=clip.values,
     )
 
 

@@ -23,6 +23,7 @@ from pagequilt_segmenter.follower import Follower, aligned
 from pagequilt_segmenter.forgetting import forget_pins
 from pagequilt_segmenter.outbox import flush
 from pagequilt_segmenter.page_index import update_page_index
+from pagequilt_segmenter.series import forget_ended_series, with_parts_stored
 from pagequilt_segmenter.tasks import NOT_STORED, read_in_worker
 
 log = logging.getLogger(__name__)
@@ -90,7 +91,8 @@ class Segmenter:
         else:
             assert snapshot
             track, clips = follower.after_reading(snapshot, reading), follower.new_clips(reading)
-        track = await self._store.put(track, blobs=clips)
+        track = await self._store.put(await with_parts_stored(self._store, track), blobs=clips)
+        await forget_ended_series(self._store, follower.track, track)
         track = await flush(self._runtime, follower.source, track)
         log.info("snapshot %s read", snapshot_id(target.id, number))
         return Follower(follower.source, track, follower.pins)

@@ -1,5 +1,7 @@
 """Stored clips: immutable blobs, named by their content within their component."""
 
+import re
+
 import msgspec
 from selectolax.lexbor import LexborNode
 
@@ -7,17 +9,20 @@ from pagequilt.blobs.compression import pack, unpack
 from pagequilt.engine.clipping import Markup, clip
 from pagequilt.engine.content import Content, read_content
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.values import Reading, locale_of, read_lines, read_values
 from pagequilt.records.assets import clip_name
 from pagequilt.records.sources import source_id_of
 from pagequilt.store import Store
 
 READER_VERSION = 2  # raise it when the same markup comes to be read differently
+_LANGUAGE = re.compile(r'<html[^>]* lang="([^"]*)"')
 
 
 class Clip(msgspec.Struct, frozen=True):
     markup: Markup  # what is shown
     content: Content  # what is compared
     basis: str = ""  # what was known when it was read; see `basis_of`. Format 1 has none.
+    values: Reading | None = None  # nor has it these
 
 
 class PackedClip(msgspec.Struct, frozen=True):
@@ -38,8 +43,8 @@ def clips_of_source(source_id: str) -> str:
 
 
 def make_clip(page: Page, node: LexborNode) -> tuple[Clip, PackedClip]:
-    markup = clip(page, node)
-    made = Clip(markup, read_content(page, node), basis_of(page))
+    markup, content = clip(page, node), read_content(page, node)
+    made = Clip(markup, content, basis_of(page), read_values(page, node, content))
     encoded = msgspec.json.encode(made)
     # A clip keeps the pictures that it had, so only those without any can share a look.
     look = None if markup.assets else f"{markup.sheets} {markup.words}"
@@ -51,6 +56,16 @@ def basis_of(page: Page) -> str:
     if page.rendered:
         return f"{READER_VERSION} rendered"
     return f"{READER_VERSION} lacks {sum(not each.compiled for each in page.sheets.applied)}"
+
+
+def values_of(clip: Clip, url: str) -> Reading:
+    """With its figures, even if it is too old or too long to have them stored."""
+    if clip.values and clip.values.figures is not None:
+        return clip.values
+    if clip.values:
+        return read_lines(clip.content, clip.values.locale)
+    language = _LANGUAGE.match(clip.markup.before)
+    return read_lines(clip.content, locale_of(language[1] if language else "", url))
 
 
 def unpack_clip(packed: bytes) -> Clip:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pagequilt.bus import Message
 from pagequilt.engine.content import Change
+from pagequilt.engine.values import Value
 
 EventType = Literal["component.updated", "component.missing", "component.recovered"]
 EVENT_TYPES: tuple[str, ...] = get_args(EventType)
@@ -27,6 +28,13 @@ class EventData(BaseModel):
     change: Change | None = Field(
         description="Null when it is missing, or has recovered with the content that it had."
     )
+    value: Value | None = Field(default=None, description="Null if the block has none now.")
+    previous_value: Value | None = Field(
+        default=None, description="The last that there was before this event, however long ago."
+    )
+    previous_lowest: Value | None = Field(default=None, description="The lowest until this event.")
+    in_stock: bool | None = Field(default=None, description="Null if the block has never said.")
+    was_in_stock: bool | None = Field(default=None, description="The same, before this event.")
 
 
 class Event(Message):

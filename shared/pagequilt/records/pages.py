@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 from pagequilt.records.sources import RenderMode
 from pagequilt.store import Record
 
-TileStyle = Literal["original", "reading"]
+ClipStyle = Literal["original", "reading"]
+TileStyle = Literal[ClipStyle, "value"]
 
 
 class Tile(BaseModel, frozen=True):

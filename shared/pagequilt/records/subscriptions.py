@@ -18,11 +18,26 @@ class Threshold(BaseModel, frozen=True):
     decimal_mark: Literal[".", ","] | None = None
 
 
+class Movement(BaseModel, frozen=True):
+    direction: Literal["falls", "rises", "either"]
+    amount: float = 0.0
+    percent: float = 0.0
+    label: str = ""
+    decimal_mark: Literal[".", ","] | None = None
+
+
 class Conditions(BaseModel, frozen=True):
     types: list[EventType] = Field(default_factory=list)
     new_items_only: bool = False
     contains: str = ""
     threshold: Threshold | None = None
+    movement: Movement | None = None
+    new_lowest: bool = False
+    back_in_stock: bool = False
+
+    @property
+    def are_about_value(self) -> bool:
+        return bool(self.threshold or self.movement or self.new_lowest or self.back_in_stock)
 
 
 class Scoped(Record):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pagequilt.engine.values import Series
 from pagequilt.messages.events import Event
 from pagequilt.records.targets import Problem
 from pagequilt.store import Record
@@ -31,6 +32,7 @@ class ComponentState(BaseModel, frozen=True):
     changed_at: float | None  # when a reader would last have noticed a change
     origin: str = ""  # a digest of what that clip was cut from
     first_clip: str | None = None  # where the history starts; events name the later clips
+    series: Series | None = None  # of its values, once it has shown one or said its stock
 
     pick: int = 0  # which of the pin's picks this state follows
     snapshot: int = 0  # the last one read for it; behind the cursor while a late pin catches up

@@ -128,6 +128,10 @@ def test_cents_that_stand_apart_are_joined(html, expected):
         ("<p>$499</p><p>or 4 payments of $124.75</p>", 499),
         ("<p>4.5 stars (120)</p><p>1,980円 送料 500円</p>", 1980),
         ("$10 – $20", 10),
+        ("¥1,800 (税抜) ¥1,980 (税込)", 1980),
+        ("<p>$45</p><p>Member price $40</p>", 45),
+        ("<p>49,99 €</p><p>Lowest price in 30 days</p><p>39,99 €</p>", 49.99),
+        ("1 BTC = $43,210.50", 43210.5),
         (rows(("Petrol", "1,89 €"), ("Diesel", "1,65 €")), None),
     ],
 )
@@ -194,7 +198,7 @@ def test_a_value_has_its_currency_or_unit(html, page, currency, unit):
     [
         ("<h3>Steel kettle 1.7 L</h3>$59", "<h3>Steel kettle 1.7 L</h3>Sold out", "$39"),
         ("$59", "Call us on 555 0100", "$39"),
-        ("$59", "€45", "$39"),
+        ("$59 (≈ €45)", "Ask us (≈ €45)", "$39"),
         ("$59 + $4 shipping", "Ask us + $4 shipping", "$39"),
         ("<p>59 €</p><p>Kuljetus 4 €</p>", "<p>Kysy</p><p>Kuljetus 4 €</p>", "39 €"),
         ("59 € (5,90 €/kg)", "(5,90 €/kg)", "39 €"),
@@ -207,6 +211,10 @@ def test_a_value_has_its_currency_or_unit(html, page, currency, unit):
 )
 def test_no_other_number_takes_the_place_of_a_value(versions):
     assert numbers_in_turn(*versions) == [59, None, 39]
+
+
+def test_pence_follow_pounds():
+    assert numbers_in_turn("£1.05", "95p", "£1.10") == [1.05, 0.95, 1.1]
 
 
 def test_a_price_is_followed_into_a_sale_and_out_of_it():

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import Locate
 from pagequilt.records.assets import Look, url_key
-from pagequilt.records.pages import TileStyle
+from pagequilt.records.pages import ClipStyle
 
 Theme = Literal["light", "dark"]
 
@@ -14,7 +14,7 @@ Theme = Literal["light", "dark"]
 def tile_url(
     component_id: str,
     clip: str,
-    style: TileStyle = "original",
+    style: ClipStyle = "original",
     key: str | None = None,
     look: int = 0,
 ) -> str:

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import relink
 from pagequilt.records.assets import Look
-from pagequilt.records.pages import TileStyle
+from pagequilt.records.pages import ClipStyle
 from pagequilt_composer.clips.addresses import Theme, asset_url, image_locator
 
 _HEAD = '<meta name="viewport" content="width=device-width"><title>Clip</title>'
@@ -20,7 +20,7 @@ def document_of(
     source_id: str,
     markup: Markup,
     look: Look | None,
-    style: TileStyle = "original",
+    style: ClipStyle = "original",
     theme: Theme | None = None,
     key: str | None = None,
     *,

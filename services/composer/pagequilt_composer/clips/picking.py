@@ -11,7 +11,7 @@ from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_sna
 from pagequilt.engine.clipping import Markup, clip, clip_whole_page
 from pagequilt.messages.sources import SnapshotOpened
 from pagequilt.records.assets import Look, snapshot_look_id
-from pagequilt.records.pages import TileStyle
+from pagequilt.records.pages import ClipStyle
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
@@ -56,7 +56,7 @@ async def preview_clip(
     request: Request,
     source: OwnedSource,
     selector: Annotated[str, Query(min_length=1, max_length=8000)],
-    style: TileStyle = "original",
+    style: ClipStyle = "original",
     theme: Theme | None = None,
     snapshot: SnapshotNumber = None,
 ) -> Response:

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from pagequilt.blobs.clips import load_clip
 from pagequilt.messages.sources import ClipStored
 from pagequilt.records.assets import look_id
-from pagequilt.records.pages import TileStyle
+from pagequilt.records.pages import ClipStyle
 from pagequilt_composer.clips.addresses import Theme
 from pagequilt_composer.clips.answers import answer
 from pagequilt_composer.clips.documents import document_of
@@ -27,7 +27,7 @@ async def show_clip(
     request: Request,
     component: ViewableComponent,
     clip: str,
-    style: TileStyle = "original",
+    style: ClipStyle = "original",
     theme: Theme | None = None,
     key: ShareKey = None,
     look: Annotated[int, Query(description="Set by the server in the URLs that it gives.")] = 0,

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pagequilt.engine.values import Value
 from pagequilt.records.tracks import Suggestion
 from pagequilt_composer.http.owned import Component
 from pagequilt_composer.http.paging import Listing
@@ -32,6 +33,8 @@ class ComponentSummary(BaseModel):
     )
     seen_at: datetime | None = None
     changed_at: datetime | None = None
+    value: Value | None = Field(default=None, description="Null unless it is current and has one.")
+    in_stock: bool | None = Field(default=None, description="The last that its page said.")
 
 
 class ComponentView(ComponentSummary):
@@ -70,6 +73,8 @@ def summary_of(component: Component) -> ComponentSummary:
         fields |= state.model_dump(include={"selector", "confidence", "reason", "suggestions"})
     elif pin:
         fields["selector"] = pin.selector
+    if (series := component.series) and state_of(component) == "current":
+        fields |= {"value": series.value, "in_stock": series.in_stock}
     return ComponentSummary(
         id=component.id,
         source_id=component.source.id,

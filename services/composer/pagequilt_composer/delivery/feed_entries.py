@@ -12,8 +12,8 @@ from uuid import NAMESPACE_URL, uuid5
 from pagequilt.blobs.clips import load_clip
 from pagequilt.engine.content import Change, Item, ItemView, difference
 from pagequilt.engine.content.ages import without_ages
-from pagequilt.engine.content.numbers import CURRENCY
 from pagequilt.engine.content.targets import link_target
+from pagequilt.engine.currencies import CURRENCY
 from pagequilt.engine.shortening import shorten
 from pagequilt.messages.events import Event
 from pagequilt.store import Store

@@ -15,18 +15,29 @@ HeaderValue = Annotated[
 ]
 
 
-class ThresholdDraft(Body):
+class _AboutANumber(Body):
+    label: Title = Field(
+        default="",
+        description="Words before the number. Default: the value, or else the first number.",
+    )
+    decimal_mark: Literal[".", ","] | None = Field(
+        default=None, description="Settles `1,659`. Default: as the page writes its other numbers."
+    )
+
+
+class ThresholdDraft(_AboutANumber):
     """Met when the number passes the value, and not again until it has come back."""
 
     direction: Literal["above", "below"]
     value: float
-    label: Title = Field(
-        default="",
-        description="Words before the number. Default: the first price, or else the first number.",
-    )
-    decimal_mark: Literal[".", ","] | None = Field(
-        default=None, description="Settles `1,659`, which is otherwise read as thousands."
-    )
+
+
+class MovementDraft(_AboutANumber):
+    """Met when the number differs from the last one by at least the amount and the percentage."""
+
+    direction: Literal["falls", "rises", "either"]
+    amount: float = Field(default=0.0, ge=0)
+    percent: float = Field(default=0.0, ge=0)
 
 
 class ConditionsDraft(Body):
@@ -40,6 +51,9 @@ class ConditionsDraft(Body):
     new_items_only: bool = False
     contains: Title = Field(default="", description="In a new or changed line, in any case.")
     threshold: ThresholdDraft | None = None
+    movement: MovementDraft | None = None
+    new_lowest: bool = Field(default=False, description="The value is below all earlier ones.")
+    back_in_stock: bool = Field(default=False, description="It was sold out, and is no longer.")
 
 
 class SubscriptionDraft(Body):

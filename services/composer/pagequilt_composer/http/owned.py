@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
+from pagequilt.engine.values import Series
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source, source_id_of
@@ -33,6 +34,10 @@ class Component:
     def clip(self) -> str | None:
         """The name of the last good clip."""
         return self.state.clip if self.state else self.entry.clip if self.entry else None
+
+    @property
+    def series(self) -> Series | None:
+        return self.state.series if self.state else None
 
 
 async def load_source(store: Store, owner_id: str, source_id: str) -> Source:

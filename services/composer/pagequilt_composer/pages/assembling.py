@@ -18,6 +18,7 @@ from pagequilt.workers.pool import TooCostlyError
 from pagequilt_composer.clips import tile_url
 from pagequilt_composer.components.views import state_of, title_of
 from pagequilt_composer.http.owned import Component, offered_entry
+from pagequilt_composer.pages.trends import trend_of
 from pagequilt_composer.pages.views import (
     NewItem,
     PageView,
@@ -147,9 +148,13 @@ def _tile_view(
     if key and status.problem and state in ("blocked", "stale"):
         notice = "The site could not be read at the last check."
     title, text = tile.title or title_of(component) or status.title, facts.text
+    trend = trend_of(component.series) if tile.style == "value" else None
     if key:
         redactor = Redactor(addresses_of(status.source, status.target))
         title, text, notice = map(redactor.text, (title, text, notice))
+        trend = trend and trend.with_texts(redactor.text)
+    # A block with no value is shown as on its site.
+    style = "original" if tile.style == "value" else tile.style
     return TileView(
         component_id=component.id,
         title=title,
@@ -165,12 +170,13 @@ def _tile_view(
         suggestions=known.suggestions if known and suggests else [],
         snapshot=status.snapshot if suggests else None,
         clip=clip,
-        tile_url=tile_url(component.id, clip, tile.style, key, look) if clip else None,
+        tile_url=tile_url(component.id, clip, style, key, look) if clip else None,
         text=text,
         fresh_at=fresh_at(component, status),
         changed_at=known.changed_at if known else None,
         is_new=facts.is_new,
         new_items=facts.new_items,
+        trend=trend,
     )
 
 

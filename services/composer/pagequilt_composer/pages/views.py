@@ -9,6 +9,7 @@ from pagequilt.records.pages import PersonalPage, Tile, TileStyle
 from pagequilt.records.tracks import Suggestion
 from pagequilt_composer.components.views import state_of
 from pagequilt_composer.http.owned import Component
+from pagequilt_composer.pages.trends import Trend
 from pagequilt_composer.sources.status import Status
 
 TileState = Literal["pending", "current", "stale", "blocked", "missing", "paused"]
@@ -44,6 +45,7 @@ class TileView(BaseModel):
     changed_at: datetime | None
     is_new: bool = Field(description="Whether it has changed since the owner's last visit.")
     new_items: list[NewItem]
+    trend: Trend | None = Field(description="For the style `value`, if the block has had one.")
 
 
 class PageView(BaseModel):

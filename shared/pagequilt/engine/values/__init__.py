@@ -6,16 +6,19 @@
 from pagequilt.engine.locales import DecimalMark, Locale, locale_of
 from pagequilt.engine.values.figures import figures_in
 from pagequilt.engine.values.following import Known, continues, find_value
-from pagequilt.engine.values.labels import first_figure, labelled
+from pagequilt.engine.values.labels import first_figure, labelled, named_value
 from pagequilt.engine.values.model import Figure, Reading, Value, value_of
 from pagequilt.engine.values.reading import read_lines, read_values
+from pagequilt.engine.values.series import Point, Series
 
 __all__ = [
     "DecimalMark",
     "Figure",
     "Known",
     "Locale",
+    "Point",
     "Reading",
+    "Series",
     "Value",
     "continues",
     "figures_in",
@@ -23,6 +26,7 @@ __all__ = [
     "first_figure",
     "labelled",
     "locale_of",
+    "named_value",
     "read_lines",
     "read_values",
     "value_of",

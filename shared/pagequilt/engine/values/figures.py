@@ -10,12 +10,13 @@ from pagequilt.engine.locales import Locale
 from pagequilt.engine.values import words
 from pagequilt.engine.values.model import Figure
 from pagequilt.engine.values.numbers import Number, parse_number
+from pagequilt.engine.values.patterns import lazy
 from pagequilt.engine.values.shown import shown_text
 
 _NEAR = 12  # characters within which a sign stands before its number
 _MOST_BEFORE = 400  # characters kept of the words before a figure: a label has at most 200
 _MOST_AFTER = 60
-_DIGITS = re.compile(
+_DIGITS = lazy(
     rf"""(?xi) (?=[\d.])
     (?: (?P<moment>
             \d{{4}}-\d\d-\d\d (?:T[\d:.]+)? | \d\d?[/-]\d\d?[/-]\d{{2,4}} | \d\d?:\d\d (?::\d\d)?
@@ -27,24 +28,24 @@ _DIGITS = re.compile(
       | \d+ (?:\0?[.,]\0?\d+)*
       | (?<![\w.,])\.\d+ )"""
 )
-_AFTER_A_MONTH = re.compile(rf"(?i)\b(?:{words.MONTHS})\.? (?:\d\d?(?:st|nd|rd|th)?,? )?\Z")
-_IN_A_NAME = re.compile(r"(?:[A-Za-zÀ-ɏЀ-ӿ]-?|[#№_])\Z")  # B7, Covid-19, #3
-_SIGN_BEFORE = re.compile(rf"(?:(?<![\w%])(-))?({CURRENCY}|\bR(?= ?\d))\.?[ \0]*(-)?(?=[\d.])")
-_RAND = re.compile(r"\d+[.,]\d\d|\d{1,3}[ ,]\d{3}|\d{3,}(?![\w-]| \w)")
-_SIGN_AFTER = re.compile(rf"(?:\0?[.,:]\0?[-–—]{{1,2}})?[ \0]*({CURRENCY})")
-_ROUND = re.compile(r"\0?[.,:]\0?[-–—]{1,2}")  # 20,-
-_MINUS = re.compile(r"(?:^|[\n\t(:]|[^\d ] )\0?[-–]\0?\Z")
-_CENTS = re.compile(r"(?P<gap>[ \0]?[.,][ \0]?|[ \0])(?P<cents>\d\d)(?![\d%]|[.,:/]\d|[ \0]%)")
-_CENTS_AFTER_SIGN = re.compile(r"(?P<gap>[ \0]?[.,]?)(?P<cents>\d\d)(?![\d%]|[.,:/]\d|[ \0]%)")
-_WORD = re.compile(r"[ \0]?[^\W\d]")
-_COUNTED = re.compile(rf"[ \0]?(?!(?:{words.AFTER_CENTS})\b)[a-zà-ÿа-я]|[ \0]?(?i:{words.COUNTS})")
-_WORD_BEFORE = re.compile(r"[^\W\d] \Z")
-_TWO_DECIMALS = re.compile(r"[.,]\0?\d\d\Z")
+_AFTER_A_MONTH = lazy(rf"(?i)\b(?:{words.MONTHS})\.? (?:\d\d?(?:st|nd|rd|th)?,? )?\Z")
+_IN_A_NAME = lazy(r"(?:[A-Za-zÀ-ɏЀ-ӿ]-?|[#№_])\Z")  # B7, Covid-19, #3
+_SIGN_BEFORE = lazy(rf"(?:(?<![\w%])(-))?({CURRENCY}|\bR(?= ?\d))\.?[ \0]*(-)?(?=[\d.])")
+_RAND = lazy(r"\d+[.,]\d\d|\d{1,3}[ ,]\d{3}|\d{3,}(?![\w-]| \w)")
+_SIGN_AFTER = lazy(rf"(?:\0?[.,:]\0?[-–—]{{1,2}})?[ \0]*({CURRENCY})")
+_ROUND = lazy(r"\0?[.,:]\0?[-–—]{1,2}")  # 20,-
+_MINUS = lazy(r"(?:^|[\n\t(:]|[^\d ] )\0?[-–]\0?\Z")
+_CENTS = lazy(r"(?P<gap>[ \0]?[.,][ \0]?|[ \0])(?P<cents>\d\d)(?![\d%]|[.,:/]\d|[ \0]%)")
+_CENTS_AFTER_SIGN = lazy(r"(?P<gap>[ \0]?[.,]?)(?P<cents>\d\d)(?![\d%]|[.,:/]\d|[ \0]%)")
+_WORD = lazy(r"[ \0]?[^\W\d]")
+_COUNTED = lazy(rf"[ \0]?(?!(?:{words.AFTER_CENTS})\b)[a-zà-ÿа-я]|[ \0]?(?i:{words.COUNTS})")
+_WORD_BEFORE = lazy(r"[^\W\d] \Z")
+_TWO_DECIMALS = lazy(r"[.,]\0?\d\d\Z")
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "万": 1e4, "億": 1e8, "亿": 1e8}
-_SCALE = re.compile(r"(?:bn|[kKMB])\b|[万億亿]")
+_SCALE = lazy(r"(?:bn|[kKMB])\b|[万億亿]")
 _PER = rf"[ \0]?(?:/[ \0]?|(?:{words.PER}) )(?:\d+ ?)?[^\W\d]+[²³]?"
-_PRICE_UNIT = re.compile(rf"(?i)\.?\*?{_PER}")
-_UNIT = re.compile(rf"[ \0]?(?:%|‰|°[ \0]?[CF]?\b|°|℃|℉|(?:{words.UNITS})(?:/\w+)?(?!\w))")
+_PRICE_UNIT = lazy(rf"(?i)\.?\*?{_PER}")
+_UNIT = lazy(rf"[ \0]?(?:%|‰|°[ \0]?[CF]?\b|°|℃|℉|(?:{words.UNITS})(?:/\w+)?(?!\w))")
 
 
 class _Found(NamedTuple):

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from pydantic import BaseModel
 
 from pagequilt.engine.values.model import Figure, Reading, Stock, Value, value_of
 from pagequilt.engine.values.prices import Standing, price_to_pay
 
+_MINOR_UNITS = {("p", "£"), ("¢", "$")}
 _MOST_LABEL_WORDS = 6  # a number with more before it is part of a sentence
-_MOST_BESIDE = 12
+_MOST_BESIDE = 8
 _WORDS = re.compile(r"[^\W\d_]+")
 _DASH = re.compile(r" ?[-–—~] ?")
 _OUT_OF = re.compile(r" ?(?:/|of|out of|von|sur|de|su) ?")
@@ -21,7 +23,7 @@ class Known(BaseModel, frozen=True):
     value: Value
     sign: str = ""
     words: str = ""  # around it
-    beside: tuple[tuple[str, float], ...] = ()  # the words and amounts of the other prices
+    beside: tuple[tuple[str, float, str], ...] = ()  # other prices: words, amount and sign
 
 
 def find_value(reading: Reading, last: Known | None = None) -> Known | None:
@@ -69,6 +71,11 @@ def _same_price(reading: Reading, last: Known) -> Known | None:
             update={"kind": "price", "currency": last.value.currency}
         )
         return None if figure.is_struck else last.model_copy(update={"value": value})
+    if len(figures) == 1 and (figures[0].unit, last.sign) in _MINOR_UNITS:  # £1.05, then 95p
+        amount, currency = round(figures[0].number / 100, 6), last.value.currency
+        figures = (
+            replace(figures[0], number=amount, currency=currency, sign=last.sign, unit=None),
+        )
     found = price_to_pay(figures)
     same = [
         figure
@@ -76,10 +83,10 @@ def _same_price(reading: Reading, last: Known) -> Known | None:
         if figure.currency and not figure.is_struck and last.words and _words(figure) == last.words
     ]
     price = found[0] if found else same[0] if len(same) == 1 else None
-    if price is None or not (price.currency == last.value.currency or price.sign == last.sign):
+    if price is None or (price.number != last.value.number and _is_another(price, reading, last)):
         return None
-    if price.number != last.value.number and _is_another(price, reading, last):
-        return None
+    if price.sign == last.sign:  # whatever country the page claims today
+        price = replace(price, currency=last.value.currency)
     return _known(price, reading, last)
 
 
@@ -91,8 +98,8 @@ def _is_another(price: Figure, reading: Reading, last: Known) -> bool:
     if words == last.words and words:
         return False
     is_sold_out = reading.stock is not None and not reading.stock.in_stock
-    for their_words, number in last.beside:
-        if number == price.number and is_sold_out:
+    for their_words, number, sign in last.beside:
+        if (number == price.number and is_sold_out) or price.sign == sign != last.sign:
             return True
         # A higher one is the regular price, which holds again when a sale ends.
         if words and words == their_words and number < (last.value.number or 0):
@@ -138,12 +145,12 @@ def _is_same_figure(figure: Figure, last: Known) -> bool:
 
 def _known(figure: Figure, reading: Reading, last: Known | None) -> Known:
     value = value_of(figure, reading.stock.in_stock if reading.stock else None)
-    others = [each for each in reading.figures or () if each.currency and each is not figure]
+    others = [each for each in reading.figures or () if each.currency and each.text != figure.text]
     return Known(
         value=value.settled_by(last.value) if last else value,
         sign=figure.sign,
         words=_words(figure),
-        beside=tuple((_words(each), each.number) for each in others[:_MOST_BESIDE]),
+        beside=tuple((_words(each), each.number, each.sign) for each in others[:_MOST_BESIDE]),
     )
 
 

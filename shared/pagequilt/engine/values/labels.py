@@ -6,13 +6,19 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from pagequilt.engine.values import words
-from pagequilt.engine.values.model import Figure
+from pagequilt.engine.values.model import Figure, Reading, Value, value_of
 from pagequilt.engine.values.prices import Standing, price_to_pay, standing_of
 from pagequilt.engine.values.stock import says_sold_out
 
 _WORD = re.compile(r"[^\W\d_]")
 # What follows a label whose own place is filled by something else: "Price: on request", "Diesel –".
 _FILLED = re.compile(r"\t|[:：] ?\S|[-–—]$|n/a")
+
+
+def named_value(reading: Reading, label: str) -> Value | None:
+    figures = reading.figures or ()
+    figure = labelled(figures, label) if label.strip() else first_figure(figures)
+    return value_of(figure) if figure else None
 
 
 def labelled(figures: Sequence[Figure], label: str) -> Figure | None:

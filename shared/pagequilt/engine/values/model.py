@@ -83,6 +83,9 @@ class Value(BaseModel):
     def is_unsettled(self) -> bool:
         return self.readings is not None and self.decimal_mark is None
 
+    def is_comparable_with(self, later: "Value") -> bool:
+        return self.currency in (None, later.currency)
+
     def read_with(self, mark: DecimalMark | None) -> Self:
         if mark is None or self.readings is None:
             return self

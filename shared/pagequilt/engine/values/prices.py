@@ -63,6 +63,8 @@ def standing_of(figures: Sequence[Figure], index: int) -> Standing:
 
     if figure.is_struck or _is_no_price(label, after):
         return Standing.NEVER
+    if figure.after.strip() == "=" or _follows_lowest(figures, index):
+        return Standing.NEVER
     if last and _depends_on(last, figure, label):
         return Standing.NEVER
     if _is_aside(figure, label, after):
@@ -85,7 +87,20 @@ def _depends_on(last: Figure, figure: Figure, label: str) -> bool:
 def _closes_amount(figure: Figure, following: Figure) -> bool:
     """Whether the words between two figures tell of the first, as in "+ $4 shipping $59"."""
     is_added = figure.label.endswith("+")
-    return is_added or _opens_with(words.OFF, following.before.lower())
+    between = following.before.lower().rstrip()
+    is_net = _opens_with(words.WITHOUT_TAX, between) and not between.endswith(":")
+    return is_added or is_net or _opens_with(words.OFF, between)
+
+
+def _follows_lowest(figures: Sequence[Figure], index: int) -> bool:
+    """The words "lowest price in 30 days" have a number, which cuts the price's label short."""
+    days = figures[index - 1]
+    is_period = index > 0 and days.number == 30 and not days.currency
+    return (
+        is_period
+        and figures[index].before.count("\n") < 2
+        and bool(words.LOWEST.search(days.label.lower()))
+    )
 
 
 def _is_no_price(label: str, after: str) -> bool:

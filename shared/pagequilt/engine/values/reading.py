@@ -1,6 +1,5 @@
 """Read a block's figures and stock, once, when its clip is made."""
 
-import re
 from collections.abc import Collection
 from typing import Literal
 
@@ -15,6 +14,7 @@ from pagequilt.engine.values import words
 from pagequilt.engine.values.figures import figures_in
 from pagequilt.engine.values.model import Reading
 from pagequilt.engine.values.numbers import THREE_AFTER_A_MARK
+from pagequilt.engine.values.patterns import lazy
 from pagequilt.engine.values.stock import stock_in
 
 # In characters.
@@ -24,9 +24,9 @@ LONGEST_WITH_FIGURES = 4000
 _LONGEST_PRICE_LINE = 40
 # More linked items are headlines, unless a price stands among them on a line of its own.
 _MOST_LINKS = 2
-_CURRENCY = re.compile(CURRENCY)
+_CURRENCY = lazy(CURRENCY)
 _CENTS = "sup, small, [class*=cent i], [class*=frac i], [class*=decimal i]"
-_PRICE_LABEL = re.compile(rf"(?m){words.PRICE.pattern} ?(?:[:：\t]|$)")
+_PRICE_LABEL = lazy(rf"(?m){words.PRICE.pattern} ?(?:[:：\t]|$)")
 
 
 def read_values(page: Page, node: LexborNode, content: Content) -> Reading:

@@ -8,11 +8,12 @@ from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.model import LIKELY_GAP, SEAM, Line
 from pagequilt.engine.content.states import STRUCK
 from pagequilt.engine.currencies import CURRENCY
+from pagequilt.engine.values.patterns import lazy
 
 _PLAIN_MARKS = str.maketrans("٫٬，．−", ".,,.-")
 _WHOLE = r"\d{1,3}(?:[ .,]?\d{3})*[.,]?"
 # Shops put the sign, the whole and the cents in boxes of their own, and CSS sets them in a row.
-_PRICE_IN_PIECES = re.compile(
+_PRICE_IN_PIECES = lazy(
     rf"""(?mx) ^(?:
         {CURRENCY} [ \0\n]? {_WHOLE} (?: (?:\n[.,])? [\0\n]? [.,]? \d\d )?
         | {_WHOLE} (?: (?:\n[.,])? [\0\n]? [.,]? \d\d )? [ \0\n]? {CURRENCY} (?:[\0\n]?[.,]?\d\d)?

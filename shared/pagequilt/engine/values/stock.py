@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pagequilt.engine.content.model import Line, plain
 from pagequilt.engine.values.model import Stock
+from pagequilt.engine.values.patterns import lazy
 from pagequilt.engine.values.words import phrases
 
 _LONGEST_SENTENCE = 120  # characters; a longer one is prose
@@ -72,14 +73,12 @@ _BUY = phrases(
 _STOCK_LABEL = phrases(
     "(?:stock|bestand|lagerbestand|voorraad|estoque|existencias|库存|在庫数?)(?=:)"
 )
-_SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})\. |[!?。|•·] ?| [-–—/] |(?<!:)\t")
-_NO = re.compile(r"[:\s(]+(?:no|nein|non|não|nee|нет|0)\b")
-_NUMBER = re.compile(r"(?<![\d.,$€£])\d{1,6}(?![.,:]?\d| ?[$€£%])")
-_COUNT_AFTER = re.compile(
-    r"[\s:(,]*(?:only |noch |nur )?(\d{1,6})\+?(?:\)|$| (?:avail|left|st|pc|un))"
-)
-_COUNT_BEFORE = re.compile(r"(?<![\d.,$€£])(\d{1,6})\+? (?:\w+ )?$")
-_WORD = re.compile(r"[^\W\d_]")
+_SENTENCE_END = lazy(r"(?<=[^\W\d]{3})\. |[!?。|•·] ?| [-–—/] |(?<!:)\t")
+_NO = lazy(r"[:\s(]+(?:no|nein|non|não|nee|нет|0)\b")
+_NUMBER = lazy(r"(?<![\d.,$€£])\d{1,6}(?![.,:]?\d| ?[$€£%])")
+_COUNT_AFTER = lazy(r"[\s:(,]*(?:only |noch |nur )?(\d{1,6})\+?(?:\)|$| (?:avail|left|st|pc|un))")
+_COUNT_BEFORE = lazy(r"(?<![\d.,$€£])(\d{1,6})\+? (?:\w+ )?$")
+_WORD = lazy(r"[^\W\d_]")
 
 
 def stock_in(lines: Sequence[Line]) -> Stock | None:
@@ -137,7 +136,7 @@ def _stated(sentence: str, said: re.Match[str]) -> Stock | None:
     counted = _NUMBER.search(said[0])
     beside = _COUNT_AFTER.match(after) or _COUNT_BEFORE.search(before)
     count = int(counted[0]) if counted else int(beside[1]) if beside else None
-    if said.re is _STOCK_LABEL and count is None:
+    if said.re.pattern == _STOCK_LABEL.pattern and count is None:
         return None
     is_denied = _NOT.search(" ".join(before.split()[-3:])) or _NO.match(after)
     return Stock(not is_denied and count != 0, sentence, count)

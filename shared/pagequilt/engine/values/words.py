@@ -2,13 +2,15 @@
 
 import re
 
+from pagequilt.engine.values.patterns import lazy
+
 _LETTER = "a-zà-ɏа-ӿ"  # of scripts that put spaces between words
 
 
 def phrases(alternatives: str) -> re.Pattern[str]:
     """Matches any of them as whole words, in lower-case text."""
     edge = rf"(?:(?<![{_LETTER}])|(?![{_LETTER}]))"
-    return re.compile(rf"{edge}(?:{alternatives}){edge}")
+    return lazy(rf"{edge}(?:{alternatives}){edge}")
 
 
 MONTHS = (
@@ -19,7 +21,7 @@ MONTHS = (
 )
 UNITS = (
     "[kMGT]?Wh?|[kMGT]i?[Bb](?:it|ps)?|[kMG]?Hz|[kcmµ]?m[²³]?|[kmµ]?g|[mc]?[lL]|ms|s|min|h|t|V|A"
-    "|hPa|mbar|bar|ppm|dB|mph|kph|kn|kt|ft|mi|lbs?|oz|million|billion|trillion|Mio|Mrd"
+    "|hPa|mbar|bar|ppm|p|¢|dB|mph|kph|kn|kt|ft|mi|lbs?|oz|million|billion|trillion|Mio|Mrd"
 )
 PER = "per|pro|je|par|por|pr\\.?|za|за|a(?= (?:month|year|litre|liter|night))|(?:le|al)(?= kg)"
 AFTER_CENTS = "each|ea|per|pro|par|por|incl|inkl|inc|ttc|ht|with|was|only|now"
@@ -35,9 +37,10 @@ SALE = phrases(
     "|aktionspreis|sonderpreis|maintenant|prix (?:soldé|réduit|promo)|ahora|precio de oferta|agora"
     "|por(?: apenas)?|ora|adesso|nu|nå|nyt|teraz|nyní|acum|şimdi|сейчас|现价|特价|特価|할인가"
 )
-# What it would cost without the offer. Alone, it is the price.
+# What it costs without the offer, or for members. Alone, it is the price.
 REGULAR = phrases(
-    "regular|reg|normal|standard|regulärer|normalpreis|normale|habituel|habitual|ordinarie|ord"
+    "members?|club|clubcard|prime|subscribe|mitglieder\\w*|adhérents?|socios?|会员价?|会員価格"
+    "|regular|reg|normal|standard|regulärer|normalpreis|normale|habituel|habitual|ordinarie|ord"
     "|regularna|běžná|обычная|通常価格"
 )
 WITHOUT_TAX = phrases(
@@ -47,15 +50,20 @@ WITHOUT_TAX = phrases(
 FORMER = phrases(
     "was|were|rrp|m?srp|m\\.?r\\.?p|list(?: price)?|(?:old|original|previous|retail|typical) price"
     "|previously|originally|orig|before|instead of|compare at|valued? at|worth|starting price"
-    "|estimate|lowest price[^:]*|uvp|statt|vorher|bisher|früher|zuvor|unverb\\. preisempf"
-    "|(?:alter|ursprünglicher) preis|niedrigster[^:]*|au lieu de|avant|ancien prix"
+    "|estimate|uvp|statt|vorher|bisher|früher|zuvor|unverb\\. preisempf"
+    "|(?:alter|ursprünglicher) preis|au lieu de|avant|ancien prix"
     "|prix (?:conseillé|initial|barré|de référence)|antes|pvpr|pre[cç]i?o (?:anterior|original)"
     "|era|invece di|anziché|prezzo (?:di listino|consigliato|precedente)|adviesprijs|før|förut"
-    "|tidigare pris|ennen|najniższa cena[^:]*|było|původně|původní cena|prp|preț vechi|eski fiyat"
+    "|tidigare pris|ennen|było|původně|původní cena|prp|preț vechi|eski fiyat"
     "|было|старая цена|原价|原價|定価|参考価格|정가"
 )
+# Shops in the EU must give the lowest price of the last 30 days beside an offer.
+LOWEST = phrases(
+    "lowest|niedrigster|tiefster|günstigster|le plus bas|más bajo|mais baixo|più basso|laagste"
+    "|lägsta|laveste|alin|najniższa|nejnižší|najnižšia|cel mai mic|legalacsonyabb"
+)
 SAVING = phrases(
-    "saves?|savings?|saved|discount|coupon|voucher|cash ?back|rebate|reduced by|gift card"
+    "saves?|savings?|saved|discount|coupon|voucher|cash ?back|rebate|reduced by"
     "|sparen|spare|sparst|gespart|ersparnis|rabatt?|gutschein|[ée]conomisez|économie|remise"
     "|réduction|ahorr[aoe]s?|descuento|economize|poupe|desconto|risparmi[ao]?|sconto|bespaart?"
     "|korting|spara?|säästä[t]?|oszczędzasz|zniżka|taniej|ušetříte|sleva|zľava|economisești"

@@ -29,6 +29,9 @@ export async function editTile(path, id) {
   const page = await api.get(path);
   const tile = page.tiles.find((each) => each.component_id === id);
   const span = (label, name) => field(label, name, { type: "number", min: 1, max: 12, value: tile[name], required: true });
+  const { last: value } = await api.get(`/v1/components/${id}/values`, { limit: 1 });
+  const styles = [["original", "As on its site"], ["reading", "Clean, for reading"]];
+  if (value || tile.style === "value") styles.push(["value", "Its value, with a sparkline"]);
   const tilePath = `${path}/tiles/${id}`;
   return dialog("Tile settings", (close) => {
     async function check() {
@@ -39,7 +42,7 @@ export async function editTile(path, id) {
     return form(
       [
         field("Name", "title", { value: tile.own_title, placeholder: tile.title }),
-        choice("Look", "style", [["original", "As on its site"], ["reading", "Clean, for reading"]], { value: tile.style }),
+        choice("Look", "style", styles, { value: tile.style }),
         sideBySide(span("Columns", "width"), span("Rows", "height")),
         h(
           "div.actions",

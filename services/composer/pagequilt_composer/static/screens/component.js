@@ -9,6 +9,7 @@ import { exactly, when } from "../kit/time.js";
 import { comparison } from "./comparison.js";
 import { training } from "./source.js";
 import { editSubscription } from "./subscription-form.js";
+import { valueCard } from "./value-card.js";
 
 export default async function componentScreen({ id, reload }) {
   const path = `/v1/components/${id}`;
@@ -39,6 +40,7 @@ export default async function componentScreen({ id, reload }) {
       linkButton("Pick again", `${sourceHash}/pick?component=${id}`),
       deleteButton("Stop following", name, "Its tiles and its history go too.", path, () => (location.hash = sourceHash), ""),
     ),
+    await valueCard(component),
     card(
       "Tracking",
       badge(component.state),

@@ -1,7 +1,8 @@
 // The dialog in which an alert is made or edited.
 import { api } from "../kit/api.js";
 import { h } from "../kit/dom.js";
-import { choice, field, formDialog, secretDialog, sideBySide, tick } from "../kit/forms.js";
+import { choice, field, formDialog, secretDialog, tick } from "../kit/forms.js";
+import { valueConditionsInWords, valueFields } from "./value-conditions.js";
 
 const TYPES = [["component.updated", "changes"], ["component.missing", "goes missing"], ["component.recovered", "comes back"]];
 const SCOPES = ["component_id", "source_id", "page_id"];
@@ -25,9 +26,14 @@ export async function editSubscription(present) {
     onchange: (event) => (webhook.hidden = Boolean(event.target.value)),
   });
   webhook.hidden = Boolean(present.target_id);
-  const fields = [field("Name", "name", { value: present.name }), scope, destination, webhook, conditionFields(present.conditions)];
+  const conditions = present.conditions ?? {};
+  const aboutValue = valueFields(conditions, () => scope.querySelector("select").value.match(/^component_id:(.*)/)?.[1]);
+  scope.onchange = aboutValue.readAgain;
+  const hasValue = await aboutValue.readAgain();
+  const isOpen = conditionsInWords(conditions).length > 0 || (hasValue && !present.id);
+  const fields = [field("Name", "name", { value: present.name }), scope, destination, webhook, conditionFields(conditions, aboutValue.element, isOpen)];
 
-  const saved = await formDialog(present.id ? "Edit alert" : "New alert", fields, "Save", (values) => {
+  const saved = await formDialog(present.id ? "Edit alert" : "New alert", fields, "Save", async (values) => {
     const [scopeName, scopeId] = values.scope.split(":");
     const draft = {
       name: values.name,
@@ -35,7 +41,7 @@ export async function editSubscription(present) {
       url: values.target_id ? null : values.url,
       authorization: (!values.target_id && values.authorization) || undefined,
       ...Object.fromEntries(SCOPES.map((name) => [name, name === scopeName ? scopeId : null])),
-      conditions: conditionsFrom(values),
+      conditions: { ...conditionsFrom(values), ...(await aboutValue.conditions(values)) },
     };
     return present.id ? api.patch(`/v1/subscriptions/${present.id}`, draft) : api.post("/v1/subscriptions", draft);
   });
@@ -59,34 +65,33 @@ async function scopeChoice(present) {
   return choice("About", "scope", options, { value: name && `${name}:${present[name]}` });
 }
 
-function conditionFields({ types = [], new_items_only: newOnly, contains, threshold } = {}) {
+function conditionFields({ types = [], new_items_only: newOnly, contains }, aboutValue, open) {
   return h(
     "details",
-    { open: Boolean(types.length || newOnly || contains || threshold) },
+    { open },
     h("summary", "Conditions"),
     h(
       "div.stack",
-      h("div.actions", "Only when a block", TYPES.map(([type, label]) => tick(label, type, types.includes(type)))),
-      tick("Only when there are new items", "new_items_only", newOnly),
+      aboutValue,
       field("Only when new text contains", "contains", { value: contains }),
-      sideBySide(
-        choice("Only when a number", "direction", [["below", "falls below"], ["above", "rises above"]], { value: threshold?.direction }),
-        field("Threshold", "value", { type: "number", step: "any", value: threshold?.value }),
-      ),
-      sideBySide(
-        field("Words before the number", "label", { value: threshold?.label, placeholder: "the first price" }),
-        choice("Decimal mark", "decimal_mark", [["", "Work it out"], [".", "1,299.00"], [",", "1.299,00"]], { value: threshold?.decimal_mark }),
-      ),
+      tick("Only when there are new items", "new_items_only", newOnly),
+      h("div.actions", "Only when a block", TYPES.map(([type, label]) => tick(label, type, types.includes(type)))),
     ),
   );
 }
 
 function conditionsFrom(values) {
-  const { new_items_only, contains, direction, value, label, decimal_mark: mark } = values;
-  return {
-    types: TYPES.map(([type]) => type).filter((type) => values[type]),
-    new_items_only,
-    contains,
-    threshold: value === null ? null : { direction, value, label, decimal_mark: mark || null },
-  };
+  const { new_items_only, contains } = values;
+  return { types: TYPES.map(([type]) => type).filter((type) => values[type]), new_items_only, contains };
+}
+
+/** A phrase for each that is set. */
+export function conditionsInWords(conditions) {
+  const types = TYPES.filter(([type]) => conditions.types?.includes(type)).map(([, label]) => label);
+  return [
+    types.length > 0 && `a block ${types.join(" or ")}`,
+    conditions.new_items_only && "there are new items",
+    conditions.contains && `new text contains “${conditions.contains}”`,
+    ...valueConditionsInWords(conditions),
+  ].filter(Boolean);
 }

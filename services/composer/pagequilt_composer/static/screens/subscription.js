@@ -4,7 +4,7 @@ import { button, h, say } from "../kit/dom.js";
 import { confirmDialog } from "../kit/forms.js";
 import { badge, card, crumb, deleteButton, facts, heading, hint, listing, row } from "../kit/parts.js";
 import { when } from "../kit/time.js";
-import { editSubscription, showSigningSecret } from "./subscription-form.js";
+import { conditionsInWords, editSubscription, showSigningSecret } from "./subscription-form.js";
 
 export default async function subscriptionScreen({ id, reload }) {
   const path = `/v1/subscriptions/${id}`;
@@ -51,6 +51,7 @@ export default async function subscriptionScreen({ id, reload }) {
       [isFailing && button("Retry now", () => api.post(`${path}/retry`).then(reload), ".small"), badge(subscription.state)],
       facts([
         ["Sent to", subscription.url ?? "a notification target"],
+        ["Sent when", conditionsInWords(subscription.conditions).join(", and ") || "anything happens"],
         ["Events waiting", subscription.waiting],
         isFailing && ["Next attempt", when(subscription.next_attempt_at)],
       ]),

@@ -1,0 +1,20 @@
+"""Regular expressions that are compiled on first use.
+
+Together they take 50 ms to compile, and most processes that import them never read a value.
+"""
+
+import re
+from typing import Any, cast
+
+
+class _Lazy:
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    def __getattr__(self, name: str) -> Any:
+        found = vars(self)[name] = getattr(re.compile(self.pattern), name)
+        return found
+
+
+def lazy(pattern: str) -> re.Pattern[str]:
+    return cast("re.Pattern[str]", _Lazy(pattern))

@@ -1,18 +1,37 @@
-"""What the site changed between two clips, leaving aside what we have come to know or lack."""
+"""A block's next clip, and what the site changed rather than our way of reading it."""
 
-from pagequilt.blobs.clips import Clip
+from msgspec.structs import replace
+from selectolax.lexbor import LexborNode
+
+from pagequilt.blobs.clips import Clip, clip_with
 from pagequilt.engine.clipping.reopening import reopen
-from pagequilt.engine.content import Change, compare, read_content
+from pagequilt.engine.content import Change, Content, compare, next_version, read_content
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.ignoring import Counted, read_counted
 
 
-def change_between(page: Page, old: Clip, new: Clip) -> Change | None:
+def next_clip(
+    page: Page, node: LexborNode, ignore: str | None, last: Clip | None
+) -> tuple[Clip, Change | None]:
+    """`ignore` is the pin's."""
+    before = Counted(last.content, last.ignoring) if last else None
+    counted, compared = read_counted(page, node, ignore, before)
+    new = clip_with(page, node, *counted)
+    if last is None:
+        return new, None
+    remembering, change = next_version(*_comparable(page, last, replace(new, content=compared)))
+    return replace(new, content=replace(new.content, departed=remembering.departed)), change
+
+
+def _comparable(page: Page, old: Clip, new: Clip) -> tuple[Content, Content]:
     """`new` was cut from `page`."""
     awaits_sheets = bool(page.sheets.bundle.stand_ins) and not page.rendered
-    if old.basis == new.basis and not awaits_sheets:
-        return compare(old.content, new.content)
+    if old.basis == new.basis and (not awaits_sheets or old.markup == new.markup):
+        return old.content, new.content
     # A sheet that arrives late, the browser or a later pagequilt would each read the same block
     # differently. So both clips are read again, in one way.
     sheets = [] if awaits_sheets else page.sheets.applied
     before, after = (read_content(*reopen(each.markup, sheets)) for each in (old, new))
-    return compare(before, after)
+    if old.ignoring and compare(before, after):
+        return old.content, new.content  # only these leave the ignored parts out
+    return replace(before, departed=old.content.departed), after

@@ -230,6 +230,8 @@ def _advanced(old: ComponentState, outcome: Seen | Lost, snapshot: Snapshot) -> 
             "selector": outcome.selector,
             "suggestions": [],
             "title": outcome.title or old.title,
+            "follows": outcome.description.follows,
+            "description": outcome.description.words,
             "clip": clip,
             "origin": outcome.origin,
             "first_clip": old.first_clip or clip,

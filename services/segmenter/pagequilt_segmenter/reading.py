@@ -7,12 +7,22 @@ from itertools import takewhile
 import msgspec
 from selectolax.lexbor import LexborNode
 
-from pagequilt.blobs.clips import PackedClip, make_clip, unpack_clip
+from pagequilt.blobs.clips import PackedClip, pack_clip, unpack_clip
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine import values
 from pagequilt.engine.clipping import origin_of
 from pagequilt.engine.content import Change, read_content
-from pagequilt.engine.following import Found, Missing, Sample, Signature, follow, sample_of
+from pagequilt.engine.following import (
+    Description,
+    Follows,
+    Found,
+    Missing,
+    Sample,
+    Signature,
+    description_of,
+    follow,
+    sample_of,
+)
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.engine.obstacles import find_obstacle
 from pagequilt.engine.placeholders import is_still_loading
@@ -20,7 +30,7 @@ from pagequilt.engine.segmentation import title_of
 from pagequilt.records.lessons import Lessons
 from pagequilt.records.targets import Problem
 from pagequilt.records.tracks import Suggestion
-from pagequilt_segmenter.changes import change_between
+from pagequilt_segmenter.changes import next_clip
 
 MAX_EVENT_TEXT = 2000  # characters
 MAX_SUGGESTION_TEXT = 300
@@ -42,6 +52,8 @@ class Task:
     last_title: str
     last_origin: str  # empty unless the last clip is on show
     imported: str | None = None  # a signature that stands in for `picked`
+    follows: Follows | None = None  # for a pick; None has it inferred
+    ignore: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,7 @@ class Seen:
     clip: PackedClip | None  # None keeps the last, since the block's markup is as it was
     origin: str
     sample: str | None
+    description: Description
     has_assets: bool = False
     text: str = ""
     change: Change | None = None
@@ -86,9 +99,11 @@ def read_snapshot(packed: PackedPage, tasks: list[Task]) -> Reading:
         if not task.picked and (signature := task.lessons.signature())
     ]
     answers = follow(page, [signature for _, signature in followed]) if followed else []
-    for (task, _), answer in zip(followed, answers, strict=True):
+    for (task, signature), answer in zip(followed, answers, strict=True):
         outcomes[task.component_id] = (
-            _seen(page, task, answer) if isinstance(answer, Found) else _lost(page, answer)
+            _seen(page, task, answer, signature)
+            if isinstance(answer, Found)
+            else _lost(page, answer)
         )
 
     problem = None
@@ -106,7 +121,7 @@ def _picked(page: Page, task: Task, selector: str) -> Seen | Lost:
         node = page.select(selector)
     except SelectorError as error:
         return Lost(0.0, str(error))
-    sample = sample_of(page, node, confirmed=task.confirms)
+    sample = sample_of(page, node, confirmed=task.confirms, follows=task.follows)
     reason = "confirmed by you" if task.confirms else "picked by you"
     return _seen(page, task, Found(node, 1.0, reason, sample))
 
@@ -122,11 +137,11 @@ def _recognised(page: Page, task: Task, imported: str) -> Seen | Lost:
         return unusable
     if isinstance(answer, Missing):
         return _lost(page, answer)
-    sample = sample_of(page, answer.node)
+    sample = sample_of(page, answer.node, follows=task.follows)
     return _seen(page, task, Found(answer.node, answer.confidence, answer.reason, sample))
 
 
-def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
+def _seen(page: Page, task: Task, found: Found, signature: Signature | None = None) -> Seen | Lost:
     seen = Seen(
         selector=page.selector_of(found.node),
         confidence=found.confidence,
@@ -135,19 +150,20 @@ def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
         clip=None,
         origin=origin_of(page, found.node),
         sample=_encoded(found.sample),
+        description=_description(found, signature),
     )
     if seen.origin == task.last_origin and task.last_packed and not task.picked:
         return seen
-    clip, packed = make_clip(page, found.node)
-    change, needs_title = None, task.is_new_pick
-    if task.last_packed and packed.name != task.last_clip:
-        last_clip = unpack_clip(task.last_packed)
+    is_same_block = task.confirms or not task.is_new_pick
+    last_clip = unpack_clip(task.last_packed) if task.last_packed and is_same_block else None
+    clip, change = next_clip(page, found.node, task.ignore, last_clip)
+    packed, needs_title = pack_clip(clip), task.is_new_pick
+    if last_clip and packed.name != task.last_clip:
         last = last_clip.content
         if not task.picked and is_still_loading(
             clip.content.text, lambda line: line in last.text.splitlines()
         ):
             return Lost(found.confidence, "the block only says that it is loading")
-        change = change_between(page, last_clip, clip)
         if not change and page.sheets.bundle.stand_ins and not task.is_new_pick:
             # What the awaited sheets change will be seen against this clip when they come.
             return replace(seen, origin="")
@@ -158,10 +174,18 @@ def _seen(page: Page, task: Task, found: Found) -> Seen | Lost:
         title=title_of(page, found.node) if needs_title else None,
         clip=packed,
         has_assets=clip.markup.has_assets,
-        text=clip.content.text[:MAX_EVENT_TEXT],
+        text=clip.text[:MAX_EVENT_TEXT],
         change=change,
         figures=clip.values,
     )
+
+
+def _description(found: Found, signature: Signature | None) -> Description:
+    """A pick has a sample, and any other find a signature."""
+    if found.sample and found.sample.follows:
+        return Description(found.sample.follows, found.sample.words)
+    assert signature
+    return description_of(signature)
 
 
 def _opens_both(title: str, old: str, new: str) -> bool:

@@ -73,4 +73,6 @@ def _task(follower: Follower, pin: Pin, lessons: Lessons, blobs: Mapping[str, by
         last_title=state.title,
         last_origin=state.origin if is_on_show else "",
         imported=pin.signature,
+        follows=pin.follows or (state.follows if pin.confirms else None),
+        ignore=pin.ignore,
     )

@@ -9,6 +9,7 @@ from pagequilt.blobs.compression import pack, unpack
 from pagequilt.engine.clipping import Markup, clip
 from pagequilt.engine.content import Content, read_content
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.ignoring import Ignoring
 from pagequilt.engine.values import Reading, locale_of, read_lines, read_values
 from pagequilt.records.assets import clip_name
 from pagequilt.records.sources import source_id_of
@@ -18,11 +19,17 @@ READER_VERSION = 2  # raise it when the same markup comes to be read differently
 _LANGUAGE = re.compile(r'<html[^>]* lang="([^"]*)"')
 
 
-class Clip(msgspec.Struct, frozen=True):
+class Clip(msgspec.Struct, frozen=True, omit_defaults=True):
     markup: Markup  # what is shown
     content: Content  # what is compared
     basis: str = ""  # what was known when it was read; see `basis_of`. Format 1 has none.
     values: Reading | None = None  # nor has it these
+    ignoring: Ignoring | None = None  # the parts that `content` leaves out
+
+    @property
+    def text(self) -> str:
+        """All that is shown."""
+        return self.ignoring.text if self.ignoring else self.content.text
 
 
 class PackedClip(msgspec.Struct, frozen=True):
@@ -43,12 +50,22 @@ def clips_of_source(source_id: str) -> str:
 
 
 def make_clip(page: Page, node: LexborNode) -> tuple[Clip, PackedClip]:
-    markup, content = clip(page, node), read_content(page, node)
-    made = Clip(markup, content, basis_of(page), read_values(page, node, content))
-    encoded = msgspec.json.encode(made)
+    made = clip_with(page, node, read_content(page, node))
+    return made, pack_clip(made)
+
+
+def clip_with(
+    page: Page, node: LexborNode, content: Content, ignoring: Ignoring | None = None
+) -> Clip:
+    values = read_values(page, node, content)
+    return Clip(clip(page, node), content, basis_of(page), values, ignoring)
+
+
+def pack_clip(made: Clip) -> PackedClip:
+    markup, encoded = made.markup, msgspec.json.encode(made)
     # A clip keeps the pictures that it had, so only those without any can share a look.
     look = None if markup.assets else f"{markup.sheets} {markup.words}"
-    return made, PackedClip(clip_name(encoded, look), pack(encoded))
+    return PackedClip(clip_name(encoded, look), pack(encoded))
 
 
 def basis_of(page: Page) -> str:

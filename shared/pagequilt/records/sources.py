@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from pagequilt.encryption import Encrypted, Keyring
+from pagequilt.engine.following import Follows
 from pagequilt.ids import new_id
 from pagequilt.records.announced import Announced
 
@@ -101,6 +102,10 @@ class Pin(Announced):
     confirms: bool = False  # this pick is the same block as before, so what was learnt is kept
     # An imported pick's signature, as JSON. It finds the block, since the selector may be old.
     signature: str | None = Field(default=None, repr=False)
+
+    follows: Follows | None = None  # the user's word; without it, what was inferred holds
+    # The parts that don't count, as JSON and as they were when chosen. Each clip has them as seen.
+    ignore: str | None = Field(default=None, repr=False)
 
 
 def target_id_for(source_id: str, attachment: int) -> str:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pagequilt.engine.following import Follows
 from pagequilt.engine.values import Series
 from pagequilt.messages.events import Event
 from pagequilt.records.targets import Problem
@@ -26,6 +27,8 @@ class ComponentState(BaseModel, frozen=True):
     confidence: float
     reason: str
     suggestions: list[Suggestion] = Field(default_factory=list)
+    follows: Follows | None = None
+    description: str = ""  # what it follows, in words
 
     clip: str | None  # names the last good clip; None if the pin never fitted a snapshot
     seen_at: float | None  # when that clip's snapshot was fetched

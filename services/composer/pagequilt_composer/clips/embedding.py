@@ -33,7 +33,7 @@ async def embeddable(request: Request, component_id: str, name: str, clip: Clip)
         wish = ClipStored(source_id=source_id, component_id=component_id, clip=name)
         look = await look_on_request(runtime, look_id(component_id, name), wish, PATIENCE_SECONDS)
     if clip.basis:
-        text, html = clip.content.text, await asyncio.to_thread(plain_html, markup)
+        text, html = clip.text, await asyncio.to_thread(plain_html, markup)
     else:
         css = look and look.reading and await runtime.store.get_blob(asset_key(look.reading))
         text, html = await runtime.workers.run(_read_again, markup, css or None)

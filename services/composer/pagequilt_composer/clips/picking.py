@@ -25,6 +25,7 @@ from pagequilt_composer.http.owned import OwnedSource
 
 router = APIRouter()
 
+QuerySelector = Annotated[str, Query(min_length=1, max_length=8000)]
 SnapshotNumber = Annotated[
     int | None, Query(ge=1, lt=2**53, description="By default, the latest that has been read.")
 ]
@@ -40,7 +41,7 @@ async def show_snapshot(
     `data-pq-snapshot`.
     """
     runtime = runtime_of(request)
-    found, page = await _load(runtime, source, snapshot)
+    found, page = await load_read_snapshot(runtime, source, snapshot)
     # Asked for on each visit, so that a stylesheet which failed once is tried again.
     is_asked = await runtime.bus.offer(SnapshotOpened(source_id=source.id, snapshot=found.number))
     markup = await runtime.workers.run(_whole_page, page, found.number)
@@ -55,14 +56,14 @@ async def show_snapshot(
 async def preview_clip(
     request: Request,
     source: OwnedSource,
-    selector: Annotated[str, Query(min_length=1, max_length=8000)],
+    selector: QuerySelector,
     style: ClipStyle = "original",
     theme: Theme | None = None,
     snapshot: SnapshotNumber = None,
 ) -> Response:
     """What a tile would show if this element were pinned."""
     runtime = runtime_of(request)
-    found, page = await _load(runtime, source, snapshot)
+    found, page = await load_read_snapshot(runtime, source, snapshot)
     markup = await runtime.workers.run(_preview, page, selector)
     # The whole page's look covers every part of it, so moving the selection fetches nothing.
     look = None
@@ -73,7 +74,7 @@ async def preview_clip(
     return await answer(request, document, "text/html", is_final=False)
 
 
-async def _load(
+async def load_read_snapshot(
     runtime: Runtime, source: Source, number: int | None
 ) -> tuple[Snapshot, PackedPage]:
     store = runtime.store

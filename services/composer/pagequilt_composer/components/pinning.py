@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastapi import HTTPException
 
-from pagequilt.blobs.snapshots import load_page, load_snapshot
+from pagequilt.blobs.snapshots import PackedPage, load_page, load_snapshot
 from pagequilt.bus import Message
+from pagequilt.engine.ignoring import Part, encode_parts
 from pagequilt.errors import InputError
 from pagequilt.messages.sources import PinsChanged
 from pagequilt.records.accounts import User
 from pagequilt.records.sources import Pin, Source, new_component_id
+from pagequilt.records.targets import Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.announcing import Announcer
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
 from pagequilt_composer.components.offered import stored_index
-from pagequilt_composer.components.selecting import check_syntax, name_element
+from pagequilt_composer.components.selecting import check_syntax, name_element, name_parts
+from pagequilt_composer.components.wishes import Wishes, load_parts
 from pagequilt_composer.edits.alerts import delete_alerts_about
 from pagequilt_composer.edits.pages import take_off_pages
-from pagequilt_composer.http.owned import Component
+from pagequilt_composer.http.owned import Component, load_component
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.sources.lifecycle import announce_deletion
@@ -52,11 +55,33 @@ async def checked_pick(
         await runtime.workers.run(check_syntax, [selector])
         return Pick(selector, source.attachment, None)
     number = number or target.latest.number
-    snapshot = await load_snapshot(runtime.store, target, number)
-    page = await load_page(runtime.store, snapshot) if snapshot else None
+    page = await _stored_page(runtime.store, target, number)
+    return Pick(await runtime.workers.run(name_element, page, selector), source.attachment, number)
+
+
+async def _stored_page(store: Store, target: Target, number: int) -> PackedPage:
+    snapshot = await load_snapshot(store, target, number)
+    page = await load_page(store, snapshot) if snapshot else None
     if page is None:
         raise InputError(f"Snapshot {number} of this source is not stored. Pick from the latest.")
-    return Pick(await runtime.workers.run(name_element, page, selector), source.attachment, number)
+    return page
+
+
+async def _wished_fields(
+    runtime: Runtime, status: Status, pick: Pick, wishes: Wishes, known: dict[str, Part]
+) -> dict[str, Any]:
+    """A pin's fields for what was wished. The selectors of parts are used up here."""
+    fields: dict[str, Any] = {"follows": wishes.follows} if wishes.follows else {}
+    if wishes.ignore is None:
+        return fields
+    selectors, parts = list(dict.fromkeys(wishes.ignore)), []
+    if selectors and pick.snapshot and status.target:
+        page = await _stored_page(runtime.store, status.target, pick.snapshot)
+        parts = await runtime.workers.run(name_parts, page, pick.selector, selectors, known)
+    elif selectors:
+        await runtime.workers.run(check_syntax, selectors)
+        parts = [known.get(selector) or Part(selector) for selector in selectors]
+    return fields | {"ignore": encode_parts(parts)}
 
 
 async def pins_with_places(store: Store, status: Status) -> list[tuple[Pin, Pick | None]]:
@@ -79,9 +104,14 @@ async def _pin_at(runtime: Runtime, status: Status, pick: Pick) -> Pin | None:
     return None
 
 
-async def pin_pick(runtime: Runtime, user: User, status: Status, pick: Pick, title: str) -> str:
+async def pin_pick(
+    runtime: Runtime, user: User, status: Status, pick: Pick, title: str, wishes: Wishes
+) -> str:
     """Pin an element under the id that it already has, if any, and return the id."""
     if pin := await _pin_at(runtime, status, pick):
+        if wishes.has_wishes:
+            component = await load_component(runtime.store, user.id, pin.id)
+            await _repick(runtime, status, component, pick, wishes, confirms=True)
         if title:
             await rename(runtime, pin.id, title)
         return pin.id
@@ -92,7 +122,8 @@ async def pin_pick(runtime: Runtime, user: User, status: Status, pick: Pick, tit
     if offered is None or await runtime.store.get(Pin, offered):
         offered = new_component_id(source.id)
     await check_pin_quota(runtime, user, 1)
-    return (await save_pin(runtime, source, offered, pick, title)).id
+    fields = await _wished_fields(runtime, status, pick, wishes, {})
+    return (await save_pin(runtime, source, offered, pick, title=title, **fields)).id
 
 
 async def pin_offered(runtime: Runtime, user: User, components: Sequence[Component]) -> None:
@@ -117,14 +148,14 @@ async def check_pin_quota(runtime: Runtime, user: User, adding: int) -> None:
     await check_quota(runtime, user, Pin, "components", limit, adding=adding)
 
 
-async def save_pin(runtime: Runtime, source: Source, id: str, pick: Pick, title: str = "") -> Pin:
+async def save_pin(runtime: Runtime, source: Source, id: str, pick: Pick, **fields: Any) -> Pin:
     pin = Pin(
         id=id,
         source_id=source.id,
         owner_id=source.owner_id,
-        title=title,
         created_at=runtime.clock(),
         **pick._asdict(),
+        **fields,
     )
     return await pin_announcer(runtime).save(pin)
 
@@ -134,20 +165,62 @@ async def rename(runtime: Runtime, component_id: str, title: str) -> None:
 
 
 async def pick_again(
-    runtime: Runtime, component: Component, selector: str, number: int | None, *, confirms: bool
+    runtime: Runtime,
+    component: Component,
+    selector: str,
+    number: int | None,
+    wishes: Wishes,
+    *,
+    confirms: bool,
 ) -> None:
     """The component keeps its id, its history and its tiles."""
     status = await load_status(runtime.store, component.source)
     pick = await checked_pick(runtime, status, selector, number)
     if (other := await _pin_at(runtime, status, pick)) and other.id != component.id:
         raise HTTPException(409, "That block is already followed. Choose another.")
+    await _repick(runtime, status, component, pick, wishes, confirms=confirms)
+
+
+async def edit_wishes(runtime: Runtime, component: Component, wishes: Wishes) -> None:
+    """The block is confirmed where it is, so that it is read again at once and in the new way."""
+    assert component.pin
+    pin, status = component.pin, await load_status(runtime.store, component.source)
+    place = _place_of(pin, status.track)
+    if place and place.snapshot and place.attachment == status.source.attachment:
+        await _repick(runtime, status, component, place, wishes, confirms=True)
+        return
+    known = await load_parts(runtime.store, pin, component.state)
+    is_turned = wishes.follows not in (None, component.state and component.state.follows)
+    if component.clip and (is_turned or not known.keys() >= set(wishes.ignore or ())):
+        raise HTTPException(409, "The block is not found at present. Pick it again to change this.")
+    nowhere = Pick(pin.selector, pin.attachment, None)
+    fields = await _wished_fields(runtime, status, nowhere, wishes, known)
+    await runtime.store.update(Pin, pin.id, lambda pin: pin.but(**fields))
+
+
+async def _repick(
+    runtime: Runtime,
+    status: Status,
+    component: Component,
+    pick: Pick,
+    wishes: Wishes,
+    *,
+    confirms: bool,
+) -> None:
+    """What was wished for one block does not pass to another."""
+    pin = component.pin if confirms else None
+    known = await load_parts(runtime.store, pin, component.state) if pin else {}
+    fields: dict[str, Any] = {} if confirms else {"follows": None, "ignore": None}
+    fields |= await _wished_fields(runtime, status, pick, wishes, known)
     while pin := await runtime.store.get(Pin, component.id):
         with suppress(ConflictError):
             # If an earlier pick of another block has not been read yet, this one cannot count as a
             # confirmation.
             unread = component.state is None or component.state.pick != pin.pick
             keeps_training = confirms and (pin.confirms or not unread)
-            repicked = pin.but(pick=pin.pick + 1, confirms=keeps_training, **pick._asdict())
+            repicked = pin.but(
+                pick=pin.pick + 1, confirms=keeps_training, **pick._asdict(), **fields
+            )
             await pin_announcer(runtime).save(repicked)
             return
     raise not_found("component")

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 
 from pagequilt.blobs.clips import load_clip
-from pagequilt.engine.following import summarise
+from pagequilt.engine.following import description_of, summarise
 from pagequilt.errors import InputError
 from pagequilt.messages.sources import SourceTouched
 from pagequilt.records.lessons import load_signature
@@ -21,8 +21,9 @@ from pagequilt_composer.components.views import (
     state_of,
     summary_of,
 )
+from pagequilt_composer.components.wishes import IgnoredPart, Wishes, parts_by_selector
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, runtime_of
-from pagequilt_composer.http.bodies import Body, Selector, Title
+from pagequilt_composer.http.bodies import Selector, Title
 from pagequilt_composer.http.live import CurrentNotifier, current_notifier, tell_listeners
 from pagequilt_composer.http.locks import lock, quota_lock
 from pagequilt_composer.http.owned import (
@@ -44,13 +45,13 @@ SnapshotNumber = Annotated[
 ]
 
 
-class PinDraft(Body):
+class PinDraft(Wishes):
     selector: Selector
     snapshot: SnapshotNumber | None = None
     title: Title = ""
 
 
-class ComponentEdit(Body):
+class ComponentEdit(Wishes):
     title: Title | None = None
     selector: Selector | None = Field(default=None, description="Picks the element again.")
     snapshot: SnapshotNumber | None = None
@@ -124,7 +125,7 @@ async def pin_component(
     async with quota_lock(request, user), lock(request, source_id):
         status = await load_status(store, await load_source(store, user.id, source_id))
         pick = await pinning.checked_pick(runtime, status, draft.selector, draft.snapshot)
-        id = await pinning.pin_pick(runtime, user, status, pick, draft.title)
+        id = await pinning.pin_pick(runtime, user, status, pick, draft.title, draft)
     if pick.snapshot is None:
         return await _view(request, await load_component(store, user.id, id))
     return await _view(request, await _once_read(request, user.id, source_id, id))
@@ -138,19 +139,25 @@ async def edit_component(
     component: OwnedComponent,
     edit: ComponentEdit,
 ) -> ComponentView:
-    """Rename it, pick its element again, or confirm a suggestion. This pins an offered one."""
+    """Rename it, pick it again, confirm a suggestion, or change how it is followed.
+
+    This pins an offered one. None of it raises an event.
+    """
     if edit.selector is None and (edit.confirms or edit.snapshot):
         raise InputError("`confirms` and `snapshot` need a `selector`.")
     async with quota_lock(request, user), lock(request, component.source.id):
         await pinning.pin_offered(runtime, user, [component])
         if edit.selector is not None:
             await pinning.pick_again(
-                runtime, component, edit.selector, edit.snapshot, confirms=edit.confirms
+                runtime, component, edit.selector, edit.snapshot, edit, confirms=edit.confirms
             )
+        elif edit.has_wishes:
+            pinned = await load_component(runtime.store, user.id, component.id)
+            await pinning.edit_wishes(runtime, pinned, edit)
         if edit.title is not None:
             await pinning.rename(runtime, component.id, edit.title)
     await tell_listeners(runtime.bus, SourceTouched(source_ids=[component.source.id]))
-    if edit.selector is None:
+    if edit.selector is None and not edit.has_wishes:
         return await _view(request, await load_component(runtime.store, user.id, component.id))
     return await _view(
         request, await _once_read(request, user.id, component.source.id, component.id)
@@ -187,9 +194,20 @@ async def _once_read(request: Request, user_id: str, source_id: str, id: str) ->
 
 
 async def _view(request: Request, component: Component) -> ComponentView:
-    id, name = component.id, component.clip
+    id, name, store = component.id, component.clip, runtime_of(request).store
     summary = dict(summary_of(component))
-    clip = await load_clip(runtime_of(request).store, id, name)
+    clip = await load_clip(store, id, name)
+    parts = parts_by_selector(component.pin, component.state, clip) if component.pin else {}
+    summary["ignore"] = list(parts)
+    summary["ignored"] = [
+        IgnoredPart(selector=selector, text=part.text, count=part.count, repeats=part.repeats)
+        for selector, part in parts.items()
+    ]
+    # One that was pinned in format 1 has these only in its signature, until it is next read.
+    is_undescribed = state_of(component) != "pending" and not summary["description"]
+    if is_undescribed and component.pin and (signature := await load_signature(store, id)):
+        described = description_of(signature)
+        summary |= {"follows": described.follows, "description": described.words}
     if name is None or clip is None:
         return ComponentView(**summary, text="", html="", tile_url=None)
     text, html = await embeddable(request, id, name, clip)

@@ -5,12 +5,30 @@ from selectolax.lexbor import SelectolaxError
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.engine.html.selectors import as_css
+from pagequilt.engine.ignoring import MOST_PARTS, Part, choose_parts
 
 
 def name_element(packed: PackedPage, selector: str) -> str:
     """The product's own selector for the one element that `selector` names."""
     page = packed.parse()
     return page.selector_of(page.select(selector))
+
+
+def name_parts(
+    packed: PackedPage, block: str, selectors: list[str], known: dict[str, Part]
+) -> list[Part]:
+    """A part that is `known` under its selector stays as it is, with what was learnt of it."""
+    page = packed.parse()
+    node = page.select(block)
+    parts = []
+    for selector in selectors:
+        part = known.get(selector)
+        # One that is lost waits to be found, unless the user now points at it.
+        is_kept = part and (part.count or not page.select_all(selector))
+        parts += [part] if part and is_kept else choose_parts(page, node, selector)
+    if len(parts) > MOST_PARTS:
+        raise SelectorError(f"These are {len(parts)} parts; a block may ignore {MOST_PARTS}.")
+    return parts
 
 
 def check_syntax(selectors: list[str]) -> None:

@@ -5,8 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pagequilt.engine.following import Follows
 from pagequilt.engine.values import Value
 from pagequilt.records.tracks import Suggestion
+from pagequilt_composer.components.wishes import IgnoredPart
 from pagequilt_composer.http.owned import Component
 from pagequilt_composer.http.paging import Listing
 
@@ -17,6 +19,9 @@ class ComponentSummary(BaseModel):
     id: str
     source_id: str
     selector: str | None = Field(description="In the last snapshot read. Null while missing.")
+    snapshot: int | None = Field(default=None, description="Which a pinned one's selector is for.")
+    follows: Follows | None = Field(default=None, description="Null until a pinned one is read.")
+    description: str = Field(default="", description="What it follows: `the price of Dune`.")
     title: str
     own_title: str
     pinned: bool = Field(description="Only pinned components are followed and raise events.")
@@ -41,6 +46,8 @@ class ComponentView(ComponentSummary):
     text: str = Field(description="Of the last good clip, as is `html`.")
     html: str
     tile_url: str | None = Field(description="The clip as a document, for a sandboxed frame.")
+    ignore: list[str] = Field(description="A selector for each part that doesn't count.")
+    ignored: list[IgnoredPart] = Field(description="The same parts, as they were last seen.")
 
 
 class ComponentListing(Listing[ComponentSummary]):
@@ -70,9 +77,19 @@ def summary_of(component: Component) -> ComponentSummary:
     if state:
         fields |= {"seen_at": state.seen_at, "changed_at": state.changed_at}
     if pin and state and state.pick == pin.pick:
-        fields |= state.model_dump(include={"selector", "confidence", "reason", "suggestions"})
+        fields |= state.model_dump(
+            include={
+                "selector",
+                "snapshot",
+                "confidence",
+                "reason",
+                "suggestions",
+                "follows",
+                "description",
+            }
+        )
     elif pin:
-        fields["selector"] = pin.selector
+        fields |= {"selector": pin.selector, "snapshot": pin.snapshot, "follows": pin.follows}
     if (series := component.series) and state_of(component) == "current":
         fields |= {"value": series.value, "in_stock": series.in_stock}
     return ComponentSummary(

@@ -184,7 +184,7 @@ async def _read(runtime: Runtime, key: ClipKey) -> ClipFacts:
     clip = await load_clip(runtime.store, key.component_id, key.clip)
     if clip is None:
         return ClipFacts("", False, [])
-    text = clip.content.text[:MAX_TEXT]
+    text = clip.text[:MAX_TEXT]
     seen = await _clip_at_last_visit(runtime.store, key)
     if seen is None:
         return ClipFacts(text, False, [])

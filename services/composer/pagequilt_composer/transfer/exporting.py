@@ -2,12 +2,15 @@
 
 import msgspec
 
+from pagequilt.engine.ignoring import encode_parts
 from pagequilt.records.accounts import User
 from pagequilt.records.lessons import load_signature
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source
+from pagequilt.records.tracks import ComponentState
 from pagequilt.store import Store
 from pagequilt_composer.components.pinning import pins_with_places
+from pagequilt_composer.components.wishes import load_parts
 from pagequilt_composer.pages.drafts import TileDraft
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.status import load_status
@@ -35,9 +38,11 @@ async def export_setup(store: Store, user: User) -> Setup:
 
 
 async def _saved_source(store: Store, source: Source) -> SavedSource:
+    status = await load_status(store, source)
+    states = status.track.components if status.track else {}
     components = [
-        await _saved_component(store, pin, place.selector if place else pin.selector)
-        for pin, place in await pins_with_places(store, await load_status(store, source))
+        await _saved_component(store, pin, states.get(pin.id), (place or pin).selector)
+        for pin, place in await pins_with_places(store, status)
     ]
     return SavedSource(
         **source.model_dump(include=set(SourceSetup.model_fields)),
@@ -46,7 +51,18 @@ async def _saved_source(store: Store, source: Source) -> SavedSource:
     )
 
 
-async def _saved_component(store: Store, pin: Pin, selector: str) -> SavedComponent:
+async def _saved_component(
+    store: Store, pin: Pin, state: ComponentState | None, selector: str
+) -> SavedComponent:
     learnt = await load_signature(store, pin.id)
     signature = msgspec.json.encode(learnt).decode() if learnt else pin.signature
-    return SavedComponent(id=pin.id, selector=selector, title=pin.title, signature=signature)
+    parts = await load_parts(store, pin, state)
+    return SavedComponent(
+        id=pin.id,
+        selector=selector,
+        title=pin.title,
+        signature=signature,
+        follows=pin.follows or (state.follows if state else None),
+        ignore=list(parts),
+        ignore_signature=encode_parts(list(parts.values())),
+    )

@@ -2,8 +2,13 @@
 
 from typing import Self
 
-from pydantic import Field, model_validator
+import msgspec
+from msgspec.structs import replace
+from pydantic import Field, field_validator, model_validator
 
+from pagequilt.engine.following import Follows
+from pagequilt.engine.ignoring import MOST_PARTS, Part, decode_parts
+from pagequilt_composer.components.wishes import IgnoredSelectors
 from pagequilt_composer.http.bodies import Body, Id, Name, Selector, Title
 from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
 from pagequilt_composer.sources.drafts import SourceSetup
@@ -21,6 +26,28 @@ class SavedComponent(Body):
         max_length=MAX_SIGNATURE,
         description="Recognises the block even if its page has changed since.",
     )
+    follows: Follows | None = None
+    ignore: IgnoredSelectors = Field(default_factory=list)
+    ignore_signature: str | None = Field(
+        default=None,
+        max_length=MOST_PARTS * MAX_SIGNATURE,
+        description="Recognises the ignored parts, in place of their selectors.",
+    )
+
+    @field_validator("ignore_signature")
+    @classmethod
+    def _holds_parts(cls, encoded: str | None) -> str | None:
+        try:
+            parts = decode_parts(encoded)
+        except msgspec.DecodeError:
+            raise ValueError("This is not as it was exported. Remove it, or export again") from None
+        if len(parts) > MOST_PARTS:
+            raise ValueError(f"A block may ignore {MOST_PARTS} parts")
+        return encoded
+
+    def ignored_parts(self) -> list[Part]:
+        parts = decode_parts(self.ignore_signature) or map(Part, self.ignore)
+        return [replace(part, is_imported=True) for part in parts]
 
 
 class SavedSource(SourceSetup):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
+from pagequilt.engine.ignoring import encode_parts
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
@@ -46,9 +47,10 @@ async def import_setup(runtime: Runtime, user: User, setup: Setup) -> Imported:
     ids = {saved: id for plan in plans for saved, id in plan.ids.items()}
     pages = await _new_pages(runtime, user, setup.pages, ids)
     new_sources = [plan for plan in plans if not plan.source.revision]
-    selectors = [saved.selector for plan in plans for saved in plan.new_pins.values()]
+    pins = [saved for plan in plans for saved in plan.new_pins.values()]
+    selectors = [selector for saved in pins for selector in (saved.selector, *saved.ignore)]
     await check_source_quota(runtime, user, len(new_sources))
-    await check_pin_quota(runtime, user, len(selectors))
+    await check_pin_quota(runtime, user, len(pins))
     await check_page_quota(runtime, user, len(pages))
     if selectors:
         await runtime.workers.run(check_syntax, selectors)
@@ -59,11 +61,14 @@ async def import_setup(runtime: Runtime, user: User, setup: Setup) -> Imported:
         )
         for id, saved in plan.new_pins.items():
             pick = Pick(saved.selector, source.attachment, None, saved.signature)
-            await save_pin(runtime, source, id, pick, saved.title)
+            ignore = encode_parts(saved.ignored_parts())
+            await save_pin(
+                runtime, source, id, pick, title=saved.title, follows=saved.follows, ignore=ignore
+            )
     for page in pages:
         await new_page(runtime, user, page.title, arranged([], page.tiles))
     return Imported(
-        added=Added(sources=len(new_sources), components=len(selectors), pages=len(pages)),
+        added=Added(sources=len(new_sources), components=len(pins), pages=len(pages)),
         sources=[plan.source.id for plan in plans],
         components=ids,
         needs_secrets=[plan.source.id for plan in new_sources if plan.needs_secrets],

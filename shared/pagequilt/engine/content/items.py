@@ -281,7 +281,9 @@ def _title_among(cells: Sequence[str], anchors: Sequence[Label]) -> Label:
     leading = _link_opening(first, anchors)
     if not _WORD.search(first):  # an hour, a figure or flags, before the linked name
         worded = next(filter(_WORD.search, rest), "")
-        leading = _link_opening(worded, anchors) or _named_by_tooltip(anchors) or leading
+        leading = _link_opening(worded, anchors) or leading
+    if leading and not _WORD.search(leading.text):
+        return _named_by_tooltip(leading)
     return leading or Label(first, longest.link if longest else None)
 
 
@@ -289,13 +291,11 @@ def _link_opening(cell: str, anchors: Sequence[Label]) -> Label | None:
     return next((each for each in anchors if each.text and cell.startswith(each.text)), None)
 
 
-def _named_by_tooltip(anchors: Sequence[Label]) -> Label | None:
+def _named_by_tooltip(anchor: Label) -> Label:
     """A tooltip that the link's address repeats is a name, unlike "Show details"."""
-    for anchor in anchors[:1]:
-        words = words_of(anchor.tooltip)
-        if words and set(words) <= set(words_of(unquote(anchor.link or "").replace("_", " "))):
-            return Label(anchor.tooltip, anchor.link)
-    return None
+    words = set(words_of(anchor.tooltip))
+    is_name = words and words <= set(words_of(unquote(anchor.link or "").replace("_", " ")))
+    return Label(anchor.tooltip, anchor.link) if is_name else anchor
 
 
 def naming_cells(cells: Sequence[str]) -> list[str]:

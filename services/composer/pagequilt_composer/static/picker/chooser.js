@@ -1,9 +1,10 @@
 // Choosing blocks of a snapshot: by pointer, by keyboard, or by ticking them in a list.
-import { withQuery } from "../kit/api.js";
+import { api, withQuery } from "../kit/api.js";
 import { button, fill, h } from "../kit/dom.js";
 import { hint } from "../kit/parts.js";
 import { beside, narrower, tileSizeFor, wider } from "./moves.js";
 import { Stage } from "./stage.js";
+import { Wishes } from "./wishes.js";
 
 const PREVIEW_DELAY_MS = 120; // so that holding a key down does not ask for every block passed
 
@@ -17,12 +18,19 @@ export class Chooser {
   #rows = new Map();
   #chosen = null; // a selector
   #aim = null;
+  #fixed;
+  #wishes = new Map(); // by selector
+  #wishesShown = h("div");
   #previewTimer;
   #preview = h("div.preview", hint("Loading the page…"));
   #status = h("p.unseen", { role: "status" });
 
-  /** `offers` are the source's components. `takes` is the form that acts on the choice. */
-  constructor({ sourceId, snapshot, offers, takes, takesSeveral, signal }) {
+  /**
+   * `offers` are the source's components. `takes` is the form that acts on the choice.
+   * With `fixed`, a component, the block is chosen already and only its parts are.
+   */
+  constructor({ sourceId, snapshot, offers, takes, takesSeveral, fixed, signal }) {
+    this.#fixed = fixed;
     this.#address = (view, query) => withQuery(`/v1/sources/${sourceId}/snapshot/${view}`, { snapshot, ...query });
     this.#offers = offers.filter((offer) => offer.selector);
     this.#stage = new Stage(this.#address("page"), signal);
@@ -41,19 +49,33 @@ export class Chooser {
           button("Narrow", () => this.#move(narrower, this.#aim), ".small"),
           h("span.faint", "or ↑ ↓, and ← → for neighbours"),
         ),
+        this.#wishesShown,
         takes,
-        h("h2", "Blocks found on this page"),
-        this.#offers.length
-          ? h("ul.offers", this.#offers.map((offer) => this.#offerRow(offer, takesSeveral)))
-          : hint("None stands out, but you can click any part of the page."),
+        !fixed && [
+          h("h2", "Blocks found on this page"),
+          this.#offers.length
+            ? h("ul.offers", this.#offers.map((offer) => this.#offerRow(offer, takesSeveral)))
+            : hint("None stands out, but you can click any part of the page."),
+        ],
       ),
     );
   }
 
-  /** The ticked blocks, or else the chosen one, each with a tile size that suits it. */
-  get picks() {
-    const selectors = this.#ticked.size ? [...this.#ticked] : [this.#chosen].filter(Boolean);
-    return selectors.map((selector) => ({ selector, size: tileSizeFor(this.#elements.get(selector)) }));
+  /** The ticked blocks and the chosen one, each with the user's wishes and a tile size that suits it. */
+  picks() {
+    const selectors = [...new Set([...this.#ticked, this.#chosen])].filter(Boolean);
+    const pick = async (selector) => ({
+      selector,
+      wishes: await this.#wishes.get(selector)?.fields(),
+      size: tileSizeFor(this.#elements.get(selector)),
+    });
+    return Promise.all(selectors.map(pick));
+  }
+
+  /** The chosen block's wishes, while clicks and keys choose its parts. */
+  get #ignoring() {
+    const wishes = this.#wishes.get(this.#chosen);
+    return wishes?.isIgnoring ? wishes : null;
   }
 
   #start(takes) {
@@ -62,14 +84,20 @@ export class Chooser {
     this.#offered = new Set(this.#offers.map(({ selector }) => this.#elements.get(selector)));
     stage.outline({ offered: [...this.#offered] });
     const invitation = this.#elements.size ? "Click a block of the page." : "The page cannot be shown. Choose from the list.";
-    if (this.#chosen) this.#choose(this.#chosen);
+    if (this.#fixed) {
+      this.#choose(this.#fixed.selector, { reveal: true });
+      this.#wishesFor(this.#chosen).startIgnoring();
+    } else if (this.#chosen) this.#choose(this.#chosen);
     else fill(this.#preview, hint(invitation));
 
-    stage.element.onpointermove = (event) => stage.outline({ pointed: [this.#blockAt(event)] });
+    const pointedAt = (event) => (this.#ignoring ? this.#partOfChosen(stage.elementAt(event)) : !this.#fixed && this.#blockAt(event));
+    stage.element.onpointermove = (event) => stage.outline({ pointed: [pointedAt(event)] });
     stage.element.onpointerleave = () => stage.outline({ pointed: [] });
     stage.element.onclick = (event) => {
       this.#aim = stage.elementAt(event);
-      if (this.#aim) this.#choose(this.#blockAt(event).dataset.pqSelector);
+      const element = pointedAt(event);
+      if (element && this.#ignoring) this.#ignoring.toggle(element);
+      else if (element) this.#choose(element.dataset.pqSelector);
     };
     const keys = {
       ArrowUp: () => this.#move(wider),
@@ -94,7 +122,17 @@ export class Chooser {
     return exact;
   }
 
+  #partOfChosen(element) {
+    const block = this.#elements.get(this.#chosen);
+    return element && element !== block && block?.contains(element) ? element : null;
+  }
+
   #move(move, argument) {
+    if (this.#ignoring) {
+      const first = () => narrower(this.#elements.get(this.#chosen));
+      return this.#ignoring.moveLast((last) => this.#partOfChosen(last ? move(this.#elements.get(last), argument) : first()));
+    }
+    if (this.#fixed) return;
     const from = this.#elements.get(this.#chosen);
     const to = from ? move(from, argument) : ([...this.#offered].find(Boolean) ?? this.#stage.document.body);
     if (to?.dataset.pqSelector) this.#choose(to.dataset.pqSelector, { reveal: true });
@@ -106,13 +144,31 @@ export class Chooser {
     this.#rows.get(selector)?.setAttribute("aria-current", "true");
     this.#chosen = selector;
     if (element && reveal) this.#stage.reveal(element);
-    this.#stage.outline({ chosen: [element], pointed: [] });
+    this.#stage.outline({ chosen: [element], pointed: [], ignored: [] });
+    this.#wishesShown.inert = true; // they are still the last block's
     this.#status.textContent = `Chosen: ${element?.innerText?.slice(0, 100) || "a block without text"}`;
     clearTimeout(this.#previewTimer);
     this.#previewTimer = setTimeout(() => {
       const source = this.#address("preview", { selector });
       fill(this.#preview, h("iframe", { src: source, title: "Preview of the tile", sandbox: "allow-same-origin" }));
+      fill(this.#wishesShown, this.#wishesFor(selector).element).inert = false;
+      this.#outlineIgnored();
     }, PREVIEW_DELAY_MS);
+  }
+
+  #wishesFor(selector) {
+    if (!this.#wishes.has(selector)) {
+      const ask = (view, query) => api.get(this.#address(view, { selector, ...query }));
+      const pinned = this.#offers.find((offer) => offer.pinned && offer.selector === selector);
+      const known = this.#fixed ?? (pinned && api.get(`/v1/components/${pinned.id}`));
+      this.#wishes.set(selector, new Wishes(ask, () => this.#outlineIgnored(), known));
+    }
+    return this.#wishes.get(selector);
+  }
+
+  #outlineIgnored() {
+    const selectors = this.#wishes.get(this.#chosen)?.ignoredSelectors ?? [];
+    this.#stage.outline({ ignored: selectors.map((selector) => this.#elements.get(selector)) });
   }
 
   #offerRow({ selector, title, preview, pinned }, canTick) {
@@ -124,7 +180,9 @@ export class Chooser {
       if (target.checked) this.#ticked.add(selector);
       else this.#ticked.delete(selector);
       this.#stage.outline({ ticked: [...this.#ticked].map((each) => this.#elements.get(each)) });
-      if (target.checked) this.#choose(selector, { reveal: true });
+      // The chosen block is added too, so an unticked one gives way to one that is still ticked.
+      const next = target.checked || selector === this.#chosen ? [...this.#ticked].at(-1) : null;
+      if (next) this.#choose(next, { reveal: true });
     };
     return h("li", canTick && h("input", { type: "checkbox", "aria-label": `Tick ${name}`, onchange }), choose);
   }

@@ -13,6 +13,8 @@ import { pickAgain } from "./picking-again.js";
 export default async function picker({ id, query, signal, reload }) {
   const source = await api.get(`/v1/sources/${id}`);
   const again = query.get("component");
+  const fixed = again && query.has("parts") ? await api.get(`/v1/components/${again}`) : null;
+  if (fixed && fixed.state !== "current") throw new Error("Parts can be chosen only while the block is found.");
   const title = again ? "Pick the block again" : `Pick from ${source.title || source.url}`;
   const body = h("div");
 
@@ -35,6 +37,7 @@ export default async function picker({ id, query, signal, reload }) {
     if (saved) wait(() => checkNow(id, signal));
   });
 
+  if (fixed) return [heading("Choose the parts that don't count"), partsChooser(fixed, signal)];
   if (source.snapshot) {
     const chooser = await chooserFor(source, again, query.get("page"), signal);
     fill(body, source.problem && h("p.notice", source.problem.message), chooser);
@@ -58,26 +61,40 @@ export default async function picker({ id, query, signal, reload }) {
   return [heading(title), body];
 }
 
+function partsChooser(component, signal) {
+  const { id, source_id: sourceId, selector, snapshot } = component;
+  async function save() {
+    const [pick] = await chooser.picks();
+    await api.patch(`/v1/components/${id}`, { selector, snapshot, confirms: true, ...pick?.wishes });
+    location.hash = `/components/${id}`;
+  }
+  const takes = form(null, "Save", save, linkButton("Cancel", `#/components/${id}`));
+  const chooser = new Chooser({ sourceId, snapshot, offers: [], takes, fixed: component, signal });
+  return chooser.element;
+}
+
 async function chooserFor(source, again, pageId, signal) {
   const path = `/v1/sources/${source.id}/components`;
   const [{ items: offers, snapshot: indexed }, pages] = await Promise.all([api.get(path), pageChoice(pageId)]);
   const snapshot = indexed ?? source.snapshot;
 
-  function picks() {
-    if (!chooser.picks.length) throw new Error("Choose a block first: click it, or tick it in the list.");
-    return chooser.picks;
+  async function picks() {
+    const chosen = await chooser.picks();
+    if (!chosen.length) throw new Error("Choose a block first: click it, or tick it in the list.");
+    return chosen;
   }
 
   async function add({ page }) {
     const tiles = [];
-    for (const { selector, size } of picks()) {
-      tiles.push({ component_id: (await api.post(path, { selector, snapshot })).id, ...size });
+    for (const { selector, wishes, size } of await picks()) {
+      tiles.push({ component_id: (await api.post(path, { selector, snapshot, ...wishes })).id, ...size });
     }
     location.assign((await placeTiles(page, tiles)).url);
   }
 
   async function replace({ confirms }) {
-    const next = await pickAgain(source.id, again, pageId, { selector: picks()[0].selector, snapshot, confirms });
+    const [{ selector, wishes }] = await picks();
+    const next = await pickAgain(source.id, again, pageId, { selector, snapshot, confirms, ...wishes });
     if (next) location.assign(next);
   }
 

@@ -7,6 +7,7 @@ import { badge, card, crumb, deleteButton, facts, heading, hint, linkButton, lis
 import { pageChoice, placeTiles } from "../kit/placing.js";
 import { exactly, when } from "../kit/time.js";
 import { comparison } from "./comparison.js";
+import { followsLine, ignoredCard } from "./component-wishes.js";
 import { training } from "./source.js";
 import { editSubscription } from "./subscription-form.js";
 import { valueCard } from "./value-card.js";
@@ -46,6 +47,7 @@ export default async function componentScreen({ id, reload }) {
       badge(component.state),
       h(
         "div.stack",
+        followsLine(component, reload),
         h("p", component.state === "missing" ? "Not found: " : "Found: ", component.reason || "not read yet"),
         facts([
           component.state === "current" && ["Confidence", `${Math.floor(component.confidence * 100)}%`],
@@ -58,6 +60,7 @@ export default async function componentScreen({ id, reload }) {
     component.suggestions.length > 0 &&
       card("Is it one of these?", null, h("ul.rows", component.suggestions.map((each) =>
         row(each.text || "A block without text", each.reason, button("Yes, this one", () => confirm(each), ".small"))))),
+    component.pinned && ignoredCard(component, reload),
     history,
   ];
 }

@@ -1,7 +1,8 @@
 import feedparser
+import pytest
 
-from tests.events.blocks import listing, table
-from tests.events.subscribers import follow
+from tests.events.blocks import listing, notices, table
+from tests.events.subscribers import follow, subscribe
 
 
 async def feed_of(quilt, **scope):
@@ -78,3 +79,69 @@ async def test_a_new_price_is_an_entry_and_an_edited_headline_is_not(quilt, news
 
     titles = [entry.title for entry in await read(stranger, url)]
     assert titles == ["On the board: Story B now €5", "Story A", "Story B"]
+
+
+async def test_items_that_share_a_link_and_a_title_each_have_an_entry(quilt, site, stranger):
+    board = await follow(quilt, site, notices(9, 5, 2))
+    url = await feed_of(quilt, component_id=board.id)
+    first = [entry.id for entry in await read(stranger, url)]
+
+    await board.becomes(notices(16, 9, 5))
+    later = [entry.id for entry in await read(stranger, url)]
+
+    assert (len(set(first)), len(set(later)), later[1:]) == (3, 4, first)
+
+
+@pytest.mark.parametrize(
+    "shop",
+    [
+        lambda price, *more: table(
+            *([name, "£1"] for name in more), ["Gold", price], ["Tin", "£2"]
+        ),
+        lambda price, *more: f"<p>Gold {price}</p>{listing(*more, 'A', 'B')}",
+    ],
+)
+async def test_a_new_price_and_a_new_item_are_two_entries(quilt, site, stranger, shop):
+    board = await follow(quilt, site, shop("£12"))
+    url = await feed_of(quilt, component_id=board.id)
+
+    await board.becomes(shop("£13", "Zinc"))
+    item, price, *first = await read(stranger, url)
+
+    assert ("Zinc" in item.title, "£13" in price.title, len(first)) == (True, True, 2)
+    assert "Zinc" not in price.content[0].value
+
+
+async def test_new_ranks_and_corrected_slips_add_no_entry(quilt, site, stranger):
+    board = await follow(quilt, site, table([1, "Rovers"], [2, "Wandrers"]))
+    url = await feed_of(quilt, component_id=board.id)
+
+    await board.becomes(table([1, "City"], [2, "Rovers"], [3, "Wanderers"]))
+
+    assert [entry.title for entry in await read(stranger, url)] == ["City", "Rovers", "Wandrers"]
+
+
+async def test_a_return_is_no_new_item(quilt, site, receiver, stranger):
+    board = await follow(quilt, site, listing(*"abc"))
+    url = await feed_of(quilt, component_id=board.id)
+    await subscribe(quilt, receiver, conditions={"new_items_only": True})
+
+    await board.becomes(*(listing(*names) for names in ("dab", "abc", "dab", "eda")))
+    await receiver.has_taken(2)
+
+    assert receiver.numbers == [1, 4]
+    assert [entry.title[-1] for entry in await read(stranger, url)] == [*"edabc"]
+
+
+async def test_a_story_in_two_blocks_is_one_entry_of_the_page(quilt, site, stranger):
+    top = await follow(quilt, site, listing(*"AB"), "/top")
+    read_most = await follow(quilt, site, listing(*"BC"), "/most")
+    page = await quilt.post("/v1/pages", {"title": "Mine", "components": [top.id, read_most.id]})
+    url = await feed_of(quilt, page_id=page["id"])
+
+    await top.becomes(listing(*"DAB"))
+    first = await read(stranger, url)
+    await read_most.becomes(listing(*"DABC").replace("Story D", "In other words"))
+
+    assert [entry.title[-1] for entry in first] == ["D", "C", "A", "B"]
+    assert [entry.id for entry in await read(stranger, url)] == [entry.id for entry in first]

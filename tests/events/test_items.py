@@ -176,7 +176,7 @@ def test_rows_that_were_stored_without_their_spans_are_the_same_rows():
         "<td><input type=checkbox checked><td>{}<td>3",
         "<td><label><input type=checkbox checked> {}</label><td>3",
         "<td>★<td>2.<td>{}",
-        "<td><a href='/?title={0}' title={0}>03:59</a><td>+12 (a summary)",
+        "<td><a href='/?title={0}' title={0}>03:59</a> (cur | prev) +12 (a summary)",
         "<td>N 03:59<td><a href='/{0}'>{0}</a> +12 <a href=/u>Ann</a>",
         "<td><a href=/d>diff</a> <a class=row-title href='/{0}'>{0}</a> "
         "<a href=/u>Somebody with a long name</a>",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from pagequilt_composer.delivery.feed_entries import Entry
+from pagequilt_composer.delivery.feed_items import Entry
 
 MEDIA_TYPE = "application/atom+xml"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -3,70 +3,68 @@
 import asyncio
 import heapq
 import re
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
 from html import escape
-from itertools import count
-from uuid import NAMESPACE_URL, uuid5
+from itertools import count, filterfalse
+from typing import Final
 
 from pagequilt.blobs.clips import load_clip
-from pagequilt.engine.content import Change, Item, ItemView, difference
-from pagequilt.engine.content.ages import without_ages
-from pagequilt.engine.content.targets import link_target
+from pagequilt.engine.content import Change, ChangedItem, Content, DiffLine, ItemView, difference
+from pagequilt.engine.content.comparing import added_item
+from pagequilt.engine.content.items import naming_cells
+from pagequilt.engine.content.typos import is_correction, words_of
 from pagequilt.engine.currencies import CURRENCY
-from pagequilt.engine.shortening import shorten
 from pagequilt.messages.events import Event
 from pagequilt.store import Store
-from pagequilt.web.urls import is_web_url
 from pagequilt_composer.delivery.conditions import versions_of
+from pagequilt_composer.delivery.feed_items import (
+    TEXT_LENGTH,
+    Entry,
+    Followed,
+    Story,
+    item_entries,
+    paragraphs,
+    short,
+    story_of,
+    told_once,
+    urn,
+)
 from pagequilt_composer.history.log import events_before
 
 ENOUGH_ENTRIES = 200  # older events are then left out, though never part of one
 MOST_ITEMS_AT_ONCE = 2000
 MOST_EVENTS = 1000
-_TITLE_LENGTH = 120
-_TEXT_LENGTH = 2000
-
-
-@dataclass(frozen=True)
-class Followed:
-    """A component in a feed."""
-
-    id: str
-    title: str
-    url: str
-    first_clip: str
-    first_at: float
-
-
-@dataclass(frozen=True)
-class Entry:
-    id: str
-    title: str
-    at: float
-    link: str
-    html: str
-    category: str
-    image: str | None = None
-
-
-def urn(*names: object) -> str:
-    return uuid5(NAMESPACE_URL, "\n".join(map(str, ("pagequilt", *names)))).urn
+_OPS: Final = ("removed", "added")
+_SIGNS_AND_FIGURES = re.compile(rf"[-+−.,]?\d+|[^\w\s.,:;!?'\"()*-]|{CURRENCY}")
 
 
 async def entries_of(store: Store, components: Sequence[Followed]) -> list[Entry]:
     """Newest first. An item that leaves and comes back is one entry."""
-    entries: dict[str, Entry] = {}
+    entries: list[Entry] = []
+    ids: set[str] = set()
     events_read = 0
     async for component, event in _newest_first(store, components):
+        if event and (change := event.data.change) and change.new_items is None:
+            entries = _without_returns(entries, [story_of(component, it) for it in change.removed])
         found = await (_told_by(store, component, event) if event else _first(store, component))
-        for entry in found:
-            entries.pop(entry.id, None)
-            entries[entry.id] = entry
+        entries += found
+        ids.update(entry.id for entry in found)
         events_read += 1
-        if len(entries) >= ENOUGH_ENTRIES or events_read >= MOST_EVENTS:
+        if len(ids) >= ENOUGH_ENTRIES or events_read >= MOST_EVENTS:
             break
-    return list(entries.values())
+    return told_once(entries)
+
+
+def _without_returns(later: list[Entry], removed: list[Story]) -> list[Entry]:
+    """Clips of format 1 have no memory of the items that left; only their events do."""
+    left = {(story.plain_id, story.dates) for story in removed if story.link}
+
+    def has_returned(entry: Entry) -> bool:
+        story = entry.story
+        return bool(story and entry.id != story.plain_id and (story.plain_id, story.dates) in left)
+
+    return list(filterfalse(has_returned, later))
 
 
 async def _newest_first(
@@ -102,9 +100,9 @@ async def _first(store: Store, component: Followed) -> list[Entry]:
         return []
     content, at = clip.content, component.first_at
     if content.items:
-        return _of_items(component, content.items[:MOST_ITEMS_AT_ONCE], 0, at)
-    title = _short(content.text.replace("\n", " · ") or component.title)
-    html = _paragraphs(content.text[:_TEXT_LENGTH].split("\n"))
+        return item_entries(component, content.items[:MOST_ITEMS_AT_ONCE], 0, at)
+    title = short(content.text.replace("\n", " · ") or component.title)
+    html = paragraphs(content.text[:TEXT_LENGTH].split("\n"))
     return [Entry(urn(component.id, 0), title, at, component.url, html, component.title)]
 
 
@@ -112,31 +110,43 @@ async def _told_by(store: Store, component: Followed, event: Event) -> list[Entr
     change, seq, at = event.data.change, event.data.seq, event.time.timestamp()
 
     def about_the_block(title: str, html: str) -> Entry:
-        title = _short(f"{component.title or component.url}: {title}")
+        title = short(f"{component.title or component.url}: {title}")
         return Entry(urn(component.id, seq), title, at, component.url, html, component.title)
 
     if event.type == "component.missing":  # or the feed would just fall silent
-        return [about_the_block(event.summary, _paragraphs([event.data.reason]))]
+        return [about_the_block(event.summary, paragraphs([event.data.reason]))]
     if change is None:
         return []
-    added: Sequence[Item | ItemView] = change.added
-    if added and change.truncated and (versions := await versions_of(store, event)):
-        whole = await asyncio.to_thread(difference, *versions)
-        added = whole.items.added[:MOST_ITEMS_AT_ONCE] if whole else added
-    entries = _of_items(component, added, seq, at)
-    if _is_news_itself(change, event.data.text):
-        gained = (each.text for each in change.diff if (each.op, each.kind) == ("added", "text"))
-        entries.append(about_the_block(next(gained, change.summary), _marked_up(change)))
+    if change.truncated and (versions := await versions_of(store, event)):
+        change = await asyncio.to_thread(_with_all_items, change, *versions)
+    entries = item_entries(component, change.added, seq, at)
+    if lines := _other_news(change, event.data.text):
+        gained = (each.text for each in lines if (each.op, each.kind) == ("added", "text"))
+        entries.append(about_the_block(next(gained, change.summary), _marked_up(lines)))
     return entries
 
 
-def _is_news_itself(change: Change, text: str) -> bool:
-    """Whether a change that adds no item deserves an entry. Edited headlines in a list do not."""
-    if change.added:
-        return False
-    if change.changed:
-        return any(_is_data(each.after, text) for each in change.changed)
-    return not (change.removed or change.reordered)
+def _with_all_items(change: Change, old: Content, new: Content) -> Change:
+    if not change.added or (whole := difference(old, new)) is None:
+        return change
+    added = [added_item(item, whole.items) for item in whole.items.added[:MOST_ITEMS_AT_ONCE]]
+    if change.new_items is None:  # readers have these entries under the ids of format 1
+        added = [item.model_copy(update={"id": None}) for item in added]
+    return change.model_copy(update={"added": added})
+
+
+def _other_news(change: Change, text: str) -> list[DiffLine]:
+    """What deserves an entry besides the added items. Edited headlines in a list do not."""
+    figures = [each for each in change.changed if _is_data(each.after, text) and _is_news(each)]
+    is_about_items = change.changed or change.removed or change.reordered
+    if not change.added and (figures or not is_about_items):
+        return change.diff
+    rows = [
+        DiffLine(op=op, text="\t".join(item.cells))
+        for each in figures
+        for op, item in zip(_OPS, (each.before, each.after), strict=True)
+    ]
+    return rows + _prices_beside_items(change)
 
 
 def _is_data(item: ItemView, block_text: str) -> bool:
@@ -145,39 +155,33 @@ def _is_data(item: ItemView, block_text: str) -> bool:
     return not item.link or bool(re.search(CURRENCY, own)) or len(own) > 0.7 * len(block_text)
 
 
-def _of_items(
-    component: Followed, items: Sequence[Item | ItemView], seq: int, at: float
-) -> list[Entry]:
-    entries = []
-    for place, item in enumerate(items):
-        # Words alone are no name: a second "Service restored" is a second piece of news.
-        name = (link_target(item.link), without_ages(item.title)[0]) if item.link else (seq, place)
-        link = item.link if item.link and is_web_url(item.link) else component.url
-        entries.append(
-            Entry(
-                id=urn(component.id, *name),
-                title=_short(item.title or link),
-                at=at,
-                link=link,
-                html=_paragraphs(item.cells),
-                category=component.title,
-                image=item.image,
-            )
-        )
-    return entries
+def _is_news(item: ChangedItem) -> bool:
+    """Not if it only has another rank, or a slip was corrected."""
+    before, after = (" ".join(naming_cells(each.cells)) for each in (item.before, item.after))
+    if item.before.cells == item.after.cells:
+        return True  # its picture, link or state
+    is_same_sum = _SIGNS_AND_FIGURES.findall(before) == _SIGNS_AND_FIGURES.findall(after)
+    return not (is_same_sum and is_correction(words_of(before), words_of(after)))
 
 
-def _short(text: str) -> str:
-    return shorten(text.replace("\t", " | "), _TITLE_LENGTH)
+def _prices_beside_items(change: Change) -> list[DiffLine]:
+    items = [*change.added, *change.removed]
+    items += [item for each in change.changed for item in (each.before, each.after)]
+    if len(items) < change.counts.added + change.counts.removed + 2 * change.counts.changed:
+        return []  # a line may be of an item that the event had no room for
+    cells = {cell for item in items for cell in item.cells}
+    moved = Counter(line.text for line in change.diff)
+    return [
+        line
+        for line in change.diff
+        if line.kind == "text" and moved[line.text] == 1 and re.search(CURRENCY, line.text)
+        if cells.isdisjoint(filter(None, line.text.split("\t")))
+    ]
 
 
-def _paragraphs(lines: Sequence[str]) -> str:
-    return "".join(f"<p>{escape(line[:_TEXT_LENGTH])}</p>" for line in lines if line)
-
-
-def _marked_up(change: Change) -> str:
+def _marked_up(lines: Sequence[DiffLine]) -> str:
     tags = {"added": "ins", "removed": "del"}
     return "".join(
         f"<p><{tags[line.op]}>{escape(line.text).replace(chr(9), ' | ')}</{tags[line.op]}></p>"
-        for line in change.diff
+        for line in lines
     )

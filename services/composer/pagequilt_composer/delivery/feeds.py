@@ -17,7 +17,8 @@ from pagequilt.records.subscriptions import Feed
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
 from pagequilt_composer.delivery.atom import MEDIA_TYPE, atom
-from pagequilt_composer.delivery.feed_entries import Entry, Followed, entries_of, urn
+from pagequilt_composer.delivery.feed_entries import entries_of
+from pagequilt_composer.delivery.feed_items import Entry, Followed, urn
 from pagequilt_composer.delivery.housekeeping import delete_orphans
 from pagequilt_composer.delivery.scopes import checked_scope, load_owned, still_about
 from pagequilt_composer.edits.alerts import delete_alert

@@ -72,6 +72,15 @@ async def test_parts_named_before_the_first_snapshot_wait_for_it(quilt, site):
     assert await quilt.events(source) == []
 
 
+async def test_an_ignored_part_is_not_the_value(quilt, site):
+    shop = await follow(quilt, site, "<p class=ad>Only £5</p><p>7 left</p>")
+    before = (await quilt.component(shop.id))["value"]
+
+    after = (await edit(quilt, shop.id, ignore=[".ad"]))["value"]
+
+    assert (before["number"], after["number"]) == (5, 7)
+
+
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [

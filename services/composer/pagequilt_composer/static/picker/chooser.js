@@ -20,7 +20,7 @@ export class Chooser {
   #aim = null;
   #fixed;
   #wishes = new Map(); // by selector
-  #wishesShown = h("div");
+  #wishesShown = h("div.wishes-room");
   #previewTimer;
   #preview = h("div.preview", hint("Loading the page…"));
   #status = h("p.unseen", { role: "status" });

@@ -90,7 +90,7 @@ export class Wishes {
       this.#words && this.#followsRow(),
       h(
         "div.wish",
-        h("span.faint", this.isIgnoring ? "Click the parts whose changes don't count." : "Has it a counter or a clock?"),
+        h("span.faint", this.isIgnoring ? "Click the parts that don't count." : "A counter or a clock in it?"),
         button(this.isIgnoring ? "Done" : "Ignore parts", () => this.startIgnoring(!this.isIgnoring), ".small"),
       ),
       this.#parts.length > 0 && h("ul", { "aria-label": "Ignored parts" }, this.#parts.map((part) => this.#partRow(part))),

@@ -139,3 +139,15 @@ def test_a_slide_that_hides_only_its_back_is_content():
     slide = page(more="<div style='backface-visibility:hidden'>Sold out until spring</div>")
 
     assert lacks_what_visitor_sees(page(), rendered(slide))
+
+
+def test_text_that_a_sheet_hides_until_a_script_shows_it_needs_the_browser():
+    served = page("9.99", "<style>.later{display:none}</style><p class=later>Only two left</p>")
+
+    assert lacks_what_visitor_sees(served, rendered(page("9.99", "<p>Only two left</p>")))
+
+
+def test_a_sheet_that_nobody_could_get_is_no_reason_for_the_browser():
+    html = page("9.99", "<link rel=stylesheet href=/a.css><p class=hidden>Only two left</p>")
+
+    assert not lacks_what_visitor_sees(html, rendered(html))

@@ -30,7 +30,7 @@ def _comparable(page: Page, old: Clip, new: Clip) -> tuple[Content, Content]:
         return old.content, new.content
     # A sheet that arrives late, the browser or a later pagequilt would each read the same block
     # differently. So both clips are read again, in one way.
-    sheets = [] if awaits_sheets else page.sheets.applied
+    sheets = [] if awaits_sheets else page.sheets.deciding
     before, after = (read_content(*reopen(each.markup, sheets)) for each in (old, new))
     if old.ignoring and compare(before, after):
         return old.content, new.content  # only these leave the ignored parts out

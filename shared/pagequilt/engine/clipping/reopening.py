@@ -12,5 +12,5 @@ def reopen(markup: Markup, sheets: list[Applied]) -> tuple[Page, LexborNode]:
     page = Page(
         "<!doctype html>" * (not markup.quirks) + markup.before + markup.block + markup.after
     )
-    page.sheets.applied = sheets
+    page.sheets.deciding = sheets
     return page, page.dom.css_first("[data-pq=clip]") or page.select("body")

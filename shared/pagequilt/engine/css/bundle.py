@@ -9,6 +9,7 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
 from pagequilt.engine.css.compiling import CompiledSheet, compile_sheet
+from pagequilt.engine.css.media import holds
 from pagequilt.engine.css.rules import imported
 from pagequilt.engine.css.sheets import Sheet, sheets_of
 from pagequilt.ids import digest
@@ -16,6 +17,14 @@ from pagequilt.ids import digest
 MAX_SHEETS = 100  # linked or imported by one page
 MAX_IMPORT_DEPTH = 5
 LARGE_INLINE = 4000  # characters; a smaller <style> compiles in less time than storing it takes
+
+# What these names mean in the common frameworks, for pages whose own sheets could not be had.
+_CONVENTIONS = compile_sheet(
+    '.hidden:not([class*=":"]), .d-none:not([class*="d-sm-"], [class*="d-md-"], [class*="d-lg-"],'
+    '[class*="d-xl-"]), .hide, .is-hidden, .u-hidden, .invisible:not([class*=":"]), .sr-only,'
+    ".visually-hidden, .visuallyhidden, .screen-reader-text {display: none}"
+    ".line-through, .text-decoration-line-through, .strikethrough {text-decoration: line-through}"
+)
 
 
 class Copy(msgspec.Struct, frozen=True, array_like=True):
@@ -47,6 +56,7 @@ class PageSheets:
         self._dom = dom
         self._base_url = base_url
         self.bundle = bundle
+        self.may_assume = True  # that usual class names do what they usually do
 
     @cached_property
     def named(self) -> list[Sheet]:
@@ -56,6 +66,17 @@ class PageSheets:
     @cached_property
     def applied(self) -> list[Applied]:
         return in_cascade_order(self.named, self.bundle)
+
+    @cached_property
+    def deciding(self) -> list[Applied]:
+        """Those that decide what is shown."""
+        linked = [e for e in self.applied if e.sheet.text is None and holds(e.sheet.conditions)]
+        # A page that links no sheet may have a script that makes one.
+        lacks = (
+            not all(e.compiled for e in linked) if linked else self._dom.css_first("script[src]")
+        )
+        assumed = [Applied(Sheet("", ""), None, _CONVENTIONS)] if lacks and self.may_assume else []
+        return assumed + self.applied
 
     @cached_property
     def fingerprint(self) -> str:

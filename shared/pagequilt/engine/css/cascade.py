@@ -16,7 +16,6 @@ from pagequilt.engine.css.compiling import (
     ANY,
     CompiledSheet,
     StyleRule,
-    compile_sheet,
     decode_rules,
     layer_of,
 )
@@ -26,13 +25,6 @@ from pagequilt.engine.css.selectors import specificity
 
 Attributes = Mapping[str, str | None]
 
-# What these names mean in the common frameworks, for pages whose own sheets could not be had.
-_CONVENTIONS = compile_sheet(
-    '.hidden:not([class*=":"]), .d-none:not([class*="d-sm-"], [class*="d-md-"], [class*="d-lg-"],'
-    '[class*="d-xl-"]), .hide, .is-hidden, .u-hidden, .invisible:not([class*=":"]), .sr-only,'
-    ".visually-hidden, .visuallyhidden, .screen-reader-text {display: none}"
-    ".line-through, .text-decoration-line-through, .strikethrough {text-decoration: line-through}"
-)
 _SCOPE = re.compile(r"@scope \((.*)\) to ")
 
 
@@ -46,7 +38,7 @@ class _Sheet(NamedTuple):
 class Cascade:
     def __init__(self, dom: LexborHTMLParser, sheets: Sequence[Applied]) -> None:
         self._dom = dom
-        self._sheets = list(_that_apply(dom, sheets))
+        self._sheets = list(_that_apply(sheets))
         self._untried = {key for each in self._sheets for key in each.compiled.triggers}
         self._kinds: set[tuple[str | None, ...]] = set()  # of the elements met so far
         self._affected: dict[int, LexborNode] = {}
@@ -150,14 +142,9 @@ class Cascade:
         return {layer: rank for rank, layer in enumerate(ordered)}
 
 
-def _that_apply(dom: LexborHTMLParser, sheets: Sequence[Applied]) -> Iterator[_Sheet]:
-    wanted = [(each, holds(each.sheet.conditions)) for each in sheets]
-    linked = [each for each, verdict in wanted if verdict and each.sheet.text is None]
-    # A page that links no sheet may have a script that makes one.
-    if any(not each.compiled for each in linked) if linked else dom.css_first("script[src]"):
-        yield _Sheet(_CONVENTIONS, "", "", True)
-    for (sheet, _, compiled), verdict in wanted:
-        if compiled and verdict is not False:
+def _that_apply(sheets: Sequence[Applied]) -> Iterator[_Sheet]:
+    for sheet, _, compiled in sheets:
+        if compiled and (verdict := holds(sheet.conditions)) is not False:
             scope = next(filter(None, map(_SCOPE.match, sheet.conditions)), None)
             if scope:
                 verdict = holds(tuple(c for c in sheet.conditions if not _SCOPE.match(c)))

@@ -64,7 +64,7 @@ class Page:
         self.base_url = (base and resolve(url, base.attributes["href"] or "")) or url
         self.sheets = sheets = PageSheets(dom, self.base_url, bundle or Bundle())
         # It must not refer to the page: a cycle would keep the parsed document in memory.
-        self._visibility = cache(lambda: Visibility(dom, None if rendered else sheets.applied))
+        self._visibility = cache(lambda: Visibility(dom, None if rendered else sheets.deciding))
 
     @cached_property
     def digest(self) -> int:

@@ -108,6 +108,7 @@ def lacks_what_visitor_sees(
     if any(hop.by != "http" and hop.url != rendered.url for hop in rendered.redirects):
         return True
     static = Page(static_html, rendered.url, sheets)
+    static.sheets.may_assume = False  # a sheet that we lack, the browser lacked too
     served = [w for node in _leaves(static) for w in _words(_text_of(node))]
     words, pairs = set(served), set(pairwise(served))
     previous, hidden, clocks = "", set[str](), 0

@@ -119,7 +119,8 @@ async def test_pods_started_as_their_manifests_say_do_the_job_and_drain(
 
 
 def test_compose_runs_every_service_and_lane_with_real_settings():
-    services = yaml.safe_load((ROOT / "deploy" / "compose.yaml").read_text())["services"]
+    text = re.sub(r"\$\{SECRET_KEY.*?\}", KEY, (ROOT / "deploy" / "compose.yaml").read_text())
+    services = yaml.safe_load(text)["services"]
     ours = [service for service in services.values() if "build" in service]
 
     assert {tuple(service["command"]) for service in ours} == {("run", name) for name in SERVICES}

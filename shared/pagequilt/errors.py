@@ -23,3 +23,7 @@ class FetchError(PagequiltError):
 
     def __str__(self) -> str:
         return self.message
+
+
+class BusyError(Exception):
+    """There is no room for this work now. A handler's message comes again, and has not failed."""

@@ -137,8 +137,9 @@ async def test_a_crawl_does_not_take_the_turn_of_a_refresh_that_comes_late(runti
 
 async def test_asking_again_does_not_put_off_a_check_that_waits_for_its_turn(runtime):
     by_clock = CheckRequested(target_id="t", lane="http", after=0, scheduled=True)
+    first = CheckRequested(target_id="t", lane="http", after=0)
     permit = runtime.clock() + 3600
-    waiting = await (await take_lease(runtime, by_clock)).release(lambda it: it.but(due=permit))
+    waiting = await (await take_lease(runtime, first)).release(lambda it: it.but(due=permit))
 
     by_user = CheckRequested(target_id="t", lane="http", after=waiting.started)
     assert [await take_lease(runtime, request) for request in (by_clock, by_user)] == [None, None]

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from pagequilt.background import SWEEP_SECONDS, every
 from pagequilt.blobs.crawls import CRAWL_BLOBS, crawl_prefix
 from pagequilt.errors import UnavailableError
+from pagequilt.fairness import Claim, current_claim
 from pagequilt.messages.crawls import CrawlWoken
 from pagequilt.messages.queues import CRAWLS
 from pagequilt.records.crawls import (
@@ -110,6 +111,7 @@ class Crawler:
         """
         store = self._runtime.store
         while crawl := await store.get(Crawl, crawl_id):
+            current_claim.set(Claim(crawl.owner_id, "crawl"))
             progress = await store.get(CrawlProgress, crawl_id)
             if progress is None or progress.state in ENDED:
                 return None

@@ -1,7 +1,7 @@
 """Getting a page as a visitor would see it: by plain HTTP, or in the browser where need be."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from http import HTTPStatus
@@ -12,6 +12,7 @@ from pagequilt.errors import FetchError
 from pagequilt.ids import digest
 from pagequilt.records.sources import RenderMode
 from pagequilt.records.targets import Untried
+from pagequilt.settings.fetching import Lane
 from pagequilt.web.media_types import require_html
 from pagequilt.web.outbound import Reply
 from pagequilt.web.rendered import Rendered
@@ -20,6 +21,10 @@ from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.browser.sight.need import lacks_what_visitor_sees, may_need_browser
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient, Secrets, Validators
+from pagequilt_fetcher.polite_renders import permits_for
+
+# Renders that checks of the http lane may have under way or waiting, each with its page in memory.
+MOST_STRAY_RENDERS = 8
 
 _ADVICE = {
     401: " The page needs a sign-in: give the source its cookies or an Authorization header.",
@@ -28,7 +33,7 @@ _ADVICE = {
 
 
 class NeedsRenderLaneError(Exception):
-    """This replica leaves rendering to others."""
+    """This replica leaves rendering to others, or the check would wait long for the browser."""
 
 
 class PageGoneError(FetchError):
@@ -49,6 +54,7 @@ class LoadOptions:
     last_digest: str = ""  # of the last body; the same bytes need no new comparison
     needs_its_data: bool = False  # a render fails if a script's request to the site does
     urgency: Urgency = Urgency.REFRESH
+    lane: Lane = "render"  # whose slot the check holds
     sheets_of: "Callable[[Loaded], Awaitable[bytes | None]] | None" = None  # its packed bundle
 
 
@@ -76,6 +82,7 @@ class Loader:
         self.client = client
         self._renderer = renderer
         self._workers = workers
+        self._stray_renders = 0
 
     async def load(self, options: LoadOptions) -> Loaded | None:
         """None if the page is not modified. Raises FetchError or NotYetError."""
@@ -135,21 +142,17 @@ class Loader:
         if self._renderer is None:
             raise NeedsRenderLaneError
         secrets = options.secrets or Secrets(options.url)
-        async with AsyncExitStack() as permit:
-            urgency = options.urgency
-
-            async def check_url(url: str) -> None:
-                nonlocal urgency
-                await permit.aclose()
-                await permit.enter_async_context(self.client.permit(url, urgency))
-                urgency = Urgency.UNDER_WAY
-
+        async with (
+            self._place_for_render(options),
+            permits_for(self.client, options.url, options.urgency) as permits,
+        ):
             rendered = await self._renderer.render(
                 options.url,
                 user_agent=self.client.user_agent,
                 cookies=secrets.cookies,
                 headers=secrets.headers,
-                check_url=check_url,
+                check_url=permits.check_url,
+                on_answer=permits.on_answer,
                 answer=reply if reply and reply.url == options.url else None,
             )
             await self.client.pause_if_asked(rendered.url, rendered.status, rendered.headers)
@@ -158,6 +161,18 @@ class Loader:
             message = f"The site answered HTTP {rendered.outage} when the page asked for its data."
             raise FetchError("http_error", message)
         return rendered
+
+    @asynccontextmanager
+    async def _place_for_render(self, options: LoadOptions) -> AsyncIterator[None]:
+        """Keeps the http lane's slots from filling up with checks that wait for the browser."""
+        is_stray = options.lane == "http"
+        if is_stray and self._stray_renders >= MOST_STRAY_RENDERS:
+            raise NeedsRenderLaneError
+        self._stray_renders += is_stray
+        try:
+            yield
+        finally:
+            self._stray_renders -= is_stray
 
 
 def _as_plain(reply: Reply) -> Loaded:

@@ -6,19 +6,24 @@ from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from enum import Enum
+from functools import partial
+from typing import Literal
 
+from pagequilt.background import every
 from pagequilt.errors import PagequiltError, UnavailableError
+from pagequilt.fairness import Party, current_claim, stepping_aside
 from pagequilt.records.sites import Pace
 from pagequilt.service.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.store import ConflictError, Store
 from pagequilt.web.headers import MAX_PAUSE_SECONDS, retry_after
+from pagequilt_fetcher.bookings import Bookings
 
 MAX_SLOWNESS_SECONDS = 30.0
-PATIENCE_SECONDS = 3.0  # a check that would wait longer is put off, to free its worker
-MAX_WAITERS = 8  # for one site in one process
-_BOOKING_GRACE_SECONDS = 60.0  # how long a booking is kept for a refresh that is late
-_POLL_SECONDS = 1.0  # how often a crawl asks again while a refresh has a booking
+PATIENCE_SECONDS = 3.0  # a check that would wait longer is put off, to free its slot
+MAX_WAITERS = 8  # of one party, for one site in one process
+
+Part = Literal["sheet", "file"]  # of a page; a file is a picture or a font
 
 
 class Urgency(Enum):
@@ -46,7 +51,7 @@ class Pacer:
         self._settings = settings
         self._store = store
         self._clock = clock
-        self._waiters: Counter[str] = Counter()
+        self._waiters: Counter[tuple[str, Party]] = Counter()
 
     @asynccontextmanager
     async def permit(self, site: str, crawl_delay: float, urgency: Urgency) -> AsyncIterator[None]:
@@ -56,12 +61,14 @@ class Pacer:
             await self.unpaused(site)
             yield
             return
-        began = await self._acquire(site, least, urgency)
+        turn = await self._acquire(site, least, urgency)
         sent = self._clock()  # the time that the store took is not the site's
+        renew = partial(self._renew, site, turn)
         try:
-            yield
+            async with every(self._settings.lease_seconds / 3, renew, wait_first=True):
+                yield
         finally:
-            ended, held_until = self._clock(), began + self._settings.lease_seconds
+            ended = self._clock()
             # If the store is down, keep the page anyway: the permit expires by itself.
             with suppress(UnavailableError):
                 await self._store.update(
@@ -69,13 +76,15 @@ class Pacer:
                     site,
                     lambda pace: pace.but(
                         last_at=max(pace.last_at, ended),
-                        busy_until=0.0 if pace.busy_until == held_until else pace.busy_until,
+                        busy_until=0.0 if pace.turn == turn else pace.busy_until,
                         latency=(pace.latency + ended - sent) / 2,
                     ),
                 )
 
-    async def pause_if_asked(self, site: str, status: int, headers: Mapping[str, str]) -> None:
-        """Pause the site if this answer asks for it."""
+    async def pause_if_asked(
+        self, site: str, status: int, headers: Mapping[str, str], part: Part | None = None
+    ) -> None:
+        """Pause the site if this answer asks for it. A `part` pauses only its own kind."""
         if status not in (429, 503):
             return
         now = self._clock()
@@ -85,60 +94,84 @@ class Pacer:
         while seconds:
             pace = await self._load(site)
             with suppress(ConflictError):
-                await self._store.put(pace.but(paused_until=max(pace.paused_until, now + seconds)))
+                await self._store.put(_paused(pace, part, now + seconds))
                 return
+
+    async def unpaused(self, site: str, part: Part | None = None) -> Pace:
+        """The site's pace, or NotYetError while it has asked for a break."""
+        pace = await self._load(site)
+        if (until := _pause_of(pace, part)) > self._clock():
+            raise NotYetError(site, until)
+        return pace
 
     async def _load(self, site: str) -> Pace:
         return await self._store.get(Pace, site) or Pace(id=site)
 
-    async def unpaused(self, site: str) -> Pace:
-        """The site's pace, or NotYetError while it has asked for a break."""
-        pace = await self._load(site)
-        if pace.paused_until > self._clock():
-            raise NotYetError(site, pace.paused_until)
-        return pace
+    async def _renew(self, site: str, turn: int) -> None:
+        until = self._clock() + self._settings.lease_seconds
+        await self._store.update(
+            Pace,
+            site,
+            lambda pace: (
+                pace.but(busy_until=until) if pace.turn == turn and pace.busy_until else None
+            ),
+        )
 
-    async def _acquire(self, site: str, least: float, urgency: Urgency) -> float:
-        ahead = self._waiters[site]
-        self._waiters[site] += 1
+    async def _acquire(self, site: str, least: float, urgency: Urgency) -> int:
+        line = site, current_claim.get().party
+        ahead, began = self._waiters[line], self._clock()
+        self._waiters[line] += 1
         try:
             while True:
                 with suppress(ConflictError):
-                    if (began := await self._try_acquire(site, least, urgency, ahead)) is not None:
-                        return began
+                    if turn := await self._try_acquire(site, least, urgency, ahead, began):
+                        return turn
         finally:
-            self._waiters[site] -= 1
-            if not self._waiters[site]:
-                del self._waiters[site]
+            self._waiters[line] -= 1
+            if not self._waiters[line]:
+                del self._waiters[line]
 
     async def _try_acquire(
-        self, site: str, least: float, urgency: Urgency, ahead: int
-    ) -> float | None:
-        """Take the permit and return the time; or sleep and return None; or raise NotYetError."""
+        self, site: str, least: float, urgency: Urgency, ahead: int, began: float
+    ) -> int | None:
+        """Take the permit and return its turn; or sleep and return None; or raise NotYetError."""
         pace = await self.unpaused(site)
         now = self._clock()
-        gap = gap_for(least, pace.latency)
+        gap, bookings = gap_for(least, pace.latency), Bookings(pace, current_claim.get().party, now)
         # A request that was abandoned may have been sent at any time until its hold ran out.
         ready = (min(pace.busy_until, now) if pace.busy_until else pace.last_at) + gap
-        is_booked = max(pace.last_at, now - _BOOKING_GRACE_SECONDS) < pace.booked_until
-        if urgency is Urgency.BACKGROUND and is_booked:
-            ready = max(ready, max(pace.booked_until, now) + _POLL_SECONDS)
+        if urgency is Urgency.BACKGROUND:
+            ready = max(ready, bookings.keep_out_crawls_until())
+        elif urgency is Urgency.REFRESH:
+            ready = max(ready, bookings.give_way_until())
         if ready <= now:
-            hold = self._settings.lease_seconds
-            await self._store.put(pace.but(last_at=now, busy_until=now + hold))
+            hold, turn = self._settings.lease_seconds, pace.turn + 1
+            await self._store.put(pace.but(last_at=now, busy_until=now + hold, turn=turn))
             # If the process was frozen meanwhile, the permit has expired.
-            return now if self._clock() < now + hold else None
+            return turn if self._clock() < now + hold else None
 
+        # A slow answer to somebody else makes a wait longer than it promised to be.
+        is_dragging = now - began > 2 * PATIENCE_SECONDS
         too_long = ahead >= MAX_WAITERS or ready - now + ahead * gap > PATIENCE_SECONDS
-        if urgency is Urgency.REFRESH and too_long:
-            # Book a different time for each, so that a thousand sources do not all come back at
-            # once.
-            slot = max(ready, pace.booked_until + gap + pace.latency)
-            await self._store.put(pace.but(booked_until=slot))
+        if urgency is Urgency.REFRESH and (too_long or is_dragging):
+            slot = bookings.next_free(ready, gap + pace.latency)
+            await self._store.put(bookings.with_booking(slot))
             raise NotYetError(site, slot)
-        if urgency is Urgency.BACKGROUND and ready - now > PATIENCE_SECONDS:
+        if urgency is Urgency.BACKGROUND and (ready - now > PATIENCE_SECONDS or is_dragging):
             raise NotYetError(site, ready)
-        if urgency is Urgency.REFRESH and pace.booked_until < ready:
-            await self._store.put(pace.but(booked_until=ready))
-        await asyncio.sleep(ready - now)
+        if urgency is Urgency.REFRESH and bookings.own < ready:
+            await self._store.put(bookings.with_booking(ready))
+        async with stepping_aside():
+            await asyncio.sleep(ready - now)
         return None
+
+
+def _pause_of(pace: Pace, part: Part | None) -> float:
+    return max(pace.paused_until, pace.parts_paused_until.get(part, 0.0) if part else 0.0)
+
+
+def _paused(pace: Pace, part: Part | None, until: float) -> Pace:
+    until = max(until, _pause_of(pace, part))
+    if part:
+        return pace.but(parts_paused_until=pace.parts_paused_until | {part: until})
+    return pace.but(paused_until=until)

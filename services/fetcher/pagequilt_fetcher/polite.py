@@ -16,7 +16,7 @@ from pagequilt.store import Store
 from pagequilt.web.media_types import may_be_html
 from pagequilt.web.outbound import Outbound, Reply, user_agent
 from pagequilt.web.urls import is_web_url, may_get_secrets, origin_of, resolve
-from pagequilt_fetcher.pacing import Pacer, Urgency
+from pagequilt_fetcher.pacing import Pacer, Part, Urgency
 from pagequilt_fetcher.robots import MAX_ROBOTS_BYTES, RECHECK_REFUSAL_SECONDS, Robots, Rules
 from pagequilt_fetcher.sites import is_listed, site_of
 
@@ -121,15 +121,19 @@ class PoliteClient:
         url: str,
         *,
         max_bytes: int,
+        part: Part | None,
         truncate: bool = False,
         headers: Mapping[str, str] | None = None,
         secrets: Secrets | None = None,
     ) -> Fetched:
-        """Fetch a part of an allowed page. It needs no permit, but a site's pause still holds."""
+        """Fetch a part of an allowed page. It needs no permit, but a site's pause still holds.
+
+        If it is told to come back later, only other parts of its kind wait with it.
+        """
 
         async def hop(at: str, cookies: str, _: bool) -> Reply:
             self.check_not_blocklisted(at)
-            await self._pacer.unpaused(site_of(origin_of(at)))
+            await self._pacer.unpaused(site_of(origin_of(at)), part)
             sent = {**(headers or {}), **(secrets.for_request(at) if secrets else {})}
             # As in a browser, only a page's own origin learns its whole address.
             if "referer" in sent and (origin := origin_of(sent["referer"])) != origin_of(at):
@@ -141,7 +145,9 @@ class PoliteClient:
                 max_bytes=max_bytes,
                 truncate=truncate,
             )
-            await self.pause_if_asked(at, reply.status, reply.headers)
+            await self._pacer.pause_if_asked(
+                site_of(origin_of(at)), reply.status, reply.headers, part
+            )
             return reply
 
         return await _follow_redirects(url, hop)
@@ -177,7 +183,7 @@ class PoliteClient:
             )
 
     async def _download_robots(self, url: str) -> Reply:
-        return await self.get_asset(url, max_bytes=MAX_ROBOTS_BYTES, truncate=True)
+        return await self.get_asset(url, max_bytes=MAX_ROBOTS_BYTES, part=None, truncate=True)
 
 
 def _is_html(_: int, headers: httpx.Headers) -> bool:

@@ -86,6 +86,6 @@ async def _archived(store: Store, target_id: str) -> list[Snapshot]:
 async def _forget_sites(store: Store, before: float) -> None:
     await store.delete_where(RobotsFile, {}, "fetched_at", below=before)
     async for pace in store.scan(Pace):
-        if max(pace.last_at, pace.busy_until, pace.booked_until, pace.paused_until) < before:
+        if pace.matters_until < before:
             with suppress(ConflictError):
                 await store.delete(Pace, pace.id, expect=pace.revision)

@@ -9,6 +9,7 @@ from protego import Protego
 from pagequilt import __version__
 from pagequilt.durations import DAY
 from pagequilt.errors import FetchError
+from pagequilt.fairness import stepping_aside
 from pagequilt.records.sites import RobotsFile
 from pagequilt.service.runtime import Clock
 from pagequilt.store import Store
@@ -54,7 +55,9 @@ class Robots:
             if origin not in self._loading:
                 self._loading[origin] = asyncio.create_task(self._load(origin, max_age))
                 self._loading[origin].add_done_callback(lambda _: self._loading.pop(origin))
-            known = await asyncio.shield(self._loading[origin])
+            loading = self._loading[origin]
+            async with stepping_aside():
+                known = await asyncio.shield(loading)
         return known.rules
 
     async def _load(self, origin: str, max_age: float) -> _Known:

@@ -8,6 +8,7 @@ from pagequilt.background import every
 from pagequilt.bus import Queue
 from pagequilt.messages.queues import FEEDBACK, REFRESH_HTTP, REFRESH_RENDER
 from pagequilt.messages.sources import CheckRequested
+from pagequilt.service.fair_queues import consume_fairly
 from pagequilt.service.retention import periodically
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
@@ -22,6 +23,9 @@ from pagequilt_fetcher.checks.recovery import request_lost_checks
 from pagequilt_fetcher.loading import Loader
 from pagequilt_fetcher.polite import PoliteClient
 from pagequilt_fetcher.sheets.bundling import Bundler
+
+# A rendered check that waits for its site's pace keeps its tab, but lets another page render.
+CHECKS_PER_RENDER = 3
 
 
 @asynccontextmanager
@@ -41,13 +45,20 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
             lane: Lane, queue: Queue[CheckRequested], concurrency: int
         ) -> AbstractAsyncContextManager[None]:
             recover = partial(request_lost_checks, runtime, lane)
-            return bus.consume(
-                queue, checker.on_check_requested, concurrency=concurrency, recover=recover
+            return consume_fairly(
+                bus,
+                queue,
+                checker.on_check_requested,
+                checker.claim_of,
+                concurrency=concurrency,
+                recover=recover,
             )
 
         await start(crawling.running(runtime, client, renderer))
         if renders:
-            await start(checking("render", REFRESH_RENDER, settings.render_concurrency))
+            await start(
+                checking("render", REFRESH_RENDER, CHECKS_PER_RENDER * settings.render_concurrency)
+            )
         if "http" in settings.lanes:
             await start(assets.running(runtime, client, downloads, bundler))
             await start(checking("http", REFRESH_HTTP, settings.fetch_concurrency))

@@ -34,7 +34,7 @@ async def flush(runtime: Runtime, source: Source, track: Track) -> Track:
         ids = [sample.component_id for sample in track.new_samples]
         messages.append(SamplesStored(component_ids=ids))
     messages += [
-        ClipStored(source_id=track.id, component_id=id, clip=clip)
+        ClipStored(source_id=track.id, component_id=id, clip=clip, owner_id=source.owner_id)
         for id in track.new_clips
         if (clip := track.components[id].clip)
     ]

@@ -227,8 +227,9 @@ class EmbeddedBus(Bus):
             elif isinstance(fate, Park):
                 await self._file.write(partial(_park, id, fate.error))
             else:
-                statement = "UPDATE messages SET failures = ? WHERE id = ?"
-                await self._file.write(lambda db: db.execute(statement, (fate.failures, id)))
+                if not fate.is_put_back:
+                    statement = "UPDATE messages SET failures = ? WHERE id = ?"
+                    await self._file.write(lambda db: db.execute(statement, (fate.failures, id)))
                 loop.call_later(fate.delay, line.give_back, id)
         except (UnavailableError, asyncio.CancelledError):
             loop.call_later(self._retry_delays[0], line.give_back, id)

@@ -11,7 +11,7 @@ from functools import cache
 from pydantic import ValidationError
 
 from pagequilt.bus.port import M, Message, Queue
-from pagequilt.errors import UnavailableError
+from pagequilt.errors import BusyError, UnavailableError
 from pagequilt.monitoring.logs import trace_id
 from pagequilt.monitoring.metrics import MESSAGES, QUEUE_LAG
 
@@ -35,6 +35,7 @@ class Envelope:
 class Retry:
     delay: float
     failures: int
+    is_put_back: bool = False  # it was not even begun
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,16 @@ async def handle(
     trace_id.set(envelope.trace)
     _lag_of(queue.name).observe(time.time() - envelope.sent_at)
     fate = await _attempt(queue, handler, envelope, delays)
-    outcome = "done" if fate is None else "parked" if isinstance(fate, Park) else "retried"
+    outcome = _outcome_of(fate)
     _count_of(queue.name, outcome).inc()
     log.debug("%s: %s %s", queue.name, envelope.topic, outcome)
     return fate
+
+
+def _outcome_of(fate: Retry | Park | None) -> str:
+    if isinstance(fate, Retry):
+        return "put_back" if fate.is_put_back else "retried"
+    return "parked" if fate else "done"
 
 
 async def _attempt(
@@ -80,6 +87,8 @@ async def _attempt(
         return Park(reason)
     try:
         await handler(message)
+    except BusyError:
+        return Retry(max(delays[:2]), envelope.failures, is_put_back=True)
     except UnavailableError as error:
         log.warning("%s: %s", queue.name, error)
         # Keeping the slot for a while stops an outage from spinning through the whole queue.

@@ -99,7 +99,8 @@ class Bus(ABC):
         """Handle the queue's messages, shared with other replicas, while the context is open.
 
         A handler that raises is retried with backoff, then its message is parked; but
-        UnavailableError is retried for as long as it lasts. Leaving waits for running handlers.
+        UnavailableError and BusyError are retried for as long as they last. Leaving waits for
+        running handlers.
 
         `recover` finds in the store what the queue should hold, and asks for it again. It is
         called whenever messages may be gone: when the queue had no consumer, as after a restore

@@ -1,6 +1,7 @@
 """What the services tell each other about sources."""
 
 from pagequilt.bus import Message
+from pagequilt.fairness import Purpose
 from pagequilt.messages.events import EventType
 from pagequilt.settings.fetching import Lane
 
@@ -12,6 +13,10 @@ class CheckRequested(Message):
     lane: Lane
     after: int
     scheduled: bool = False  # by the clock rather than by a user
+    # Whose share of the fetcher it comes out of. If the owner is left out, the source is read.
+    owner_id: str = ""
+    purpose: Purpose = "first"
+    site: str = ""
 
     @property
     def topic(self) -> str:
@@ -25,6 +30,9 @@ class AboutSource(Message):
 
 
 class SnapshotStored(AboutSource):
+    owner_id: str = ""  # spares reading the source to learn whose share this comes out of
+    purpose: Purpose = "schedule"
+
     @property
     def topic(self) -> str:
         return "snapshot.stored"
@@ -91,6 +99,7 @@ class ClipStored(Message):
     source_id: str
     component_id: str
     clip: str
+    owner_id: str = ""  # as in SnapshotStored
 
     @property
     def topic(self) -> str:

@@ -1,5 +1,7 @@
 """What all replicas must know about a site to be polite to it. Written by the fetcher."""
 
+from pydantic import Field
+
 from pagequilt.store import Record
 
 
@@ -10,9 +12,17 @@ class Pace(Record):
 
     last_at: float = 0.0  # when the last page request ended, or began if it is still running
     busy_until: float = 0.0  # a request is running; this is when it counts as abandoned
-    booked_until: float = 0.0  # the latest time booked by a waiting refresh
+    turn: int = 0  # how many page requests have begun
+    # The latest time that each party has booked for a check, by a digest of the party.
+    bookings: dict[str, float] = Field(default_factory=dict)
     paused_until: float = 0.0  # the site asked for a break
+    parts_paused_until: dict[str, float] = Field(default_factory=dict)  # the same, by kind of file
     latency: float = 0.0  # seconds, a moving average
+
+    @property
+    def matters_until(self) -> float:
+        times = (*self.bookings.values(), *self.parts_paused_until.values())
+        return max(self.last_at, self.busy_until, self.paused_until, *times)
 
 
 class RobotsFile(Record):

@@ -61,6 +61,10 @@ class Target(Record):
     collection = "targets"
     indexes = (("due",), ("share_key", "shared_at"))
 
+    # Copied from the source at each check, so that a request can say whom it is for.
+    owner_id: str = ""
+    site: str = ""
+
     lane: Lane = "http"
     due: float | None = None  # when it is next checked; None while nobody follows it
     interval: float = 0.0

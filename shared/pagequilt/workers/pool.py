@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import ParamSpec, Self, TypeVar, cast
 
 from pagequilt.errors import UnavailableError
+from pagequilt.fairness import Slots
 from pagequilt.workers.process import (
     DEFAULT_MEMORY_MB,
     DEFAULT_SECONDS,
@@ -33,7 +34,7 @@ Process = asyncio.subprocess.Process
 
 
 class Workers:
-    """Starts processes as they are needed, and replaces those that die."""
+    """Starts processes as they are needed, shares them out, and replaces those that die."""
 
     def __init__(
         self,
@@ -44,7 +45,8 @@ class Workers:
     ) -> None:
         self._seconds = seconds
         self._memory_mb = memory_mb
-        self._slots = asyncio.Semaphore(count)
+        self._slots = Slots(count)
+        self._most_idle = count
         self._idle: list[Process] = []
 
     async def __aenter__(self) -> Self:
@@ -56,8 +58,8 @@ class Workers:
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call a module-level function in a worker. Past a limit, it raises TooCostlyError."""
-        request = frame((job, args, kwargs))
-        async with self._slots:
+        async with self._slots.hold():
+            request = frame((job, args, kwargs))
             process = await self._take()
             try:
                 async with asyncio.timeout(STUCK_AFTER_DEADLINES * self._seconds):
@@ -70,8 +72,9 @@ class Workers:
             except BaseException:
                 await _end(process)
                 raise
-            if isinstance(value, TooCostlyError):
-                await _end(process)  # it would keep the memory that it took
+            # After a costly page it would keep the memory that it took.
+            if isinstance(value, TooCostlyError) or len(self._idle) >= self._most_idle:
+                await _end(process)
             else:
                 self._idle.append(process)
         if not succeeded:

@@ -5,6 +5,7 @@ from typing import Annotated, cast
 
 from fastapi import Depends, HTTPException, Request
 
+from pagequilt.fairness import Claim, current_claim
 from pagequilt.records.accounts import FIRST_ADMIN_ID, User
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.http.credentials import csrf_token_of, look_up, note_use
@@ -76,6 +77,7 @@ async def current_runtime(request: Request) -> Runtime:
 
 async def current_user(request: Request) -> User:
     if user := await user_of(request):
+        current_claim.set(Claim(user.id, "call"))
         return user
     raise HTTPException(
         401,

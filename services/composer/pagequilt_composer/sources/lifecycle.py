@@ -25,7 +25,7 @@ from pagequilt.service.announcing import Announcer
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
 from pagequilt.store import ConflictError, Store
-from pagequilt.web.urls import may_get_secrets, read_typed_url
+from pagequilt.web.urls import may_get_secrets, origin_of, read_typed_url
 from pagequilt_composer.edits.alerts import delete_alerts_about, delete_deliveries_from
 from pagequilt_composer.edits.pages import take_off_pages
 from pagequilt_composer.http.live import tell_listeners
@@ -42,10 +42,15 @@ _POLL_SECONDS = 0.05
 
 async def check_request(store: Store, source: Source) -> CheckRequested:
     target = await store.get(Target, source.target_id)
-    if target:
-        return CheckRequested(target_id=target.id, lane=target.lane, after=target.started)
-    lane: Lane = "render" if source.render == "always" else "http"
-    return CheckRequested(target_id=source.target_id, lane=lane, after=0)
+    first_lane: Lane = "render" if source.render == "always" else "http"
+    return CheckRequested(
+        target_id=source.target_id,
+        lane=target.lane if target else first_lane,
+        after=target.started if target else 0,
+        owner_id=source.owner_id,
+        purpose="refresh" if target else "first",
+        site=origin_of(source.url),
+    )
 
 
 async def request_check(runtime: Runtime, source: Source) -> None:

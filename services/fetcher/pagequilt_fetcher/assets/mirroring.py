@@ -181,7 +181,11 @@ class Mirrors:
         headers |= Validators(old.url, old.etag, old.last_modified).for_request(url)
         secrets = Secrets.of(self._source, self._runtime.keys)
         return await self._client.get_asset(
-            url, max_bytes=MAX_FILE_BYTES, headers=headers, secrets=secrets
+            url,
+            max_bytes=MAX_FILE_BYTES,
+            part="sheet" if is_sheet else "file",
+            headers=headers,
+            secrets=secrets,
         )
 
     async def _after(self, answer: Fetched, mirror: Mirror, is_sheet: bool) -> Mirror:

@@ -55,8 +55,8 @@ class Loading:
         self.url = ""
         self.has_frames = False
         self.outage: int | None = None
-        # Top-level requests that wait to be allowed, and whatever ends the visit.
-        self.interruptions: asyncio.Queue[Json | Exception | None] = asyncio.Queue()
+        # Top-level requests that wait to be allowed, their whole answers, and what ends the visit.
+        self.interruptions: asyncio.Queue[Json | Navigation | Exception | None] = asyncio.Queue()
         self._tab = tab
         self._purpose = purpose
         self._proxy = proxy
@@ -117,7 +117,10 @@ class Loading:
             if method == "Network.dataReceived":
                 self._on_data(_read_progress(raw))
             elif method in _ENDS_WAITING:
-                self.traffic.end(_read_progress(raw).request_id)
+                request = _read_progress(raw).request_id
+                self.traffic.end(request)
+                if navigation := self.history.navigation_of(request):
+                    self.interruptions.put_nowait(navigation)
                 self._changed.set()
             elif method in _BRINGS_STATUS:
                 if (progress := _read_progress(raw)).type == "Fetch":

@@ -8,6 +8,7 @@ from typing import Self
 from msgspec.structs import asdict
 
 from pagequilt.errors import FetchError
+from pagequilt.fairness import Slots
 from pagequilt.settings import Settings
 from pagequilt.web.guard import AddressGuard
 from pagequilt.web.outbound import Reply
@@ -20,7 +21,7 @@ from pagequilt_fetcher.browser.pool import BrowserPool
 from pagequilt_fetcher.browser.program import find_browser
 from pagequilt_fetcher.browser.sight.view import view_of
 from pagequilt_fetcher.browser.tabs import Purpose
-from pagequilt_fetcher.browser.visit import Capture, RenderRequest, UrlCheck, Visit
+from pagequilt_fetcher.browser.visit import AnswerHook, Capture, RenderRequest, UrlCheck, Visit
 
 _INLINE_SNAPSHOT_BYTES = 1_000_000  # a larger one would hold up the event loop for over 50 ms
 
@@ -33,8 +34,8 @@ class Renderer:
         self._pool = BrowserPool(settings, guard)
         self._exit = AsyncExitStack()
         # Two limits, so that a crawl never makes a refresh wait.
-        self._private_slots = asyncio.Semaphore(settings.render_concurrency)
-        self._session_slots = asyncio.Semaphore(settings.render_concurrency)
+        self._private_slots = Slots(settings.render_concurrency)
+        self._session_slots = Slots(settings.render_concurrency)
 
     @property
     def available(self) -> bool:
@@ -55,6 +56,7 @@ class Renderer:
         cookies: str = "",
         headers: Mapping[str, str] | None = None,
         check_url: UrlCheck | None = None,
+        on_answer: AnswerHook | None = None,
         session: str | None = None,
         with_styles: bool = True,
         answer: Reply | None = None,
@@ -62,16 +64,20 @@ class Renderer:
         """Any status is a result; no page is a FetchError.
 
         `check_url` is awaited before each top-level request, and may raise; its time is not
-        counted. Renders with the same `session` share tabs, cookies and cache; without one, nothing
-        is shared. Without `with_styles`, fonts are not loaded and no styles are kept for clips. An
-        `answer` already fetched from `url` stands in for the first request.
+        counted. `on_answer` is awaited once that request's document has all come. Renders with the
+        same `session` share tabs, cookies and cache; without one, nothing is shared. Without
+        `with_styles`, fonts are not loaded and no styles are kept for clips. An `answer` already
+        fetched from `url` stands in for the first request.
         """
         address = resolve(url, url)
         if address is None or not is_web_url(address):
             raise FetchError("bad_url", "Only http and https URLs can be rendered.")
         identity = Identity.of(address, user_agent, cookies, headers or {})
-        request = RenderRequest(address, Purpose(session, identity, with_styles), check_url, answer)
-        async with self._session_slots if session else self._private_slots:
+        request = RenderRequest(
+            address, Purpose(session, identity, with_styles), check_url, on_answer, answer
+        )
+        slots = self._session_slots if session else self._private_slots
+        async with slots.hold(lendable=True):
             capture = await self._capture(request)
             view = await _view_of(capture.snapshot)
         if len(view.html) > self._settings.max_page_bytes:

@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -20,6 +20,7 @@ from pagequilt_fetcher.browser.sight.style import SIGHT_PROPERTIES
 from pagequilt_fetcher.browser.tabs import Purpose, Tab
 
 UrlCheck = Callable[[str], Awaitable[object]]
+AnswerHook = Callable[[str, int, Mapping[str, str]], Awaitable[object]]  # URL, status and headers
 
 _NO_SHADOW_ROOTS = b'"shadowRootType":{"index":[]'
 
@@ -29,6 +30,7 @@ class RenderRequest:
     url: str
     purpose: Purpose
     check_url: UrlCheck | None
+    on_answer: AnswerHook | None
     answer: Reply | None
 
 
@@ -56,6 +58,7 @@ class Visit:
             scrolls=settings.render_scrolls,
         )
         self._is_first_request = True
+        self._last_checked: str | None = None  # the id of the last request let through
 
     async def run(self, deadline: asyncio.Timeout) -> Capture:
         """Load the page.
@@ -70,7 +73,10 @@ class Visit:
             while (interruption := await interruptions.get()) is not None:
                 if isinstance(interruption, Exception):
                     raise interruption
-                await self._admit(interruption, deadline)
+                if isinstance(interruption, Navigation):
+                    await self._report(interruption)
+                else:
+                    await self._admit(interruption, deadline)
             return watching.result()
         except NoPageError as error:
             return Capture(error.navigation, error.navigation.url)
@@ -89,7 +95,12 @@ class Visit:
         else:
             if self._request.check_url:
                 await _off_the_clock(self._request.check_url(url), deadline)
+            self._last_checked = paused.get("networkId")
             self._loading.let_through(paused)
+
+    async def _report(self, answered: Navigation) -> None:
+        if self._request.on_answer and answered.request == self._last_checked:
+            await self._request.on_answer(answered.url, answered.status, answered.headers)
 
     def _answer_with(self, reply: Reply, paused: Json) -> None:
         headers = reply.headers.multi_items()

@@ -6,11 +6,13 @@ from dataclasses import replace
 from pagequilt.blobs.compression import pack
 from pagequilt.blobs.snapshots import cursor_of
 from pagequilt.errors import FetchError, UnavailableError
+from pagequilt.fairness import Claim, current_claim
 from pagequilt.messages.sources import CheckRequested, SnapshotStored, SourceTouched
 from pagequilt.monitoring.metrics import FETCHES
 from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.targets import UNREADABLE, Snapshot, Target
 from pagequilt.records.tracks import Track
+from pagequilt.service.fair_queues import claim_for
 from pagequilt.service.runtime import Runtime
 from pagequilt_fetcher.assets.mirroring import Downloads, Mirrors
 from pagequilt_fetcher.checks.leasing import Lease, take_lease
@@ -46,12 +48,17 @@ class Checker:
         self._bundler = bundler
         self._shared = SharedFetches(runtime)
 
+    async def claim_of(self, request: CheckRequested) -> Claim:
+        source_id = source_id_of(request.target_id)
+        claim = await claim_for(self._store, source_id, request.purpose, request.owner_id)
+        return claim._replace(site=request.site)
+
     async def on_check_requested(self, request: CheckRequested) -> None:
         bus, source_id = self._runtime.bus, source_id_of(request.target_id)
         lease = await take_lease(self._runtime, request)
         if lease is None:
             # It may be back because its check ended in a crash, just before announcing.
-            await bus.publish(SnapshotStored(source_id=source_id))
+            await bus.publish(_stored(source_id))
             return
         # Kept alive to the end, or on a slow store every check would lose it just before saving.
         async with lease.kept_alive():
@@ -130,7 +137,7 @@ class Checker:
         if snapshot:
             log.info("snapshot %s fetched", snapshot.id)
         if snapshot or is_unread:
-            await runtime.bus.publish(SnapshotStored(source_id=source.id))
+            await runtime.bus.publish(_stored(source.id))
         else:
             await runtime.bus.publish(SourceTouched(source_ids=[source.id]))
         return target
@@ -155,6 +162,11 @@ class Checker:
         body = {snapshot.blob: pack(page.body)} if page and is_new else {}
         await self._store.put_many([last] if last else [], blobs=body)
         return snapshot.blob if body else None
+
+
+def _stored(source_id: str) -> SnapshotStored:
+    claim = current_claim.get()
+    return SnapshotStored(source_id=source_id, owner_id=claim.owner, purpose=claim.purpose)
 
 
 def _outcome_label(attempt: Attempt, snapshot: Snapshot | None) -> str:

@@ -8,6 +8,7 @@ from pagequilt.records.targets import Target
 from pagequilt.service.leases import RenewingLease, lease_end
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
+from pagequilt_fetcher.checks.recording import is_requested
 
 
 class Lease(RenewingLease[Target]):
@@ -46,7 +47,9 @@ async def take_lease(runtime: Runtime, request: CheckRequested) -> Lease | None:
             asked = target.but(wanted_after=request.after)
         with suppress(ConflictError):
             now = runtime.clock()
-            if target.leased_until > now or (not request.scheduled and _has_booking(target, now)):
+            if target.leased_until > now or (
+                not request.scheduled and _request_is_booked(target, now)
+            ):
                 if asked is not target:
                     await store.put(asked)
                 return None
@@ -54,9 +57,10 @@ async def take_lease(runtime: Runtime, request: CheckRequested) -> Lease | None:
             return Lease(runtime, await store.put(leased))
 
 
-def _has_booking(target: Target, now: float) -> bool:
-    """Whether a check is booked with the site's pacer. Asking again would book a later time."""
-    return target.started > target.finished and not target.leased_until and (target.due or 0) > now
+def _request_is_booked(target: Target, now: float) -> bool:
+    """Whether a user's earlier request waits for the site. Asking again would book a later time."""
+    is_put_off = target.started > target.finished and not target.leased_until
+    return is_put_off and is_requested(target) and (target.due or 0) > now
 
 
 def _leased(target: Target, until: float) -> Target:

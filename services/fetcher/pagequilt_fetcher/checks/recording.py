@@ -9,6 +9,7 @@ from pagequilt.ids import digest
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import KnownSheets, Problem, Snapshot, Target, snapshot_id
 from pagequilt.settings.fetching import FetchSettings
+from pagequilt.web.urls import origin_of
 from pagequilt_fetcher.checks import intervals
 from pagequilt_fetcher.loading import Loaded, LoadOptions, PageGoneError
 from pagequilt_fetcher.polite import Validators
@@ -54,6 +55,7 @@ def options_for(source: Source, target: Target, now: float) -> LoadOptions:
     return LoadOptions(
         url=source.url,
         render=source.render,
+        lane=target.lane,
         validators=(
             Validators(last.url, target.etag, target.last_modified)
             if last and may_ask_if_modified
@@ -139,6 +141,8 @@ def recorded(
     if snapshot:
         target = target.but(latest=snapshot, snapshots=snapshot.number)
     target = target.but(
+        owner_id=source.owner_id,
+        site=origin_of(source.url),
         finished=target.started,
         checks=target.checks + 1,
         checked_at=now,

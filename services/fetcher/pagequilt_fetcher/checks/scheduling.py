@@ -1,9 +1,11 @@
 """Turning due targets into requests, and letting what the segmenter saw shape the schedule."""
 
+from pagequilt.fairness import Purpose
 from pagequilt.messages.sources import CheckRequested, EventsLogged
 from pagequilt.records.targets import Target
 from pagequilt.service.runtime import Runtime
 from pagequilt_fetcher.checks import intervals
+from pagequilt_fetcher.checks.recording import is_requested
 
 TICK_SECONDS = 0.5
 _BATCH = 200
@@ -26,8 +28,20 @@ def _asked_for(runtime: Runtime, target: Target) -> Target:
 
 def request_for(target: Target) -> CheckRequested:
     return CheckRequested(
-        target_id=target.id, lane=target.lane, after=target.started, scheduled=True
+        target_id=target.id,
+        lane=target.lane,
+        after=target.started,
+        scheduled=True,
+        owner_id=target.owner_id,
+        purpose=_purpose_of(target),
+        site=target.site,
     )
+
+
+def _purpose_of(target: Target) -> Purpose:
+    if not target.checks:
+        return "first"
+    return "refresh" if is_requested(target) else "schedule"
 
 
 async def on_events_logged(runtime: Runtime, logged: EventsLogged) -> None:

@@ -8,11 +8,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from pagequilt.blobs.crawls import FetchedBatch, Outcome, batch_key, crawl_prefix, to_blob
+from pagequilt.fairness import Claim
 from pagequilt.messages.crawls import CrawlFetchRequested, CrawlWoken
 from pagequilt.messages.queues import CRAWL_HTTP, CRAWL_RENDER
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress
+from pagequilt.service.fair_queues import consume_fairly
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
+from pagequilt.web.urls import origin_of
 from pagequilt_fetcher.crawling.visiting import Visitor
 from pagequilt_fetcher.polite import PoliteClient
 from pagequilt_fetcher.sheets.bundling import Bundler
@@ -58,6 +61,10 @@ class BatchFetcher:
                             if batch.sent_at
                         )
                     )
+
+    async def claim_of(self, request: CrawlFetchRequested) -> Claim:
+        crawl = await self._runtime.store.get(Crawl, request.crawl_id)
+        return Claim(crawl.owner_id, "crawl", origin_of(crawl.plan.url)) if crawl else Claim()
 
     async def on_requested(self, request: CrawlFetchRequested) -> None:
         if request not in self._begun:
@@ -134,9 +141,11 @@ async def running(
     async with AsyncExitStack() as stack:
         for lane in settings.lanes:
             queue, concurrency = lanes[lane]
-            consuming = runtime.bus.consume(
+            consuming = consume_fairly(
+                runtime.bus,
                 queue,
                 fetcher.on_requested,
+                fetcher.claim_of,
                 concurrency=concurrency,
                 recover=partial(fetcher.request_lost, lane),
             )

@@ -19,6 +19,7 @@ from pagequilt.web.rendered import View
 from pagequilt.web.urls import origin_of
 from pagequilt_fetcher.pacing import NotYetError, Urgency
 from pagequilt_fetcher.polite import PoliteClient
+from pagequilt_fetcher.polite_renders import permits_for
 from pagequilt_fetcher.sheets.downloading import DownloadedSheets
 
 if TYPE_CHECKING:
@@ -111,22 +112,18 @@ class Visitor:
         # A visit that has made one request waits for its next permit, or that request would be
         # wasted.
         urgency = Urgency.UNDER_WAY if fetched else Urgency.BACKGROUND
-
-        async def check_url(next_url: str) -> None:
-            nonlocal urgency
-            async with self._client.permit(next_url, urgency):
-                urgency = Urgency.UNDER_WAY
-
         assert self._renderer
-        page = await self._renderer.render(
-            url,
-            user_agent=self._client.user_agent,
-            check_url=check_url,
-            session=self._crawl_id,
-            with_styles=False,
-            answer=fetched,
-        )
-        await self._client.pause_if_asked(page.url, page.status, page.headers)
+        async with permits_for(self._client, url, urgency) as permits:
+            page = await self._renderer.render(
+                url,
+                user_agent=self._client.user_agent,
+                check_url=permits.check_url,
+                on_answer=permits.on_answer,
+                session=self._crawl_id,
+                with_styles=False,
+                answer=fetched,
+            )
+            await self._client.pause_if_asked(page.url, page.status, page.headers)
         answer = Answer(
             url=page.url,
             status=page.status,

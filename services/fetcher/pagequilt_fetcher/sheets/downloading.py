@@ -63,7 +63,7 @@ class DownloadedSheets:
         with suppress(FetchError, NotYetError, TimeoutError):
             async with asyncio.timeout(FILE_SECONDS):
                 await self._client.admit(url)
-                answer = await self._client.get_asset(url, max_bytes=MAX_FILE_BYTES)
+                answer = await self._client.get_asset(url, max_bytes=MAX_FILE_BYTES, part="sheet")
             if found := content_of(answer, is_sheet=True):
                 name = digest(found[0])
                 self._texts[name] = pack(found[0])

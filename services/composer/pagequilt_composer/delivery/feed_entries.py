@@ -12,7 +12,7 @@ from typing import Final
 from pagequilt.blobs.clips import load_clip
 from pagequilt.engine.content import Change, ChangedItem, Content, DiffLine, ItemView, difference
 from pagequilt.engine.content.comparing import added_item
-from pagequilt.engine.content.items import naming_cells
+from pagequilt.engine.content.item_titles import naming_cells
 from pagequilt.engine.content.typos import is_correction, words_of
 from pagequilt.engine.currencies import CURRENCY
 from pagequilt.messages.events import Event

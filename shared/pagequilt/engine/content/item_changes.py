@@ -11,7 +11,7 @@ from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.aligning import align, stretches, unique_pairs
 from pagequilt.engine.content.gist import Gists
 from pagequilt.engine.content.item_ids import ItemIds, dates_in, departed
-from pagequilt.engine.content.items import naming_cells
+from pagequilt.engine.content.item_titles import naming_cells
 from pagequilt.engine.content.model import Content, Item, Line
 from pagequilt.engine.content.targets import link_target, picture_target
 from pagequilt.engine.content.typos import is_correction, words_of

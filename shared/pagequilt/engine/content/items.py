@@ -1,11 +1,8 @@
 """Find the items of a list or table, however it is marked up."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import dropwhile, pairwise
-from typing import NamedTuple
-from urllib.parse import unquote
+from itertools import pairwise
 
 from pagequilt.engine.content.furniture import (
     furniture_named,
@@ -13,9 +10,9 @@ from pagequilt.engine.content.furniture import (
     pager_length,
     reads_as_pager,
 )
+from pagequilt.engine.content.item_titles import Label, headline, title_among
 from pagequilt.engine.content.model import CELL, Item, Line, plain
 from pagequilt.engine.content.tables import Grid
-from pagequilt.engine.content.typos import words_of
 from pagequilt.engine.html.images import Attributes
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.web.urls import is_web_url
@@ -30,24 +27,9 @@ _NEVER_ITEMS = frozenset(
 _ITEMS_IF_LINKED = HEADINGS | {"p", "br"}
 _GROUP_SHARE = 0.75  # a box is a group of items, not an item, when they hold this much of its text
 _LIST_SHARE = 0.25  # with less of its text in items, a block is prose
-_HEADLINE_LENGTH = 20  # characters; "Continue reading" and "120 comments" are shorter
 _TITLE_LENGTH = 60
 _SAFE_SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:", "magnet:")  # to put in an href
-_RANK = re.compile(r"#?\d{1,4}[.)]?")
-_LETTER = re.compile(r"[^\W\d]")
-_WORD = re.compile(r"[^\W\d]{2}|[\u2e80-\ud7ff]")
-_TITLE_CLASS = re.compile(r"(?:^|[-_])(?:title|headline)(?:-?link)?$", re.I)
-_TICK = "☑"
 _PAGER_ENTRY_LENGTH = 30
-
-
-class Label(NamedTuple):
-    """A link or a heading."""
-
-    text: str
-    link: str | None
-    is_title: bool = False  # by its class
-    tooltip: str = ""
 
 
 class Box:
@@ -230,7 +212,7 @@ def items_of(
             box,
             [line.whole or line for line in lines[box.start : box.end]],
             anchors[box.first_anchor : box.end_anchor],
-            _headline(headings[box.first_heading : box.end_heading]),
+            headline(headings[box.first_heading : box.end_heading]),
         )
         for box in entries
     )
@@ -251,14 +233,9 @@ def _starts_with_title(entries: Sequence[Box]) -> bool:
     )
 
 
-def _headline(headings: Sequence[Label]) -> Label | None:
-    """A short kicker often stands above the headline."""
-    return max(headings[:2], key=lambda heading: len(heading.text), default=None)
-
-
 def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: Label | None) -> Item:
     cells = tuple(plain(CELL.join([line.text for line in lines if line.text])).split(CELL))
-    title, link, *_ = heading or _title_among(cells, anchors)
+    title, link, *_ = heading or title_among(cells, anchors)
     images = (image for line in lines for image in line.images if is_web_url(image))
     links = (link, *(link for line in lines for link in line.links))
     return Item(
@@ -269,43 +246,3 @@ def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: La
         start=box.start,
         end=box.end,
     )
-
-
-def _title_among(cells: Sequence[str], anchors: Sequence[Label]) -> Label:
-    if named := next((each for each in anchors if each.is_title and each.text), None):
-        return named
-    longest = max(anchors, key=lambda anchor: len(anchor.text), default=None)
-    if longest and len(longest.text) >= _HEADLINE_LENGTH and CELL not in longest.text:
-        return longest
-    first, *rest = naming_cells(cells) or ("",)
-    leading = _link_opening(first, anchors)
-    if not _WORD.search(first):  # an hour, a figure or flags, before the linked name
-        worded = next(filter(_WORD.search, rest), "")
-        leading = _link_opening(worded, anchors) or leading
-    if leading and not _WORD.search(leading.text):
-        return _named_by_tooltip(leading)
-    return leading or Label(first, longest.link if longest else None)
-
-
-def _link_opening(cell: str, anchors: Sequence[Label]) -> Label | None:
-    return next((each for each in anchors if each.text and cell.startswith(each.text)), None)
-
-
-def _named_by_tooltip(anchor: Label) -> Label:
-    """A tooltip that the link's address repeats is a name, unlike "Show details"."""
-    words = set(words_of(anchor.tooltip))
-    is_name = words and words <= set(words_of(unquote(anchor.link or "").replace("_", " ")))
-    return Label(anchor.tooltip, anchor.link) if is_name else anchor
-
-
-def naming_cells(cells: Sequence[str]) -> list[str]:
-    """The cells that say something, without the tick, bullet or rank that a row starts with."""
-    filled = [cell for cell in cells if cell]
-    unticked = [text for cell in filled if (text := cell.removeprefix(_TICK).lstrip())]
-    said = list(dropwhile(lambda cell: not any(map(str.isalnum, cell)), unticked)) or filled
-    is_ranked = len(said) > 1 and _RANK.fullmatch(said[0]) and _LETTER.search(said[1])
-    return said[1:] if is_ranked else said
-
-
-def is_title_class(classes: str) -> bool:
-    return any(map(_TITLE_CLASS.search, classes.split()))

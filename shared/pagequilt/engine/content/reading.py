@@ -5,11 +5,10 @@ from collections.abc import Container, Iterator
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.content.item_titles import Label, is_title_class
 from pagequilt.engine.content.items import (
     Box,
-    Label,
     entries_in,
-    is_title_class,
     items_of,
     mark_furniture,
 )

@@ -111,6 +111,15 @@ async def test_a_thing_is_turned_into_a_place_with_no_event(quilt, site):
     assert await quilt.events(source) == []
     assert (await edit(quilt, thing["id"], ignore=[]))["follows"] == "place"
 
+    site.publish(page_with(books("Frankenstein", "Dune", "Walden")))
+    await quilt.refresh(source)
+    assert await quilt.text_of(thing["id"]) == "£12"
+    await edit(quilt, thing["id"], follows="thing")
+    site.publish(page_with(books("Dune", "Frankenstein")))
+    await quilt.refresh(source)
+    assert await quilt.text_of(thing["id"]) == "£12"
+    assert len(await quilt.events(source)) == 1
+
 
 async def test_wishes_travel_to_a_page_that_has_changed_since(quilt, site, invite):
     shop = await follow(quilt, site, offer())

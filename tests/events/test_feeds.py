@@ -1,7 +1,8 @@
 import feedparser
 import pytest
 
-from tests.events.blocks import listing, notices, table
+from pagequilt_composer.delivery.feed_items import Followed, item_entries, told_once, urn
+from tests.events.blocks import content, listing, notices, table
 from tests.events.subscribers import follow, subscribe
 
 
@@ -110,6 +111,26 @@ async def test_a_new_price_and_a_new_item_are_two_entries(quilt, site, stranger,
 
     assert ("Zinc" in item.title, "£13" in price.title, len(first)) == (True, True, 2)
     assert "Zinc" not in price.content[0].value
+
+
+async def test_a_cards_new_price_is_told_under_its_name(quilt, site, stranger):
+    cards = "<li><h3><a href=/p/1>Dune</a></h3><p>£{}<li><h3><a href=/p/2>Emma</a></h3><p>£8"
+    board = await follow(quilt, site, cards.format(19))
+    url = await feed_of(quilt, component_id=board.id)
+
+    await board.becomes(cards.format(11))
+
+    assert (await read(stranger, url))[0].title.endswith(": Dune: £11")
+
+
+def test_items_without_ids_keep_the_entries_that_readers_have():
+    block = Followed("block", "", "https://site.test/", "", 0)
+    first, later = (content(notices(day)).items for day in (2, 9))
+
+    entries = told_once([*item_entries(block, later, 1, 1), *item_entries(block, first, 0, 0)])
+
+    assert entries[1].id == urn("block", "//site.test/notices", "Changes to the ferry timetable")
+    assert entries[0].id != entries[1].id
 
 
 async def test_new_ranks_and_corrected_slips_add_no_entry(quilt, site, stranger):

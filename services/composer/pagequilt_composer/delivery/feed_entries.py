@@ -15,6 +15,7 @@ from pagequilt.engine.content.comparing import added_item
 from pagequilt.engine.content.item_titles import naming_cells
 from pagequilt.engine.content.typos import is_correction, words_of
 from pagequilt.engine.currencies import CURRENCY
+from pagequilt.engine.shortening import shorten
 from pagequilt.messages.events import Event
 from pagequilt.store import Store
 from pagequilt_composer.delivery.conditions import versions_of
@@ -35,6 +36,7 @@ from pagequilt_composer.history.log import events_before
 ENOUGH_ENTRIES = 200  # older events are then left out, though never part of one
 MOST_ITEMS_AT_ONCE = 2000
 MOST_EVENTS = 1000
+_NAME_LENGTH = 60  # of a block, which leaves room in a title for the news
 _OPS: Final = ("removed", "added")
 _SIGNS_AND_FIGURES = re.compile(rf"[-+−.,]?\d+|[^\w\s.,:;!?'\"()*-]|{CURRENCY}")
 
@@ -110,7 +112,7 @@ async def _told_by(store: Store, component: Followed, event: Event) -> list[Entr
     change, seq, at = event.data.change, event.data.seq, event.time.timestamp()
 
     def about_the_block(title: str, html: str) -> Entry:
-        title = short(f"{component.title or component.url}: {title}")
+        title = short(f"{shorten(component.title or component.url, _NAME_LENGTH)}: {title}")
         return Entry(urn(component.id, seq), title, at, component.url, html, component.title)
 
     if event.type == "component.missing":  # or the feed would just fall silent
@@ -121,9 +123,16 @@ async def _told_by(store: Store, component: Followed, event: Event) -> list[Entr
         change = await asyncio.to_thread(_with_all_items, change, *versions)
     entries = item_entries(component, change.added, seq, at)
     if lines := _other_news(change, event.data.text):
-        gained = (each.text for each in lines if (each.op, each.kind) == ("added", "text"))
-        entries.append(about_the_block(next(gained, change.summary), _marked_up(lines)))
+        entries.append(about_the_block(_headline(lines, change), _marked_up(lines)))
     return entries
+
+
+def _headline(lines: Sequence[DiffLine], change: Change) -> str:
+    """The first new line, after the name of its item if it is only a price or the like."""
+    gained = (each.text for each in lines if (each.op, each.kind) == ("added", "text"))
+    line = next(gained, change.summary)
+    name = next((each.after.title for each in change.changed if line in each.after.cells), "")
+    return line if name in line else f"{name}: {line}"
 
 
 def _with_all_items(change: Change, old: Content, new: Content) -> Change:

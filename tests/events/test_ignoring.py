@@ -120,6 +120,19 @@ def test_news_beside_a_repeated_counter_counts():
     assert block.becomes(stories(("A", 9), ("B", 10), counter="<p><em>{} views</em></p>")) is None
 
 
+def test_a_class_that_tells_a_state_may_change_with_the_part():
+    def quotes(*moves, price=5):
+        return "".join(
+            f"<li>Fund {n} <b class='figure price'>{price}</b> <b class='move {way}'>{by}%</b></li>"
+            for n, (way, by) in enumerate(moves)
+        )
+
+    block = Block(quotes(("up", 1), ("up", 2)), ".move")
+
+    assert block.becomes(quotes(("down", 3), ("up", 4))) is None
+    assert block.becomes(quotes(("down", 3), ("up", 4), price=6)) == ["Fund 0 6", "Fund 1 6"]
+
+
 def test_a_column_is_known_by_its_heading():
     def stock(names, *rows):
         return table(*rows).replace("<table>", "<table><tr><th>" + "<th>".join(names.split()))
@@ -157,6 +170,13 @@ def test_a_click_on_one_items_part_names_it_in_all(row):
 
     assert [node.text() for node in nodes] == ["10 views", "20 views", "30 views"]
     assert [part.count for part in choose_parts(page, block, f"#block {selector}")] == [3]
+
+
+def test_a_click_covers_the_part_in_items_that_are_in_another_state():
+    states = ("in", "out", "in")
+    page, block = parsed("".join(f"<li>Book <i class='stock {s}'>{s}</i></li>" for s in states))
+
+    assert len(repeats_of(block, page.select("li:last-child i"))[1]) == 3
 
 
 @pytest.mark.parametrize("selector", ["#block", "footer", ".absent", "p["])

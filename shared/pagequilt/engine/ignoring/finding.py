@@ -62,6 +62,7 @@ class Finder:
         ways = (
             kinds.with_step(block, kind.own) if kind.own else [],
             kinds.along(block, kind.path),
+            *(kinds.along(block, [*kind.path[:-1], step]) for step in kind.variants),
             kinds.in_column(block, kind.column) if kind.column else [],
         )
         found = {n.mem_id: n for nodes in ways if not self._counted(part, nodes) for n in nodes}

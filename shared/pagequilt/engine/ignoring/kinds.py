@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
 from selectolax.lexbor import LexborNode
 
@@ -11,6 +12,7 @@ from pagequilt.engine.ignoring.wording import text_of, worded_in
 
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _DIGIT = re.compile(r"\d")
+_MOST_CLASSES = 6
 _MOST_LEVELS = 12  # between an item and a part of it
 
 Nodes = Sequence[LexborNode]
@@ -29,8 +31,12 @@ def kind_of(block: LexborNode, nodes: Nodes, wordings: Collection[str]) -> Kind 
         path = tuple(Step(step.tag, step.classes) for step in path)
         own = own and Step(own.tag, own.classes)
     worded = list(worded_in(block, wordings))
+    path = path if is_exact(along(block, path)) else ()
     kind = Kind(
-        path=path if is_exact(along(block, path)) else (),
+        path=path,
+        variants=tuple(
+            step for step in _variants(path) if is_exact(along(block, [*path[:-1], step]))
+        ),
         own=own if own and own.classes and is_exact(with_step(block, own)) else None,
         column=column if column and is_exact(in_column(block, column)) else "",
         by_wording=bool(worded) and all(is_within(node, ids) for node in worded),
@@ -79,7 +85,20 @@ def repeats_of(block: LexborNode, node: LexborNode) -> tuple[str, list[LexborNod
             path = [*best[:item], Step(steps[item].tag), *best[item + 1 :]]
             if len(nodes := along(block, path)) > len(found):
                 best, found = path, nodes
+    for step in _variants(best) if len(found) > 1 else ():
+        nodes = along(block, path := [*best[:-1], step])
+        if len(nodes) > len(found) and any(each.mem_id == node.mem_id for each in nodes):
+            best, found = path, nodes
     return css_of(best), found
+
+
+def _variants(path: Sequence[Step]) -> list[Step]:
+    """The last step, each time without one of its classes."""
+    if not path or not 1 < len(path[-1].classes) <= _MOST_CLASSES:
+        return []
+    last = path[-1]
+    fewer = combinations(last.classes, len(last.classes) - 1)
+    return [Step(last.tag, classes, last.place) for classes in fewer]
 
 
 def selector_for(block: LexborNode, nodes: Nodes, kind: Kind) -> str:

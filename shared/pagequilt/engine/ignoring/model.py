@@ -21,6 +21,7 @@ class Kind(Struct, frozen=True, omit_defaults=True):
     """Ways to find a part within its block. Each is kept only if it found nothing else."""
 
     path: tuple[Step, ...] = ()
+    variants: tuple[Step, ...] = ()  # the last step without a class that may be a state, as `up`
     own: Step | None = None  # the last step alone, at any depth
     column: str = ""  # the heading above it in a table
     by_wording: bool = False

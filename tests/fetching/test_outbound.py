@@ -2,10 +2,12 @@ import gzip
 import ssl
 import threading
 import tracemalloc
+import zlib
 
 import brotli
 import pytest
 import trustme
+import zstandard
 
 from pagequilt.errors import FetchError
 from tests.support.quilt import free_port
@@ -14,6 +16,9 @@ from tests.support.site import Answer, running_site
 CODINGS = {
     "gzip": lambda body: gzip.compress(body, 1),
     "br": lambda body: brotli.compress(body, quality=1),
+    "deflate": lambda body: zlib.compress(body, 1),
+    "Deflate": lambda body: zlib.compress(body, 1, wbits=-15),  # without zlib's header
+    "zstd": zstandard.compress,
     "gzip, gzip": lambda body: gzip.compress(gzip.compress(body, 1)),
 }
 
@@ -36,17 +41,35 @@ async def test_bomb_is_refused_without_being_unpacked(outbound, site, coding):
         tracemalloc.stop()
 
 
-async def test_answer_cut_short_is_not_taken_for_the_page(outbound, site):
-    url = site.publish("<p>half", headers={"Content-Length": 5000, "Connection": "close"})
+@pytest.mark.parametrize("coding", ["gzip", "zstd"])
+async def test_answer_compressed_in_parts_is_read_to_its_end(outbound, site, coding):
+    packed = CODINGS[coding](b"<p>one") + CODINGS[coding](b"<p>two")
+    url = site.publish(packed, headers={"Content-Encoding": coding})
+    assert (await outbound.request("GET", url)).body == b"<p>one<p>two"
+
+
+async def test_name_that_is_no_coding_is_passed_over(outbound, site):
+    url = site.publish("<p>hello", headers={"Content-Encoding": "UTF-8"})
+    assert (await outbound.request("GET", url)).body == b"<p>hello"
+
+
+@pytest.mark.parametrize(
+    "framing", [{"Content-Length": 5000}, {"Content-Length": None, "Transfer-Encoding": "chunked"}]
+)
+async def test_answer_cut_short_is_not_taken_for_the_page(outbound, site, framing):
+    url = site.publish("7\r\n<p>half\r\n", headers=framing | {"Connection": "close"})
     with pytest.raises(FetchError, match="before its answer was whole"):
         await outbound.request("GET", url)
 
 
-async def test_compressed_answer_cut_short_is_not_taken_for_the_page(outbound, site):
-    packed = gzip.compress(str(list(range(9000))).encode())
-    url = site.publish(packed[:5000], headers={"Content-Encoding": "gzip"})
-    with pytest.raises(FetchError, match="gzip"):
-        await outbound.request("GET", url)
+@pytest.mark.parametrize("coding", CODINGS)
+async def test_compressed_answer_cut_short_is_not_taken_for_the_page(outbound, site, coding):
+    page = str(list(range(90_000))).encode()
+    packed, headers = CODINGS[coding](page), {"Content-Encoding": coding}
+    assert (await outbound.request("GET", site.publish(packed, headers=headers))).body == page
+    for end in (1, len(packed) // 2, -1):
+        with pytest.raises(FetchError, match="cut short"):
+            await outbound.request("GET", site.publish(packed[:end], headers=headers))
 
 
 async def test_closed_port_is_named(outbound):

@@ -1,12 +1,9 @@
 """One HTTP request to the outside, through the address guard and within limits."""
 
 import asyncio
-import io
 import socket
 import ssl
-import zlib
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -18,6 +15,7 @@ from httpx_aiohttp import AiohttpTransport
 from pagequilt import __version__
 from pagequilt.errors import FetchError
 from pagequilt.settings.fetching import FetchSettings
+from pagequilt.web.codings import unpack
 from pagequilt.web.guard import AddressGuard
 from pagequilt.web.urls import is_web_url
 
@@ -167,27 +165,8 @@ async def _read(response: httpx.Response, limit: int) -> bytes:
     if not coding or not raw:
         return raw
     if size < _INLINE_UNPACK_BYTES:
-        return _unpack(raw, coding, limit)
-    return await asyncio.to_thread(_unpack, raw, coding, limit)
-
-
-def _unpack(raw: bytes, coding: str, limit: int) -> bytes:
-    # httpx unpacks a whole chunk at once, which for a few hundred bytes can be 300 MB.
-    if coding == "gzip":
-        # urllib3 would pass a gzip stream that was cut short as a whole page.
-        with suppress(zlib.error):
-            stream = zlib.decompressobj(wbits=31)
-            body = stream.decompress(raw, limit + 1)
-            if stream.eof or len(body) > limit:
-                return body
-    else:
-        import urllib3  # 55 ms that a short run seldom needs
-
-        with suppress(urllib3.exceptions.DecodeError):
-            headers = {"content-encoding": coding}
-            packed = urllib3.HTTPResponse(io.BytesIO(raw), headers, preload_content=False)
-            return packed.read(limit + 1, decode_content=True)
-    raise FetchError("bad_answer", f"The answer claims to be {coding}, but is broken or cut short.")
+        return unpack(raw, coding, limit)
+    return await asyncio.to_thread(unpack, raw, coding, limit)
 
 
 def _explain(error: Exception, host: str) -> FetchError:

@@ -60,3 +60,11 @@ async def test_what_one_job_leaves_behind_does_not_count_against_the_next():
         for _ in range(3):
             await workers.run(exec, leave_a_cycle, {})
         assert await workers.run(os.getpid) == worker
+
+
+async def test_a_librarys_panic_is_a_failing_job():
+    async with Workers() as workers:
+        with pytest.raises(JobFailedError, match="PanicException"):
+            await workers.run(
+                exec, "class PanicException(BaseException): ...\nraise PanicException", {}
+            )

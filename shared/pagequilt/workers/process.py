@@ -64,7 +64,7 @@ def _answer(request: bytes, seconds: float, memory_mb: int) -> tuple[bool, Any]:
         return False, TooCostlyError("The page is too deeply nested to read.")
     except PagequiltError as error:
         return False, error
-    except Exception:
+    except BaseException:  # a panic in a library written in Rust is no Exception
         return False, JobFailedError(traceback.format_exc())
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

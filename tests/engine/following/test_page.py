@@ -113,3 +113,9 @@ def test_selectors_beside_a_shadow_root_fit_the_page_as_written():
         assert page.select(page.selector_of(node)).mem_id == node.mem_id
     last = page.selector_of(page.dom.css("p")[-1])
     assert [node.text() for node in LexborHTMLParser(html).css(last)] == ["2"]
+
+
+def test_a_page_is_decoded_wherever_it_is_cut():
+    body = b'<!doctype html><title>Tea</title><!-- a --><META name=a><meta charset="utf-8"><p>Tea'
+    for end in range(body.index(b"<!--"), len(body)):
+        assert Page(decode(body[:end])).select("title").text() == "Tea"

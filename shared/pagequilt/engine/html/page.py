@@ -27,6 +27,8 @@ class SelectorError(InputError):
 
 def decode(body: bytes, content_type: str | None = None) -> str:
     """The page as HTML. There, XHTML's `<script/>` would swallow all that follows it."""
+    if body[-5:].lower() == b"<meta":
+        body = body[:-5]  # w3lib 2.6 panics on this, and the parser drops an unfinished tag anyway
     text = html_to_unicode(content_type, body)[1]
     is_xhtml = media_type(content_type or "") == XHTML
     return _SELF_CLOSED.sub(r"<\1\2></\1>", text) if is_xhtml else text

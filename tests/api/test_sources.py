@@ -113,7 +113,7 @@ async def test_editing_keeps_components_and_the_count_of_checks(quilt, site):
     assert "paused" in refusal(await quilt.api.post(f"{path}/refresh"), 409)
     site.publish(town("Fog"), "/moved")
     await quilt.call("PATCH", path, {"paused": False})
-    await quilt.checked(source, 3)
+    await quilt.checked(source, 4)
     assert "Fog" in await quilt.text_of(weather)
 
 

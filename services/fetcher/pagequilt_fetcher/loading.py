@@ -11,7 +11,7 @@ from pagequilt.engine.html.page import decode
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
 from pagequilt.records.sources import RenderMode
-from pagequilt.records.targets import Untried
+from pagequilt.records.targets import Problem, Untried
 from pagequilt.settings.fetching import Lane
 from pagequilt.web.media_types import require_html
 from pagequilt.web.outbound import Reply
@@ -69,7 +69,7 @@ class Loaded:
     compared: bool = False  # plain HTTP was weighed against the browser, and `rendered` won or not
     untried: Untried | None = None
     scripts: str = ""
-    trial_failed: bool = False
+    trial_problem: Problem | None = None
     had_outage: bool = False
 
     @cached_property
@@ -89,7 +89,7 @@ class Loader:
         if options.render == "always" or (options.render == "auto" and options.needs_browser):
             return _as_loaded(await self._render(options))
         has_browser_now = (
-            options.untried == "no_browser" and self._renderer and self._renderer.available
+            options.untried == "no_browser" and self._renderer and self._renderer.is_expected
         )
         if options.render == "auto" and (options.needs_browser is None or has_browser_now):
             return await self._the_better(
@@ -111,22 +111,22 @@ class Loader:
         plain = _as_plain(reply)
         if not may_need_browser(plain.body):
             return replace(plain, compared=True, untried="no_scripts")
-        if self._renderer and not self._renderer.available and not options.was_rendered:
+        if self._renderer and not self._renderer.is_expected and not options.was_rendered:
             return replace(plain, compared=True, untried="no_browser")
         try:
             rendered = await self._render(replace(options, urgency=Urgency.UNDER_WAY), reply)
             sheets = await options.sheets_of(plain) if options.sheets_of else None
             lacking = await self._workers.run(_lacks, plain, sheets, rendered)
-        except FetchError:
+        except FetchError as error:
             if options.was_rendered:
                 raise
-            return replace(plain, trial_failed=True)
-        except TooCostlyError:
-            return replace(plain, trial_failed=True)
+            return replace(plain, trial_problem=Problem(code=error.code, message=error.message))
+        except TooCostlyError as error:
+            return replace(plain, trial_problem=Problem(code="too_large", message=str(error)))
         if lacking:
             return replace(_as_loaded(rendered), compared=True)
         if rendered.outage:
-            return replace(plain, trial_failed=True)
+            return replace(plain, trial_problem=_outage_of(rendered))
         return replace(plain, compared=True, scripts=_scripts_of(reply))
 
     async def _get(self, options: LoadOptions) -> Reply:
@@ -158,8 +158,8 @@ class Loader:
             await self.client.pause_if_asked(rendered.url, rendered.status, rendered.headers)
         _require_success(rendered.status)
         if rendered.outage and options.needs_its_data:
-            message = f"The site answered HTTP {rendered.outage} when the page asked for its data."
-            raise FetchError("http_error", message)
+            outage = _outage_of(rendered)
+            raise FetchError(outage.code, outage.message)
         return rendered
 
     @asynccontextmanager
@@ -173,6 +173,11 @@ class Loader:
             yield
         finally:
             self._stray_renders -= is_stray
+
+
+def _outage_of(rendered: Rendered) -> Problem:
+    message = f"The site answered HTTP {rendered.outage} when the page asked for its data."
+    return Problem(code="http_error", message=message)
 
 
 def _as_plain(reply: Reply) -> Loaded:

@@ -36,6 +36,7 @@ class Source(Announced):
     max_interval: float | None = None
     paused: bool = False
     created_at: float
+    edited_at: float = 0.0  # of the last edit that called for a check
 
     target_id: str = ""
     attachment: int = 0  # rises each time the source moves to another target

@@ -101,6 +101,7 @@ class Target(Record):
     needs_browser: bool = False
     compared_at: float | None = None
     untried: Untried | None = None
+    trial_problem: Problem | None = None  # why the last comparison failed
     scripts: str = ""  # a digest of the page's scripts at that comparison
     # Trial renders in a row that changed scripts caused, and that found plain HTTP to be enough.
     idle_trials: int = 0

@@ -33,6 +33,7 @@ from pagequilt_composer.sources.status import Status, load_statuses
 
 MAX_TEXT = 200_000  # characters of one tile; its frame has the rest
 MAX_EVENTS_BACK = 1000
+_MAY_BE_OLD = "The site may show something else by now."
 
 
 class ClipKey(NamedTuple):
@@ -145,8 +146,9 @@ def _tile_view(
     known, clip = component.state, component.clip
     # A link shares these blocks alone: other blocks, error messages and URLs may hold secrets.
     suggests = known and key is None and state_of(component) == "missing"
-    if key and status.problem and state in ("blocked", "stale"):
-        notice = "The site could not be read at the last check."
+    if key and state in ("blocked", "stale"):
+        has_failed = status.problem is not None
+        notice = "The site could not be read at the last check." if has_failed else _MAY_BE_OLD
     title, text = tile.title or title_of(component) or status.title, facts.text
     trend = trend_of(component.series) if tile.style == "value" else None
     if key:

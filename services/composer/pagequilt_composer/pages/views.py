@@ -10,11 +10,10 @@ from pagequilt.records.tracks import Suggestion
 from pagequilt_composer.components.views import state_of
 from pagequilt_composer.http.owned import Component
 from pagequilt_composer.pages.trends import Trend
+from pagequilt_composer.sources.health import health_of
 from pagequilt_composer.sources.status import Status
 
 TileState = Literal["pending", "current", "stale", "blocked", "missing", "paused"]
-
-OVERDUE_SECONDS = 900.0  # a check this late means that no fetcher is keeping up
 
 
 class NewItem(BaseModel):
@@ -84,17 +83,17 @@ def summary_of_page(page: PersonalPage) -> PageSummary:
 
 def condition_of(component: Component, status: Status, now: float) -> tuple[TileState, str]:
     """What a reader must know before trusting the tile, worst news first."""
-    state = state_of(component)
-    if status.problem and status.state != "paused":
-        return "blocked" if status.state == "blocked" else "stale", status.problem.message
+    state, (source_state, problem) = state_of(component), health_of(status, now)
+    if problem and source_state != "paused":
+        failures = status.target.failures if status.target else 0
+        lasting = f" The last {failures} checks have failed." if failures > 1 else ""
+        return "blocked" if source_state == "blocked" else "stale", problem.message + lasting
     if state == "missing":
         return "missing", "This block was not found on the page."
-    if status.state == "paused":
+    if source_state == "paused":
         return "paused", "Checks of this source are paused."
-    if state == "pending" or status.state == "pending":
+    if "pending" in (state, source_state):
         return "pending", "Waiting for the page to be read."
-    if status.target and status.target.due and now - status.target.due > OVERDUE_SECONDS:
-        return "stale", "The next check is overdue."
     return "current", ""
 
 

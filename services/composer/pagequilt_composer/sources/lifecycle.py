@@ -115,7 +115,7 @@ async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, An
 async def _check_now(runtime: Runtime, source: Source) -> bool:
     """Whether its components are now known to be up to date."""
     status = await load_status(runtime.store, source)
-    if status.state != "ok" or not (status.track and status.track.components):
+    if source.paused or not (status.is_read and status.track and status.track.components):
         return False
     request = await check_request(runtime.store, source)
     return await runtime.bus.offer(request) and await _is_checked_after(
@@ -130,7 +130,7 @@ async def _is_checked_after(runtime: Runtime, source: Source, attempt: int) -> b
         status = await load_status(runtime.store, source)
         target = status.target
         if target and target.finished > attempt and (status.snapshot or 0) >= target.snapshots:
-            return status.state == "ok"
+            return status.is_read
         await asyncio.sleep(_POLL_SECONDS)
     return False
 
@@ -162,6 +162,7 @@ async def _save_edit(
     store = runtime.store
     if edited.but(title=source.title) == source:
         return await store.put(edited)  # a new name is no reason to fetch the page
+    edited = edited.but(edited_at=runtime.clock())
     if not edited.is_fetched_like(source):
         target = await store.get(Target, source.target_id)
         checks = await readable_checks(store, source, target, await store.get(Track, source.id))

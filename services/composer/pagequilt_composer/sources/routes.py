@@ -12,12 +12,8 @@ from pagequilt_composer.http.owned import OwnedSource, owned_source
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.drafts import SourceDraft, SourceEdit
-from pagequilt_composer.sources.status import (
-    SourceView,
-    load_status,
-    load_statuses,
-    view_of_source,
-)
+from pagequilt_composer.sources.status import load_status, load_statuses
+from pagequilt_composer.sources.views import SourceView, view_of_source
 
 router = APIRouter(prefix="/v1/sources", tags=["Sources"])
 
@@ -25,8 +21,8 @@ router = APIRouter(prefix="/v1/sources", tags=["Sources"])
 # Clients call these two for every check, and a declared dependency is a fifth of their cost.
 @router.get("/{source_id}")
 async def get_source(request: Request, source_id: str) -> SourceView:
-    source, store = await owned_source(request, source_id), runtime_of(request).store
-    return await view_of_source(store, await load_status(store, source))
+    source, runtime = await owned_source(request, source_id), runtime_of(request)
+    return await view_of_source(runtime, await load_status(runtime.store, source))
 
 
 @router.post("/{source_id}/refresh", status_code=202, response_class=Response)
@@ -45,7 +41,7 @@ async def create_source(
     """Follow a URL. Its first check starts at once."""
     async with quota_lock(request, user):
         source = await lifecycle.create_source(runtime, user, draft)
-    return await view_of_source(runtime.store, await load_status(runtime.store, source))
+    return await view_of_source(runtime, await load_status(runtime.store, source))
 
 
 @router.get("")
@@ -60,7 +56,7 @@ async def list_sources(
     where = {"owner_id": user.id} | ({} if url is None else {"url": read_typed_url(url)})
     sources, next = await find_part(store, Source, where, after, limit)
     statuses = await load_statuses(store, sources)
-    return Listing(items=[await view_of_source(store, s) for s in statuses.values()], next=next)
+    return Listing(items=[await view_of_source(runtime, s) for s in statuses.values()], next=next)
 
 
 @router.patch("/{source_id}")
@@ -68,7 +64,7 @@ async def edit_source(runtime: CurrentRuntime, source: OwnedSource, edit: Source
     """Components follow the source to a new URL; cookies and headers stay with their site."""
     changes = edit.given("min_interval", "max_interval")
     source = await lifecycle.edit_source(runtime, source.id, changes)
-    return await view_of_source(runtime.store, await load_status(runtime.store, source))
+    return await view_of_source(runtime, await load_status(runtime.store, source))
 
 
 @router.delete("/{source_id}", status_code=204)

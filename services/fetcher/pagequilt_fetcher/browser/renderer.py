@@ -41,6 +41,11 @@ class Renderer:
     def available(self) -> bool:
         return find_browser(self._settings.browser) is not None
 
+    @property
+    def is_expected(self) -> bool:
+        """A browser that the settings name and that is not there is a fault, not a choice."""
+        return bool(self._settings.browser) or self.available
+
     async def __aenter__(self) -> Self:
         await self._exit.enter_async_context(self._pool.running())
         return self

@@ -46,6 +46,8 @@ def share_key_of(source: Source, target: Target) -> str:
 
 def options_for(source: Source, target: Target, now: float) -> LoadOptions:
     trusted = target.compared_at is not None and now - target.compared_at < COMPARE_EVERY_SECONDS
+    if target.trial_problem and target.trial_problem.code == "no_browser":
+        trusted = False  # it costs little to see whether the browser starts now
     last = target.latest
     may_ask_if_modified = (
         (target.etag or target.last_modified)
@@ -184,10 +186,13 @@ def _knowing(target: Target, page: Loaded, now: float) -> Target:
             needs_browser=page.rendered,
             compared_at=now,
             untried=page.untried,
+            trial_problem=None,
             scripts=page.scripts,
             idle_trials=target.idle_trials + 1 if is_idle else 0,
         )
-    if page.trial_failed:
+    if page.trial_problem:
         retry = now - COMPARE_EVERY_SECONDS + COMPARE_RETRY_SECONDS
-        return target.but(compared_at=retry, untried=None, scripts="")
+        return target.but(
+            compared_at=retry, untried=None, scripts="", trial_problem=page.trial_problem
+        )
     return target

@@ -29,7 +29,7 @@ export default async function sourceScreen({ id, signal, reload }) {
       button("Settings", async () => (await editSource(source)) && reload()),
       deleteButton("Delete", name, "Its blocks, their tiles and their history go too.", path, () => (location.hash = "/sources"), ""),
     ),
-    source.problem && h("p.notice", source.problem.message),
+    (source.problem || source.notice) && h("p.notice", source.problem?.message ?? source.notice),
     card(
       "Health",
       badge(source.state),
@@ -40,7 +40,7 @@ export default async function sourceScreen({ id, signal, reload }) {
         ["Next check", when(source.next_check_at, "not scheduled")],
         ["Present interval", source.interval ? duration(source.interval) : "not known yet"],
         ["Checks", [source.checks, source.failures > 0 && `, the last ${source.failures} failed`]],
-        ["Uses a browser", source.render === "auto" ? (source.rendered ? "yes, as the page needs it" : "not needed") : source.render],
+        ["Uses a browser", source.render === "auto" ? (source.rendered ? "yes, as the page needs it" : source.notice ? "it could not be tried" : "not needed") : source.render],
         ["Cookies", source.cookie_names.join(", ") || "none"],
         ["Headers", source.header_names.join(", ") || "none"],
       ]),

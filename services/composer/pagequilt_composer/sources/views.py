@@ -1,0 +1,72 @@
+"""Sources as the API gives them."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from pagequilt.blobs.snapshots import readable_checks
+from pagequilt.records.sources import RenderMode
+from pagequilt.records.targets import Problem, Target
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer.sources.health import SourceState, health_of, notice_of
+from pagequilt_composer.sources.status import Status
+
+
+class SourceView(BaseModel):
+    id: str
+    url: str
+    title: str = Field(description="The user's own title, else the page's, else the site's name.")
+    own_title: str
+    state: SourceState
+    problem: Problem | None = Field(description="Why it is failing or blocked.")
+    notice: str = Field(description="Why `render=auto` could not try the page in a browser.")
+    checks: int = Field(description="Fetch attempts whose effects, events too, are all readable.")
+    failures: int = Field(description="Failed checks in a row.")
+    snapshot: int | None = Field(description="The number of the last snapshot read.")
+    pinned: int
+    missing: int
+    render: RenderMode
+    rendered: bool = Field(description="Whether the last snapshot came from a browser.")
+    paused: bool
+    interval: float | None = Field(description="The present number of seconds between checks.")
+    min_interval: float | None
+    max_interval: float | None
+    cookie_names: list[str]
+    header_names: list[str]
+    created_at: datetime
+    checked_at: datetime | None
+    succeeded_at: datetime | None
+    next_check_at: datetime | None
+
+
+async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
+    source, track = status.source, status.track
+    target = status.target or Target(id=source.target_id)
+    states = [component.state for component in track.components.values()] if track else []
+    health = health_of(status, runtime.clock())
+    return SourceView(
+        id=source.id,
+        url=source.url,
+        title=status.title,
+        own_title=source.title,
+        state=health.state,
+        problem=health.problem,
+        notice=notice_of(status),
+        checks=await readable_checks(runtime.store, source, status.target, track),
+        failures=target.failures,
+        snapshot=status.snapshot,
+        pinned=len(states),
+        missing=states.count("missing"),
+        render=source.render,
+        rendered=bool(target.latest and target.latest.rendered),
+        paused=source.paused,
+        interval=target.interval or None,
+        min_interval=source.min_interval,
+        max_interval=source.max_interval,
+        cookie_names=source.cookie_names,
+        header_names=source.header_names,
+        created_at=source.created_at,
+        checked_at=target.checked_at,
+        succeeded_at=target.succeeded_at,
+        next_check_at=None if source.paused else target.due,
+    )

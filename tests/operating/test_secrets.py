@@ -1,5 +1,6 @@
 """Secrets are encrypted, under a key that can be rotated, and lost without losing the rest."""
 
+import asyncio
 import shutil
 from contextlib import asynccontextmanager
 
@@ -14,6 +15,7 @@ from pagequilt.errors import InputError
 from pagequilt.records.kinds import record_kinds
 from pagequilt.settings import read_settings
 from pagequilt_composer.service import running
+from pagequilt_launcher.keys import keys_for_service
 from pagequilt_launcher.stored_secrets import KINDS_WITH_SECRETS
 from pagequilt_launcher.wiring import open_runtime
 from tests.support.quilt import Quilt, client_for, quilt_in_process
@@ -175,6 +177,14 @@ async def test_without_a_key_a_secret_is_refused_and_the_rest_works(environment,
         refused = await api.post("/v1/sources", json={"url": site.url, "cookies": "a=1"})
         assert refused.status_code == 422 and "PAGEQUILT_SECRET_KEY" in refused.text
         assert (await api.post("/v1/sources", json={"url": site.url})).status_code == 201
+
+
+async def test_separate_services_without_the_setting_never_make_two_keys(runtime, tmp_path):
+    here, elsewhere = (read_settings({}, data=tmp_path / name) for name in ("here", "elsewhere"))
+    one, other = await asyncio.gather(*(keys_for_service(here, runtime.store) for _ in range(2)))
+
+    assert other.decrypt(one.encrypt("hush")) == "hush"
+    assert not await keys_for_service(elsewhere, runtime.store)
 
 
 async def test_a_short_or_damaged_key_is_refused_and_not_quoted(pagequilt, tmp_path):

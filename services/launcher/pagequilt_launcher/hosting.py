@@ -102,7 +102,10 @@ async def _wait_for_runtime(
         while True:
             try:
                 opening = open_runtime(
-                    settings, makes_key=len(names) > 1, has_api="composer" in names
+                    settings,
+                    makes_key=len(names) > 1,
+                    uses_secrets=len(names) == 1 and names[0] in ("composer", "fetcher"),
+                    has_api="composer" in names,
                 )
                 return await stack.enter_async_context(opening)
             except UnavailableError as error:

@@ -1,13 +1,20 @@
 """Where the keys come from: the setting, and the data folder's key file."""
 
+import asyncio
+import logging
 import os
 from pathlib import Path
 
 from pagequilt.encryption import MIN_KEY_LENGTH, Keyring, new_key
 from pagequilt.errors import PagequiltError
+from pagequilt.records.keys import KeyChosen
 from pagequilt.settings import Settings
+from pagequilt.store import Store
+
+log = logging.getLogger(__name__)
 
 KEY_FILE = "secret.key"
+_WRITING_SECONDS = 2.0  # for a service that started at the same moment to write the file
 
 
 def load_keys(settings: Settings, *, make: bool = False) -> Keyring:
@@ -15,6 +22,25 @@ def load_keys(settings: Settings, *, make: bool = False) -> Keyring:
     given = [key.get_secret_value() for key in settings.secret_key]
     keys = [*given, *_read(settings.data / KEY_FILE)]
     return Keyring(keys or ([add_key(settings.data)] if make else []))
+
+
+async def keys_for_service(settings: Settings, store: Store) -> Keyring:
+    """Without the setting, services on one machine share a key file that the first one makes."""
+    is_first = await store.put_many([KeyChosen()])
+    if keys := load_keys(settings):
+        return keys
+    if is_first:
+        try:
+            add_key(settings.data)
+        except PagequiltError as error:
+            await store.delete(KeyChosen, KeyChosen().id)
+            log.warning("%s", error)
+        else:
+            path = (settings.data / KEY_FILE).resolve()
+            log.warning("PAGEQUILT_SECRET_KEY is not set, so a key was made in %s. Keep it.", path)
+    else:
+        await asyncio.sleep(_WRITING_SECONDS)
+    return load_keys(settings)
 
 
 def add_key(folder: Path) -> str:

@@ -27,7 +27,7 @@ from pagequilt.store.format import ensure_format
 from pagequilt.store.sqlite import open_sqlite
 from pagequilt.store.sqlite_file import rebuild
 from pagequilt.workers.pool import Workers
-from pagequilt_launcher.keys import load_keys
+from pagequilt_launcher.keys import keys_for_service, load_keys
 
 STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"
@@ -88,9 +88,9 @@ def open_bus(
 
 @asynccontextmanager
 async def open_runtime(
-    settings: Settings, *, makes_key: bool = True, has_api: bool = False
+    settings: Settings, *, makes_key: bool = True, uses_secrets: bool = False, has_api: bool = False
 ) -> AsyncIterator[Runtime]:
-    """Separate services make no key, since each would make a different one.
+    """`makes_key` is for `serve`, and `uses_secrets` for a separate service that needs the key.
 
     The API does not wait for the broker, since reads need only the store.
     """
@@ -100,6 +100,8 @@ async def open_runtime(
             stack.enter_context(sole_use_of(settings.data))
         keys = load_keys(settings, make=makes_key)
         store = await stack.enter_async_context(open_unchecked_store(settings))
+        if uses_secrets and not makes_key:
+            keys = await keys_for_service(settings, store)
         was_upgraded = await ensure_format(store, upgrade=True, keys=keys)
         if was_upgraded and (settings.data / BUS_FILE).exists():
             rebuild(settings.data / BUS_FILE)  # old messages had digests of secrets in them

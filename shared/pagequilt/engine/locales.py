@@ -37,9 +37,10 @@ _COUNTRY_DOMAIN = re.compile(r"\w+://[^/?#]*\.([a-z]{2})(?::\d+)?(?:[/?#]|$)")
 # Only these can be read in one way. "1.5" and "12.03" may be a version, a date or a time.
 _TELLING = re.compile(
     r"(?<![\d.,])\d{1,3}(?:,\d{3})+(\.)\d|(?<![\d.,])\d{1,3}(?:\.\d{3})+(,)\d"
-    r"|(?<![\d.,])\d+(,)\d\d?(?![\d.,])|(?<![\d.,])0([.,])\d{3}(?![\d.,])"
+    r"|(?<![\d.,])\d+(,)\d(?:\d(?![\d.,])|\s?[€%°])|(?<![\d.,])0([.,])\d{3}(?![\d.,])"
     r"|[$€£]\s?\d+(\.)\d\d(?!\d)|(?<![\d.,])\d+(\.)\d\d?\s?[€%°$]"
 )
+_HAS_MARK = re.compile(r"[.,]\d")
 _CLEAR_LEAD = 3  # times as many numbers with one mark as with the other
 
 
@@ -64,7 +65,8 @@ def locale_of(language_tag: str, url: str) -> Locale:
 
 def mark_used_in(texts: Iterable[str]) -> DecimalMark | None:
     """The decimal mark of the numbers that leave no doubt, if they agree."""
-    marks = Counter("".join(found) for found in _TELLING.findall("\n".join(texts)))
+    with_marks = "\n".join(filter(_HAS_MARK.search, texts))
+    marks = Counter("".join(found) for found in _TELLING.findall(with_marks))
     if marks["."] > _CLEAR_LEAD * marks[","]:
         return "."
     return "," if marks[","] > _CLEAR_LEAD * marks["."] else None

@@ -61,6 +61,9 @@ class Event(Message):
         if self.type == "component.missing":
             return "No longer found"
         change = self.data.change.summary if self.data.change else ""
+        last, value = self.data.previous_value, self.data.value
+        if last and value and (last.number, last.in_stock) != (value.number, value.in_stock):
+            change = f"{last.text} → {value.text}" if last.text != value.text else change
         return change if self.type == "component.updated" else f"Found again. {change}".strip(". ")
 
 

@@ -8,8 +8,9 @@ from pagequilt.engine.content import read_content
 from pagequilt.engine.currencies import CODES
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.locales import DECIMAL_MARKS
-from pagequilt.engine.values import find_value, first_figure, labelled, read_values
+from pagequilt.engine.values import Series, find_value, first_figure, labelled, read_values
 
+BUY = "$5 <button {}>Add to cart</button>"
 PLACES = (
     "en_US:USD en_GB:GBP en_IN:INR de_DE:EUR de_CH:CHF fr_FR:EUR fr_CA:CAD nl_NL:EUR pt_BR:BRL "
     "pl_PL:PLN sv_SE:SEK da_DK:DKK cs_CZ:CZK tr_TR:TRY ru_RU:RUB uk_UA:UAH ja_JP:JPY zh_CN:CNY "
@@ -89,6 +90,9 @@ def test_numbers_are_read_as_their_country_writes_them(html, expected):
         ("$1,299<sup>99</sup>", 1299.99),
         ("<b>12</b><i>,</i><b>99</b> €", 12.99),
         ("149€99", 149.99),
+        ("149⁹⁹ €", 149.99),
+        ("1,75<sup>9</sup> €", 1.759),
+        ("19,99<sup>1</sup> €", 19.99),
         ("149<sup>€99</sup>", 149.99),
         ("<div>$</div><div>149</div><div>99</div>", 149.99),
         ("<div>149,</div><div>99</div><div>zł</div>", 149.99),
@@ -203,6 +207,10 @@ def test_a_value_has_its_currency_or_unit(html, page, currency, unit):
         ("<p>59 €</p><p>Kuljetus 4 €</p>", "<p>Kysy</p><p>Kuljetus 4 €</p>", "39 €"),
         ("59 € (5,90 €/kg)", "(5,90 €/kg)", "39 €"),
         ("59 € 79 €", "Esgotado 79 €", "39 €"),
+        ("$59", "Currently unavailable. Used from $19", "$39"),
+        ("$59", "Sign up and get $10", "$39"),
+        ("$59", "$0.00", "$39"),
+        ("$59", "4.5", "39.00"),
         ("59", "Rated 4.5", "39"),
         ("59,00", "Only 3 left", "39,00"),
         ("59 °F", "Humidity 40 %", "39 °F"),
@@ -211,6 +219,33 @@ def test_a_value_has_its_currency_or_unit(html, page, currency, unit):
 )
 def test_no_other_number_takes_the_place_of_a_value(versions):
     assert numbers_in_turn(*versions) == [59, None, 39]
+
+
+def test_a_value_does_not_change_a_thousandfold_with_the_page_s_other_numbers():
+    last = find_value(reading("1,200 visitors", lang="en"))
+
+    found = find_value(reading("1,300 visitors", lang="en", elsewhere="See notes 10,12"), last)
+
+    assert found.value.number == 1300
+
+
+@pytest.mark.parametrize(
+    ("versions", "expected"),
+    [
+        (["$5", "Sold out", "$5"], [None, False, True]),
+        (["12 seats", "Sold out", "4 seats"], [None, False, True]),
+        (["Sold out", "<s>Sold out</s> In stock"], [False, True]),
+        ([BUY.format(""), BUY.format("disabled"), BUY.format("")], [True, False, True]),
+        ([BUY.format("disabled")], [None]),
+    ],
+)
+def test_stock_is_followed_from_check_to_check(versions, expected):
+    series, found = Series(began_at=0), []
+    for html in versions:
+        series = series.after(reading(html), 0)
+        found.append(series.in_stock)
+
+    assert found == expected
 
 
 def test_pence_follow_pounds():

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from pagequilt.blobs.clips import load_clip
 from pagequilt.engine.following import description_of, summarise
+from pagequilt.engine.values import find_value
 from pagequilt.errors import InputError
 from pagequilt.messages.sources import SourceTouched
 from pagequilt.records.lessons import load_signature
@@ -210,5 +211,8 @@ async def _view(request: Request, component: Component) -> ComponentView:
         summary |= {"follows": described.follows, "description": described.words}
     if name is None or clip is None:
         return ComponentView(**summary, text="", html="", tile_url=None)
+    is_offered = component.pin is None and state_of(component) == "current"
+    if is_offered and clip.values and (known := find_value(clip.values)):
+        summary |= {"value": known.value, "in_stock": known.value.in_stock}
     text, html = await embeddable(request, id, name, clip)
     return ComponentView(**summary, text=text, html=html, tile_url=tile_url(id, name))

@@ -41,6 +41,7 @@ _WORD = lazy(r"[ \0]?[^\W\d]")
 _COUNTED = lazy(rf"[ \0]?(?!(?:{words.AFTER_CENTS})\b)[a-zà-ÿа-я]|[ \0]?(?i:{words.COUNTS})")
 _WORD_BEFORE = lazy(r"[^\W\d] \Z")
 _TWO_DECIMALS = lazy(r"[.,]\0?\d\d\Z")
+_RAISED_DIGIT = lazy(r"\0(\d)(?![\d%]|[.,]\d| ?[a-z]{3})")
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9, "万": 1e4, "億": 1e8, "亿": 1e8}
 _SCALE = lazy(r"(?:bn|[kKMB])\b|[万億亿]")
 _PER = rf"[ \0]?(?:/[ \0]?|(?:{words.PER}) )(?:\d+ ?)?[^\W\d]+[²³]?"
@@ -116,6 +117,11 @@ class _Scanner:
         prefix = self._sign_before(start)
         if not prefix and _IN_A_NAME.search(lead):
             return None
+        # Fuel costs 1,75<sup>9</sup>. Any other raised digit there is a footnote's.
+        if _TWO_DECIMALS.search(written) and (raised := _RAISED_DIGIT.match(text, end)):
+            if raised[1] == "9":
+                written += "90"  # with four decimals, the mark is in no doubt
+            end = raised.end()
         cents = self._cents(written, lead, end, has_sign=bool(prefix))
         scale = None if cents else _SCALE.match(text, end)
         end = cents.end() if cents else scale.end() if scale else end

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from math import log
 
 from msgspec.structs import replace
 from pydantic import BaseModel
 
+from pagequilt.engine.values import words
 from pagequilt.engine.values.model import Figure, Reading, Stock, Value, value_of
 from pagequilt.engine.values.prices import Standing, price_to_pay
 
 _MINOR_UNITS = {("p", "£"), ("¢", "$")}
 _MOST_LABEL_WORDS = 6  # a number with more before it is part of a sentence
+_MOST_NEW_WORDS = 2  # that a bare price may gain as a label
+_CENTS = re.compile(r"\d[.,]\d\d$")
 _MOST_BESIDE = 8
 _WORDS = re.compile(r"[^\W\d_]+")
 _DASH = re.compile(r" ?[-–—~] ?")
@@ -64,18 +68,8 @@ def _price(reading: Reading) -> Figure | None:
 
 def _same_price(reading: Reading, last: Known) -> Known | None:
     figures = reading.figures or ()
-    if len(figures) == 1 and not (figures[0].currency or figures[0].unit or _words(figures[0])):
-        # The sign has moved out of the block.
-        figure = figures[0]
-        value = value_of(figure).model_copy(
-            update={"kind": "price", "currency": last.value.currency}
-        )
-        return None if figure.is_struck else last.model_copy(update={"value": value})
-    if len(figures) == 1 and (figures[0].unit, last.sign) in _MINOR_UNITS:  # £1.05, then 95p
-        amount, currency = round(figures[0].number / 100, 6), last.value.currency
-        figures = (
-            replace(figures[0], number=amount, currency=currency, sign=last.sign, unit=None),
-        )
+    if len(figures) == 1 and not figures[0].currency:
+        figures = (_as_price(figures[0], last),)
     found = price_to_pay(figures)
     same = [
         figure
@@ -90,21 +84,42 @@ def _same_price(reading: Reading, last: Known) -> Known | None:
     return _known(price, reading, last)
 
 
+def _as_price(figure: Figure, last: Known) -> Figure:
+    """With the last price's currency, if it is written in pence or has only lost its sign."""
+    currency = last.value.currency
+    if (figure.unit, last.sign) in _MINOR_UNITS:
+        number = round(figure.number / 100, 6)
+        return replace(figure, number=number, currency=currency, sign=last.sign, unit=None)
+    looks_like_one = _CENTS.search(figure.text) or figure.number == last.value.number
+    if (looks_like_one or not last.sign) and not (figure.unit or _words(figure)):
+        return replace(figure, currency=currency)
+    return figure
+
+
 def _is_another(price: Figure, reading: Reading, last: Known) -> bool:
-    """Whether a price is one that used to stand beside the value, and is all that is left."""
+    """Whether it is not the value but one that stood beside it, or that came with new words."""
     if price.unit != last.value.unit and price.unit is not None:
         return True
-    words = _words(price)
-    if words == last.words and words:
-        return False
     is_sold_out = reading.stock is not None and not reading.stock.in_stock
+    label = _WORDS.findall(words.FILLER.sub("", price.label.lower()))
+    if price.number == 0 and (is_sold_out or not label):
+        return True  # what a shop's template prints when there is no price
+    around = _words(price)
+    if around == last.words and around:
+        return False
     for their_words, number, sign in last.beside:
         if (number == price.number and is_sold_out) or price.sign == sign != last.sign:
             return True
         # A higher one is the regular price, which holds again when a sale ends.
-        if words and words == their_words and number < (last.value.number or 0):
+        if around and around == their_words and number < (last.value.number or 0):
             return True
-    return False
+    if not label or not set(label).isdisjoint(last.words.split()):
+        return False
+    # "Sold out. Used from $19" and "Sign up and get $10", but not "$59 Our offer for you: $39".
+    is_offer = words.SALE.search(price.label.lower()) or words.PRICE.search(price.label)
+    shows_last = any(each.number == last.value.number for each in reading.figures or ())
+    is_sentence = len(label) > _MOST_NEW_WORDS and not (last.words or shows_last)
+    return (is_sold_out or is_sentence) and not is_offer
 
 
 def _figure(figures: Sequence[Figure], last: Known | None) -> Figure | None:
@@ -137,7 +152,8 @@ def _is_same_figure(figure: Figure, last: Known) -> bool:
     if figure.number == last.value.number:
         return True
     if figure.unit or last.value.unit:
-        return figure.unit == last.value.unit
+        units = {figure.unit, last.value.unit}
+        return len(units) == 1 or units in ({"°", "°C"}, {"°", "°F"})
     # "1 vote" and "2 votes" begin alike.
     ours, theirs = ({word[:4] for word in each.split()} for each in (_words(figure), last.words))
     return not ours or not ours.isdisjoint(theirs)
@@ -147,11 +163,20 @@ def _known(figure: Figure, reading: Reading, last: Known | None) -> Known:
     value = value_of(figure, reading.stock.in_stock if reading.stock else None)
     others = [each for each in reading.figures or () if each.currency and each.text != figure.text]
     return Known(
-        value=value.settled_by(last.value) if last else value,
+        value=_in_line_with(last.value, value) if last else value,
         sign=figure.sign,
         words=_words(figure),
         beside=tuple((_words(each), each.number, each.sign) for each in others[:_MOST_BESIDE]),
     )
+
+
+def _in_line_with(last: Value, value: Value) -> Value:
+    """A page's other numbers come and go. The value does not change a thousandfold with them."""
+    if value.readings and value.decimal_mark and last.decimal_mark and last.number and value.number:
+        kept = value.readings[last.decimal_mark]
+        if abs(log(abs(kept / last.number))) < abs(log(abs(value.number / last.number))):
+            return value.read_with(last.decimal_mark)
+    return value.settled_by(last)
 
 
 def _words(figure: Figure) -> str:

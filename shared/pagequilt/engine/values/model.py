@@ -55,6 +55,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     # A "fact" is a few words, a "box" is as long as a shop's buy box, and "text" has no value.
     size: Literal["fact", "box", "text"] = "text"
     names_price: bool = False  # it has a label such as "Price:"
+    is_button_disabled: bool = False  # the one that buys
 
 
 class Value(BaseModel):

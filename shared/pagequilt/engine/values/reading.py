@@ -15,7 +15,7 @@ from pagequilt.engine.values.figures import figures_in
 from pagequilt.engine.values.model import Reading
 from pagequilt.engine.values.numbers import THREE_AFTER_A_MARK
 from pagequilt.engine.values.patterns import lazy
-from pagequilt.engine.values.stock import stock_in
+from pagequilt.engine.values.stock import has_disabled_button, stock_in
 
 # In characters.
 LONGEST_FACT = 160
@@ -34,7 +34,7 @@ def read_values(page: Page, node: LexborNode, content: Content) -> Reading:
     root = page.dom.root
     language = root.attributes.get("lang") or root.attributes.get("xml:lang") if root else None
     locale = locale_of(language or "", page.url)
-    if len(content.text) > LONGEST_WITH_FIGURES:
+    if len(content.text) > LONGEST_WITH_FIGURES or _is_headlines(content):
         return Reading(locale)
     if THREE_AFTER_A_MARK.search(content.text):
         seen = mark_used_in([content.text]) or mark_used_in(page.outline.raw_texts)
@@ -50,15 +50,24 @@ def read_lines(content: Content, locale: Locale, raised: Collection[str] = ()) -
     figures, size = figures_in(content.lines, locale, raised), _size_of(content)
     if size == "text":
         return Reading(locale, figures)
-    names_price = bool(_PRICE_LABEL.search(content.text))
-    return Reading(locale, figures, stock_in(content.lines), size, names_price)
+    return Reading(
+        locale,
+        figures,
+        stock_in(content.lines),
+        size,
+        names_price=bool(_PRICE_LABEL.search(content.text)),
+        is_button_disabled=has_disabled_button(content.lines),
+    )
 
 
 def _size_of(content: Content) -> Literal["fact", "box", "text"]:
-    is_list = sum(bool(item.link) for item in content.items) > _MOST_LINKS and not any(
+    if len(content.text) > LONGEST_BOX or _is_headlines(content):
+        return "text"
+    return "fact" if len(content.text) <= LONGEST_FACT else "box"
+
+
+def _is_headlines(content: Content) -> bool:
+    return sum(bool(item.link) for item in content.items) > _MOST_LINKS and not any(
         not line.links and len(line.text) <= _LONGEST_PRICE_LINE and _CURRENCY.search(line.text)
         for line in content.lines
     )
-    if is_list or len(content.text) > LONGEST_BOX:
-        return "text"
-    return "fact" if len(content.text) <= LONGEST_FACT else "box"

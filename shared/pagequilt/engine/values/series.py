@@ -54,10 +54,13 @@ class Series(BaseModel, frozen=True):
         """With a new clip of the same block."""
         found = find_value(reading, self.last)
         in_stock = reading.stock.in_stock if reading.stock else self.in_stock
+        if reading.stock is None and reading.is_button_disabled and in_stock:
+            in_stock = False  # one that has always been disabled may wait for a size to be chosen
         if found is None:
             return self.model_copy(update={"is_shown": False, "in_stock": in_stock})
-        if reading.stock is None and in_stock is False and found.value.kind == "price":
-            in_stock = True  # the words "sold out" have gone, and there is a price
+        if in_stock is False and found.value.number and not reading.stock:
+            # The words "sold out" have gone, and there is a price or a count.
+            in_stock = not reading.is_button_disabled
         series = self
         if self.last and not continues(self.last.value, found.value):
             series = type(self)(began_at=time)

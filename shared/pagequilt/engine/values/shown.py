@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.model import LIKELY_GAP, SEAM, Line
@@ -11,6 +12,7 @@ from pagequilt.engine.currencies import CURRENCY
 from pagequilt.engine.values.patterns import lazy
 
 _PLAIN_MARKS = str.maketrans("٫٬，．−", ".,,.-")
+_RAISED = lazy(r"(?<=\d)(?:[⁰¹²³⁴-⁹]{2}|(?<=[.,]\d\d)⁹)")  # cents, or fuel's tenth of one
 _WHOLE = r"\d{1,3}(?:[ .,]?\d{3})*[.,]?"
 # Shops put the sign, the whole and the cents in boxes of their own, and CSS sets them in a row.
 _PRICE_IN_PIECES = lazy(
@@ -30,6 +32,7 @@ def shown_text(lines: Sequence[Line]) -> Shown:
     texts, struck, size = [""], [], 1
     for line in lines:
         if text := without_ages(line.text)[0].replace(LIKELY_GAP, " "):
+            text = _RAISED.sub(lambda found: SEAM + normalize("NFKC", found[0]), text)
             struck += [range(size + start, size + end) for start, end in _struck(text, line.states)]
             texts.append(text)
             size += len(text) + 1

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pagequilt.engine.content.model import Line, plain
+from pagequilt.engine.content.states import STRUCK
 from pagequilt.engine.values.model import Stock
 from pagequilt.engine.values.patterns import lazy
 from pagequilt.engine.values.words import phrases
@@ -99,6 +100,10 @@ def stock_in(lines: Sequence[Line]) -> Stock | None:
     return max(hints, key=lambda hint: hint.in_stock, default=None)
 
 
+def has_disabled_button(lines: Sequence[Line]) -> bool:
+    return any(is_disabled and _BUY.search(text.lower()) for text, is_disabled in _sentences(lines))
+
+
 def says_sold_out(text: str) -> bool:
     stock = stock_in([Line(line) for line in text.split("\n")])
     return stock is not None and not stock.in_stock
@@ -107,7 +112,11 @@ def says_sold_out(text: str) -> bool:
 def _sentences(lines: Sequence[Line]) -> Iterator[tuple[str, bool]]:
     for line in lines:
         is_disabled = any(state.startswith("disabled") for state in line.states)
-        for sentence in _SENTENCE_END.split(plain(line.text)):
+        text = plain(line.text)
+        for state in line.states:
+            if state.startswith(f"{STRUCK}: "):
+                text = text.replace(state.partition(": ")[2], "", 1)
+        for sentence in _SENTENCE_END.split(text):
             if 0 < len(sentence) <= _LONGEST_SENTENCE:
                 yield sentence.replace("\t", " ").strip(), is_disabled
 

@@ -66,6 +66,16 @@ async def test_the_value_is_on_the_component_in_its_events_and_in_a_series(quilt
     assert (await quilt.component(block.id))["value"] is None
 
 
+async def test_an_ignored_part_supplies_no_value(quilt, site):
+    source = await quilt.add_source(site.publish(document("<p id=a><b>$59</b> <i>$45</i></p>")))
+    draft = {"selector": "#a", "ignore": ["i"]}
+    pinned = await quilt.post(f"/v1/sources/{source}/components", draft)
+
+    found = await until(quilt, f"/v1/components/{pinned['id']}", state="current")
+
+    assert found["value"]["number"] == 59
+
+
 async def test_a_list_has_no_value(news):
     await news.becomes(listing("1", "2", "3"))
 

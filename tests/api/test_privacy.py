@@ -87,6 +87,7 @@ async def furnish(owner, admin, site):
         "clip": (await owner.component(component))["clip"],
         "from": first_clip,
         "selector": "#weather",
+        "part": "h2",
         "name": (await eventually(asset))[1],
         "image": url_key(image),
         "page_id": page["id"],

@@ -49,7 +49,7 @@ current_claim: ContextVar[Claim] = ContextVar("current_claim", default=_NOBODY)
 @dataclass(eq=False)
 class _Waiter:
     claim: Claim
-    since: float
+    since: float  # by time.monotonic
     admitted: asyncio.Future[bool]  # False if it is turned away
 
 
@@ -92,20 +92,17 @@ class Slots:
             if hold.is_held:
                 self._give_back(hold.claim)
 
-    def waiting(self) -> dict[Party, list[float]]:
-        """For each line, since when its members have waited, by `time.monotonic`."""
-        return {party: [each.since for each in self._members(party)] for party in self._lines}
+    def waiting(self) -> dict[Party, int]:
+        """The length of each line."""
+        return {party: sum(map(len, sites.values())) for party, sites in self._lines.items()}
 
     def turn_away(self, party: Party, *, keep: int, before: float) -> None:
         """Raise BusyError in those past the line's first `keep` who have waited since `before`."""
-        for waiter in self._members(party)[keep:]:
-            if waiter.since <= before and not waiter.admitted.done():
+        line = (each for site in self._lines.get(party, {}).values() for each in site)
+        for waiter in sorted(line, key=lambda each: each.since)[keep:]:
+            if waiter.since <= before:
                 self._leave(waiter)
                 waiter.admitted.set_result(False)
-
-    def _members(self, party: Party) -> list[_Waiter]:
-        members = (each for line in self._lines.get(party, {}).values() for each in line)
-        return sorted(members, key=lambda waiter: waiter.since)
 
     async def _take(self, claim: Claim, *, goes_first: bool = False) -> None:
         if self._taken < self._size:

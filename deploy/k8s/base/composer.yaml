@@ -15,7 +15,7 @@ spec:
           args: [run, composer]
           resources:
             requests: { cpu: 250m, memory: 256Mi }
-            limits: { memory: 2560Mi }
+            limits: { memory: 4608Mi }
           env:
             - name: PAGEQUILT_SECRET_KEY
               valueFrom:

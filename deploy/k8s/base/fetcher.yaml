@@ -15,7 +15,7 @@ spec:
           args: [run, fetcher]
           resources:
             requests: { cpu: 250m, memory: 256Mi }
-            limits: { memory: 2560Mi }
+            limits: { memory: 4608Mi }
           env:
             - { name: PAGEQUILT_LANES, value: http }
             - name: PAGEQUILT_SECRET_KEY

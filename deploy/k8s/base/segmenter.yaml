@@ -15,7 +15,7 @@ spec:
           args: [run, segmenter]
           resources:
             requests: { cpu: 500m, memory: 384Mi }
-            limits: { memory: 2560Mi }
+            limits: { memory: 4608Mi }
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

@@ -11,14 +11,15 @@ MATCH_CONFIDENCE = Histogram(
 EVENTS = Counter("pagequilt_events", "Events published, by type.", ["type"])
 
 MESSAGES = Counter(
-    "pagequilt_messages", "Deliveries of messages: done, retried or parked.", ["queue", "outcome"]
+    "pagequilt_messages", "Deliveries of messages, by outcome.", ["queue", "outcome"]
 )
 QUEUE_LAG = Histogram(
     "pagequilt_queue_lag_seconds",
-    "Time from publishing a message to the start of its handler.",
+    "Time from publishing a message until a process takes it.",
     ["queue"],
     buckets=(0.01, 0.1, 1, 5, 30, 120, 600, 3600),
 )
+QUEUE_HELD = Gauge("pagequilt_queue_held", "Messages that wait here for a slot.", ["queue"])
 # These describe the whole installation, so every process reports the same values.
 QUEUE_DEPTH = Gauge("pagequilt_queue_depth", "Messages that wait for a consumer.", ["queue"])
 PARKED = Gauge("pagequilt_parked_messages", "Messages that were malformed or kept failing.")

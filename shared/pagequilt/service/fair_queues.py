@@ -12,6 +12,7 @@ from pagequilt.background import every
 from pagequilt.bus.port import Bus, M, Queue, Recover
 from pagequilt.errors import BusyError
 from pagequilt.fairness import Claim, Purpose, Slots, current_claim
+from pagequilt.monitoring.metrics import QUEUE_HELD
 from pagequilt.records.sources import Source
 from pagequilt.store import Store
 
@@ -43,9 +44,10 @@ async def consume_fairly(
 
     async def make_room() -> None:
         now, lines = time.monotonic(), slots.waiting()
-        is_crowded = sum(map(len, lines.values())) > ROOM
+        held = sum(lines.values())
+        QUEUE_HELD.labels(queue.name).set(held)
         for party in lines:
-            if is_crowded:
+            if held > ROOM:
                 slots.turn_away(
                     party, keep=max(1, ROOM // len(lines)), before=now - PATIENCE_SECONDS
                 )

@@ -5,7 +5,8 @@ metadata:
   name: rabbitmq
 spec:
   secretTargetRef:
-    - { parameter: host, name: pagequilt, key: PAGEQUILT_AMQP_URL }
+    # The management API also counts the messages that wait inside a replica; AMQP does not.
+    - { parameter: host, name: pagequilt-keda, key: RABBITMQ_MANAGEMENT_URL }
 ---
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject

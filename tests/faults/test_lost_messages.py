@@ -94,6 +94,17 @@ async def test_a_scheduled_check_is_made_though_its_request_is_gone(environment,
         await until_shown(quilt, block.id, "After")
 
 
+async def test_a_pin_is_read_though_its_message_is_gone(environment, site):
+    async with quilt_in_process(environment) as quilt:
+        source = await quilt.add_source(site.publish(page_with("<p>Pinned</p>")))
+        with losing(quilt, "PinsChanged") as lost:
+            pin = await quilt.post(f"/v1/sources/{source}/components", {"selector": "#block"})
+        assert lost
+
+    async with quilt_in_process(environment) as quilt:
+        await until_shown(quilt, pin["id"], "Pinned")
+
+
 async def due_of(quilt):
     return (await quilt.runtime.store.find(Target))[0].due
 
@@ -130,8 +141,9 @@ async def test_an_event_whose_message_is_lost_unnoticed_is_found_in_the_log(
 ):
     receiver, block = Receiver(other_site), await follow(quilt, site, "<p>Before</p>")
     await quilt.post("/v1/subscriptions", {"url": receiver.url})
-    with losing(quilt, "Event"):
+    with losing(quilt, "EventsLogged") as lost:
         await block.becomes("<p>After</p>")
+    assert lost
     monkeypatch.setattr(reconciling, "SETTLE_SECONDS", 0)
 
     await eventually(lambda: receiver.taken, "the webhook")

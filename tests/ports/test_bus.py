@@ -251,9 +251,9 @@ async def test_an_upgrade_drops_former_queues_and_topics_and_parks_nothing(open_
 
     async with opener([JOBS], former=former) as bus, bus.consume(JOBS, handled):
         await bus.publish(Job(number=4, to="job.old"), Job(number=5))
-        await handled.reaching(4)
+        await handled.reaching(3)
         assert await bus.parked() == []
     async with opener([gone]) as bus:
         assert await bus.depth(gone) == 0
 
-    assert handled == [1, 2, 3, 5]
+    assert handled == [1, 3, 5]

@@ -250,8 +250,8 @@ def _drop_outdated(
     wanted = {queue.name: queue for queue in queues}
     for name in former:
         if queue := wanted.get(name):
-            rows = db.execute("SELECT id, body FROM messages WHERE queue = ?", (name,))
-            outdated = [(id,) for id, body in rows if not queue.can_read(body)]
+            rows = db.execute("SELECT id, topic, body FROM messages WHERE queue = ?", (name,))
+            outdated = [(id,) for id, topic, body in rows if not queue.can_read(topic, body)]
             db.executemany("DELETE FROM messages WHERE id = ?", outdated)
         else:
             db.execute("DELETE FROM messages WHERE queue = ?", (name,))

@@ -76,8 +76,6 @@ async def _attempt(
     envelope: Envelope,
     delays: Sequence[float],
 ) -> Retry | Park | None:
-    if envelope.topic in queue.former_topics:
-        return None
     try:
         message = queue.message.model_validate_json(envelope.body)
     except ValidationError as error:

@@ -39,15 +39,13 @@ class Queue(Generic[M]):
     name: str
     message: type[M]
     topics: tuple[str, ...]
-    # What an earlier version sent here. Such a message is dropped, as `recover` finds its work.
-    former_topics: tuple[str, ...] = ()
 
-    def can_read(self, body: bytes) -> bool:
+    def can_read(self, topic: str, body: bytes) -> bool:
         try:
             self.message.model_validate_json(body)
         except ValidationError:
             return False
-        return True
+        return topic in self.topics
 
 
 @dataclass(frozen=True)

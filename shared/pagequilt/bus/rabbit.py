@@ -228,13 +228,16 @@ class RabbitBus(Bus):
 
     @asynccontextmanager
     async def _publishing(self) -> AsyncIterator[AbstractChannel]:
-        async with answering():
-            channel = await self._publishing_channel()
-            try:
-                yield channel
-            except aio_pika.exceptions.PublishError:
-                await close_quietly(channel)  # a queue was deleted; the next channel declares it
-                raise
+        channel = None
+        try:
+            async with answering():
+                yield (channel := await self._publishing_channel())
+        except UnavailableError:
+            # Its queue may have been deleted, and then a send is returned or never confirmed.
+            if channel and channel is self._publisher:
+                self._publisher = None
+                await close_quietly(channel)
+            raise
 
     async def _upgrade(self) -> None:
         await unbind_former_topics(self._inward, self._former, self._queues)
@@ -248,8 +251,9 @@ class RabbitBus(Bus):
 
     def _is_outdated(self, queue: Queue[M], delivery: AbstractIncomingMessage) -> bool:
         """Whether an earlier version sent it, in a form that is not read now."""
-        is_former = delivery.type in self._former.get(queue.name, ())
-        return is_former and "format" not in delivery.headers and not queue.can_read(delivery.body)
+        topic = delivery.type or ""
+        is_former = topic in self._former.get(queue.name, ()) and "format" not in delivery.headers
+        return is_former and not queue.can_read(topic, delivery.body)
 
     async def _count(self, name: str) -> int:
         async with answering():

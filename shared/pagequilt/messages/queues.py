@@ -4,7 +4,6 @@ from typing import Any
 
 from pagequilt.bus import Queue
 from pagequilt.messages.crawls import CrawlFetchRequested, CrawlWoken
-from pagequilt.messages.events import EVENT_TYPES
 from pagequilt.messages.sources import (
     CheckRequested,
     ClipStored,
@@ -25,14 +24,14 @@ CRAWL_RENDER = Queue("fetcher.crawl.render", CrawlFetchRequested, ("crawl.fetch.
 ASSETS = Queue("fetcher.assets", ClipStored, ("clip.stored",))
 PREVIEWS = Queue("fetcher.previews", SnapshotOpened, ("snapshot.opened",))
 FEEDBACK = Queue("fetcher.schedule", EventsLogged, ("events.logged",))
-READINGS = Queue("segmenter.readings", SnapshotStored, ("snapshot.stored",), ("reading.requested",))
+READINGS = Queue("segmenter.readings", SnapshotStored, ("snapshot.stored",))
 PINS = Queue("segmenter.pins", PinsChanged, ("pins.changed",))
 INDEXES = Queue("segmenter.indexes", IndexRequested, ("index.requested",))
 DELETIONS = Queue("segmenter.deletions", SourceDeleted, ("source.deleted",))
 SAMPLES = Queue("trainer.samples", SamplesStored, ("samples.stored",))
 DROPS = Queue("trainer.drops", ComponentsDropped, ("components.dropped",))
 CRAWLS = Queue("crawler.crawls", CrawlWoken, ("crawl.woken",))
-DELIVERIES = Queue("composer.deliveries", EventsLogged, ("events.logged",), EVENT_TYPES)
+DELIVERIES = Queue("composer.deliveries", EventsLogged, ("events.logged",))
 
 QUEUES: tuple[Queue[Any], ...] = (
     REFRESH_HTTP,

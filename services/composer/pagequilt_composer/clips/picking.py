@@ -1,12 +1,13 @@
 """What the picker shows: a source's snapshot, and the clip that any selector would give."""
 
-import asyncio
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
+import msgspec
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from msgspec.structs import replace
 
+from pagequilt.blobs.compression import pack, unpack
 from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_snapshot
 from pagequilt.engine.clipping import Markup, clip, clip_whole_page
 from pagequilt.messages.sources import SnapshotOpened
@@ -17,7 +18,7 @@ from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.clips.addresses import Theme
-from pagequilt_composer.clips.answers import answer
+from pagequilt_composer.clips.answers import gzipped, gzipped_document
 from pagequilt_composer.clips.documents import document_of
 from pagequilt_composer.clips.waiting import WAIT_SECONDS, look_on_request, wait_for
 from pagequilt_composer.http.access import runtime_of
@@ -44,12 +45,12 @@ async def show_snapshot(
     found, page = await load_read_snapshot(runtime, source, snapshot)
     # Asked for on each visit, so that a stylesheet which failed once is tried again.
     is_asked = await runtime.bus.offer(SnapshotOpened(source_id=source.id, snapshot=found.number))
-    markup = await runtime.workers.run(_whole_page, page, found.number)
+    cut = await runtime.workers.run(_whole_page, page, found.number)
     look_id = snapshot_look_id(source.id, found)
     seconds = WAIT_SECONDS if is_asked else 0
-    look = await wait_for(runtime.store, Look, look_id, seconds) if markup.has_assets else None
-    document = await asyncio.to_thread(document_of, source.id, markup, look, is_whole_page=True)
-    return await answer(request, document, "text/html", is_final=False)
+    look = await wait_for(runtime.store, Look, look_id, seconds) if cut.has_assets else None
+    document = await runtime.workers.run(_document, source.id, cut, look, is_whole_page=True)
+    return gzipped_document(request, document)
 
 
 @router.get("/v1/sources/{source_id}/snapshot/preview", response_class=HTMLResponse)
@@ -64,14 +65,14 @@ async def preview_clip(
     """What a tile would show if this element were pinned."""
     runtime = runtime_of(request)
     found, page = await load_read_snapshot(runtime, source, snapshot)
-    markup = await runtime.workers.run(_preview, page, selector)
+    cut = await runtime.workers.run(_preview, page, selector)
     # The whole page's look covers every part of it, so moving the selection fetches nothing.
     look = None
-    if markup.has_assets:
+    if cut.has_assets:
         wish = SnapshotOpened(source_id=source.id, snapshot=found.number)
         look = await look_on_request(runtime, snapshot_look_id(source.id, found), wish)
-    document = document_of(source.id, markup, look, style, theme)
-    return await answer(request, document, "text/html", is_final=False)
+    document = await runtime.workers.run(_document, source.id, cut, look, style, theme)
+    return gzipped_document(request, document)
 
 
 async def load_read_snapshot(
@@ -90,11 +91,35 @@ async def load_read_snapshot(
     return snapshot, page
 
 
-def _whole_page(packed: PackedPage, number: int) -> Markup:
+class _Cut(NamedTuple):
+    """Markup between two jobs. The server's own process holds a page only while it is packed."""
+
+    packed: bytes
+    has_assets: bool
+
+
+def _cut(markup: Markup) -> _Cut:
+    return _Cut(pack(msgspec.msgpack.encode(markup)), markup.has_assets)
+
+
+def _whole_page(packed: PackedPage, number: int) -> _Cut:
     markup = clip_whole_page(packed.parse())
-    return replace(markup, html=markup.html.replace(">", f' data-pq-snapshot="{number}">', 1))
+    return _cut(replace(markup, html=markup.html.replace(">", f' data-pq-snapshot="{number}">', 1)))
 
 
-def _preview(packed: PackedPage, selector: str) -> Markup:
+def _preview(packed: PackedPage, selector: str) -> _Cut:
     page = packed.parse()
-    return clip(page, page.select(selector))
+    return _cut(clip(page, page.select(selector)))
+
+
+def _document(
+    source_id: str,
+    cut: _Cut,
+    look: Look | None,
+    style: ClipStyle = "original",
+    theme: Theme | None = None,
+    *,
+    is_whole_page: bool = False,
+) -> bytes:
+    markup = msgspec.msgpack.decode(unpack(cut.packed), type=Markup)
+    return gzipped(document_of(source_id, markup, look, style, theme, is_whole_page=is_whole_page))

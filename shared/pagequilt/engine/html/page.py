@@ -34,6 +34,10 @@ def decode(body: bytes, content_type: str | None = None) -> str:
     return _SELF_CLOSED.sub(r"<\1\2></\1>", text) if is_xhtml else text
 
 
+def _quoted(selector: str) -> str:
+    return repr(selector if len(selector) <= 200 else f"{selector[:200]}…")
+
+
 def _parse(html: str) -> LexborHTMLParser:
     # With events on, a long <select> takes quadratic time.
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
@@ -90,10 +94,11 @@ class Page:
         """The one element named by a CSS selector, or by a path copied from a browser."""
         found = self.select_all(selector)
         if not found:
-            raise SelectorError(f"The selector {selector!r} matches nothing on the page.")
+            raise SelectorError(f"The selector {_quoted(selector)} matches nothing on the page.")
         if len(found) > 1:
             raise SelectorError(
-                f"The selector {selector!r} matches {len(found)} elements; it must match one."
+                f"The selector {_quoted(selector)} matches {len(found)} elements; "
+                "it must match one."
             )
         return found[0]
 
@@ -101,7 +106,7 @@ class Page:
         try:
             return self._matching(as_css(selector))
         except (SelectolaxError, UnicodeError):
-            raise SelectorError(f"{selector!r} is not a valid CSS selector.") from None
+            raise SelectorError(f"{_quoted(selector)} is not a valid CSS selector.") from None
 
     def selector_of(self, node: LexborNode) -> str:
         """The one selector by which the product names this element of this snapshot."""

@@ -3,11 +3,17 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+# An element whose path would be longer is named by its number. The picker spells out every
+# element's, so a page with many has the lower bound.
+LONGEST_PATH = 1000  # characters
+SAFE_PATH = 120
+_ALL_PATHS = 32_000_000  # over the page's start and end tags
+_NUMBERED = re.compile(r'\[data-pq-element="([0-9]{1,9})"\]')
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _PLAIN_START = re.compile(r":root|[A-Za-z#.][\w#.-]*")
 _PLAIN_STEP = re.compile(r"(?=.)([a-z][a-z0-9_-]*)?(?::nth-(child|of-type)\(([1-9][0-9]{0,8})\))?")
@@ -40,9 +46,12 @@ class Selectors:
     def __init__(self, dom: LexborHTMLParser) -> None:
         self._dom = dom
         self._steps: dict[int, str] = {}
-        self._names: dict[int, str] = {}  # the picker names every element, each after its parent
+        # The picker names every element, each after its parent. Empty if the path is too long.
+        self._paths: dict[int, str] = {}
 
     def matching(self, css: str) -> list[LexborNode]:
+        if numbered := _NUMBERED.match(css):
+            return self._from_number(int(numbered[1]), css[numbered.end() :])
         # Lexbor counts the siblings anew for each one, so plain paths are walked here instead.
         start, *rest = css.split(" > ")
         steps = [step for step in map(_PLAIN_STEP.fullmatch, rest) if step]
@@ -53,20 +62,41 @@ class Selectors:
             found = [child for node in found for child in _children_at(node, *step.groups())]
         return found
 
+    def _from_number(self, number: int, rest: str) -> list[LexborNode]:
+        found = self._elements[number : number + 1]
+        if not (found and rest.strip()):
+            return found
+        path = self._path(found[0], longest=None)
+        return self.matching(path + rest)
+
     def naming(self, node: LexborNode) -> str:
-        """A path of child steps from the nearest unique id, or else from the body."""
-        steps, named = [], node.mem_id
+        """A path of child steps from the nearest unique id, or else from the body.
+
+        Paths that grow with the depth would make the cost of a page grow with its square.
+        """
+        path = self._paths[node.mem_id] = self._path(node, LONGEST_PATH, self._paths)
+        if path and (len(path) <= SAFE_PATH or len(path) <= self._longest_here):
+            return path
+        self._paths[node.mem_id] = ""
+        return f'[data-pq-element="{self._numbers[node.mem_id]}"]'
+
+    def _path(
+        self, node: LexborNode, longest: int | None, known: Mapping[int, str] | None = None
+    ) -> str:
+        """Empty if it has more than `longest` steps."""
+        steps: list[str] = []
         while (start := self._start_at(node)) is None and node.parent is not None:
+            if known and (start := known.get(node.mem_id)) is not None:
+                break
+            if longest and len(steps) > longest:
+                return ""
             if node.mem_id not in self._steps:
                 self._name_children(node.parent)
             steps.append(self._steps[node.mem_id])
             node = node.parent
-        self._names[named] = " > ".join([start or ":root", *reversed(steps)])
-        return self._names[named]
+        return "" if start == "" else " > ".join([start or ":root", *reversed(steps)])
 
     def _start_at(self, node: LexborNode) -> str | None:
-        if known := self._names.get(node.mem_id):
-            return known
         if node.parent is None or node.parent.is_document_node:
             return ":root"
         if node.tag == "body":
@@ -85,6 +115,18 @@ class Selectors:
             step = tag if counts[tag] == 1 else f"{tag}:nth-of-type({seen[tag]})"
             plain = _PLAIN_NAME.fullmatch(tag)
             self._steps[child.mem_id] = step if plain else f":nth-child({place})"
+
+    @cached_property
+    def _longest_here(self) -> int:
+        return min(LONGEST_PATH, _ALL_PATHS // (self._dom.raw_html.count(b"<") + 1))
+
+    @cached_property
+    def _elements(self) -> list[LexborNode]:
+        return self._dom.css("*")
+
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        return {node.mem_id: number for number, node in enumerate(self._elements)}
 
     @cached_property
     def _ids(self) -> Counter[str]:

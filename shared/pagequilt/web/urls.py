@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import unquote
 
 from ada_url import URL, join_url
 
@@ -19,8 +20,7 @@ def read_typed_url(typed: str) -> str:
     text = typed.strip(_PASTED_AROUND)
     if not text:
         raise InputError("The URL is empty.")
-    if len(text) > MAX_URL_LENGTH:
-        raise InputError(f"The URL is longer than {MAX_URL_LENGTH} characters.")
+    _check_length(text)
     has_scheme = _SCHEME.match(text)
     try:
         url = URL(text if has_scheme else f"https://{text.removeprefix('//')}")
@@ -38,7 +38,14 @@ def read_typed_url(typed: str) -> str:
     # A route such as #/inbox chooses what a script shows; any other fragment only scrolls.
     if not url.hash.startswith(("#/", "#!")):
         url.hash = ""
+    _check_length(url.href)
     return url.href
+
+
+def _check_length(url: str) -> None:
+    """An escaped letter counts once, so that a URL's normal form is taken again in an import."""
+    if len(unquote(url)) > MAX_URL_LENGTH:
+        raise InputError(f"The URL is longer than {MAX_URL_LENGTH} characters.")
 
 
 def is_ip_host(url: URL) -> bool:

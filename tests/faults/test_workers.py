@@ -68,3 +68,12 @@ async def test_a_librarys_panic_is_a_failing_job():
             await workers.run(
                 exec, "class PanicException(BaseException): ...\nraise PanicException", {}
             )
+
+
+async def test_a_job_for_many_components_gets_more_time():
+    job = """if True:
+        import signal, pagequilt.workers.process as process
+        process.multiply_deadline(3)
+        assert 20 < signal.getitimer(signal.ITIMER_PROF)[0] < 31"""
+    async with Workers(seconds=10) as workers:
+        await workers.run(exec, job, {})

@@ -126,7 +126,8 @@ class Follower:
         return {
             clip_key(id, outcome.clip.name): outcome.clip.packed
             for id, outcome in reading.outcomes.items()
-            if isinstance(outcome, Seen)
+            if id in self.pins
+            and isinstance(outcome, Seen)
             and outcome.clip
             and outcome.clip.name != self.state_of(self.pins[id]).clip
         }

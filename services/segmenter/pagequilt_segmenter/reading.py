@@ -30,11 +30,13 @@ from pagequilt.engine.segmentation import title_of
 from pagequilt.records.lessons import Lessons
 from pagequilt.records.targets import Problem
 from pagequilt.records.tracks import Suggestion
+from pagequilt.workers.process import multiply_deadline
 from pagequilt_segmenter.changes import next_clip
 
 MAX_EVENT_TEXT = 2000  # characters
 MAX_SUGGESTION_TEXT = 300
 MAX_PAGE_TITLE = 300
+PINS_PER_DEADLINE = 200  # a long list that has wholly changed takes 20 ms
 _WORD = re.compile(r"\w+")
 
 
@@ -88,6 +90,7 @@ class Reading:
 
 def read_snapshot(packed: PackedPage, tasks: list[Task]) -> Reading:
     page = packed.parse()
+    multiply_deadline(1 + len(tasks) // PINS_PER_DEADLINE)
     heading = page.dom.css_first("head > title")
     title = " ".join(heading.text().split())[:MAX_PAGE_TITLE] if heading else ""
     outcomes = {

@@ -14,7 +14,7 @@ from pagequilt.messages.sources import (
     SourceTouched,
 )
 from pagequilt.records.sources import Pin, Source
-from pagequilt.records.targets import Problem, Target, snapshot_id
+from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
 from pagequilt.service.sweeping import UnfinishedRecords
@@ -23,6 +23,8 @@ from pagequilt_segmenter.follower import Follower, aligned
 from pagequilt_segmenter.forgetting import forget_pins
 from pagequilt_segmenter.outbox import flush
 from pagequilt_segmenter.page_index import update_page_index
+from pagequilt_segmenter.portions import portions, with_room_for_suggestions
+from pagequilt_segmenter.reading import Reading
 from pagequilt_segmenter.series import forget_ended_series, with_parts_stored
 from pagequilt_segmenter.tasks import NOT_STORED, read_in_worker
 
@@ -81,18 +83,31 @@ class Segmenter:
 
     async def _read_next(self, follower: Follower, target: Target) -> Follower:
         """Read one snapshot, record what it shows, and pass that on."""
-        number, clips = follower.next_snapshot(), {}
+        number = follower.next_snapshot()
         snapshot = await load_snapshot(self._store, target, number)
         reading = (
             await read_in_worker(self._runtime, follower, snapshot) if snapshot else NOT_STORED
         )
         if isinstance(reading, Problem):
-            track = follower.after_failure(number, reading)
+            track = await self._commit(follower, follower.after_failure(number, reading), {})
         else:
             assert snapshot
-            track, clips = follower.after_reading(snapshot, reading), follower.new_clips(reading)
-        track = await self._store.put(await with_parts_stored(self._store, track), blobs=clips)
-        await forget_ended_series(self._store, follower.track, track)
-        track = await flush(self._runtime, follower.source, track)
+            track = await self._record(follower, snapshot, reading)
         log.info("snapshot %s read", snapshot_id(target.id, number))
         return Follower(follower.source, track, follower.pins)
+
+    async def _record(self, follower: Follower, snapshot: Snapshot, reading: Reading) -> Track:
+        track, reading = follower.track, with_room_for_suggestions(follower, reading)
+        all_portions = portions(follower, snapshot.number, reading)
+        for pins in all_portions:
+            portion = Follower(follower.source, track, pins)
+            after = portion.after_reading(snapshot, reading)
+            if pins is not all_portions[-1]:
+                after = after.but(cursor=track.cursor)
+            track = await self._commit(portion, after, portion.new_clips(reading))
+        return track
+
+    async def _commit(self, before: Follower, track: Track, clips: dict[str, bytes]) -> Track:
+        track = await self._store.put(await with_parts_stored(self._store, track), blobs=clips)
+        await forget_ended_series(self._store, before.track, track)
+        return await flush(self._runtime, before.source, track)

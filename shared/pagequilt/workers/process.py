@@ -70,6 +70,11 @@ def _answer(request: bytes, seconds: float, memory_mb: int) -> tuple[bool, Any]:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
+def multiply_deadline(factor: int) -> None:
+    """For a job whose size its user's quota decides, and not the page alone."""
+    signal.setitimer(signal.ITIMER_PROF, factor * signal.getitimer(signal.ITIMER_PROF)[0])
+
+
 def collect_seldom() -> None:
     """Run the garbage collector less often: jobs make many small objects and little garbage."""
     gc.set_threshold(50_000)

@@ -4,6 +4,7 @@ import importlib
 import io
 import pkgutil
 import random
+import re
 import shutil
 
 import pytest
@@ -15,6 +16,7 @@ from pagequilt.encryption import Keyring
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt.records.kinds import record_kinds, untyped
 from pagequilt.records.sites import RobotsFile
+from pagequilt.settings import read_settings
 from pagequilt.store import Record
 from pagequilt.store.format import UPGRADES, StoredFormat, Upgrade, ensure_format
 from pagequilt.store.port import BLOBS, Exported
@@ -22,6 +24,7 @@ from pagequilt.store.sqlite import open_sqlite
 from pagequilt_launcher.backup_file import Backup, write_backup
 from pagequilt_launcher.options import SERVICES
 from pagequilt_launcher.restoring import restore
+from pagequilt_launcher.wiring import open_runtime
 from tests.support.quilt import environment_for, quilt_in_process
 from tests.support.site import document
 
@@ -71,6 +74,38 @@ async def test_a_running_installation_moves_to_mongodb_and_back(
         await moved.refresh(source)
         assert [event["data"]["seq"] for event in await moved.events(source)] == [1, 2]
         assert site.requests_for()[-1].headers["cookie"] == "session=mine"
+
+
+async def test_a_subscriber_that_is_ahead_of_a_restored_log_misses_nothing(quilt, site, tmp_path):
+    async def change(quilt, forecast):
+        site.publish(weather(forecast))
+        await quilt.refresh(source)
+
+    async def feed_ids(quilt):
+        return set(re.findall("<id>(.*?)</id>", (await quilt.api.get(feed)).text))
+
+    source = await quilt.add_source(site.publish(weather("Snow")))
+    made = await quilt.post("/v1/feeds", {"component_id": await quilt.pin(source, "#weather")})
+    feed = made["url"].removeprefix(quilt.url)
+    await change(quilt, "Rain")
+    backup = await packed([entry async for entry in quilt.runtime.store.export()])
+    await change(quilt, "Fog")
+    await change(quilt, "Hail")
+    known = await feed_ids(quilt)
+
+    environment = environment_for(tmp_path / "new")
+    async with open_runtime(read_settings(environment)) as runtime:
+        await restore(runtime.store, opened(backup), KEYS)
+    site.publish(weather("Sleet"))
+    async with quilt_in_process(environment) as restored:
+        await restored.checked(source, 3)
+        (polled,) = await restored.events(source, after=3)
+        assert "Sleet" in polled["data"]["text"]
+        assert len(await feed_ids(restored) - known) == 1
+        path, headers = f"/v1/sources/{source}/events/stream", {"Last-Event-ID": "3"}
+        async with restored.api.stream("GET", path, headers=headers) as stream:
+            data = await anext(line async for line in stream.aiter_lines() if "specversion" in line)
+        assert polled["id"] in data
 
 
 async def test_neither_command_overwrites_what_it_should_not(runtime, pagequilt, tmp_path):

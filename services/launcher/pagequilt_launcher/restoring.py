@@ -22,6 +22,7 @@ from pagequilt.store.format import (
 )
 from pagequilt.store.port import BLOBS, Exported
 from pagequilt_launcher.backup_file import Backup
+from pagequilt_launcher.numbering import go_on_numbering, last_numbers
 from pagequilt_launcher.revoked import withdraw_revoked
 from pagequilt_launcher.stored_secrets import reencrypted
 
@@ -64,6 +65,7 @@ async def restore(
             "or stop the services and add --replace."
         )
     mark = await store.put(mark.but(version=latest, restoring=True))
+    replaced = await last_numbers(store)
     await _empty(store)  # also of what an interrupted restore left
     count, steps = 0, upgrades[backup.format - 1 :]
     try:
@@ -75,6 +77,7 @@ async def restore(
         await store.delete(StoredFormat, mark.id)
         raise
     await finish_upgrade(store, steps)
+    await go_on_numbering(store, replaced)
     if replace:
         await store.scrub()
     without_password = await withdraw_revoked(store, revocations or store, keys)

@@ -15,7 +15,9 @@ EVENT_TYPES: tuple[str, ...] = get_args(EventType)
 
 
 class EventData(BaseModel):
-    seq: int = Field(description="The event's number within its source: 1, 2, 3, with no gaps.")
+    seq: int = Field(
+        description="The event's number within its source: 1, 2, 3. Only a restore leaves a gap."
+    )
     source_id: str
     url: str = Field(description="The page that is followed.")
     snapshot: int = Field(description="The number of the fetched version that showed this.")
@@ -69,7 +71,7 @@ class Event(Message):
 
 def new_event(type: EventType, component_id: str, at: float, data: EventData) -> Event:
     return Event(
-        # A restored backup counts from an earlier `seq` again.
+        # A backup that is restored into a new store counts from an earlier `seq` again.
         id=f"{data.source_id}-{data.seq}.{secrets.token_hex(5)}",
         source=f"/v1/sources/{data.source_id}",
         type=type,

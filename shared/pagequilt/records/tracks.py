@@ -71,6 +71,7 @@ class Track(Record):
     has_missing: bool = False
 
     seq: int = 0  # of the last event
+    restored_seq: int | None = None  # of the last event in the backup that this came from
     outbox: list[Event] = Field(default_factory=list)
     new_clips: list[str] = Field(default_factory=list)  # components whose clip needs a new look
     samples: int = 0  # the number of the last sample of any component

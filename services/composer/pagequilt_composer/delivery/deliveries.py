@@ -72,8 +72,11 @@ async def skip_delivery(
     """Give up on this attempt's event, so that its source's later events get through."""
     delivery = await _load_delivery(runtime.store, subscription, delivery_id)
 
+    # The log has gaps where a block was unpinned, or a backup restored.
+    before = await last_seq(runtime.store, delivery.source_id or "", below=delivery.seq)
+
     def skipped(cursor: DeliveryCursor) -> DeliveryCursor | None:
-        if delivery.seq != cursor.seq + 1:
+        if delivery.seq is None or not before <= cursor.seq < delivery.seq:
             return None
         return cursors.made_due(cursors.moved(cursor, delivery.seq), runtime.clock())
 

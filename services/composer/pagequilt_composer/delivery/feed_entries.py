@@ -109,11 +109,13 @@ async def _first(store: Store, component: Followed) -> list[Entry]:
 
 
 async def _told_by(store: Store, component: Followed, event: Event) -> list[Entry]:
-    change, seq, at = event.data.change, event.data.seq, event.time.timestamp()
+    change, at = event.data.change, event.time.timestamp()
+    # A restore may use a number again. Events of format 1 keep the entries that readers have.
+    occasion = event.data.seq if event.id.endswith(f"-{event.data.seq}") else event.id
 
     def about_the_block(title: str, html: str) -> Entry:
         title = short(f"{shorten(component.title or component.url, _NAME_LENGTH)}: {title}")
-        return Entry(urn(component.id, seq), title, at, component.url, html, component.title)
+        return Entry(urn(component.id, occasion), title, at, component.url, html, component.title)
 
     if event.type == "component.missing":  # or the feed would just fall silent
         return [about_the_block(event.summary, paragraphs([event.data.reason]))]
@@ -121,7 +123,7 @@ async def _told_by(store: Store, component: Followed, event: Event) -> list[Entr
         return []
     if change.truncated and (versions := await versions_of(store, event)):
         change = await asyncio.to_thread(_with_all_items, change, *versions)
-    entries = item_entries(component, change.added, seq, at)
+    entries = item_entries(component, change.added, occasion, at)
     if lines := _other_news(change, event.data.text):
         entries.append(about_the_block(_headline(lines, change), _marked_up(lines)))
     return entries

@@ -75,7 +75,7 @@ def story_of(component: Followed, item: Item | ItemView) -> Story:
 
 
 def item_entries(
-    component: Followed, items: Sequence[Item | AddedItem], seq: int, at: float
+    component: Followed, items: Sequence[Item | AddedItem], occasion: int | str, at: float
 ) -> list[Entry]:
     """An item that has returned had its entry when it first came."""
     entries: dict[str, Entry] = {}
@@ -84,7 +84,7 @@ def item_entries(
             continue
         story = story_of(component, item)
         if not item.link:
-            id = urn(component.id, seq, place)
+            id = urn(component.id, occasion, place)
         elif isinstance(item, AddedItem) and item.id:
             id = urn(item.id)  # the same in whichever block the story stands
         elif (id := story.plain_id) in entries and entries[id].story != story:

@@ -174,7 +174,7 @@ def _redacted(entry: Entry, redactor: Redactor) -> Entry:
     )
 
 
-async def _followed(store: Store, titles: dict[str, str]) -> tuple[list[Followed], list[int]]:
+async def _followed(store: Store, titles: dict[str, str]) -> tuple[list[Followed], list[str]]:
     """The components that have a history, and how far each one's source is logged."""
     source_ids = list({source_id_of(id) for id in titles})
     pins = await store.get_many(Pin, list(titles))
@@ -189,5 +189,5 @@ async def _followed(store: Store, titles: dict[str, str]) -> tuple[list[Followed
             components.append(
                 Followed(id, title, source.url, state.first_clip, pins[id].created_at)
             )
-            progress.append(track.seq - len(track.outbox))
+            progress.append(f"{track.seq - len(track.outbox)} {state.state} {state.changed_at}")
     return components, progress

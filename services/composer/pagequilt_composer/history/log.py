@@ -10,7 +10,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pagequilt.errors import UnavailableError
 from pagequilt.messages.events import Event
 from pagequilt.records.sources import Source
-from pagequilt.records.tracks import LoggedEvent
+from pagequilt.records.tracks import LoggedEvent, Track
 from pagequilt.store import Store
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.owned import OwnedSource
@@ -31,10 +31,20 @@ async def events_after(store: Store, source_id: str, seq: int, limit: int) -> li
     return [each.event for each in logged]
 
 
-async def last_seq(store: Store, source_id: str) -> int:
+async def last_seq(store: Store, source_id: str, below: int | None = None) -> int:
     where = {"source_id": source_id}
-    latest = await store.find(LoggedEvent, where, order="seq", descending=True, limit=1)
+    latest = await store.find(
+        LoggedEvent, where, order="seq", below=below, descending=True, limit=1
+    )
     return latest[0].seq if latest else 0
+
+
+async def position_in_log(store: Store, source_id: str, seq: int) -> int:
+    """Where a subscriber goes on from. One that is ahead of the log was so before a restore."""
+    track = await store.get(Track, source_id)
+    if track and track.restored_seq is not None and seq > track.seq:
+        return track.restored_seq
+    return seq
 
 
 async def events_before(
@@ -58,6 +68,8 @@ async def list_events(
 ) -> Listing[Event]:
     """A source's events as CloudEvents, oldest first."""
     events = await events_after(runtime.store, source.id, after, limit + 1)
+    if not events and (seq := await position_in_log(runtime.store, source.id, after)) < after:
+        events = await events_after(runtime.store, source.id, seq, limit + 1)
     events, next = cut_part(events, limit, lambda event: event.data.seq)
     return Listing(items=events, next=next)
 
@@ -70,7 +82,9 @@ async def _stream_start(
 ) -> int:
     """A dependency, so that "now" is settled before the client sees the stream open."""
     given = after if last_event_id is None else last_event_id
-    return await last_seq(runtime.store, source.id) if given is None else given
+    if given is None:
+        return await last_seq(runtime.store, source.id)
+    return await position_in_log(runtime.store, source.id, given)
 
 
 @router.get("/v1/sources/{source_id}/events/stream", response_class=EventSourceResponse)

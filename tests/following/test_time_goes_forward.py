@@ -110,3 +110,25 @@ async def test_a_pause_is_one_users_own_and_ends_in_one_event(quilt, site, sourc
     await other.call("PATCH", f"/v1/sources/{theirs}", {"paused": False})
     await other.checked(theirs, 2)
     assert await news(other, theirs) == [("updated", "Price: 70 EUR")]
+
+
+async def test_another_page_is_no_news_however_late_it_is_first_read(quilt, site, source, price):
+    path = f"/v1/sources/{source}"
+    await quilt.call("PATCH", path, {"paused": True})
+    await quilt.call("PATCH", path, {"url": site.publish(shop(50), "/outlet")})
+    await quilt.call("PATCH", path, {"paused": False})
+    await quilt.checked(source, 2)
+
+    assert "50" in await quilt.text_of(price)
+    assert await news(quilt, source) == []
+
+
+async def test_an_edit_that_also_pauses_or_resumes_is_no_news(quilt, site, source, price):
+    path = f"/v1/sources/{source}"
+    site.publish(lambda request: Answer(shop(80 if "cookie" in request.headers else 90)))
+    await quilt.call("PATCH", path, {"cookies": "member=1", "paused": True})
+    site.publish(lambda request: Answer(shop(70 if "cookie" in request.headers else 90)))
+    await quilt.call("PATCH", path, {"cookies": "", "paused": False})
+
+    assert "90" in await quilt.text_of(price)
+    assert await news(quilt, source) == [("updated", "Price: 70 EUR")]

@@ -45,6 +45,7 @@ class Source(Announced):
     wanted_after: int = -1  # its user has asked for an attempt of the target later than this
     # A first snapshot that is fetched by then differs from the last only because of an edit.
     quiet_until: float = 0.0
+    read_url: str = ""  # where its clips are from, until this target has been read
 
     @property
     def is_private(self) -> bool:
@@ -80,7 +81,6 @@ class Source(Announced):
             first_snapshot=1,
             check_offset=checks_so_far,
             wanted_after=0,
-            quiet_until=0.0,
         )
 
 
@@ -103,6 +103,7 @@ class Pin(Announced):
     confirms: bool = False  # this pick is the same block as before, so what was learnt is kept
     # An imported pick's signature, as JSON. It finds the block, since the selector may be old.
     signature: str | None = Field(default=None, repr=False)
+    imported_as: str = ""  # its id in the export, so that a later one does not add it again
 
     follows: Follows | None = None  # the user's word; without it, what was inferred holds
     # The parts that don't count, as JSON and as they were when chosen. Each clip has them as seen.

@@ -9,6 +9,7 @@ from typing import Any
 from pagequilt.blobs.snapshots import readable_checks
 from pagequilt.bus import Message
 from pagequilt.encryption import Keyring
+from pagequilt.engine.content.targets import link_target
 from pagequilt.errors import InputError, UnavailableError
 from pagequilt.ids import new_id
 from pagequilt.messages.sources import (
@@ -33,11 +34,12 @@ from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.redacting import addresses_of
-from pagequilt_composer.sources.status import load_status
+from pagequilt_composer.sources.status import Status, load_status
 
 MAX_FORMER_URLS = 20
 CHECK_WAIT_SECONDS = 8.0  # enough for a site's usual pace and a render
 _POLL_SECONDS = 0.05
+_ANY_TIME = 1e12  # JSON has no infinity
 
 
 async def check_request(store: Store, source: Source) -> CheckRequested:
@@ -97,29 +99,45 @@ async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, An
     """Another URL, render mode or secret may show other content, which is no news of the site.
 
     So the source is checked just before such an edit and just after it, and what differs between
-    those two raises no event. If either check cannot be made in time, a difference does raise one.
+    those two raises no event. If either check cannot be made in time, a difference does raise one,
+    unless the URL is plainly another page's.
     """
     while source := await runtime.store.get(Source, source_id):
-        edited, quiet_until = _edited(source, changes, runtime.keys), 0.0
-        if not edited.is_fetched_like(source) and await _check_now(runtime, source):
-            quiet_until = runtime.clock() + CHECK_WAIT_SECONDS
+        edited, is_checked = _edited(source, changes, runtime.keys), False
+        if not edited.is_fetched_like(source):
+            status = await load_status(runtime.store, source)
+            stays_paused = source.paused and edited.paused
+            is_checked = not stays_paused and await _check_now(runtime, status)
+            edited = _with_quiet_start(edited, status, is_checked, runtime.clock())
         with suppress(ConflictError):
-            edited = await _save_edit(runtime, source, edited, quiet_until)
+            edited = await _save_edit(runtime, source, edited)
             await tell_listeners(runtime.bus, SourceTouched(source_ids=[source_id]))
-            if quiet_until and not edited.paused:
+            if is_checked:
+                if edited.paused:  # by this same edit
+                    await runtime.bus.offer(await check_request(runtime.store, edited))
                 await _is_checked_after(runtime, edited, 0)
             return edited
     raise not_found("source")
 
 
-async def _check_now(runtime: Runtime, source: Source) -> bool:
+def _with_quiet_start(edited: Source, status: Status, is_checked: bool, now: float) -> Source:
+    """Say until when the first snapshot after the edit is no news."""
+    source = status.source
+    read_url = source.url if status.snapshot else source.read_url
+    is_other_page = bool(read_url) and link_target(read_url) != link_target(edited.url)
+    # A source that was failing has more likely moved, with news, than been given another page.
+    if is_other_page and (is_checked or status.problem is None):
+        return edited.but(read_url=read_url, quiet_until=_ANY_TIME)
+    return edited.but(read_url=read_url, quiet_until=now + CHECK_WAIT_SECONDS if is_checked else 0)
+
+
+async def _check_now(runtime: Runtime, status: Status) -> bool:
     """Whether its components are now known to be up to date."""
-    status = await load_status(runtime.store, source)
-    if source.paused or not (status.is_read and status.track and status.track.components):
+    if not (status.is_read and status.track and status.track.components):
         return False
-    request = await check_request(runtime.store, source)
+    request = await check_request(runtime.store, status.source)
     return await runtime.bus.offer(request) and await _is_checked_after(
-        runtime, source, request.after
+        runtime, status.source, request.after
     )
 
 
@@ -156,9 +174,7 @@ def _check_intervals(source: Source) -> None:
         raise InputError("min_interval is longer than max_interval.")
 
 
-async def _save_edit(
-    runtime: Runtime, source: Source, edited: Source, quiet_until: float
-) -> Source:
+async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source:
     store = runtime.store
     if edited.but(title=source.title) == source:
         return await store.put(edited)  # a new name is no reason to fetch the page
@@ -168,7 +184,7 @@ async def _save_edit(
         checks = await readable_checks(store, source, target, await store.get(Track, source.id))
         former = dict.fromkeys(url for url in addresses_of(source, target) if url != edited.url)
         edited = edited.but(former_urls=list(former)[:MAX_FORMER_URLS])
-        edited = edited.with_new_target(checks).but(quiet_until=quiet_until)
+        edited = edited.with_new_target(checks)
     else:
         edited = edited.but(wanted_after=(await check_request(store, edited)).after)
     saved = await source_announcer(runtime).save(edited)

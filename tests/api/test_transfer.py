@@ -51,20 +51,42 @@ async def test_an_old_export_shows_the_right_blocks_or_says_that_they_are_gone(q
     assert "Bridge" in (await tiles_of_first_page(ada))[2]["text"]
 
 
-async def test_a_block_that_is_pinned_and_also_imported_is_still_followed(quilt, site, invite):
+async def test_a_block_that_is_pinned_and_also_imported_is_followed_once(quilt, site, invite):
     await page_with(quilt, site, "#weather")
     ada = await invite("ada")
     source, (own,), _ = await page_with(ada, site, "#weather")
     imported = await ada.post("/v1/import", await quilt.get("/v1/export"))
+    assert list(imported["components"].values()) == [own]
 
     site.publish(town("Snow"))
     await ada.refresh(source)
-    for component in (own, *imported["components"].values()):
-        await eventually(lambda id=component: ada.text_of(id))
-    site.publish(town("Hail"))
-    await ada.refresh(source)
-    for component in (own, *imported["components"].values()):
-        assert "Hail" in await ada.text_of(component)
+    assert [event["subject"] for event in await ada.events(source)] == [own]
+
+
+async def test_a_later_export_adds_only_what_is_new(quilt, site, invite):
+    source, _, page = await page_with(quilt, site, "#weather")
+    ada = await invite("ada")
+    await ada.post("/v1/import", await quilt.get("/v1/export"))
+    await tiles_of_first_page(ada)
+    site.publish(town("Snow"))
+    await quilt.refresh(source)
+    await quilt.post(f"/v1/pages/{page}/tiles", {"component_id": await quilt.pin(source, "#news")})
+
+    imported = await ada.post("/v1/import", await quilt.get("/v1/export"))
+    assert imported["added"] == {"sources": 0, "components": 1, "pages": 0}
+    assert len(await tiles_of_first_page(ada)) == 2
+
+
+async def test_ones_own_export_brings_back_a_tile_and_undoes_no_edit(quilt, site):
+    source, (weather, news), page = await page_with(quilt, site, "#weather", "#news")
+    exported = await quilt.get("/v1/export")
+    moved = site.publish(town(), "/moved")
+    await quilt.call("PATCH", f"/v1/sources/{source}", {"url": moved})
+    await quilt.call("DELETE", f"/v1/pages/{page}/tiles/{weather}")
+
+    assert not any((await quilt.post("/v1/import", exported))["added"].values())
+    assert (await quilt.get(f"/v1/pages/{page}"))["components"] == [news, weather]
+    assert (await quilt.source(source))["url"] == moved
 
 
 @pytest.mark.settings(max_sources=2)

@@ -1,5 +1,6 @@
 """Pinning elements, picking them again, and letting them go."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -28,6 +29,8 @@ from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.sources.lifecycle import announce_deletion
 from pagequilt_composer.sources.status import Status, load_status
+
+MAX_PINS_OF_SOURCE = 1000  # their states share one record, of 16 MiB at most on MongoDB
 
 
 class Pick(NamedTuple):
@@ -121,7 +124,7 @@ async def pin_pick(
     offered = next((entry.id for entry in entries if entry.selector == pick.selector), None)
     if offered is None or await runtime.store.get(Pin, offered):
         offered = new_component_id(source.id)
-    await check_pin_quota(runtime, user, 1)
+    await check_pin_quota(runtime, user, [source.id])
     fields = await _wished_fields(runtime, status, pick, wishes, {})
     return (await save_pin(runtime, source, offered, pick, title=title, **fields)).id
 
@@ -129,7 +132,7 @@ async def pin_pick(
 async def pin_offered(runtime: Runtime, user: User, components: Sequence[Component]) -> None:
     """Pin those that are only offered so far; or none of them, if one cannot be."""
     picks = [(each, await _offered_pick(runtime, each)) for each in components if each.pin is None]
-    await check_pin_quota(runtime, user, len(picks))
+    await check_pin_quota(runtime, user, [each.source.id for each, _ in picks])
     for component, pick in picks:
         with suppress(ConflictError):  # it has just been pinned by another request
             await save_pin(runtime, component.source, component.id, pick)
@@ -143,9 +146,16 @@ async def _offered_pick(runtime: Runtime, component: Component) -> Pick:
     raise InputError(f"Component {component.id} is no longer on its page, so it cannot be pinned.")
 
 
-async def check_pin_quota(runtime: Runtime, user: User, adding: int) -> None:
+async def check_pin_quota(runtime: Runtime, user: User, source_ids: Sequence[str]) -> None:
+    """`source_ids` has the source of each pin that is to be added."""
     limit = runtime.settings.max_components
-    await check_quota(runtime, user, Pin, "components", limit, adding=adding)
+    await check_quota(runtime, user, Pin, "components", limit, adding=len(source_ids))
+    for id, adding in Counter(source_ids).items():
+        if await runtime.store.count(Pin, {"source_id": id}) + adding > MAX_PINS_OF_SOURCE:
+            raise InputError(
+                f"A source may have {MAX_PINS_OF_SOURCE} pinned components. "
+                "Add its URL as a second source for more."
+            )
 
 
 async def save_pin(runtime: Runtime, source: Source, id: str, pick: Pick, **fields: Any) -> Pin:

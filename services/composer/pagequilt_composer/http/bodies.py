@@ -5,10 +5,13 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 MAX_TITLE = 200
+MAX_SELECTOR = 20_000
 Title = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TITLE)]
 Name = Annotated[Title, StringConstraints(min_length=1)]
 Id = Annotated[str, StringConstraints(max_length=100)]
-Selector = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
+Selector = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_SELECTOR)
+]
 
 
 class Body(BaseModel):

@@ -6,11 +6,24 @@ Starlette's own limit answers in plain text, and cannot be raised for those who 
 from fastapi import HTTPException, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pagequilt_composer.http.access import current_user
+from pagequilt.records.accounts import User
+from pagequilt.settings import Settings
+from pagequilt_composer.http.access import current_user, runtime_of
+from pagequilt_composer.http.quotas import quota_of
 
 MEGABYTE = 1024 * 1024
 MAX_BYTES = MEGABYTE
-MAX_IMPORT_BYTES = 64 * MEGABYTE
+IMPORT_BYTES = 64 * MEGABYTE  # for the default quotas
+MAX_IMPORT_BYTES = 1024 * MEGABYTE
+_USUAL_COMPONENTS = 1000
+
+
+def most_import_bytes(user: User, settings: Settings) -> int:
+    """In proportion to what the user may keep, so that their own export is never refused."""
+    quota = quota_of(user, "components", settings.max_components)
+    if quota is None:
+        return MAX_IMPORT_BYTES
+    return min(max(IMPORT_BYTES, IMPORT_BYTES * quota // _USUAL_COMPONENTS), MAX_IMPORT_BYTES)
 
 
 class BodyLimit:
@@ -25,8 +38,8 @@ class BodyLimit:
             message = await receive()
             size += len(message.get("body", b""))
             if size > limit == MAX_BYTES and scope["path"] == "/v1/import":
-                await current_user(Request(scope))
-                limit = MAX_IMPORT_BYTES
+                request = Request(scope)
+                limit = most_import_bytes(await current_user(request), runtime_of(request).settings)
             if size > limit:
                 raise HTTPException(413, f"The body is larger than {limit // MEGABYTE} MB.")
             return message

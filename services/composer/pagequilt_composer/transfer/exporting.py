@@ -2,7 +2,7 @@
 
 import msgspec
 
-from pagequilt.engine.ignoring import encode_parts
+from pagequilt.engine.ignoring import MOST_PARTS, encode_parts
 from pagequilt.records.accounts import User
 from pagequilt.records.lessons import load_signature
 from pagequilt.records.pages import PersonalPage
@@ -11,16 +11,20 @@ from pagequilt.records.tracks import ComponentState
 from pagequilt.store import Store
 from pagequilt_composer.components.pinning import pins_with_places
 from pagequilt_composer.components.wishes import load_parts
+from pagequilt_composer.http.bodies import MAX_SELECTOR
 from pagequilt_composer.pages.drafts import TileDraft
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.status import load_status
 from pagequilt_composer.transfer.format import (
+    MAX_SIGNATURE,
     VERSION,
     SavedComponent,
     SavedPage,
     SavedSource,
     Setup,
 )
+
+_NO_ELEMENT = ":not(*)"
 
 
 async def export_setup(store: Store, user: User) -> Setup:
@@ -59,10 +63,15 @@ async def _saved_component(
     parts = await load_parts(store, pin, state)
     return SavedComponent(
         id=pin.id,
-        selector=selector,
+        # 0.1.0 stored selectors of any length.
+        selector=selector if len(selector) <= MAX_SELECTOR else _NO_ELEMENT,
         title=pin.title,
-        signature=signature,
+        signature=_if_within(signature, MAX_SIGNATURE),
         follows=pin.follows or (state.follows if state else None),
         ignore=list(parts),
-        ignore_signature=encode_parts(list(parts.values())),
+        ignore_signature=_if_within(encode_parts(list(parts.values())), MOST_PARTS * MAX_SIGNATURE),
     )
+
+
+def _if_within(signature: str | None, characters: int) -> str | None:
+    return signature if len(signature or "") <= characters else None

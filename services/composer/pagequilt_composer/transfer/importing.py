@@ -1,23 +1,24 @@
 """Adding a set-up to what a user has. Nothing is replaced, and a repeat adds nothing."""
 
-from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import BaseModel, Field
 
 from pagequilt.engine.ignoring import encode_parts
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
-from pagequilt.records.pages import PersonalPage
-from pagequilt.records.sources import Pin, Source, new_component_id
+from pagequilt.records.pages import PersonalPage, Tile
+from pagequilt.records.sources import Source, new_component_id
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import Pick, check_pin_quota, save_pin
 from pagequilt_composer.components.selecting import check_syntax
-from pagequilt_composer.edits.pages import check_page_quota, new_page
-from pagequilt_composer.pages.drafts import arranged
+from pagequilt_composer.edits.pages import check_page_quota, edit_page, new_page
+from pagequilt_composer.pages.drafts import MAX_TILES, arranged
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.lifecycle import check_source_quota, drafted_source, save_new_source
 from pagequilt_composer.transfer.format import SavedComponent, SavedPage, SavedSource, Setup
+from pagequilt_composer.transfer.matching import same_components, same_sources
 
 
 class Added(BaseModel):
@@ -41,17 +42,25 @@ class _SourcePlan:
     new_pins: dict[str, SavedComponent]
 
 
+@dataclass(frozen=True)
+class _PagePlan:
+    title: str
+    tiles: list[Tile]
+    present: PersonalPage | None
+
+
 async def import_setup(runtime: Runtime, user: User, setup: Setup) -> Imported:
     """All is checked before anything is written."""
     plans = await _plan_sources(runtime, user, setup.sources)
     ids = {saved: id for plan in plans for saved, id in plan.ids.items()}
-    pages = await _new_pages(runtime, user, setup.pages, ids)
+    pages = await _plan_pages(runtime, user, setup.pages, ids)
+    new_pages = sum(page.present is None for page in pages)
     new_sources = [plan for plan in plans if not plan.source.revision]
     pins = [saved for plan in plans for saved in plan.new_pins.values()]
     selectors = [selector for saved in pins for selector in (saved.selector, *saved.ignore)]
     await check_source_quota(runtime, user, len(new_sources))
-    await check_pin_quota(runtime, user, len(pins))
-    await check_page_quota(runtime, user, len(pages))
+    await check_pin_quota(runtime, user, [plan.source.id for plan in plans for _ in plan.new_pins])
+    await check_page_quota(runtime, user, new_pages)
     if selectors:
         await runtime.workers.run(check_syntax, selectors)
 
@@ -63,12 +72,19 @@ async def import_setup(runtime: Runtime, user: User, setup: Setup) -> Imported:
             pick = Pick(saved.selector, source.attachment, None, saved.signature)
             ignore = encode_parts(saved.ignored_parts())
             await save_pin(
-                runtime, source, id, pick, title=saved.title, follows=saved.follows, ignore=ignore
+                runtime,
+                source,
+                id,
+                pick,
+                title=saved.title,
+                follows=saved.follows,
+                ignore=ignore,
+                imported_as=saved.id,
             )
     for page in pages:
-        await new_page(runtime, user, page.title, arranged([], page.tiles))
+        await _save_page(runtime, user, page)
     return Imported(
-        added=Added(sources=len(new_sources), components=len(pins), pages=len(pages)),
+        added=Added(sources=len(new_sources), components=len(pins), pages=new_pages),
         sources=[plan.source.id for plan in plans],
         components=ids,
         needs_secrets=[plan.source.id for plan in new_sources if plan.needs_secrets],
@@ -78,53 +94,64 @@ async def import_setup(runtime: Runtime, user: User, setup: Setup) -> Imported:
 async def _plan_sources(
     runtime: Runtime, user: User, saved_sources: list[SavedSource]
 ) -> list[_SourcePlan]:
-    present: defaultdict[tuple[str, str], list[Source]] = defaultdict(list)
-    async for source in runtime.store.scan(Source, {"owner_id": user.id}):
-        present[source.url, source.render].append(source)
+    drafted = [_drafted(runtime, user, each, n) for n, each in enumerate(saved_sources, 1)]
+    owned = [source async for source in runtime.store.scan(Source, {"owner_id": user.id})]
+    present = same_sources(saved_sources, drafted, owned)
     plans = []
-    for number, saved in enumerate(saved_sources, 1):
-        fields = saved.model_dump(include=set(SourceSetup.model_fields))
-        # Without its cookies, the site would show other content in the same places.
-        setup = SourceSetup(**fields | {"paused": saved.paused or saved.needs_secrets})
-        try:
-            source = drafted_source(runtime, user, setup)
-        except InputError as error:
-            raise InputError(f"Source {number}: {error}") from None
-        twins = present[source.url, source.render]
-        plans.append(await _plan_pins(runtime, twins.pop(0) if twins else source, saved))
+    for place, saved in enumerate(saved_sources):
+        source = present.get(place, drafted[place])
+        ids = await same_components(runtime, source, saved.components) if place in present else {}
+        new = {new_component_id(source.id): each for each in saved.components if each.id not in ids}
+        ids |= {each.id: id for id, each in new.items()}
+        plans.append(_SourcePlan(source, saved.needs_secrets, ids, new))
     return plans
 
 
-async def _plan_pins(runtime: Runtime, source: Source, saved: SavedSource) -> _SourcePlan:
-    store = runtime.store
-    pins = [pin async for pin in store.scan(Pin, {"source_id": source.id})]
-    pinned = {pin.id for pin in pins}
-    # Match by signature where there is one, since an old selector may name another block by now.
-    known = {pin.signature or pin.selector: pin.id for pin in pins}
-    ids, new_pins = {}, {}
-    for component in saved.components:
-        id = (
-            component.id
-            if component.id in pinned
-            else known.get(component.signature or component.selector)
-        )
-        if id is None:
-            id = new_component_id(source.id)
-            new_pins[id] = component
-        ids[component.id] = id
-    return _SourcePlan(source, saved.needs_secrets, ids, new_pins)
+def _drafted(runtime: Runtime, user: User, saved: SavedSource, number: int) -> Source:
+    fields = saved.model_dump(include=set(SourceSetup.model_fields))
+    # Without its cookies, the site would show other content in the same places.
+    setup = SourceSetup(**fields | {"paused": saved.paused or saved.needs_secrets})
+    try:
+        return drafted_source(runtime, user, setup)
+    except InputError as error:
+        raise InputError(f"Source {number}: {error}") from None
 
 
-async def _new_pages(
+async def _plan_pages(
     runtime: Runtime, user: User, saved_pages: list[SavedPage], ids: dict[str, str]
-) -> list[SavedPage]:
-    present = {
-        (page.title, frozenset(tile.component_id for tile in page.tiles))
-        async for page in runtime.store.scan(PersonalPage, {"owner_id": user.id})
-    }
-    pages = []
+) -> list[_PagePlan]:
+    """A page is known by its title, and among several by the tiles that it has."""
+    free = [page async for page in runtime.store.scan(PersonalPage, {"owner_id": user.id})]
+    plans = []
     for page in saved_pages:
-        tiles = [t.model_copy(update={"component_id": ids[t.component_id]}) for t in page.tiles]
-        if (page.title, frozenset(tile.component_id for tile in tiles)) not in present:
-            pages.append(SavedPage(title=page.title, tiles=tiles))
-    return pages
+        drafts = [t.model_copy(update={"component_id": ids[t.component_id]}) for t in page.tiles]
+        tiles = arranged([], drafts)
+        fitting = [
+            each
+            for each in free
+            if each.title == page.title and len(_joined(each.tiles, tiles)) <= MAX_TILES
+        ]
+        same = min(fitting, key=partial(_tiles_apart, tiles), default=None)
+        if same:
+            free.remove(same)
+        plans.append(_PagePlan(page.title, tiles, same))
+    return plans
+
+
+def _tiles_apart(tiles: list[Tile], page: PersonalPage) -> int:
+    return len({tile.component_id for tile in tiles} ^ {tile.component_id for tile in page.tiles})
+
+
+def _joined(present: list[Tile], imported: list[Tile]) -> list[Tile]:
+    shown = {tile.component_id for tile in present}
+    return present + [tile for tile in imported if tile.component_id not in shown]
+
+
+async def _save_page(runtime: Runtime, user: User, plan: _PagePlan) -> None:
+    def with_tiles(page: PersonalPage) -> PersonalPage:
+        return page.but(tiles=_joined(page.tiles, plan.tiles))
+
+    if plan.present is None:
+        await new_page(runtime, user, plan.title, plan.tiles)
+    elif with_tiles(plan.present) != plan.present:
+        await edit_page(runtime, plan.present.id, with_tiles)

@@ -7,6 +7,7 @@ from pagequilt_composer.http.locks import lock
 from pagequilt_composer.transfer.exporting import export_setup
 from pagequilt_composer.transfer.format import Setup
 from pagequilt_composer.transfer.importing import Imported, import_setup
+from pagequilt_composer.transfer.sizes import importable
 
 router = APIRouter(prefix="/v1", tags=["Export and import"])
 
@@ -15,7 +16,7 @@ router = APIRouter(prefix="/v1", tags=["Export and import"])
 async def export_own_setup(response: Response, runtime: CurrentRuntime, user: CurrentUser) -> Setup:
     """The user's sources, pinned components and pages; no secrets, clips or history."""
     response.headers["Content-Disposition"] = 'attachment; filename="pagequilt.json"'
-    return await export_setup(runtime.store, user)
+    return importable(await export_setup(runtime.store, user), user, runtime.settings)
 
 
 @router.post("/import")

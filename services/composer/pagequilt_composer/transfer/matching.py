@@ -1,0 +1,89 @@
+"""Which of a document's sources and components the user has already."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+
+from pagequilt.blobs.snapshots import PackedPage, load_page, load_snapshot
+from pagequilt.engine.following import Found, Signature, follow
+from pagequilt.engine.html.page import Page
+from pagequilt.records.sources import Source, source_id_of
+from pagequilt.service.runtime import Runtime
+from pagequilt.workers.pool import TooCostlyError
+from pagequilt_composer.components.pinning import pins_with_places
+from pagequilt_composer.sources.status import Status, load_status
+from pagequilt_composer.transfer.format import SavedComponent, SavedSource
+
+
+def same_sources(
+    saved: Sequence[SavedSource], drafted: Sequence[Source], present: Sequence[Source]
+) -> dict[int, Source]:
+    """By place in the document. A source that was edited since the export is still the same."""
+    found: dict[int, Source] = {}
+    free = {source.id: source for source in present}
+    for place, each in enumerate(saved):
+        if each.components and (source := free.pop(source_id_of(each.components[0].id), None)):
+            found[place] = source
+    for names in (("url", "render"), ("url",)):
+        alike: dict[tuple[str, ...], list[Source]] = {}
+        for source in free.values():
+            alike.setdefault(_values(source, names), []).append(source)
+        for place, draft in enumerate(drafted):
+            if place not in found and (twins := alike.get(_values(draft, names))):
+                found[place] = free.pop(twins.pop(0).id)
+    return found
+
+
+def _values(source: Source, names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(getattr(source, name) for name in names)
+
+
+async def same_components(
+    runtime: Runtime, source: Source, saved: Sequence[SavedComponent]
+) -> dict[str, str]:
+    """For ids of the document, the pins that follow the same block."""
+    status = await load_status(runtime.store, source)
+    places = await pins_with_places(runtime.store, status)
+    pinned = {pin.id for pin, _ in places}
+    # Match by signature where there is one, since an old selector may name another block by now.
+    known = {(pin.imported_as, pin.signature or pin.selector): pin.id for pin, _ in places}
+    by_origin = {origin: id for (origin, _), id in known.items()}
+    by_pick = {pick: id for (_, pick), id in known.items()}
+    found = {}
+    for each in saved:
+        id = each.id if each.id in pinned else by_pick.get(each.signature or each.selector)
+        # Only an export's ids are unique; a document that was written by hand has no signatures.
+        if id := id or (by_origin.get(each.id) if each.signature else None):
+            found[each.id] = id
+    rest = [each for each in saved if each.id not in found]
+    at = {place.selector: pin.id for pin, place in places if place}
+    if rest and at and (page := await _last_read(runtime, status)):
+        picks = [(each.selector, each.signature) for each in rest]
+        with suppress(TooCostlyError):
+            selectors = await runtime.workers.run(_find, page, picks)
+            found |= {each.id: at[s] for each, s in zip(rest, selectors, strict=True) if s in at}
+    return found
+
+
+async def _last_read(runtime: Runtime, status: Status) -> PackedPage | None:
+    if not (status.target and status.snapshot):
+        return None
+    snapshot = await load_snapshot(runtime.store, status.target, status.snapshot)
+    return await load_page(runtime.store, snapshot) if snapshot else None
+
+
+def _find(packed: PackedPage, picks: list[tuple[str, str | None]]) -> list[str]:
+    page = packed.parse()
+    return [_selector_now(page, *pick) for pick in picks]
+
+
+def _selector_now(page: Page, selector: str, signature: str | None) -> str:
+    """Empty if the block is not there."""
+    with suppress(Exception):  # it came from a file; the segmenter says what is wrong with it
+        if signature is None:
+            return page.selector_of(page.select(selector))
+        (answer,) = follow(page, [msgspec.json.decode(signature, type=Signature)], learning=False)
+        if isinstance(answer, Found):
+            return page.selector_of(answer.node)
+    return ""

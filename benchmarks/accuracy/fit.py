@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy.fit CORPUS
 
-CORPUS holds the folders `tracking` and `segmentation`.
+CORPUS holds the folders `tracking`, `tracking-small` and `segmentation`.
 """
 
 import argparse
@@ -26,7 +26,7 @@ def write_weights(corpus: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Rebuild the matcher's and segmenter's weights.")
-    parser.add_argument("corpus", type=Path, help="holds `tracking` and `segmentation`")
+    parser.add_argument("corpus", type=Path, help="holds the tracking and segmentation corpora")
     corpus = parser.parse_args().corpus
     print(write_weights(corpus))
     print(segmentation.write_weights(corpus))

@@ -1,4 +1,4 @@
-"""Where the network alone could go either way, and the rules that review it must hold."""
+"""Where the network alone could go either way, and what the block is known by must decide."""
 
 import pytest
 
@@ -72,3 +72,10 @@ def test_a_name_that_is_now_on_two_different_blocks_chooses_neither(picked):
     (answer,) = follow(Page(after), train([Page(before)], [picked]))
     assert isinstance(answer, Missing)
     assert answer.candidates
+
+
+def test_a_wrapper_that_takes_in_more_does_not_replace_the_picked_box():
+    box = "<div class=counts><b>{}</b> active cases, <b>291</b> people who have recovered</div>"
+    before = f"{TOP}<section id=status>{box.format(3666)}</section>{SPORT}"
+    after = f"{TOP}<section id=status><i>As of noon</i>{box.format(4000)}</section>{SPORT}"
+    assert shown(before, ".counts", after).startswith("4000 active cases")

@@ -1,35 +1,40 @@
 """Choosing the block on a page: by its name where that is enough, or else by its looks."""
 
 from array import array
-from collections.abc import Sequence
-from math import log1p
 from typing import NamedTuple
 
 from pagequilt.engine.following import earlier
 from pagequilt.engine.following.candidates import candidates_for
-from pagequilt.engine.following.clues import clues_of
 from pagequilt.engine.following.evidence import weigh
-from pagequilt.engine.following.names.bearers import Claim, Verdict, bearers_of, claim_of
-from pagequilt.engine.following.names.labels import form_of, labels_of, text_of
+from pagequilt.engine.following.hallmarks import (
+    NAME_ODDS,
+    best_claim,
+    has_its_look,
+    has_its_text,
+    is_named_inside,
+    is_redesigned,
+    odds_for,
+)
+from pagequilt.engine.following.names.bearers import bearers_of
+from pagequilt.engine.following.names.claims import Verdict
 from pagequilt.engine.following.names.model import Name
+from pagequilt.engine.following.names.sightings import form_of
 from pagequilt.engine.following.names.tables import position_of
 from pagequilt.engine.following.network import Network
-from pagequilt.engine.following.reasons import CHANGED, SAME, reason_for, same_name
+from pagequilt.engine.following.reasons import reason_for, same_name
 from pagequilt.engine.following.shortcut import gist_of
 from pagequilt.engine.following.showing import state_of, successor_of
-from pagequilt.engine.following.signature import Sample, Signature, recall
+from pagequilt.engine.following.signature import Sample, Signature
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.following.survey import digest
 from pagequilt.engine.html.page import Page
 
 NAMED_CONFIDENCE = 0.95
 STAND_IN_CONFIDENCE = 0.8  # too low to learn from: the sale will end
-NAME_ODDS = 8  # how many times likelier a spot is for bearing the name
 SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
+MAX_GROWTH = 2.5  # of the text of a card or a line, either way
 MAX_BEARERS = 4  # that join the candidates
-_PLACE = ("path", "tags", "parent marks")
-RIVAL_SHARE = 0.15  # of the likeliest one's odds, from which another is its rival
-UNLIKELY = 0.02
+UNLIKELY = 0.02  # a guess below this is not worth showing
 
 
 class Guess(NamedTuple):
@@ -70,7 +75,7 @@ def _best_bearers(page: Page, name: Name, latest: Sample) -> list[Spot]:
         return []
     nodes = page.outline.nodes
     claims = {
-        spot: (claim[:3], _has_its_look(spot, latest), _has_its_text(spot, latest), claim.hints)
+        spot: (claim[:3], has_its_look(spot, latest), has_its_text(spot, latest), claim.hints)
         for spot, claim in bearers_of(name, spots_of(page), latest.runs).items()
         if claim.verdict is Verdict.BEARS and state_of(page, nodes[spot.top]) == latest.state
     }
@@ -87,38 +92,24 @@ def _needs_no_looks(spot: Spot, name: Name, latest: Sample) -> bool:
     if name.binds and position and (position[2] is None or position[2] in spot.elements):
         has_column = any(label.role == "column" for label in name.labels)
         return has_column or form_of(spot) == name.form
+    if any(label.binds and label.role == "columns" for label in name.labels):
+        return True
     if name.opens_with_label or name.form == "block":
         length = gist_of(spot.outline.nodes[spot.top]).length
-        return max(length, latest.gist.length) <= 2.5 * min(length, latest.gist.length)
-    if not name.binds and not (is_value and name.subject and name.subject.of == "product"):
+        lengths = length, latest.gist.length
+        return is_named_inside(spot) and max(lengths) <= MAX_GROWTH * min(lengths)
+    if not name.binds and not (is_value and name.is_of_product):
         return False
+    if any(label.binds and label.role in ("column", "label") for label in name.labels):
+        return form_of(spot) == name.form and (is_value or has_its_look(spot, latest))
     # A card has other figures, such as a charge for delivery, which may outlast the price.
     phrases = {digest(spot.survey.phrases[run]) for run in spot.runs}
-    if phrases <= {*array("I", latest.elsewhere)} and not _has_its_look(spot, latest):
+    if phrases <= {*array("I", latest.elsewhere)} and not has_its_look(spot, latest):
         return False
     return form_of(spot) == name.form and (
-        _has_its_look(spot, latest)
-        or _has_its_text(spot, latest)
-        or (is_value and _is_redesigned(spot, latest))
-    )
-
-
-def _has_its_look(spot: Spot, latest: Sample) -> bool:
-    clues = clues_of(spot)
-    classes = {mark for mark in latest.own_marks if mark.startswith(".")}
-    return latest.tag in clues["tags"] and (
-        not classes or 2 * len(classes & clues["marks"]) >= len(classes)
-    )
-
-
-def _has_its_text(spot: Spot, latest: Sample) -> bool:
-    return gist_of(spot.outline.nodes[spot.top]) == latest.gist
-
-
-def _is_redesigned(spot: Spot, latest: Sample) -> bool:
-    kept = sum(mark in spot.survey.class_lists for mark in latest.page_marks)
-    return 2 * kept < len(latest.page_marks) or (
-        not latest.page_marks and bool(spot.survey.class_lists)
+        has_its_look(spot, latest)
+        or has_its_text(spot, latest)
+        or (is_value and is_redesigned(spot, latest))
     )
 
 
@@ -135,7 +126,11 @@ def _admitted(page: Page, signature: Signature, guess: Guess) -> tuple[Guess | N
     if why_not := objection_to(page, signature, spot):
         return None, why_not
     state = state_of(page, spot.outline.nodes[spot.elements[-1]])
-    if state == "shown" or signature.latest.state == state or earlier.was_so(signature, spot):
+    if (
+        state == "shown"
+        or signature.latest.state == state
+        or earlier.was_so(signature, spot, page.visibility)
+    ):
         return guess, ""
     name = next(iter(signature.names), Name(form_of(spot)))
     said = "struck out" if state == "struck" else "hidden"
@@ -151,68 +146,19 @@ def objection_to(page: Page, signature: Signature, spot: Spot) -> str:
             return f"the page is now about {subject}"
         return "what is in its place has another name" * earlier.is_anothers(signature, spot)
     names = signature.names
-    if (names[0].binds or names[0].form in ("price", "figure")) and not _claim(names, spot).verdict:
+    if (names[0].binds or names[0].form in ("price", "figure")) and not best_claim(
+        names, spot
+    ).verdict:
         wanted = ", ".join(f"“{label.text}”" for label in names[-1].labels if label.binds)
         return f"nothing is named {wanted} any more" if wanted else "the closest value is another's"
     return ""
 
 
-def _claim(names: Sequence[Name], spot: Spot) -> Claim:
-    return max((claim_of(name, spot) for name in names), default=Claim(Verdict.POSSIBLE))
-
-
 def _favouring(signature: Signature, guesses: list[Guess]) -> list[Guess]:
-    """Raise the odds of the spot that alone has what the block is known by."""
-    odds = [guess.confidence for guess in guesses]
-    for is_known_by in (_says_its_words, _fills_its_place, _bears_its_name):
-        having = {
-            at: guess for at, guess in enumerate(guesses) if is_known_by(signature, guess.spot)
-        }
-        best = next(iter(having.values()), None)
-        if best is None:
-            continue
-        likely = {
-            at: g for at, g in having.items() if g.confidence >= RIVAL_SHARE * best.confidence
-        }
-        rivals = [guess.spot for guess in likely.values() if not guess.spot.overlaps(best.spot)]
-        for at, guess in likely.items():
-            if not rivals:
-                odds[at] = guess.confidence * NAME_ODDS
-            elif is_known_by is _bears_its_name and text_of(best.spot) not in map(text_of, rivals):
-                odds[at] = best.confidence  # a name that two have chooses neither
+    odds = odds_for(signature, [(guess.spot, guess.confidence) for guess in guesses])
     total = sum(odds) + 1 - sum(guess.confidence for guess in guesses)
-    return [
-        guess._replace(confidence=each / total) for guess, each in zip(guesses, odds, strict=True)
-    ]
-
-
-def _bears_its_name(signature: Signature, spot: Spot) -> bool:
-    names, latest = signature.names, signature.latest
-    if _claim(names, spot).verdict is not Verdict.BEARS:
-        return False
-    is_inside = any(each.role == "own" or each.item is spot for each in labels_of(spot)[:1])
-    is_inside = is_inside and names[0].labels[0].role != "heading"
-    return (
-        is_inside
-        or _has_its_look(spot, latest)
-        or (_is_redesigned(spot, latest) and form_of(spot) == names[0].form)
-    )
-
-
-def _says_its_words(signature: Signature, spot: Spot) -> bool:
-    """A text that does not change wholly is its own name."""
-    known, latest = signature.latest.clues.get("words", {}), signature.latest
-    lasts = len(known) > 5 and signature.changes.get("words", 0.0) < CHANGED
-    is_as_long = abs(log1p(spot.length / 4) - latest.measures["length"]) < 0.4
-    return lasts and is_as_long and recall(known, clues_of(spot)["words"]) >= SAME
-
-
-def _fills_its_place(signature: Signature, spot: Spot) -> bool:
-    """A block that has been seen to change wholly in one place has that place for its name."""
-    known, changes, seen = signature.latest.clues, signature.changes, clues_of(spot)
-    is_a_place = changes.get("opening", 0.0) >= SAME and "path" not in changes
-    same = (recall(known[clue], seen[clue]) >= SAME for clue in _PLACE if clue in known)
-    return is_a_place and all(same)
+    pairs = zip(guesses, odds, strict=True)
+    return [guess._replace(confidence=each / total) for guess, each in pairs]
 
 
 def _merged(guesses: list[Guess]) -> list[Guess]:

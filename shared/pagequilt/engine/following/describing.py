@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.following.names.labels import text_of
 from pagequilt.engine.following.names.model import Label, Name, Place
 from pagequilt.engine.following.names.naming import name_of
 from pagequilt.engine.following.names.places import ROW, is_listed, place_of, rolls_on
+from pagequilt.engine.following.names.sightings import form_of
 from pagequilt.engine.following.names.tables import position_of
 from pagequilt.engine.following.names.wording import is_headline
 from pagequilt.engine.following.signature import Follows, Signature
@@ -48,15 +48,23 @@ def description_of(signature: Signature) -> Description:
 def meaning_of(page: Page, node: LexborNode, follows: Follows | None) -> Meaning:
     index = page.outline.index_of(node)
     spot = spots_of(page).at(index)
-    if follows == "thing" or (follows is None and not rolls_on(spot)):
+    if follows == "thing" or not rolls_on(spot):
         name = name_of(page, spot, insist=follows == "thing")
-        if follows == "thing" or _is_named(name) or is_listed(spot):
+        is_a_thing = _is_named(name) or (len(spot.twins) > 1 and is_listed(spot))
+        if follows == "thing" or (is_a_thing and follows is None):
             return Meaning(Description("thing", _thing_in_words(name, spot)), index, name)
+        if not is_a_thing:
+            return _this_place(spot, index, name.without_subject())
     if found := place_of(spot):
         whole, place = found
-        name = name_of(page, spot.spots.at(whole)).without_subject()
+        name = name_of(page, spot.spots.at(whole), insist=place.item == ROW)
+        # The newest bid on a lot is that lot's. A thing that is made a place has no owner.
+        name = name if rolls_on(spot) and name.is_of_product else name.without_subject()
         return Meaning(Description("place", _place_in_words(place, name)), whole, name, place)
-    name = name_of(page, spot).nameless()
+    return _this_place(spot, index, Name(form_of(spot)))
+
+
+def _this_place(spot: Spot, index: int, name: Name) -> Meaning:
     noun = "picture" if spot.images and not spot.runs else _NOUNS[name.form]
     return Meaning(Description("place", f"the {noun} in this place"), index, name)
 
@@ -65,32 +73,31 @@ def _is_named(name: Name) -> bool:
     if any(label.binds for label in name.labels) or (name.subject and name.subject.of != "page"):
         return True
     nearest = next((label for label in name.labels if label.role != "near"), None)
-    return nearest is not None and not is_headline(nearest.text)
+    return nearest is not None and (nearest.role == "text" or not is_headline(nearest.text))
 
 
 def _thing_in_words(name: Name, spot: Spot) -> str:
-    noun = _NOUNS[name.form]
-    binding = [label for label in name.labels if label.binds]
-    fields = [label for label in binding if label.role in ("own", "title", "label", "column")]
-    owners = [_quoted(label.text) for label in binding if label not in fields][:2]
+    is_a_table = _first(name, "columns") is not None
+    noun = "table" if is_a_table else _NOUNS[name.form]
+    binding = [label for label in name.labels if label.binds and label.role != "columns"]
+    field = next((label for label in binding if label.role in ("label", "column")), None)
+    field = field or _first(name, "own", "title", "text")
+    owners = [label.text for label in binding if label.role in ("item", "heading", "near")][:2]
     if name.subject and name.subject.of == "product" and len(owners) < 2:
-        owners.append(_quoted(name.subject.name))
-    own = _first(name, "own", "title")
-    if fields or (own and not any(label.text == own.text for label in binding)):
-        what = f"“{_quoted(fields[0].text if fields else own.text if own else '')}”"
-    elif name.form == "block" and binding and len(spot.runs) > 1 and _holds(spot, binding[0]):
+        owners.append(name.subject.name)
+    if field:
+        what, owners = f"“{_quoted(field.text)}”", [each for each in owners if each != field.text]
+    elif not owners:
+        above = _first(name, "heading")
+        if name.form in ("words", "block") and is_listed(spot) and not is_a_table:
+            title = spot.outline.texts[spot.title] if spot.title is not None else ""
+            return f"“{_quoted(title)}”" if title else "this picture"
+        return f"the {noun} under “{_quoted(above.text)}”" if above else f"this {noun}"
+    elif name.form == "block" and owners[0] in spot.outline.text_of(spot.top):
         what = "the row" if position_of(spot) else "the entry"
-    elif owners:
-        what = f"the {noun}"
-    elif not is_listed(spot) and (above := _first(name, "item", "heading")):
-        return f"the {noun} under “{_quoted(above.text)}”"
     else:
-        return f"“{_quoted(text_of(spot))}”" if is_listed(spot) and spot.runs else f"this {noun}"
-    return f"{what} of {' in '.join(owners)}" if owners else what
-
-
-def _holds(spot: Spot, label: Label) -> bool:
-    return label.text in spot.outline.text_of(spot.top)
+        what = f"the {noun}"
+    return f"{what} of {' in '.join(map(_quoted, owners))}" if owners else what
 
 
 def _place_in_words(place: Place, whole: Name) -> str:

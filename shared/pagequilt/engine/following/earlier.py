@@ -7,17 +7,20 @@ name is read off the new page, and must be among those words. The first clear ma
 from array import array
 
 from pagequilt.engine.following.clues import clues_of
-from pagequilt.engine.following.names.bearers import is_for_sale
-from pagequilt.engine.following.names.labels import form_of, labels_of
-from pagequilt.engine.following.names.naming import binding_labels, naming_run, subject_of
+from pagequilt.engine.following.names.claims import is_for_sale
+from pagequilt.engine.following.names.labels import labels_of
+from pagequilt.engine.following.names.naming import binding_labels
+from pagequilt.engine.following.names.sightings import Sighting, form_of
 from pagequilt.engine.following.names.subject import front_of
-from pagequilt.engine.following.names.wording import Likeness, likeness
+from pagequilt.engine.following.names.topics import naming_run, subject_of
+from pagequilt.engine.following.names.wording import Likeness, key_of, likeness
 from pagequilt.engine.following.reasons import CHANGED
 from pagequilt.engine.following.shortcut import route_to
 from pagequilt.engine.following.signature import Signature
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import PHRASE_LENGTH, digest
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.visibility import Visibility
 
 _NAMING = ("item", "owner", "title", "opening", "start", "record")
 _HEADING = ("heading before", "owner", "title", "opening")
@@ -31,7 +34,11 @@ def unknown_subject(page: Page, signature: Signature, spot: Spot) -> str | None:
         return None
     name, run = naming_run(front_of(page), spot)
     survey = spot.survey
-    wordy = [] if run is None else survey.first_wordy(range(run, len(survey.phrases)))
+    wordy = (
+        _mentions(name, spot)
+        if run is None
+        else survey.first_wordy(range(run, run + 4)[: len(survey.phrases) - run])
+    )
     phrases = [name[:PHRASE_LENGTH].lower(), *(survey.phrases[each] for each in wordy)]
     if any(_knows(signature, _HEADING, phrase, Likeness.ANNOTATED) for phrase in phrases):
         return None
@@ -44,11 +51,32 @@ def unknown_subject(page: Page, signature: Signature, spot: Spot) -> str | None:
     return None if known else name
 
 
+def _mentions(name: str, spot: Spot) -> list[int]:
+    """Where a name that no visitor reads in full has its rarest word."""
+    survey = spot.survey
+    present = [word for word in key_of(name) if word in survey.text]
+    return survey.runs_with(min(present, key=survey.text.count), 8) if present else []
+
+
+def bears_its_name(signature: Signature, spot: Spot) -> bool:
+    """Whether its row or card, or else its own heading, is one that the block had."""
+    titles = [each for each in binding_labels(spot) if each.role == "item"]
+    if not titles and signature.latest.measures.get("titled"):
+        titles = [each for each in labels_of(spot) if each.role == "title"]
+        return any(_knows(signature, ("title",), _phrase(spot, e), Likeness.SAME) for e in titles)
+    known = (_knows(signature, ("item",), _phrase(spot, each), Likeness.SAME) for each in titles)
+    return any(known)
+
+
+def _phrase(spot: Spot, label: Sighting) -> str:
+    return spot.survey.phrases[label.run]
+
+
 def is_anothers(signature: Signature, spot: Spot) -> bool:
     """Whether its row, card or column has a name that the block's never had."""
     clues, seen = signature.latest.clues, clues_of(spot)
     for label in binding_labels(spot):
-        phrase = spot.survey.phrases[label.run]
+        phrase = _phrase(spot, label)
         if label.role == "column":
             is_comparable = "column" in clues and not has_changed(signature, "column")
             known = [_knows(signature, ("column",), p, Likeness.RELATED) for p in seen["column"]]
@@ -72,12 +100,16 @@ def is_a_place(signature: Signature, spot: Spot) -> bool:
     return bool(binding_labels(spot)) and has_changed(signature, "opening" if is_item else "item")
 
 
-def was_so(signature: Signature, spot: Spot) -> bool:
-    """Whether a hidden or struck spot was like that already: no markup on the way to it changed."""
+def was_so(signature: Signature, spot: Spot, visibility: Visibility) -> bool:
+    """Whether a hidden or struck spot was like that already: nothing at or beside it changed."""
     latest = signature.latest
-    ways = (route_to(spot.outline.nodes[index]) for index in spot.wrappers)
-    looks = [step.look for step in latest.route]
-    return latest.name is None and any([step.look for step in way] == looks for way in ways)
+    for index in spot.wrappers if latest.name is None else ():
+        node = spot.outline.nodes[index]
+        way = route_to(node)
+        if [step.look for step in way] == [step.look for step in latest.route]:
+            is_so = visibility.is_struck(node) or not visibility.is_shown(node)
+            return is_so and way[-1:] == latest.route[-1:]
+    return False
 
 
 def has_changed(signature: Signature, clue: str) -> bool:

@@ -15,7 +15,7 @@ from pagequilt.engine.following.measures import measures_of
 from pagequilt.engine.following.names.labels import labels_of
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.naming import name_of
-from pagequilt.engine.following.shortcut import gist_of, route_to, witness_at, witnesses_of
+from pagequilt.engine.following.shortcut import gist_of, label_witness, route_to, witnesses_of
 from pagequilt.engine.following.showing import state_of
 from pagequilt.engine.following.signature import (
     ANCHORED,
@@ -61,7 +61,8 @@ def next_sample(page: Page, node: LexborNode, signature: Signature) -> Sample:
     picked = signature.names[-1]
     name = name_of(page, spot, insist=picked.binds)
     if latest.follows == "place":
-        name = name.without_subject() if latest.place else name.nameless()
+        name = name if picked.subject else name.without_subject()
+        name = name if picked.labels or picked.subject else Name(name.form)
     sample = looks_of(page, node)
     sample = replace(sample, follows=latest.follows, words=latest.words, place=latest.place)
     return _named(page, index, sample, name)
@@ -69,10 +70,12 @@ def next_sample(page: Page, node: LexborNode, signature: Signature) -> Sample:
 
 def _named(page: Page, index: int, sample: Sample, name: Name) -> Sample:
     spot, binding = spots_of(page).at(index), {(e.role, e.text) for e in name.labels if e.binds}
-    seen = (
-        (each for each in labels_of(spot) if (each.role, each.text) in binding) if binding else ()
+    seen = [each for each in labels_of(spot) if (each.role, each.text) in binding]
+    labels = tuple(
+        label_witness(spot, sample.route, run, each.role, each.text)
+        for each in seen
+        for run in (each.run, *each.above)
     )
-    labels = tuple(witness_at(spot, sample.route, each.run, each.role) for each in seen)
     return replace(
         sample, name=name, labels=labels, state=state_of(page, page.outline.nodes[index])
     )

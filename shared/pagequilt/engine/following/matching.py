@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.answers import Candidate, Found, Missing
 from pagequilt.engine.following.choosing import choose, objection_to
+from pagequilt.engine.following.clues import clues_of
 from pagequilt.engine.following.earlier import was_so
 from pagequilt.engine.following.learning import next_sample
 from pagequilt.engine.following.names.model import Name
@@ -23,7 +24,7 @@ from pagequilt.engine.following.shortcut import (
     route_to,
 )
 from pagequilt.engine.following.showing import state_of, successor_of
-from pagequilt.engine.following.signature import Sample, Signature, recall
+from pagequilt.engine.following.signature import RARE, Sample, Signature, recall
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.following.survey import digest, phrase_of
 from pagequilt.engine.html.page import Page
@@ -126,7 +127,7 @@ def _is_as_it_was(page: Page, signature: Signature, node: LexborNode) -> bool:
     if signature.latest.page == page.digest:
         return True
     spot = spots_of(page).at(page.outline.index_of(node))
-    is_on_show = state_of(page, node) == "shown" or was_so(signature, spot)
+    is_on_show = state_of(page, node) == "shown" or was_so(signature, spot, page.visibility)
     return is_on_show and not objection_to(page, signature, spot)
 
 
@@ -159,6 +160,7 @@ def _in_its_place(page: Page, signature: Signature, answer: Found | Missing) -> 
 def _element(spot: Spot, latest: Sample) -> LexborNode:
     """Of the spot's wrappers, the one most like the element that was picked."""
     outline, marks = spot.outline, set(latest.own_marks)
+    spot = _picked_part(spot, latest) or spot
 
     top_depth = sum(1 for _ in outline.ancestors(spot.top))
 
@@ -168,6 +170,18 @@ def _element(spot: Spot, latest: Sample) -> LexborNode:
         return 2 * shared + 3 * (outline.tags[index] == latest.tag), -abs(depth - len(latest.route))
 
     return outline.nodes[max(spot.wrappers, key=likeness)]
+
+
+def _picked_part(spot: Spot, latest: Sample) -> Spot | None:
+    """When a wrapper takes in a little more, the element that was picked is still the block."""
+    known = latest.clues.get("marks", {})
+    own = [mark for mark in latest.own_marks if known.get(mark, 0.0) >= RARE]
+    if not clues_of(spot)["marks"].isdisjoint(own):
+        return None
+    inside = (at for mark in own for at in spot.survey.marked(mark) if spot.top < at < spot.end)
+    return next(
+        (part for part in map(spot.spots.at, inside) if 2 * part.length > spot.length), None
+    )
 
 
 def _with_sample(page: Page, signature: Signature, answer: Found | Missing) -> Found | Missing:

@@ -6,6 +6,8 @@ the same markup, and lead to the same element. Failing that, the element at the 
 must still hold the words that nothing else on the page had.
 """
 
+from itertools import chain, islice
+
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.answers import Found
@@ -13,6 +15,7 @@ from pagequilt.engine.following.clues import MAX_CHARACTERS, clues_of
 from pagequilt.engine.following.signature import RARE, Gist, Sample, Signature, Step, Witness
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import digest, is_wordy, phrase_of
+from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.vectors import words
 
@@ -20,6 +23,8 @@ RECOGNISED_CONFIDENCE = 0.99
 MIN_OWN_WORDS = 6
 OWN_WORDS_KEPT = 0.8
 MAX_GROWTH = 2  # of the text's length, either way
+MAX_WITNESS = 400  # characters of a label
+_LABEL_TAGS = HEADINGS | {"a", "td", "th"}
 MAX_REPEATS = 30  # of a witness in other markup, such as menus
 
 
@@ -57,13 +62,35 @@ def witnesses_of(spot: Spot, route: list[Step]) -> list[Witness]:
     telling = {run: clue for clue, run in runs.items() if run is not None and _tells(spot, run)}
     if titled and spot.title not in telling:
         return []
-    return [witness_at(spot, route, run, clue) for run, clue in telling.items()]
+    owners, phrases = spot.outline.text_owners, spot.survey.phrases
+    return [_witness(spot, route, owners[run], clue, phrases[run]) for run, clue in telling.items()]
 
 
-def witness_at(spot: Spot, route: list[Step], run: int, clue: str) -> Witness:
-    way = route_to(spot.outline.nodes[spot.outline.text_owners[run]])
+def label_witness(spot: Spot, route: list[Step], run: int, role: str, text: str) -> Witness:
+    """Unlike a phrase, a label must stay the same to its last word."""
+    outline = spot.outline
+    holder = outline.text_owners[run]
+    if role == "own":
+        return _witness(spot, route, holder, role, text)
+    if role == "columns":
+        holder = next(each for each in outline.ancestors(holder) if outline.tags[each] == "tr")
+    else:
+        around = [holder, *islice(outline.ancestors(holder), 2)]
+        whole = (each for each in around if outline.tags[each] in _LABEL_TAGS)
+        holder = next((each for each in whole if not outline.holds(each, spot.top)), holder)
+    if outline.holds(holder, spot.top) and role != "text":
+        return _witness(spot, route, holder, role, outline.texts[run][:MAX_WITNESS])
+    return _witness(spot, route, holder, role, _said(outline.nodes[holder])[:MAX_WITNESS])
+
+
+def _witness(spot: Spot, route: list[Step], holder: int, clue: str, phrase: str) -> Witness:
+    way = route_to(spot.outline.nodes[holder])
     shared = next((n for n, step in enumerate(route) if way[n : n + 1] != [step]), len(route))
-    return Witness(clue, spot.survey.phrases[run], shared, way[shared:])
+    return Witness(clue, phrase, shared, way[shared:])
+
+
+def _said(node: LexborNode) -> str:
+    return " ".join(node.text(separator=" ").split())
 
 
 def opening_words(node: LexborNode) -> set[str]:
@@ -106,7 +133,11 @@ def _stands(label: Witness, node: LexborNode, route: list[Step]) -> bool:
         children = _children(node)
         if step.place >= len(children) or look_of(node := children[step.place]) != step.look:
             return False
-    return _holds(node, label.phrase)
+    if label.clue == "own":
+        return _said(node).lstrip("\u200b\ufeff").startswith(label.phrase)
+    texts = (child.text_content or "" for child in node.iter(include_text=True))
+    said = chain((" ".join(text.split()) for text in texts), map(_said, [node]))
+    return any(text[:MAX_WITNESS] == label.phrase for text in said)
 
 
 def _holds(node: LexborNode, phrase: str) -> bool:

@@ -4,9 +4,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.following.names.bearers import Verdict, claim_of
-from pagequilt.engine.following.names.labels import MAX_VALUE_RUNS, form_of, text_of
+from pagequilt.engine.following.names.claims import Verdict, claim_of
 from pagequilt.engine.following.names.model import Name
+from pagequilt.engine.following.names.sightings import MAX_VALUE_RUNS, form_of, text_of
 from pagequilt.engine.following.signature import State
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.html.page import Page

@@ -86,7 +86,8 @@ class Signature(Struct, frozen=True):
         if latest is None or picked is None:
             return []
         old, new = (sum(label.binds for label in name.labels) for name in (picked, latest))
-        return [latest, picked] if new >= old and latest != picked else [picked]
+        is_as_good = new >= old and latest.form == picked.form
+        return [latest, picked] if is_as_good and latest != picked else [picked]
 
 
 def recall(known: Tokens, seen: "set[str] | Tokens") -> float:

@@ -7,6 +7,8 @@ from msgspec import Struct
 Role = Literal[
     "own",  # words in the block itself: "Last updated:"
     "title",  # its own heading
+    "text",  # all that it says, if it is a sentence among others
+    "columns",  # the headers of a table
     "label",  # words that introduce it: a <dt>, or "Visitors:"
     "column",
     "item",  # the title of its row, card or tile, which others like it have too
@@ -55,11 +57,12 @@ class Name(Struct, frozen=True, omit_defaults=True):
         """As a line does that says "Last updated on" and then when."""
         return any(label.role == "own" for label in self.labels[:1])
 
+    @property
+    def is_of_product(self) -> bool:
+        return self.subject is not None and self.subject.of == "product"
+
     def without_subject(self) -> "Name":
         return Name(self.form, self.labels, self.suffices)
-
-    def nameless(self) -> "Name":
-        return Name(self.form)
 
 
 class Place(Struct, frozen=True, omit_defaults=True):

@@ -1,44 +1,43 @@
 """Places: "the first row" is found by finding its table, and counting."""
 
-from pagequilt.engine.following.names.bearers import Verdict, claim_of
-from pagequilt.engine.following.names.labels import (
-    MAX_CLIMB,
-    MAX_VALUE_RUNS,
-    form_of,
-    labels_of,
-    peers_of,
-    text_of,
-)
+from pagequilt.engine.following.names.claims import claim_of
+from pagequilt.engine.following.names.items import peers_of
+from pagequilt.engine.following.names.labels import MAX_CLIMB, labels_of
 from pagequilt.engine.following.names.model import Name, Place
 from pagequilt.engine.following.names.naming import label_from
+from pagequilt.engine.following.names.sightings import MAX_VALUE_RUNS, form_of, text_of
 from pagequilt.engine.following.names.tables import position_of, table_at
 from pagequilt.engine.following.names.wording import is_time
 from pagequilt.engine.following.spot import Spot, read_once
 
 MAX_ROLLING_RUNS = 12  # a larger item is a section with a date, rather than an entry of a log
+DAYS = 7  # a table with no more rows may be a week, whose last is just Sunday
 ROW = "tr"
 
 
 def rolls_on(spot: Spot) -> bool:
-    """Whether it is at an end of a list ordered by time, where the next entry will replace it."""
+    """Whether it is at the end of a list where the next entry will replace it."""
     title = next((each for each in labels_of(spot) if each.role == "item"), None)
-    if title is None or title.item is None:
+    position = position_of(spot)
+    if title is None:
+        # Someone who picks a row's name wants to know which comes first.
         is_timed = len(spot.runs) == 1 and is_time(text_of(spot))
-        items = _items_around(spot) if is_timed else None
-        if not items or (items[0] is not spot and not position_of(spot)):
+        if not (position or is_timed) or not (items := _items_around(spot)):
             return False
-        others = [text_of(spot.spots.at(each)) for each in items[1][1:2]]
-        return items[1][0] == items[0].top and (
-            bool(position_of(spot)) or all(map(is_time, others))
-        )
+        item, tops = items
+        if position:
+            table, row, cell = position
+            keys = [table.cells(row)[at : at + 1] for at in table.naming_columns[:1]]
+            return item.top == tops[0] and [cell] in keys and form_of(spot) != "price"
+        return spot.top == tops[0] and is_time(text_of(spot.spots.at(tops[1])))
     if not is_time(title.text) or not any(map(is_time, title.rivals)):
         return False
     if not (items := _items_around(spot)):
         return False
     item, tops = items
-    is_row = position_of(spot) is not None
-    is_at_an_end = item.top == tops[0] or (is_row and len(tops) > 7 and item.top == tops[-1])
-    return is_at_an_end and (is_row or len(item.runs) <= MAX_ROLLING_RUNS)
+    if position:
+        return item.top == tops[0] or (len(tops) > DAYS and item.top == tops[-1])
+    return item.top == tops[0] and len(item.runs) <= MAX_ROLLING_RUNS
 
 
 def place_of(spot: Spot) -> tuple[int, Place] | None:
@@ -110,10 +109,10 @@ def spot_in(whole: Spot, place: Place) -> Spot | None:
         return None
     index = tops[place.ordinal]
     if place.column:
-        name = Name(place.form, (place.column,))
+        name = Name("block", (place.column,))  # of any form, and in any row
         cells = table.cells(index) if table else survey.family(index)[0]
         claims = {cell: claim_of(name, whole.spots.at(cell)) for cell in cells}
-        ranked = {c: k.likeness for c, k in claims.items() if k.verdict is not Verdict.OTHER}
+        ranked = {c: k.likeness for c, k in claims.items() if k.same_roles}
         best = [cell for cell in ranked if ranked[cell] == max(ranked.values())]
         if len(best) != 1:
             return None

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from propcache import cached_property
 
-from pagequilt.engine.following.names.wording import MAX_LABEL, can_name, is_figure, is_time
+from pagequilt.engine.following.names.wording import MAX_LABEL, has_words, is_figure, is_time
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import Survey
 from pagequilt.engine.html.outline import Outline
@@ -78,7 +78,7 @@ class Table:
         for at in range(max(map(len, rows), default=0)):
             cells = dict.fromkeys(row[at] for row in rows if at < len(row))
             texts = [text for text in map(self.text, cells) if text]
-            if 2 * sum(can_name(text) or is_time(text) for text in texts) > len(cells):
+            if 2 * sum(has_words(text) or is_time(text) for text in texts) > len(cells):
                 (telling if len({*texts}) > 0.7 * len(texts) else repetitive).append(at)
         return telling + repetitive
 
@@ -101,7 +101,7 @@ class Table:
         if any(is_figure(text) and not is_time(text) for text in ours):
             return False
         pairs = [*zip(ours, theirs, strict=False)]
-        return any(can_name(top) and is_figure(under) for top, under in pairs) and (
+        return any(has_words(top) and is_figure(under) for top, under in pairs) and (
             len(pairs) > 2 or len(self.rows) == 2 or self._rest_are_figures(len(pairs) - 1)
         )
 

@@ -24,13 +24,17 @@ SHORT_DAYS = "mon|tues?|wed|thu|thurs|fri|sat|sun|mo|di|mi|do|fr|sa|so|lun|mer|j
 
 # A label, or a part of a title, that is made of these alone could stand beside any price.
 SALES_TALK = _words(
-    "price prices our your current now only just from sale deal offer special new off save "
-    "today hot clearance discount reduced limited time best bestseller buy online free "
-    "shipping delivery in out of stock sold left back on flash preis preise unser jetzt nur "
-    "ab angebot sonderangebot neu heute rabatt reduziert aktion kaufen prix de l promo "
-    "promotion soldes nouveau maintenant offre precio precios oferta ahora nuevo rebajas "
-    "desde prezzo offerta ora nuovo saldi preço agora novo prijs nu aanbieding nieuw cena "
-    "promocja pris rea цена скидка акция 価格 价格 가격 セー ール "
+    "price prices now only just from sale deal offer special new off hot clearance reduced "
+    "limited bestseller free in out sold flash preis preise jetzt nur ab angebot "
+    "sonderangebot neu reduziert aktion kaufen prix promo promotion soldes nouveau maintenant "
+    "offre precio precios oferta ahora nuevo rebajas desde prezzo offerta ora nuovo saldi preço "
+    "agora novo prijs nu aanbieding nieuw cena promocja pris rea цена скидка акция 価格 价格 가격 "
+    "セー ール"
+)
+# These may be part of it, but alone they name something.
+SALES_FILLERS = _words(
+    "our your current save today discount time best online shipping delivery of the day stock "
+    "buy left back on unser heute rabatt de l"
 )
 FILLERS = _words(
     "number no of the in on at per to for and total count anzahl zahl der die das im gesamt "

@@ -33,6 +33,8 @@ _SHORT_TIME = re.compile(
 )
 _VERSION = re.compile(r"(?i)\bv?\d+\.\d+\.\d+\b")
 _PARTS = re.compile(r"\s[-–—/]\s|[|·•»«–—()\[\]!]|[,:;]\s")
+_NEXT_WORD = re.compile(r" ([^\W\d]+)")
+_NAME_AFTER_PRICE = re.compile(r"(?i) (?!(?:a|al|je|le|p[aeo]r|pro|(?:in|ex)[ck]l?)\b)[^\W\d]+ \w")
 _COLON = re.compile(r"(?<!\d):(?!//)|：")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
@@ -48,7 +50,11 @@ class Likeness(IntEnum):
 
 def is_price(text: str) -> bool:
     """An amount of money, with few words if any."""
-    return len(text) < 40 and has_price(text) and len(_LETTERS.findall(_PRICE.sub("", text))) < 3
+    if len(text) >= 40 or not (price := _PRICE.search(text)):
+        return False
+    rest = _LETTERS.findall(_PRICE.sub("", text))
+    names_a_thing = len(rest) == 2 and _NAME_AFTER_PRICE.match(text, price.end())
+    return len(rest) < 3 and not names_a_thing
 
 
 def has_price(text: str) -> bool:
@@ -83,11 +89,18 @@ def key_of(text: str) -> tuple[str, ...]:
         return tuple(words(text))
     parts = (words(part) for part in _PARTS.split(_undated(text[:MAX_LABEL])))
     kept = (part for part in parts if not _is_sales_talk(part))
-    return tuple(word for part in kept for word in part if word != "sale")
+    return tuple(word for part in kept for word in part if word != "sale") or tuple(words(text))
 
 
+@lru_cache(4096)
 def can_name(text: str) -> bool:
-    return not is_figure(text) and any(map(_LETTERS.match, key_of(text)))
+    return has_words(text) and not _is_sales_talk(words(_undated(text[:MAX_LABEL])))
+
+
+def has_words(text: str) -> bool:
+    """Whether it could name a figure that is no price: "Free" may be a disk's."""
+    said = words(text if is_time(text) else _undated(text[:MAX_LABEL]))
+    return not is_figure(text) and any(map(_LETTERS.match, said))
 
 
 def is_headline(text: str) -> bool:
@@ -130,9 +143,15 @@ def parts_of(title: str) -> list[str]:
 
 
 def _undated(text: str) -> str:
-    return _TIME.sub(" ", _SHARE.sub(" ", _PRICE.sub(" ", text)))
+    def amount(found: re.Match[str]) -> str:
+        """One that a name goes on from is part of it: "$25 gift card"."""
+        rest = _NEXT_WORD.match(text, found.end())
+        is_part = not found.start() and rest and rest[1].lower() not in vocabulary.SALES_TALK
+        return found[0] if is_part else " "
+
+    return _TIME.sub(" ", _SHARE.sub(" ", _PRICE.sub(amount, text)))
 
 
 def _is_sales_talk(part: list[str]) -> bool:
-    said = [word for word in part if not word.isdigit()]
-    return bool(said) and vocabulary.SALES_TALK.issuperset(said)
+    said = {word for word in part if not word.isdigit()}
+    return bool(talk := said - vocabulary.SALES_FILLERS) and talk <= vocabulary.SALES_TALK

@@ -51,8 +51,10 @@ async def _assert_history(world, store, following):
     if following in world.asked:
         assert fetched == list(range(paper.edition + 1))
     else:
-        # An answer is gone if its fetcher dies before storing it, and a page has one under way.
-        assert len(paper.served) - len(fetched) <= len(world.faults)
+        # An answer is gone if its fetcher dies before storing it, and a source has one under way.
+        followers = [each for each in world.scheduled if each.paper is paper]
+        stored = {n for each in followers for n in await _stored_editions(store, each.source)}
+        assert len(paper.served - stored) <= len(world.faults) * len(followers)
 
     expected = []
     for before, edition in pairwise(fetched):

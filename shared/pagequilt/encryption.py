@@ -22,8 +22,9 @@ class Encrypted(BaseModel, frozen=True):
 class NoKeyError(InputError):
     def __init__(self) -> None:
         super().__init__(
-            "Cookies, headers, webhook secrets and notification URLs are stored encrypted, and "
-            "there is no key. The operator must set PAGEQUILT_SECRET_KEY for the composer and "
+            "Cookies, headers, sign-ins, webhook secrets and notification URLs are stored "
+            "encrypted, and there is no key. "
+            "The operator must set PAGEQUILT_SECRET_KEY for the composer and "
             "the fetchers; `pagequilt key new` makes one."
         )
 

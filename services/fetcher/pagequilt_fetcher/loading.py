@@ -18,6 +18,7 @@ from pagequilt.web.outbound import Reply
 from pagequilt.web.rendered import Rendered
 from pagequilt.workers.pool import TooCostlyError, Workers
 from pagequilt_fetcher.browser import Renderer
+from pagequilt_fetcher.browser.driver import Look, Script
 from pagequilt_fetcher.browser.sight.need import lacks_what_visitor_sees, may_need_browser
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient, Secrets, Validators
@@ -26,9 +27,10 @@ from pagequilt_fetcher.polite_renders import permits_for
 # Renders that checks of the http lane may have under way or waiting, each with its page in memory.
 MOST_STRAY_RENDERS = 8
 
+_RENDERED_TYPE = "text/html; charset=utf-8"
 _ADVICE = {
-    401: " The page needs a sign-in: give the source its cookies or an Authorization header.",
-    403: " The site may turn robots away, or need the source's cookies.",
+    401: " The page needs a sign-in: give the source a name and a password, or its cookies.",
+    403: " The site may turn robots away, or need a sign-in.",
 }
 
 
@@ -38,6 +40,32 @@ class NeedsRenderLaneError(Exception):
 
 class PageGoneError(FetchError):
     """The site says that there is no such page."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the site showed, over HTTP or in the browser, whatever its status."""
+
+    url: str
+    status: int
+    content_type: str
+    body: bytes
+    challenge: str  # its WWW-Authenticate header
+    rendered: bool
+
+    @classmethod
+    def of(cls, got: Reply | Rendered, *, with_nodes: bool = False) -> "Answer":
+        challenge = got.headers.get("www-authenticate", "")
+        if isinstance(got, Reply):
+            media = got.headers.get("content-type", "")
+            return cls(got.url, got.status, media, got.body, challenge, rendered=False)
+        html = got.html_with_nodes if with_nodes and isinstance(got, Look) else got.html
+        body = html.encode("utf-8", "replace")
+        return cls(got.url, got.status, _RENDERED_TYPE, body, challenge, rendered=True)
+
+    @property
+    def digest(self) -> str:
+        return digest(self.body)
 
 
 @dataclass(frozen=True)
@@ -56,6 +84,8 @@ class LoadOptions:
     urgency: Urgency = Urgency.REFRESH
     lane: Lane = "render"  # whose slot the check holds
     sheets_of: "Callable[[Loaded], Awaitable[bytes | None]] | None" = None  # its packed bundle
+    inspect: Callable[[Answer], Awaitable[None]] | None = None  # sees each first, and may raise
+    script: Script | None = None  # uses the page in the browser, before it is read
 
 
 @dataclass(frozen=True)
@@ -83,6 +113,11 @@ class Loader:
         self._renderer = renderer
         self._workers = workers
         self._stray_renders = 0
+
+    @property
+    def has_browser(self) -> bool:
+        """Here, or in the replicas that render."""
+        return self._renderer is None or self._renderer.is_expected
 
     async def load(self, options: LoadOptions) -> Loaded | None:
         """None if the page is not modified. Raises FetchError or NotYetError."""
@@ -130,15 +165,18 @@ class Loader:
         return replace(plain, compared=True, scripts=_scripts_of(reply))
 
     async def _get(self, options: LoadOptions) -> Reply:
-        return await self.client.get_page(
+        reply = await self.client.get_page(
             options.url.partition("#")[0],
             urgency=options.urgency,
             secrets=options.secrets,
             validators=options.validators,
         )
+        if options.inspect:
+            await options.inspect(Answer.of(reply))
+        return reply
 
-    async def _render(self, options: LoadOptions, reply: Reply | None = None) -> Rendered:
-        """Render the page. A `reply` already fetched from its URL spares the site a request."""
+    async def render(self, options: LoadOptions, reply: Reply | None = None) -> Rendered:
+        """Any status is a result. A `reply` already fetched from its URL spares a request."""
         if self._renderer is None:
             raise NeedsRenderLaneError
         secrets = options.secrets or Secrets(options.url)
@@ -151,11 +189,20 @@ class Loader:
                 user_agent=self.client.user_agent,
                 cookies=secrets.cookies,
                 headers=secrets.headers,
+                jar=secrets.jar,
+                storage=secrets.storage,
+                script=options.script,
                 check_url=permits.check_url,
                 on_answer=permits.on_answer,
                 answer=reply if reply and reply.url == options.url else None,
             )
             await self.client.pause_if_asked(rendered.url, rendered.status, rendered.headers)
+        return rendered
+
+    async def _render(self, options: LoadOptions, reply: Reply | None = None) -> Rendered:
+        rendered = await self.render(options, reply)
+        if options.inspect:
+            await options.inspect(Answer.of(rendered))
         _require_success(rendered.status)
         if rendered.outage and options.needs_its_data:
             outage = _outage_of(rendered)
@@ -195,8 +242,9 @@ def _as_plain(reply: Reply) -> Loaded:
 
 def _as_loaded(rendered: Rendered) -> Loaded:
     body = rendered.html.encode("utf-8", "replace")
-    media, had_outage = "text/html; charset=utf-8", bool(rendered.outage)
-    return Loaded(rendered.url, media, body, rendered=True, had_outage=had_outage)
+    return Loaded(
+        rendered.url, _RENDERED_TYPE, body, rendered=True, had_outage=bool(rendered.outage)
+    )
 
 
 def _scripts_of(reply: Reply) -> str:

@@ -16,6 +16,7 @@ from pagequilt.store import Store
 from pagequilt.web.media_types import may_be_html
 from pagequilt.web.outbound import Outbound, Reply, user_agent
 from pagequilt.web.urls import is_web_url, may_get_secrets, origin_of, resolve
+from pagequilt_fetcher.cookie_jar import CookieJar
 from pagequilt_fetcher.pacing import Pacer, Part, Urgency
 from pagequilt_fetcher.robots import MAX_ROBOTS_BYTES, RECHECK_REFUSAL_SECONDS, Robots, Rules
 from pagequilt_fetcher.sites import is_listed, site_of
@@ -32,11 +33,14 @@ class Secrets:
     url: str
     cookies: str = field(default="", repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # Of a signed-in session. The jar takes in what the site sets.
+    jar: CookieJar | None = field(default=None, repr=False)
+    storage: str = field(default="", repr=False)
 
     @classmethod
     def of(cls, source: Source, keys: Keyring) -> "Secrets":
         """Raises FetchError if they are lost: signed out, the site would show other content."""
-        if lost := " and ".join(source.lost_secrets(keys)):
+        if lost := " and ".join(source.lost_secrets(keys)).replace("sign_in", "sign-in details"):
             raise FetchError(
                 "secrets_lost",
                 f"The {lost} of this source were encrypted with a key that pagequilt no longer "
@@ -108,13 +112,27 @@ class PoliteClient:
                 reply = await self._outbound.request(
                     "GET",
                     at,
-                    headers=_with_cookies(headers, cookies),
+                    headers=_with_session(_with_cookies(headers, cookies), at, secrets),
                     wants_body=_is_html if html_only else None,
                 )
+                _renew_session(reply, secrets)
                 await self.pause_if_asked(at, reply.status, reply.headers)
                 return reply
 
         return await _follow_redirects(url, hop)
+
+    async def post_form(
+        self, url: str, body: bytes, headers: Mapping[str, str], secrets: Secrets
+    ) -> Reply:
+        """Follows no redirect: the caller decides where the form may go."""
+        sent = _with_session({"accept": _ACCEPT_PAGE, **secrets.for_request(url)}, url, secrets)
+        async with self.permit(url, Urgency.UNDER_WAY):
+            reply = await self._outbound.request(
+                "POST", url, headers={**sent, **headers}, content=body
+            )
+            _renew_session(reply, secrets)
+            await self.pause_if_asked(url, reply.status, reply.headers)
+            return reply
 
     async def get_asset(
         self,
@@ -141,7 +159,7 @@ class PoliteClient:
             reply = await self._outbound.request(
                 "GET",
                 at,
-                headers=_with_cookies(sent, cookies),
+                headers=_with_session(_with_cookies(sent, cookies), at, secrets),
                 max_bytes=max_bytes,
                 truncate=truncate,
             )
@@ -194,6 +212,21 @@ def _with_cookies(headers: dict[str, str], cookies: str) -> dict[str, str]:
     if not cookies:
         return headers
     return headers | {"cookie": "; ".join(filter(None, (headers.get("cookie"), cookies)))}
+
+
+def _with_session(headers: dict[str, str], url: str, secrets: Secrets | None) -> dict[str, str]:
+    if (
+        secrets
+        and secrets.jar
+        and (cookies := secrets.jar.header_for(url, headers.get("cookie", "")))
+    ):
+        return headers | {"cookie": cookies}
+    return headers
+
+
+def _renew_session(reply: Reply, secrets: Secrets | None) -> None:
+    if secrets and secrets.jar:
+        secrets.jar.take(reply.url, reply.headers.get_list("set-cookie"))
 
 
 async def _follow_redirects(url: str, hop: Callable[[str, str, bool], Awaitable[Reply]]) -> Fetched:

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from pagequilt.encryption import Encrypted, Keyring
 from pagequilt.monitoring.logs import printable
 from pagequilt.records.accounts import User
+from pagequilt.records.site_sessions import SiteSession
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import NotificationTarget, Subscription
 from pagequilt.store import Store
@@ -12,7 +13,7 @@ from pagequilt.store.port import R
 from pagequilt.web.urls import origin_of
 from pagequilt_launcher.keys import KEY_FILE
 
-KINDS_WITH_SECRETS = (Source, Subscription, NotificationTarget)
+KINDS_WITH_SECRETS = (Source, SiteSession, Subscription, NotificationTarget)
 
 
 def reencrypted(record: R, keys: Keyring) -> R | None:

@@ -24,7 +24,7 @@ from pagequilt.engine.following import (
     sample_of,
 )
 from pagequilt.engine.html.page import Page, SelectorError
-from pagequilt.engine.obstacles import find_obstacle
+from pagequilt.engine.obstacles import SIGN_IN_WALL, Obstacle, find_obstacle, is_sent_to_sign_in
 from pagequilt.engine.placeholders import is_still_loading
 from pagequilt.engine.segmentation import title_of
 from pagequilt.records.lessons import Lessons
@@ -72,6 +72,7 @@ class Seen:
     text: str = ""
     change: Change | None = None
     figures: values.Reading | None = None  # those of `clip`
+    tells_page: bool = True  # False if any page would have it, a wall too
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Reading:
     outcomes: dict[str, Seen | Lost]
 
 
-def read_snapshot(packed: PackedPage, tasks: list[Task]) -> Reading:
+def read_snapshot(packed: PackedPage, tasks: list[Task], asked_url: str = "") -> Reading:
     page = packed.parse()
     multiply_deadline(1 + len(tasks) // PINS_PER_DEADLINE)
     heading = page.dom.css_first("head > title")
@@ -110,8 +111,12 @@ def read_snapshot(packed: PackedPage, tasks: list[Task]) -> Reading:
         )
 
     problem = None
-    nothing_seen = not any(isinstance(outcome, Seen) for outcome in outcomes.values())
-    if nothing_seen and (obstacle := find_obstacle(page)):
+    is_its_page = any(isinstance(each, Seen) and each.tells_page for each in outcomes.values())
+    if asked_url and is_sent_to_sign_in(page, asked_url):
+        obstacle: Obstacle | None = SIGN_IN_WALL
+    else:
+        obstacle = None if is_its_page else find_obstacle(page)
+    if obstacle:
         problem = Problem(code=obstacle.code, message=obstacle.message)
         outcomes = dict.fromkeys(outcomes, Lost(0.0, obstacle.message))
     return Reading(title, problem, outcomes)
@@ -180,7 +185,18 @@ def _seen(page: Page, task: Task, found: Found, signature: Signature | None = No
         text=clip.text[:MAX_EVENT_TEXT],
         change=change,
         figures=clip.values,
+        tells_page=not (
+            change and last_clip and _is_another_page(found.node, last_clip.content.text, clip.text)
+        ),
     )
+
+
+def _is_another_page(node: LexborNode, old: str, new: str) -> bool:
+    """Whether a block that frames a whole page has lost most of its words."""
+    if node.tag not in ("html", "body", "main"):
+        return False
+    known = set(_WORD.findall(old))
+    return 2 * len(known.intersection(_WORD.findall(new))) < len(known)
 
 
 def _description(found: Found, signature: Signature | None) -> Description:

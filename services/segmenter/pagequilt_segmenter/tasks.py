@@ -37,7 +37,7 @@ async def read_in_worker(
     lessons = await _lessons_for(store, follower, pins)
     tasks = [_task(follower, pin, lessons[pin.id], blobs) for pin in pins]
     try:
-        reading = await runtime.workers.run(read_snapshot, page, tasks)
+        reading = await runtime.workers.run(read_snapshot, page, tasks, follower.source.url)
     except InputError as error:
         return Problem(code=UNREADABLE, message=str(error))
     except JobFailedError:

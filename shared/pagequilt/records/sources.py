@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from pagequilt.encryption import Encrypted, Keyring
 from pagequilt.engine.following import Follows
@@ -12,6 +12,13 @@ from pagequilt.ids import new_id
 from pagequilt.records.announced import Announced
 
 RenderMode = Literal["auto", "never", "always"]
+
+
+class SignIn(BaseModel, frozen=True):
+    username: str = Field(repr=False)
+    password: str = Field(repr=False)
+    url: str | None = None  # where the form is; the password may go there too
+    totp: str | None = Field(default=None, repr=False)  # an otpauth: URI
 
 
 class Source(Announced):
@@ -28,6 +35,8 @@ class Source(Announced):
     render: RenderMode = "auto"
     cookies: Encrypted | None = None  # as in a Cookie header
     headers: Encrypted | None = None  # names and values, as JSON
+    sign_in: Encrypted | None = None  # a SignIn, as JSON
+    sign_in_asks: int = 0  # rises each time the user gives it, or asks for another try
     # In plain text, so that the user knows what to enter again if the key is lost.
     cookie_names: list[str] = Field(default_factory=list)
     header_names: list[str] = Field(default_factory=list)
@@ -49,7 +58,7 @@ class Source(Announced):
 
     @property
     def is_private(self) -> bool:
-        return bool(self.cookies or self.headers)
+        return bool(self.cookies or self.headers or self.sign_in)
 
     def is_fetched_like(self, other: Self) -> bool:
         names = ("url", "render", "secrets_version")
@@ -63,9 +72,18 @@ class Source(Announced):
         text = json.dumps(headers, sort_keys=True) if headers else ""
         return self._with_secret(keys, "headers", text).but(header_names=list(headers))
 
+    def with_sign_in(self, keys: Keyring, sign_in: SignIn | None) -> Self:
+        if sign_in is None:
+            return self._with_secret(keys, "sign_in", "")
+        given = self._with_secret(keys, "sign_in", sign_in.model_dump_json())
+        return given.but(sign_in_asks=self.sign_in_asks + 1)
+
+    def read_sign_in(self, keys: Keyring) -> SignIn | None:
+        return SignIn.model_validate_json(keys.decrypt(self.sign_in)) if self.sign_in else None
+
     def lost_secrets(self, keys: Keyring) -> list[str]:
         """The fields that must be entered again, unless their key comes back."""
-        return keys.lacks(cookies=self.cookies, headers=self.headers)
+        return keys.lacks(cookies=self.cookies, headers=self.headers, sign_in=self.sign_in)
 
     def _with_secret(self, keys: Keyring, name: str, text: str) -> Self:
         old = getattr(self, name)

@@ -30,7 +30,7 @@ def read_typed_url(typed: str) -> str:
         raise InputError(f"Only http and https URLs can be fetched, not {url.protocol[:-1]}.")
     if url.username or url.password:
         raise InputError(
-            "The URL holds a user name or password. Send them in an Authorization header instead."
+            "The URL holds a user name or password. Give them as the source's sign-in instead."
         )
     if not has_scheme and (url.port or url.hostname == "localhost" or is_ip_host(url)):
         # As in browsers, a bare address or port is tried as plain HTTP.

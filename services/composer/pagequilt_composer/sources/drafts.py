@@ -1,17 +1,23 @@
 """What a user may say about a source, and the rules that it must keep."""
 
 import re
+from contextlib import suppress
 from typing import Annotated
 
+import pyotp
 from pydantic import AfterValidator, Field
 
 from pagequilt.durations import DAY
-from pagequilt.records.sources import RenderMode
+from pagequilt.errors import InputError
+from pagequilt.records.sources import RenderMode, SignIn
+from pagequilt.web.urls import read_typed_url
 from pagequilt_composer.http.bodies import Body, Title
 
 MAX_SECRET_LENGTH = 16_000  # characters; web servers refuse longer header lines
 MAX_HEADERS = 50
+MAX_SIGN_IN_LENGTH = 1000  # characters, of a name or a password
 YEAR = 365 * DAY
+_MIN_TOTP_LENGTH = 16  # characters; the 80 bits that the shortest keys in use have
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _FIELD_VALUE = re.compile(r"[\t -~]*")
 # The fetcher sets these itself, and a wrong value would corrupt or misdirect the request.
@@ -54,6 +60,32 @@ def _read_headers(given: dict[str, str]) -> dict[str, str]:
     return headers
 
 
+def _read_totp(given: str) -> str | None:
+    """As a site shows it beside its QR code, or the URI in that code. Returns the URI."""
+    text, secret = given.strip(), re.sub(r"[\s=-]", "", given).upper()
+    if not text:
+        return None
+    is_uri = text.startswith("otpauth:")
+    uri = text if is_uri else f"otpauth://totp/site?secret={secret}"
+    with suppress(ValueError):
+        generator = pyotp.parse_uri(uri)
+        is_whole = (is_uri or secret.isalnum()) and len(generator.secret) >= _MIN_TOTP_LENGTH
+        if isinstance(generator, pyotp.TOTP) and is_whole and generator.interval > 0:
+            generator.now()
+            return uri
+    raise ValueError(
+        "Give the site's set-up key, of letters and the digits 2 to 7, or its otpauth://totp/ "
+        "address. A six-digit code will not do"
+    )
+
+
+def _read_address(given: str) -> str | None:
+    try:
+        return read_typed_url(given) if given.strip() else None
+    except InputError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
+
+
 Cookies = Annotated[
     str | dict[str, str],
     AfterValidator(_read_cookies),
@@ -65,6 +97,22 @@ Headers = Annotated[
     AfterValidator(_read_headers),
 ]
 Interval = Annotated[float, Field(gt=0, le=YEAR, description="Seconds between checks.")]
+
+
+class SignInDraft(Body):
+    """Stored encrypted, and never shown again."""
+
+    username: str = Field(min_length=1, max_length=MAX_SIGN_IN_LENGTH, repr=False)
+    password: str = Field(min_length=1, max_length=MAX_SIGN_IN_LENGTH, repr=False)
+    url: Annotated[str, AfterValidator(_read_address)] | None = Field(
+        default=None, description="The sign-in page, if it is on another host or is not found."
+    )
+    totp: Annotated[str, AfterValidator(_read_totp)] | None = Field(
+        default=None, repr=False, description="The secret that one-time codes are made from."
+    )
+
+    def as_record(self) -> SignIn:
+        return SignIn(**dict(self))
 
 
 class SourceSetup(Body):
@@ -81,10 +129,11 @@ class SourceSetup(Body):
 class SourceDraft(SourceSetup):
     cookies: Cookies = Field(default="", repr=False)
     headers: Headers = Field(default_factory=dict, repr=False)
+    sign_in: SignInDraft | None = Field(default=None, repr=False)
 
 
 class SourceEdit(Body):
-    """Fields left out stay as they are. A null interval goes back to the default."""
+    """Fields left out stay as they are. A null interval is the default; a null sign-in, none."""
 
     url: str | None = None
     title: Title | None = None
@@ -94,3 +143,4 @@ class SourceEdit(Body):
     paused: bool | None = None
     cookies: Cookies | None = Field(default=None, repr=False)
     headers: Headers | None = Field(default=None, repr=False)
+    sign_in: SignInDraft | None = Field(default=None, repr=False)

@@ -15,7 +15,10 @@ MOST_UNREAD_SNAPSHOTS = 10
 _LATEST_JITTER = 1.1  # a check is planned up to a tenth of its interval late
 
 # The fetch is held back until somebody acts, as opposed to something going wrong.
-_REFUSALS = frozenset({"address_refused", "blocklisted", "robots", "secrets_lost"})
+_REFUSALS = frozenset(
+    {"address_refused", "blocklisted", "robots", "secrets_lost"}
+    | {"sign_in_refused", "sign_in_elsewhere", "bot_check"}
+)
 
 
 class Health(NamedTuple):

@@ -160,10 +160,14 @@ def _edited(source: Source, changes: Mapping[str, Any], keys: Keyring) -> Source
         if not may_get_secrets(source.url, changes["url"]):
             changes.setdefault("cookies", "")
             changes.setdefault("headers", {})
+            changes.setdefault("sign_in", None)
     if "cookies" in changes:
         edited = edited.with_cookies(keys, changes.pop("cookies"))
     if "headers" in changes:
         edited = edited.with_headers(keys, changes.pop("headers"))
+    if "sign_in" in changes:
+        draft = changes.pop("sign_in")
+        edited = edited.with_sign_in(keys, draft.as_record() if draft else None)
     edited = edited.but(**changes)
     _check_intervals(edited)
     return edited

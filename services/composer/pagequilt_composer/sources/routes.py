@@ -61,10 +61,20 @@ async def list_sources(
 
 @router.patch("/{source_id}")
 async def edit_source(runtime: CurrentRuntime, source: OwnedSource, edit: SourceEdit) -> SourceView:
-    """Components follow the source to a new URL; cookies and headers stay with their site."""
-    changes = edit.given("min_interval", "max_interval")
+    """Components follow the source to a new URL; its secrets stay with their site."""
+    changes = edit.given("min_interval", "max_interval", "sign_in")
     source = await lifecycle.edit_source(runtime, source.id, changes)
     return await view_of_source(runtime, await load_status(runtime.store, source))
+
+
+@router.post("/{source_id}/sign-in/retry", status_code=202, response_class=Response)
+async def retry_sign_in(runtime: CurrentRuntime, source: OwnedSource) -> None:
+    """Let a refused password be sent once more, and check the source. A refresh never does that."""
+    if source.sign_in is None:
+        raise HTTPException(409, "The source has no sign-in. Give it one in its settings.")
+    if source.paused:
+        raise HTTPException(409, "The source is paused. Resume it first.")
+    await lifecycle.edit_source(runtime, source.id, {"sign_in_asks": source.sign_in_asks + 1})
 
 
 @router.delete("/{source_id}", status_code=204)

@@ -33,6 +33,7 @@ class SourceView(BaseModel):
     max_interval: float | None
     cookie_names: list[str]
     header_names: list[str]
+    signs_in: bool = Field(description="Whether it has a name and a password.")
     created_at: datetime
     checked_at: datetime | None
     succeeded_at: datetime | None
@@ -65,6 +66,7 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
         max_interval=source.max_interval,
         cookie_names=source.cookie_names,
         header_names=source.header_names,
+        signs_in=source.sign_in is not None,
         created_at=source.created_at,
         checked_at=target.checked_at,
         succeeded_at=target.succeeded_at,

@@ -52,7 +52,7 @@ class SavedComponent(Body):
 
 class SavedSource(SourceSetup):
     needs_secrets: bool = Field(
-        default=False, description="It had cookies or headers, and so is imported paused."
+        default=False, description="It had cookies, headers or a sign-in, so it comes paused."
     )
     components: list[SavedComponent] = Field(default_factory=list)
 

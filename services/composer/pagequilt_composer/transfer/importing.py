@@ -31,7 +31,7 @@ class Imported(BaseModel):
     added: Added = Field(description="The rest was there already.")
     sources: list[str] = Field(description="An id for each source of the document, in order.")
     components: dict[str, str] = Field(description="An id for each id of the document.")
-    needs_secrets: list[str] = Field(description="Sources that wait, paused, for their cookies.")
+    needs_secrets: list[str] = Field(description="Sources that wait, paused, for their secrets.")
 
 
 @dataclass(frozen=True)

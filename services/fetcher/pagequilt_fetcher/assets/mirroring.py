@@ -20,7 +20,8 @@ from pagequilt.store import Store
 from pagequilt.web.media_types import media_type
 from pagequilt_fetcher.assets import freshness
 from pagequilt_fetcher.pacing import NotYetError
-from pagequilt_fetcher.polite import Fetched, PoliteClient, Secrets, Validators
+from pagequilt_fetcher.polite import Fetched, PoliteClient, Validators
+from pagequilt_fetcher.sessions import secrets_for_files
 
 log = logging.getLogger(__name__)
 
@@ -179,7 +180,7 @@ class Mirrors:
         referer = self.page_url.partition("#")[0]  # sites refuse images to other sites' pages
         headers = {"referer": referer, "accept": _ACCEPT_SHEET if is_sheet else _ACCEPT_FILE}
         headers |= Validators(old.url, old.etag, old.last_modified).for_request(url)
-        secrets = Secrets.of(self._source, self._runtime.keys)
+        secrets = await secrets_for_files(self._runtime, self._source)
         return await self._client.get_asset(
             url,
             max_bytes=MAX_FILE_BYTES,

@@ -55,6 +55,7 @@ class Loading:
         self.url = ""
         self.has_frames = False
         self.outage: int | None = None
+        self.may_send: Callable[[Json], bool] | None = None  # asked of each request
         # Top-level requests that wait to be allowed, their whole answers, and what ends the visit.
         self.interruptions: asyncio.Queue[Json | Navigation | Exception | None] = asyncio.Queue()
         self._tab = tab
@@ -93,6 +94,11 @@ class Loading:
             await self._next_change(seconds)
         return True
 
+    def start_afresh(self) -> None:
+        """What an action causes is no redirect of the last page, and no repeat of its polls."""
+        self.history.start_afresh()
+        self.traffic.forget_polls()
+
     async def until_shown(self) -> None:
         while self.history.under_way or not self.history.shown:
             await self._next_change(1.0)
@@ -105,6 +111,9 @@ class Loading:
 
     def let_through(self, paused: Json) -> None:
         request = paused["request"]
+        if self.may_send and not self.may_send(request):
+            self.abort_request(paused)
+            return
         headers = self._purpose.identity.headers_for(request["url"], request["headers"])
         changes = {"headers": headers} if headers else {}
         self._tab.tell("Fetch.continueRequest", requestId=paused["requestId"], **changes)

@@ -68,6 +68,11 @@ class NavigationHistory:
             return False
         raise _redirect_loop()
 
+    def start_afresh(self) -> None:
+        self._loads.clear()
+        if self.shown:
+            self.shown.before.clear()
+
     def arrive(self) -> None:
         self.shown, self.under_way = self.under_way, None
 

@@ -15,6 +15,7 @@ from pagequilt.web.outbound import Reply
 from pagequilt.web.rendered import Rendered, View
 from pagequilt.web.urls import is_web_url, resolve
 from pagequilt_fetcher.browser.devtools import BrowserGoneError, DevToolsError
+from pagequilt_fetcher.browser.driver import Script
 from pagequilt_fetcher.browser.identity import Identity
 from pagequilt_fetcher.browser.loading import too_large
 from pagequilt_fetcher.browser.pool import BrowserPool
@@ -22,6 +23,7 @@ from pagequilt_fetcher.browser.program import find_browser
 from pagequilt_fetcher.browser.sight.view import view_of
 from pagequilt_fetcher.browser.tabs import Purpose
 from pagequilt_fetcher.browser.visit import AnswerHook, Capture, RenderRequest, UrlCheck, Visit
+from pagequilt_fetcher.cookie_jar import CookieJar
 
 _INLINE_SNAPSHOT_BYTES = 1_000_000  # a larger one would hold up the event loop for over 50 ms
 
@@ -60,6 +62,9 @@ class Renderer:
         user_agent: str,
         cookies: str = "",
         headers: Mapping[str, str] | None = None,
+        jar: CookieJar | None = None,
+        storage: str = "",
+        script: Script | None = None,
         check_url: UrlCheck | None = None,
         on_answer: AnswerHook | None = None,
         session: str | None = None,
@@ -72,14 +77,16 @@ class Renderer:
         counted. `on_answer` is awaited once that request's document has all come. Renders with the
         same `session` share tabs, cookies and cache; without one, nothing is shared. Without
         `with_styles`, fonts are not loaded and no styles are kept for clips. An `answer` already
-        fetched from `url` stands in for the first request.
+        fetched from `url` stands in for the first request. `jar` and `storage` are those of a
+        signed-in session. A `script` uses the page once it has settled, before it is read.
         """
         address = resolve(url, url)
         if address is None or not is_web_url(address):
             raise FetchError("bad_url", "Only http and https URLs can be rendered.")
         identity = Identity.of(address, user_agent, cookies, headers or {})
+        identity = identity.signed_in(address, jar, storage) if jar else identity
         request = RenderRequest(
-            address, Purpose(session, identity, with_styles), check_url, on_answer, answer
+            address, Purpose(session, identity, with_styles), check_url, on_answer, answer, script
         )
         slots = self._session_slots if session else self._private_slots
         async with slots.hold(lendable=True):

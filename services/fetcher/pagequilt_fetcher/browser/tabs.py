@@ -85,6 +85,8 @@ class Tab:
             ),
             self.ask("Page.addScriptToEvaluateOnNewDocument", source=_watcher()),
         )
+        if script := purpose.identity.first_script:
+            await self.ask("Page.addScriptToEvaluateOnNewDocument", source=script)
 
     def _on_event(self, method: str, raw: Raw) -> None:
         if method == "Runtime.executionContextCreated":

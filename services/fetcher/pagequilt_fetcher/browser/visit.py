@@ -11,6 +11,7 @@ from pagequilt.settings import Settings
 from pagequilt.web.headers import OF_THE_TRANSFER
 from pagequilt.web.outbound import Reply
 from pagequilt_fetcher.browser.devtools import DevToolsError, Json
+from pagequilt_fetcher.browser.driver import Driver, Script
 from pagequilt_fetcher.browser.loading import Loading, NoPageError
 from pagequilt_fetcher.browser.navigation import Navigation
 from pagequilt_fetcher.browser.proxy import GuardedProxy
@@ -32,6 +33,7 @@ class RenderRequest:
     check_url: UrlCheck | None
     on_answer: AnswerHook | None
     answer: Reply | None
+    script: Script | None = None
 
 
 @dataclass(frozen=True)
@@ -121,9 +123,18 @@ class Visit:
             await self._tab.ask("Page.navigate", url=self._request.url)
         except DevToolsError:
             raise FetchError("bad_url", "The browser cannot open this URL.") from None
+        settled = await self._settle_or_take(deadline)
+        if self._request.script:
+
+            async def settle_again() -> None:
+                nonlocal settled
+                self._renew(deadline)
+                settled = await self._settle_or_take(deadline)
+                self._renew(deadline)
+
+            self._renew(deadline)
+            await self._request.script(Driver(self._tab, loading, settle_again, self._snapshot))
         while True:
-            if not (settled := await self._settle(deadline)):
-                await self._settling.take_as_it_is()
             navigation, url = loading.history.shown, loading.url
             with suppress(DevToolsError):
                 snapshot = await self._snapshot()
@@ -131,6 +142,17 @@ class Visit:
                     self._settling.leave()
                     self._tab.url, self._tab.is_reusable = url, settled
                     return Capture(navigation, url, snapshot, settled, loading.outage)
+            settled = await self._settle_or_take(deadline)
+
+    def _renew(self, deadline: asyncio.Timeout) -> None:
+        """Each action of a script has the time of a page. A stopped clock is left so."""
+        if deadline.when() is not None:
+            deadline.reschedule(asyncio.get_running_loop().time() + 2 * self._patience)
+
+    async def _settle_or_take(self, deadline: asyncio.Timeout) -> bool:
+        if not (settled := await self._settle(deadline)):
+            await self._settling.take_as_it_is()
+        return settled
 
     async def _settle(self, deadline: asyncio.Timeout) -> bool:
         """Wait for the page to settle. False if it has not after half of the time allowed.

@@ -123,7 +123,7 @@
   // Changes to the DOM.
 
   const roots = [document];
-  const firstChanged = new WeakMap();
+  let firstChanged = new WeakMap();
   const restyled = new Map(); // nodes that scrolling restyled, with their most visible style
   let lastChange = 0;
   let hasScrolled = false;
@@ -353,6 +353,12 @@
         isAway = false;
         finishAnimations();
         return report(withStyles);
+      },
+
+      /** Before a click or a key: what that sets off is no clock and no poll. */
+      expectChanges() {
+        firstChanged = new WeakMap();
+        repeats.clear();
       },
 
       async scrollDown() {

@@ -27,12 +27,13 @@ from pagequilt_fetcher.checks.recording import (
 )
 from pagequilt_fetcher.checks.scheduling import request_for
 from pagequilt_fetcher.checks.sharing import SharedFetches
-from pagequilt_fetcher.loading import Loaded, Loader, NeedsRenderLaneError
+from pagequilt_fetcher.loading import Loaded, Loader, LoadOptions, NeedsRenderLaneError
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Secrets
 from pagequilt_fetcher.retention import forget_target
 from pagequilt_fetcher.sheets.bundling import Bundler
 from pagequilt_fetcher.sheets.keeping import SheetKeeper
+from pagequilt_fetcher.signing_in.loading import load_signed_in
 
 log = logging.getLogger(__name__)
 
@@ -92,12 +93,8 @@ class Checker:
         attempt = borrowed or Attempt(now)
         try:
             if not borrowed:
-                secrets, options = (
-                    Secrets.of(source, runtime.keys),
-                    options_for(source, target, now),
-                )
-                options = replace(options, secrets=secrets, sheets_of=sheets.bundle_for)
-                attempt.page = await self._loader.load(options)
+                options = replace(options_for(source, target, now), sheets_of=sheets.bundle_for)
+                attempt.page = await self._load(source, options)
             new = None if is_same_page(target.latest, attempt.page) else attempt.page
             attempt.sheets = await sheets.update(new, is_requested=is_requested(target))
         except FetchError as error:
@@ -109,6 +106,13 @@ class Checker:
             log.exception("target %s could not be checked", target.id)
             attempt.error = FetchError("internal", "The check failed; see the fetcher's log.")
         return attempt
+
+    async def _load(self, source: Source, options: LoadOptions) -> Loaded | None:
+        runtime = self._runtime
+        options = replace(options, secrets=Secrets.of(source, runtime.keys))
+        if sign_in := source.read_sign_in(runtime.keys):
+            return await load_signed_in(runtime, self._loader, source, sign_in, options)
+        return await self._loader.load(options)
 
     async def _record(self, lease: Lease, source: Source, attempt: Attempt) -> Target | None:
         runtime, before = self._runtime, lease.target

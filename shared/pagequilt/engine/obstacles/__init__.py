@@ -5,6 +5,7 @@ A wall is told from a banner by what else the page has: next to nothing.
 
 import re
 from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
 
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
@@ -22,6 +23,10 @@ _CHALLENGES = (
     "#challenge-form, #challenge-running, #challenge-stage, #cf-challenge-running, #px-captcha,"
     "#anubis_challenge, iframe[src*='captcha-delivery.com'], iframe[src*=_Incapsula_Resource],"
     "script[src*='captcha-delivery.com'], form[action*=validateCaptcha]"
+)
+_SIGN_IN_ADDRESS = re.compile(
+    r"(?:[/=:#]|wp-|user)(?:(?:log|sign)[_-]?(?:in|on)|sessions?/new|anmeld(?:en|ung)|connexion)"
+    r"(?:\.\w+)?(?:[/?&;#]|$)"
 )
 _MOUNTS = "#root, #app, #__next, #__nuxt, app-root, [data-reactroot], [aria-busy=true]"
 
@@ -41,7 +46,7 @@ CONSENT_WALL = Obstacle(
 SIGN_IN_WALL = Obstacle(
     "sign_in_wall",
     "The site asks to sign in instead of showing the page. "
-    "Give the source the cookies of a signed-in session.",
+    "Give the source a name and a password, or the cookies of a signed-in session.",
 )
 EMPTY_SHELL = Obstacle(
     "empty_shell", "The page is empty or still loading. Its content may need a browser to appear."
@@ -63,6 +68,29 @@ def find_obstacle(page: Page) -> Obstacle | None:
     if _is_shell(page, passages, content):
         return EMPTY_SHELL
     return None
+
+
+def is_sign_in_address(url: str) -> bool:
+    """Whether it names a page for signing in. A page to return to, in its query, does not count."""
+    parts = urlsplit(url.lower())
+    named = [pair for pair in parts.query.split("&") if pair.startswith(("title=", "action="))]
+    return bool(
+        _SIGN_IN_ADDRESS.search(unquote("&".join([parts.path, *named, f"#{parts.fragment}"])))
+    )
+
+
+def is_sent_to_sign_in(page: Page, asked_url: str) -> bool:
+    """Whether a redirect led to a sign-in form. That is a wall, however much else the page has."""
+    if page.url == asked_url or is_sign_in_address(asked_url):
+        return False
+    reached, asked = urlsplit(page.url), urlsplit(asked_url)
+    will_return = reached.path != asked.path != "/" and asked.path in unquote(reached.query)
+    return (will_return or is_sign_in_address(page.url)) and _has_password_field(page.outline)
+
+
+def _has_password_field(outline: Outline) -> bool:
+    kinds = (outline.attributes[index].get("type") or "" for index in outline.tagged("input"))
+    return any(kind.lower() == "password" for kind in kinds)
 
 
 def _length(passages: list[Passage]) -> int:
@@ -145,10 +173,7 @@ def _is_consent_wall(outline: Outline, passages: list[Passage], content: list[Pa
 
 def _is_sign_in_wall(page: Page, content: list[Passage]) -> bool:
     outline = page.outline
-    has_password = any(
-        (outline.attributes[index].get("type") or "").lower() == "password"
-        for index in outline.tagged("input")
-    )
+    has_password = _has_password_field(outline)
     demanded = any(phrases.SIGN_IN_DEMAND.search(each.text) for each in content)
     if not (has_password or demanded) or _length(content) > _MAX_CHECK_TEXT:
         return False

@@ -7,6 +7,7 @@ import { heading, linkButton } from "../kit/parts.js";
 import { pageChoice, placeTiles } from "../kit/placing.js";
 import { when } from "../kit/time.js";
 import { editSource } from "../screens/source-settings.js";
+import { signInRemedies } from "../screens/source-sign-in.js";
 import { Chooser } from "./chooser.js";
 import { pickAgain } from "./picking-again.js";
 
@@ -37,10 +38,12 @@ export default async function picker({ id, query, signal, reload }) {
     if (saved) wait(() => checkNow(id, signal));
   });
 
+  const remedies = signInRemedies(source, signal, reload);
+
   if (fixed) return [heading("Choose the parts that don't count"), partsChooser(fixed, signal)];
   if (source.snapshot) {
     const chooser = await chooserFor(source, again, query.get("page"), signal);
-    fill(body, source.problem && h("p.notice", source.problem.message), chooser);
+    fill(body, source.problem && h("div.notice.remedied", h("span", source.problem.message), remedies), chooser);
     return [heading(title, h("span.faint", "as seen ", when(source.succeeded_at)), fetchAgain("Fetch again"), settings), body];
   }
   if (source.problem) {
@@ -53,7 +56,7 @@ export default async function picker({ id, query, signal, reload }) {
       h("h2", "The page could not be fetched"),
       h("p", source.url),
       h("p.notice.bad", { role: "alert" }, source.problem.message),
-      h("div.actions", fetchAgain("Try again"), settings, source.pinned ? linkButton("See the source", `#/sources/${id}`) : giveUp),
+      h("div.actions", remedies, source.problem.code !== "sign_in_refused" && fetchAgain("Try again"), settings, source.pinned ? linkButton("See the source", `#/sources/${id}`) : giveUp),
     ));
   } else {
     wait((explain) => sourceWhen(id, (now) => now.snapshot || now.problem, signal, explain));

@@ -3,6 +3,7 @@ import { api, session, withQuery } from "../kit/api.js";
 import { h } from "../kit/dom.js";
 import { form } from "../kit/forms.js";
 import { hint } from "../kit/parts.js";
+import { signInFields, takeSignIn } from "./source-sign-in.js";
 
 export default async function add({ query }) {
   const input = h("input", {
@@ -14,14 +15,15 @@ export default async function add({ query }) {
     required: true,
     autofocus: true,
   });
-  const entry = form(input, "Open", async ({ url }) => {
-    const source = await sourceFor(url);
+  const entry = form(input, "Open", async (values) => {
+    const source = await sourceFor(takeSignIn(values));
     location.hash = withQuery(`/sources/${source.id}/pick`, { page: query.get("page") });
   });
+  const signIn = entry.appendChild(signInFields());
   // A whole address, pasted, needs no further click.
   input.oninput = (event) => {
     const isWhole = /^\s*https?:\/\/\S+\s*$/i.test(input.value);
-    if (event.inputType === "insertFromPaste" && isWhole) entry.requestSubmit();
+    if (event.inputType === "insertFromPaste" && isWhole && !signIn.open) entry.requestSubmit();
   };
   return h(
     "div.start",
@@ -35,9 +37,10 @@ export default async function add({ query }) {
 }
 
 /** The server reads the address, so only it can tell that this page is followed already. */
-async function sourceFor(url) {
+async function sourceFor({ url, sign_in }) {
   const [known] = (await api.get("/v1/sources", { url, limit: 1 })).items;
-  if (!known) return api.post("/v1/sources", { url });
+  if (!known) return api.post("/v1/sources", { url, sign_in });
+  if (sign_in) return api.patch(`/v1/sources/${known.id}`, { sign_in });
   if (!known.paused) await api.post(`/v1/sources/${known.id}/refresh`);
   return known;
 }

@@ -1,6 +1,7 @@
 // The dialog in which a source is edited.
 import { api } from "../kit/api.js";
 import { choice, field, formDialog, linesOf, sideBySide, textArea, tick } from "../kit/forms.js";
+import { signInFields, takeSignIn } from "./source-sign-in.js";
 
 export const RENDER_MODES = [
   ["auto", "When the page needs it"],
@@ -19,13 +20,14 @@ export function editSource(source) {
     field("Address", "url", { value: source.url, required: true }),
     sideBySide(minutes("Least minutes between checks", "min_interval"), minutes("Most minutes between checks", "max_interval")),
     choice("Use a browser", "render", RENDER_MODES, { value: source.render }),
+    signInFields(source),
     textArea("Cookies", "cookies", { hint: secretHint(source.cookie_names, "As in a Cookie header: name=value; other=value.") }),
     textArea("Headers", "headers", { hint: secretHint(source.header_names, "One a line, as Name: value.") }),
     source.cookie_names.length + source.header_names.length > 0 && tick("Forget the stored cookies and headers", "forget"),
   ];
   return formDialog("Source settings", fields, "Save", ({ cookies, headers, forget, ...values }) =>
     api.patch(`/v1/sources/${source.id}`, {
-      ...values,
+      ...takeSignIn(values),
       min_interval: values.min_interval && values.min_interval * 60,
       max_interval: values.max_interval && values.max_interval * 60,
       cookies: cookies.trim() || forget ? cookies : undefined,

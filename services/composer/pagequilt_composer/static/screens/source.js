@@ -5,6 +5,7 @@ import { button, h, say } from "../kit/dom.js";
 import { badge, card, count, crumb, deleteButton, facts, heading, hint, linkButton, listing, row } from "../kit/parts.js";
 import { duration, when } from "../kit/time.js";
 import { editSource } from "./source-settings.js";
+import { signInRemedies } from "./source-sign-in.js";
 
 export default async function sourceScreen({ id, signal, reload }) {
   const path = `/v1/sources/${id}`;
@@ -29,7 +30,8 @@ export default async function sourceScreen({ id, signal, reload }) {
       button("Settings", async () => (await editSource(source)) && reload()),
       deleteButton("Delete", name, "Its blocks, their tiles and their history go too.", path, () => (location.hash = "/sources"), ""),
     ),
-    (source.problem || source.notice) && h("p.notice", source.problem?.message ?? source.notice),
+    (source.problem || source.notice) &&
+      h("div.notice.remedied", h("span", source.problem?.message ?? source.notice), signInRemedies(source, signal, reload)),
     card(
       "Health",
       badge(source.state),
@@ -41,6 +43,7 @@ export default async function sourceScreen({ id, signal, reload }) {
         ["Present interval", source.interval ? duration(source.interval) : "not known yet"],
         ["Checks", [source.checks, source.failures > 0 && `, the last ${source.failures} failed`]],
         ["Uses a browser", source.render === "auto" ? (source.rendered ? "yes, as the page needs it" : source.notice ? "it could not be tried" : "not needed") : source.render],
+        ["Signs in", source.signs_in ? "with a name and a password" : "no"],
         ["Cookies", source.cookie_names.join(", ") || "none"],
         ["Headers", source.header_names.join(", ") || "none"],
       ]),

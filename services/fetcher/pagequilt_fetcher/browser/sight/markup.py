@@ -12,6 +12,7 @@ from pagequilt_fetcher.browser.sight.sight import SEEN, UNSEEN, Sight
 from pagequilt_fetcher.browser.sight.snapshot import TEXT, Document
 
 CSS_ATTRIBUTE = "data-pagequilt-css"  # where the page's watcher leaves rules that scripts made
+NODE_ATTRIBUTE = "data-pagequilt-node"  # the number that the browser knows an element by
 
 _DROPPED = frozenset({"noscript", "template", "noembed", "noframes"})
 _DROPPED_WHEN_SCOPED = frozenset({"head", "style", "link", "meta", "base", "script"})
@@ -21,7 +22,9 @@ _NEVER_MARKED |= {"map", "area", "col", "colgroup", "option", "optgroup"}
 _CELLS = ("td", "th")  # a hidden cell would shift the rest of its row
 _URLS = frozenset({"href", "src", "poster", "action", "cite", "background", "data-src"})
 _URL_LISTS = frozenset({"srcset", "data-srcset"})
-_LEFT_OUT = frozenset({"hidden", "nonce", "srcdoc", CSS_ATTRIBUTE, HANDLER_ATTRIBUTE})
+_LEFT_OUT = frozenset(
+    {"hidden", "nonce", "srcdoc", NODE_ATTRIBUTE, CSS_ATTRIBUTE, HANDLER_ATTRIBUTE}
+)
 _STALE_META = ("content-type", "refresh", "content-security-policy")
 _ATTRIBUTE_NAME = re.compile(r"""[^\s"'<>/=\0]+""")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(,+(?=\s|$)|\s[^,]*|$)")
@@ -57,14 +60,15 @@ class _Open:
     is_scoped: bool = False  # in a frame or a shadow host
 
 
-def write_html(sight: Sight) -> str:
-    writer = _Writer()
+def write_html(sight: Sight, *, with_nodes: bool = False) -> str:
+    writer = _Writer(with_nodes)
     writer.write(sight, _Open(0, "", 0, 0))
     return "".join(writer.out)
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, with_nodes: bool) -> None:
+        self._with_nodes = with_nodes
         self.out: list[str] = []
         self._head_at = 0
         self._known: dict[tuple[str, tuple[int, ...]], str] = {}
@@ -132,6 +136,8 @@ class _Writer:
         attributes = self._attributes(sight, node, parent, opened)
         if (style := sight.scene.styles[node]) and style.is_struck:
             attributes += f" {STRUCK_ATTRIBUTE}"
+        if self._with_nodes:
+            attributes += f' {NODE_ATTRIBUTE}="{document.node_ids[node]}"'
         out.append(f"<{name}{attributes}{' hidden' if marked else ''}>")
         if node in sight.frames:
             opened.is_scoped = True

@@ -29,6 +29,7 @@ class _Nodes(Struct, rename="camel", gc=False):
     node_type: list[int]
     node_value: list[int]
     attributes: list[tuple[int, ...]]
+    backend_node_id: list[int] = field(default_factory=list)
     content_document_index: _Rare = field(default_factory=_Rare)
     shadow_root_type: _Rare = field(default_factory=_Rare)
     is_clickable: _Rare = field(default_factory=_Rare)
@@ -84,6 +85,7 @@ class Document:
         self.scrolled = raw.scroll_offset_x, raw.scroll_offset_y
         self.size = raw.content_width, raw.content_height
         self.parents = raw.nodes.parent_index
+        self.node_ids = raw.nodes.backend_node_id  # by which the browser can be told to act on them
         self.values = raw.nodes.node_value
         self.attributes = raw.nodes.attributes
         self.clickable = set(raw.nodes.is_clickable.index)

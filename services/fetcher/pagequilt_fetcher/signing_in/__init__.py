@@ -1,0 +1,1 @@
+"""Signing in to a source's site, and again when the session has ended."""

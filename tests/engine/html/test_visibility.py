@@ -36,6 +36,7 @@ HIDING = [
     ".x{display:block} .on{display:none}",
     ":where(#it){display:block} i{display:none}",
     ".x{display:none} .x:hover{display:block}",
+    ".x{display:none} #block :unknown, :host{display:block}",
     ".x:not(:focus-within){clip:rect(0,0,0,0)}",
     ".x{position:absolute;left:-9999px}",
     ".x{max-height:0;overflow:hidden}",

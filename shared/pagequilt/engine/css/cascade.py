@@ -94,7 +94,8 @@ class Cascade:
     ) -> Iterator[tuple[tuple[int, ...], str, bool]]:
         sheet = self._sheets[place]
         matches = self._matching(sheet.prefix + rule.selector)
-        if matches is not None and node.mem_id not in matches:
+        # A selector that is not understood may match, if it at least names this element.
+        if not (rule.own if matches is None else node.mem_id in matches):
             return
         layer = self._layer_ranks.get(_joined(sheet.layer, rule.layer), len(self._layer_ranks))
         weight = (*specificity(rule.selector), place, rule.order)

@@ -110,7 +110,7 @@ def test_a_page_reads_the_same_however_it_was_saved(pagequilt):
 def test_a_page_that_cannot_be_read_fails_alone_and_names_the_cause(pagequilt):
     files = {
         "report.html": b"%PDF-1.7\n",
-        "data.json": '{"html": "<p>"}',
+        "data.json": '{"html": "<p>',
         "page.html.gz": gzip.compress(b"<p>"),
         "download": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
         "huge.html": "<p>" + "a" * 20 * 2**20,

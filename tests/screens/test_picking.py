@@ -46,7 +46,7 @@ async def test_ticked_blocks_are_added_together_to_the_source_that_exists(tab, q
     assert len((await quilt.get("/v1/sources"))["items"]) == 1
 
 
-@pytest.mark.parametrize(("typed", "cause"), [("{}a.pdf", "This is a PDF"), ("a b", "not a valid")])
+@pytest.mark.parametrize(("typed", "cause"), [("{}a.pdf", "is damaged"), ("a b", "not a valid")])
 async def test_page_that_cannot_be_fetched_says_why(tab, site, typed, cause):
     site.publish(b"%PDF-1.7", "/a.pdf", content_type="application/pdf")
     await open_picker(tab, typed.format(site.url))

@@ -13,7 +13,7 @@ from pagequilt.ids import digest
 from pagequilt.records.sources import RenderMode
 from pagequilt.records.targets import Problem, Untried
 from pagequilt.settings.fetching import Lane
-from pagequilt.web.media_types import require_html
+from pagequilt.web.media_types import format_of, may_be_readable
 from pagequilt.web.outbound import Reply
 from pagequilt.web.rendered import Rendered
 from pagequilt.workers.pool import TooCostlyError, Workers
@@ -94,6 +94,7 @@ class Loaded:
     content_type: str
     body: bytes
     rendered: bool = False
+    is_html: bool = True  # other formats have no scripts or stylesheets
     etag: str | None = None
     last_modified: str | None = None
     compared: bool = False  # plain HTTP was weighed against the browser, and `rendered` won or not
@@ -144,7 +145,7 @@ class Loader:
 
     async def _the_better(self, options: LoadOptions, reply: Reply) -> Loaded:
         plain = _as_plain(reply)
-        if not may_need_browser(plain.body):
+        if not (plain.is_html and may_need_browser(plain.body)):
             return replace(plain, compared=True, untried="no_scripts")
         if self._renderer and not self._renderer.is_expected and not options.was_rendered:
             return replace(plain, compared=True, untried="no_browser")
@@ -170,6 +171,7 @@ class Loader:
             urgency=options.urgency,
             secrets=options.secrets,
             validators=options.validators,
+            wanted=may_be_readable,
         )
         if options.inspect:
             await options.inspect(Answer.of(reply))
@@ -230,11 +232,11 @@ def _outage_of(rendered: Rendered) -> Problem:
 def _as_plain(reply: Reply) -> Loaded:
     _require_success(reply.status)
     headers = reply.headers
-    require_html(headers.get("content-type", ""), reply.body)
     return Loaded(
         url=reply.url,
         content_type=headers.get("content-type", ""),
         body=reply.body,
+        is_html=format_of(headers.get("content-type", ""), reply.body, reply.url) == "html",
         etag=_echoable(headers.get("etag")),
         last_modified=_settled_date(headers.get("last-modified"), headers.get("date")),
     )

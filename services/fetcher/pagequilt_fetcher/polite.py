@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 import httpx
 
@@ -97,11 +98,11 @@ class PoliteClient:
         urgency: Urgency = Urgency.REFRESH,
         secrets: Secrets | None = None,
         validators: Validators | None = None,
-        html_only: bool = True,
+        wanted: Callable[[str], bool] | None = may_be_html,
     ) -> Fetched:
         """Any final status is an answer. Raises FetchError, or NotYetError to come back later.
 
-        With `html_only`, the body of anything else is not downloaded.
+        A body whose content type is not `wanted` is not downloaded.
         """
 
         async def hop(at: str, cookies: str, is_first: bool) -> Reply:
@@ -113,7 +114,7 @@ class PoliteClient:
                     "GET",
                     at,
                     headers=_with_session(_with_cookies(headers, cookies), at, secrets),
-                    wants_body=_is_html if html_only else None,
+                    wants_body=partial(_is_wanted, wanted) if wanted else None,
                 )
                 _renew_session(reply, secrets)
                 await self.pause_if_asked(at, reply.status, reply.headers)
@@ -204,8 +205,8 @@ class PoliteClient:
         return await self.get_asset(url, max_bytes=MAX_ROBOTS_BYTES, part=None, truncate=True)
 
 
-def _is_html(_: int, headers: httpx.Headers) -> bool:
-    return may_be_html(headers.get("content-type", ""))
+def _is_wanted(wanted: Callable[[str], bool], _: int, headers: httpx.Headers) -> bool:
+    return wanted(headers.get("content-type", ""))
 
 
 def _with_cookies(headers: dict[str, str], cookies: str) -> dict[str, str]:

@@ -49,7 +49,7 @@ async def _load(
     async def sheets_of(page: Loaded) -> bytes | None:
         return (
             None
-            if page.rendered
+            if page.rendered or not page.is_html
             else await sheets.bundle_for(page.body, page.content_type, page.url)
         )
 

@@ -1,6 +1,7 @@
 """Reading one snapshot for a source's pinned components. Runs in a worker process."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -19,10 +20,12 @@ from pagequilt.engine.following import (
     Missing,
     Sample,
     Signature,
+    addresses_of,
     description_of,
     follow,
     sample_of,
 )
+from pagequilt.engine.formats import Wanted
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.engine.obstacles import SIGN_IN_WALL, Obstacle, find_obstacle, is_sent_to_sign_in
 from pagequilt.engine.placeholders import is_still_loading
@@ -90,18 +93,18 @@ class Reading:
 
 
 def read_snapshot(packed: PackedPage, tasks: list[Task], asked_url: str = "") -> Reading:
-    page = packed.parse()
+    followed = [
+        (task, signature)
+        for task in tasks
+        if not task.picked and (signature := task.lessons.signature())
+    ]
+    page = packed.parse(_wanted(tasks, [signature for _, signature in followed]))
     multiply_deadline(1 + len(tasks) // PINS_PER_DEADLINE)
     heading = page.dom.css_first("head > title")
     title = " ".join(heading.text().split())[:MAX_PAGE_TITLE] if heading else ""
     outcomes = {
         task.component_id: _picked(page, task, task.picked) for task in tasks if task.picked
     }
-    followed = [
-        (task, signature)
-        for task in tasks
-        if not task.picked and (signature := task.lessons.signature())
-    ]
     answers = follow(page, [signature for _, signature in followed]) if followed else []
     for (task, signature), answer in zip(followed, answers, strict=True):
         outcomes[task.component_id] = (
@@ -120,6 +123,17 @@ def read_snapshot(packed: PackedPage, tasks: list[Task], asked_url: str = "") ->
         problem = Problem(code=obstacle.code, message=obstacle.message)
         outcomes = dict.fromkeys(outcomes, Lost(0.0, obstacle.message))
     return Reading(title, problem, outcomes)
+
+
+def _wanted(tasks: list[Task], signatures: list[Signature]) -> list[Wanted]:
+    wanted: list[Wanted] = [*addresses_of(signatures)]
+    for task in tasks:
+        if task.picked and task.imported:
+            with suppress(msgspec.DecodeError):
+                wanted += addresses_of([msgspec.json.decode(task.imported, type=Signature)])
+        elif task.picked:
+            wanted.append(task.picked)
+    return wanted
 
 
 def _picked(page: Page, task: Task, selector: str) -> Seen | Lost:

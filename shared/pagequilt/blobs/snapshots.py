@@ -1,11 +1,12 @@
 """Reading stored snapshots."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from pagequilt.blobs.bundles import unpack_bundle
 from pagequilt.blobs.compression import unpack
+from pagequilt.engine.formats import Wanted, read_page
 from pagequilt.engine.html.page import Page, decode
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot, Target, snapshot_id
@@ -22,6 +23,7 @@ class PackedPage:
     url: str
     bundle: bytes | None = None  # packed
     rendered: bool = False
+    is_crawled: bool = False  # a crawl takes every page for HTML
 
     @classmethod
     def of(cls, snapshot: Snapshot, blobs: Mapping[str, bytes]) -> Self | None:
@@ -33,10 +35,15 @@ class PackedPage:
             blobs[snapshot.blob], snapshot.content_type, snapshot.url, bundle, snapshot.rendered
         )
 
-    def parse(self) -> Page:
-        html = decode(unpack(self.packed), self.content_type)
+    def parse(self, only: Sequence[Wanted] | None = None) -> Page:
+        """A page of data is made for `only` these parts, if they are given."""
+        body = unpack(self.packed)
         bundle = unpack_bundle(self.bundle) if self.bundle else None
-        return Page(html, self.url, bundle, rendered=self.rendered)
+        if self.is_crawled:
+            return Page(decode(body, self.content_type), self.url, bundle, rendered=self.rendered)
+        return read_page(
+            body, self.content_type, self.url, bundle, rendered=self.rendered, only=only
+        )
 
 
 def keys_of(snapshot: Snapshot) -> list[str]:

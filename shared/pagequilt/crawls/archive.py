@@ -63,7 +63,9 @@ class Archive:
         facts = page.facts
         content_type = "text/html; charset=utf-8" if page.rendered else facts.content_type
         packed = await self.packed_body(facts.body)
-        return PackedPage(packed, content_type, facts.final_url) if packed else None
+        return (
+            PackedPage(packed, content_type, facts.final_url, is_crawled=True) if packed else None
+        )
 
     async def in_worker(
         self, job: Callable[..., list[T]], items: Sequence[Any], *arguments: object

@@ -58,7 +58,7 @@ async def describe_part(
 
 
 def _wordings(packed: PackedPage, selector: str) -> Wordings:
-    page = packed.parse()
+    page = packed.parse([selector])
     node = page.select(selector)
     return Wordings(
         follows=describe(page, node).follows,
@@ -68,7 +68,7 @@ def _wordings(packed: PackedPage, selector: str) -> Wordings:
 
 
 def _part(packed: PackedPage, selector: str, part: str) -> PartChoice:
-    page = packed.parse()
+    page = packed.parse([selector])
     block = page.select(selector)
     nodes = parts_inside(page, block, part)
     steps, alike = repeats_of(block, nodes[0])

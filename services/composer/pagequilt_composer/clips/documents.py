@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import relink
+from pagequilt.engine.formats import CONVERTED
 from pagequilt.records.assets import Look
 from pagequilt.records.pages import ClipStyle
 from pagequilt_composer.clips.addresses import Theme, asset_url, image_locator
@@ -29,10 +30,13 @@ def document_of(
     # Half of a site's look can be white on white, so a clip without its sheets is shown plain.
     is_plain = style == "reading" or (bool(markup.sheets) and not (look and look.original))
     html = markup.before + markup.block + markup.after
+    is_converted = html.startswith(f'<html class="{CONVERTED}"')  # it has no look of its own
+    is_plain |= is_converted
     if is_plain:
         html = _STYLE_ATTRIBUTE.sub("", html)
     html = relink(html, image_locator(source_id, markup, look, key))
     own = ["page" if is_whole_page else "tile", *(["reading"] if is_plain else [])]
+    own += ["formats"] if is_converted else []
     css = "".join(map(_own_sheet, own))
     if is_plain and theme:
         css += f":root{{color-scheme:{theme}}}"

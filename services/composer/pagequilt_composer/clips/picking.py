@@ -108,7 +108,7 @@ def _whole_page(packed: PackedPage, number: int) -> _Cut:
 
 
 def _preview(packed: PackedPage, selector: str) -> _Cut:
-    page = packed.parse()
+    page = packed.parse([selector])
     return _cut(clip(page, page.select(selector)))
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from pagequilt.blobs.clips import load_clip
 from pagequilt.engine.following import description_of, summarise
+from pagequilt.engine.formats import selector_for
 from pagequilt.engine.values import find_value
 from pagequilt.errors import InputError
 from pagequilt.messages.sources import SourceTouched
@@ -46,13 +47,27 @@ SnapshotNumber = Annotated[
 ]
 
 
-class PinDraft(Wishes):
-    selector: Selector
+class Picking(Wishes):
+    selector: Selector | None = None
+    pointer: str | None = Field(
+        default=None,
+        max_length=2000,
+        description="In place of `selector`, for JSON, a feed, XML or CSV: an RFC 6901 pointer.",
+    )
+
+    def chosen(self) -> str | None:
+        """The selector, or one for the pointer."""
+        if self.selector is not None and self.pointer is not None:
+            raise InputError("Give a `selector` or a `pointer`, not both.")
+        return self.selector if self.pointer is None else selector_for(self.pointer)
+
+
+class PinDraft(Picking):
     snapshot: SnapshotNumber | None = None
     title: Title = ""
 
 
-class ComponentEdit(Wishes):
+class ComponentEdit(Picking):
     title: Title | None = None
     selector: Selector | None = Field(default=None, description="Picks the element again.")
     snapshot: SnapshotNumber | None = None
@@ -122,10 +137,12 @@ async def pin_component(
 
     Before the source's first snapshot, the component is `pending` until that arrives.
     """
-    store = runtime.store
+    store, selector = runtime.store, draft.chosen()
+    if selector is None:
+        raise InputError("Give a `selector`, or a `pointer` for JSON.")
     async with quota_lock(request, user), lock(request, source_id):
         status = await load_status(store, await load_source(store, user.id, source_id))
-        pick = await pinning.checked_pick(runtime, status, draft.selector, draft.snapshot)
+        pick = await pinning.checked_pick(runtime, status, selector, draft.snapshot)
         id = await pinning.pin_pick(runtime, user, status, pick, draft.title, draft)
     if pick.snapshot is None:
         return await _view(request, await load_component(store, user.id, id))
@@ -144,13 +161,14 @@ async def edit_component(
 
     This pins an offered one. None of it raises an event.
     """
-    if edit.selector is None and (edit.confirms or edit.snapshot):
+    selector = edit.chosen()
+    if selector is None and (edit.confirms or edit.snapshot):
         raise InputError("`confirms` and `snapshot` need a `selector`.")
     async with quota_lock(request, user), lock(request, component.source.id):
         await pinning.pin_offered(runtime, user, [component])
-        if edit.selector is not None:
+        if selector is not None:
             await pinning.pick_again(
-                runtime, component, edit.selector, edit.snapshot, edit, confirms=edit.confirms
+                runtime, component, selector, edit.snapshot, edit, confirms=edit.confirms
             )
         elif edit.has_wishes:
             pinned = await load_component(runtime.store, user.id, component.id)
@@ -158,7 +176,7 @@ async def edit_component(
         if edit.title is not None:
             await pinning.rename(runtime, component.id, edit.title)
     await tell_listeners(runtime.bus, SourceTouched(source_ids=[component.source.id]))
-    if edit.selector is None and not edit.has_wishes:
+    if selector is None and not edit.has_wishes:
         return await _view(request, await load_component(runtime.store, user.id, component.id))
     return await _view(
         request, await _once_read(request, user.id, component.source.id, component.id)

@@ -3,6 +3,7 @@
 from selectolax.lexbor import SelectolaxError
 
 from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.engine.formats import DataPage, pointer_in
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.engine.html.selectors import as_css
 from pagequilt.engine.ignoring import MOST_PARTS, Part, choose_parts
@@ -10,7 +11,9 @@ from pagequilt.engine.ignoring import MOST_PARTS, Part, choose_parts
 
 def name_element(packed: PackedPage, selector: str) -> str:
     """The product's own selector for the one element that `selector` names."""
-    page = packed.parse()
+    page = packed.parse([selector])
+    if pointer_in(selector) and not isinstance(page, DataPage):
+        raise SelectorError("A pointer picks in JSON, a feed, XML or CSV. Give a selector here.")
     return page.selector_of(page.select(selector))
 
 
@@ -18,7 +21,7 @@ def name_parts(
     packed: PackedPage, block: str, selectors: list[str], known: dict[str, Part]
 ) -> list[Part]:
     """A part that is `known` under its selector stays as it is, with what was learnt of it."""
-    page = packed.parse()
+    page = packed.parse([block])
     node = page.select(block)
     parts = []
     for selector in selectors:

@@ -8,9 +8,9 @@ import msgspec
 from pagequilt.blobs.snapshots import PackedPage, load_page, load_snapshot
 from pagequilt.engine.following import Found, Signature, follow
 from pagequilt.engine.html.page import Page
+from pagequilt.errors import InputError
 from pagequilt.records.sources import Source, source_id_of
 from pagequilt.service.runtime import Runtime
-from pagequilt.workers.pool import TooCostlyError
 from pagequilt_composer.components.pinning import pins_with_places
 from pagequilt_composer.sources.status import Status, load_status
 from pagequilt_composer.transfer.format import SavedComponent, SavedSource
@@ -60,7 +60,7 @@ async def same_components(
     at = {place.selector: pin.id for pin, place in places if place}
     if rest and at and (page := await _last_read(runtime, status)):
         picks = [(each.selector, each.signature) for each in rest]
-        with suppress(TooCostlyError):
+        with suppress(InputError):
             selectors = await runtime.workers.run(_find, page, picks)
             found |= {each.id: at[s] for each, s in zip(rest, selectors, strict=True) if s in at}
     return found

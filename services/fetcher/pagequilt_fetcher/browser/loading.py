@@ -210,7 +210,7 @@ class Loading:
         elif navigation.status >= 400 or navigation.status in _NO_CONTENT:
             raise NoPageError(navigation)
         elif was_dropped:
-            require_html(navigation.headers.get("content-type", ""), b"")
+            require_html(navigation.headers.get("content-type", ""))
             raise FetchError("not_html", "This is a download, not an HTML page.")
         else:
             raise explain(event["errorText"], navigation.url, self._proxy)
@@ -231,7 +231,7 @@ class Loading:
         self.url = frame["url"] + frame.get("urlFragment", "")
         self._is_parsed, self._leaving_until = False, 0.0
         try:
-            require_html(navigation.media_type, b"")
+            require_html(navigation.media_type)
         except FetchError:
             if navigation.status >= 400:
                 raise NoPageError(navigation) from None

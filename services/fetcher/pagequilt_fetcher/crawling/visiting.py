@@ -14,6 +14,7 @@ from pagequilt.ids import digest
 from pagequilt.records.crawl_facts import Hop
 from pagequilt.records.crawls import Crawl, Mode, Visit
 from pagequilt.service.runtime import Runtime
+from pagequilt.web.media_types import may_be_html
 from pagequilt.web.outbound import Reply
 from pagequilt.web.rendered import View
 from pagequilt.web.urls import origin_of
@@ -90,8 +91,9 @@ class Visitor:
                 outcome.static, _ = await self._get(visit, Urgency.UNDER_WAY)
 
     async def _get(self, visit: Visit, urgency: Urgency) -> tuple[Answer, Reply]:
+        wanted = may_be_html if visit.kind == "page" else None
         fetched = await self._client.get_page(
-            visit.url.partition("#")[0], urgency=urgency, html_only=visit.kind == "page"
+            visit.url.partition("#")[0], urgency=urgency, wanted=wanted
         )
         answer = Answer(
             url=fetched.url if fetched.redirects else visit.url,

@@ -73,7 +73,9 @@ class SheetKeeper:
             self._supply = MirroredSheets(
                 self._store, self._mirrors, eagerly=eagerly, patience=patience
             )
-        mentions = mentions_in(page.body, page.url) if page else known.mentions
+        mentions = known.mentions
+        if page:
+            mentions = mentions_in(page.body, page.url) if page.is_html else ""
         if not mentions:
             self.known = KnownSheets()
         elif mentions != known.mentions or mentions == _UNKNOWN:

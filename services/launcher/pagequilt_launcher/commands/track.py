@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from pagequilt.engine import following
 from pagequilt.engine.following import Candidate, Follows, Found, Missing
+from pagequilt.engine.formats import selector_for
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt_launcher.reading.output import Result, obstacle_of, preview_of, print_results
@@ -33,9 +34,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--select",
         action="append",
-        required=True,
         metavar="CSS",
         help="a block of the last --train page to follow; repeat it for more",
+    )
+    parser.add_argument(
+        "--pointer",
+        action="append",
+        dest="select",
+        type=_selector_for,
+        help="the same for JSON, a feed, XML or CSV, such as /books/0/price",
     )
     parser.add_argument(
         "--follows",
@@ -45,7 +52,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_page_arguments(parser)
 
 
+def _selector_for(pointer: str) -> str:
+    try:
+        return selector_for(pointer)
+    except SelectorError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
 def run(arguments: argparse.Namespace) -> int:
+    if not arguments.select:
+        raise InputError("Name a block to follow, with --select or --pointer.")
     train, advance = _method(arguments.method, arguments.follows)
     with Reader([*arguments.train, *arguments.pages], arguments) as reader:
         learnt = _learn(reader, train, arguments.train, arguments.select)
@@ -89,11 +105,12 @@ def _learn(reader: Reader, train: Train, names: list[str], selectors: list[str])
 
 
 def _train(train: Train, pages: list[RawPage], selectors: list[str]) -> Any:
-    return train([raw.parse() for raw in pages], selectors)
+    *earlier, last = pages
+    return train([*(raw.parse() for raw in earlier), last.parse(selectors)], selectors)
 
 
 def _follow(advance: Advance, raw: RawPage, learnt: Any) -> tuple[Result, Any]:
-    page = raw.parse()
+    page = raw.parse(following.addresses_of(learnt) if advance is following.advance else None)
     answers, learnt = advance(page, learnt)
     result = {"matches": [_describe(page, answer) for answer in answers]}
     if not any(isinstance(answer, Found) for answer in answers):

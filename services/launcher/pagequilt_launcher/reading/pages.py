@@ -11,9 +11,10 @@ from typing import ParamSpec, Self, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from pagequilt.blobs.bundles import unpack_bundle
+from pagequilt.engine.formats import Wanted, read_page
 from pagequilt.engine.html.page import Page, decode
 from pagequilt.errors import InputError, PagequiltError
-from pagequilt.web.media_types import XHTML, require_html
+from pagequilt.web.media_types import XHTML, format_of
 from pagequilt.web.urls import read_typed_url
 from pagequilt.workers.process import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
 from pagequilt_launcher.reading.worker import ForkedWorker
@@ -38,13 +39,20 @@ class RawPage:
     sheets: bytes | None = None  # their packed bundle
     rendered: bool = False
 
-    def parse(self) -> Page:
+    def parse(self, only: Sequence[Wanted] | None = None) -> Page:
         bundle = unpack_bundle(self.sheets) if self.sheets else None
-        return Page(decode(self.body, self.content_type), self.url, bundle, rendered=self.rendered)
+        return read_page(
+            self.body, self.content_type, self.url, bundle, rendered=self.rendered, only=only
+        )
 
 
 def add_page_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("pages", nargs="+", metavar="PAGE", help="a saved page or a URL")
+    parser.add_argument(
+        "pages",
+        nargs="+",
+        metavar="PAGE",
+        help="a URL or a file: HTML, JSON, a feed, XML, CSV, text or PDF",
+    )
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each page")
     parser.add_argument(
         "--method",
@@ -130,7 +138,7 @@ def _read_file(name: str, url: str, max_bytes: int) -> RawPage:
     except FileNotFoundError:
         raise InputError("There is no such file.") from None
     except IsADirectoryError:
-        raise InputError("This is a folder. Name the HTML files in it.") from None
+        raise InputError("This is a folder. Name the files in it.") from None
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror}.") from None
     if len(body) > max_bytes:
@@ -139,20 +147,25 @@ def _read_file(name: str, url: str, max_bytes: int) -> RawPage:
         )
     if path.suffix.lower() in (".mht", ".mhtml"):
         return _from_archive(body, url)
-    require_html(_media_type(path, body), body)
-    return RawPage(body, XHTML if path.suffix.lower() == ".xhtml" else "text/html", url)
+    kind = _media_type(path, body)
+    format_of(kind, body, url)  # raises if it has none
+    return RawPage(body, kind, url)
 
 
 def _media_type(path: Path, body: bytes) -> str:
     start = decode(body[:1024]).lstrip()
-    if start.startswith("<"):
-        return "text/html"  # whatever the file is called
     kind, compression = mimetypes.guess_type(path.name)
+    if start.startswith("<"):
+        if kind == XHTML:
+            return XHTML
+        is_xml = start.startswith("<?xml") or (kind or "").endswith("xml")
+        # Whatever else the file is called, it is a page.
+        return "application/xml" if is_xml and kind != "text/html" else "text/html"
     if compression:
-        return f"a {compression} archive"
+        raise InputError(f"This is a {compression} archive. Unpack it first.")
     if kind in (None, "text/html") and "\0" in start:
-        return "a binary file"
-    return kind or "text/html"
+        return "application/octet-stream"
+    return kind or ("text/html" if "</" in start else "text/plain")
 
 
 def _from_archive(body: bytes, url: str) -> RawPage:

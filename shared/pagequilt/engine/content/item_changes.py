@@ -44,6 +44,7 @@ class ItemChanges:
 def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
     pairs: Pairs = {}
     before, after = ([_whole_lines(side, item) for item in side.items] for side in (old, new))
+    _pair_keys(old.items, new.items, pairs)
     _pair_equals(lambda lines: lines, before, after, pairs)
     _pair_equals(gists.of_all, before, after, pairs)
     # Clips of format 1 have their rows only as written, without the cells that span into them.
@@ -51,7 +52,12 @@ def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
     if written != after:
         _pair_equals(gists.of_all, before, written, pairs)
     if len(pairs) < min(len(before), len(after)):
-        _pair_edited(old.items, new.items, pairs)
+        guessed = dict(pairs)
+        _pair_edited(old.items, new.items, guessed)
+        for place, was in guessed.items():
+            # Items with two keys are two items, however alike they read.
+            if len({old.items[was].key, new.items[place].key} - {""}) < 2:
+                pairs[place] = was
 
     kept = sorted(pairs.items())
     taken = set(pairs.values())
@@ -76,6 +82,11 @@ def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
 
 def _whole_lines(content: Content, item: Item) -> tuple[Line, ...]:
     return tuple([line.whole or line for line in content.lines[item.start : item.end]])
+
+
+def _pair_keys(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None:
+    keys = ([item.key for item in side] for side in (old, new))
+    pairs |= {place: was for was, place in unique_pairs(*keys) if old[was].key}
 
 
 def _pair_equals(

@@ -49,6 +49,8 @@ class ItemIds:
 
     def _all(self, item: Item) -> list[str]:
         """The shortest description that tells it from its neighbours, and then the longer ones."""
+        if item.key and self._keys[item.key] == 1:
+            return [digest(repr((item.link, item.key)).encode())[:_ID_LENGTH]]
         text, ages = without_ages("\t".join(item.cells))
         lines = self._content.lines[item.start : item.end]
         moments = [moment for line in lines for _, moment in line.times]
@@ -70,6 +72,10 @@ class ItemIds:
     def _words_in(self, cells: list[str]) -> list[str]:
         is_serial = cells[0].isdecimal() and len(cells[0]) > len(str(len(self._content.items)))
         return [cells[0] if is_serial else "", *filter(_NOT_A_FIGURE.search, cells)]
+
+    @cached_property
+    def _keys(self) -> Counter[str]:
+        return Counter(each.key for each in self._content.items)
 
     @cached_property
     def _titles(self) -> Counter[tuple[str, str]]:

@@ -14,6 +14,7 @@ from pagequilt.engine.content.item_titles import Label, headline, title_among
 from pagequilt.engine.content.model import CELL, Item, Line, plain
 from pagequilt.engine.content.tables import Grid
 from pagequilt.engine.html.images import Attributes
+from pagequilt.engine.html.marks import KEY, TITLE
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.web.urls import is_web_url
 
@@ -141,7 +142,9 @@ def _likenesses(box: Box) -> set[tuple[object, ...]]:
 
 
 def _is_entry(box: Box, *, has_twin: bool) -> bool:
-    if box.tag in _NEVER_ITEMS:
+    if KEY in box.attributes:
+        return True
+    if box.tag in _NEVER_ITEMS or (box.entries and KEY in box.entries[0].attributes):
         return False
     if box.tag in _ITEM_TAGS:
         # A list or story that is all lists or stories is only their wrapper.
@@ -201,12 +204,8 @@ def _joined(run: list[Box]) -> Box:
 def items_of(
     root: Box, lines: Sequence[Line], anchors: Sequence[Label], headings: Sequence[Label]
 ) -> tuple[Item, ...]:
-    entries = root.entries[1:] if _starts_with_title(root.entries) else root.entries
-    if len(entries) == 1 and entries[0].size == root.size and entries[0].tag not in _ITEM_TAGS:
-        return ()  # the block itself, not a list of one
-    if sum(box.size for box in entries) < _LIST_SHARE * root.size:
-        return ()
-    entries = _without_furniture(entries, lines)
+    are_declared = root.entries and KEY in root.entries[0].attributes
+    entries = root.entries if are_declared else _listed_in(root, lines)
     items = (
         _item(
             box,
@@ -217,6 +216,15 @@ def items_of(
         for box in entries
     )
     return tuple(item for item in items if item.title or item.link or item.image)
+
+
+def _listed_in(root: Box, lines: Sequence[Line]) -> list[Box]:
+    entries = root.entries[1:] if _starts_with_title(root.entries) else root.entries
+    if len(entries) == 1 and entries[0].size == root.size and entries[0].tag not in _ITEM_TAGS:
+        return []  # the block itself, not a list of one
+    if sum(box.size for box in entries) < _LIST_SHARE * root.size:
+        return []
+    return _without_furniture(entries, lines)
 
 
 def _starts_with_title(entries: Sequence[Box]) -> bool:
@@ -239,10 +247,11 @@ def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: La
     images = (image for line in lines for image in line.images if is_web_url(image))
     links = (link, *(link for line in lines for link in line.links))
     return Item(
-        title=title,
+        title=box.attributes.get(TITLE) or title,
         link=next((link for link in links if link and link.startswith(_SAFE_SCHEMES)), None),
         image=next(images, None),
         cells=cells if any(cells) else (),
         start=box.start,
         end=box.end,
+        key=box.attributes.get(KEY) or "",
     )

@@ -31,6 +31,7 @@ class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     cells: tuple[str, ...] = ()
     start: int = 0  # it is `Content.lines[start:end]`
     end: int = 0
+    key: str = ""  # what data declares it to be known by, such as its guid
 
 
 class Content(Struct, frozen=True, omit_defaults=True):

@@ -1,5 +1,6 @@
 """Finding a picked block again in later snapshots, or saying that it is missing."""
 
+from pagequilt.engine.following.addressed import addresses_of
 from pagequilt.engine.following.answers import Candidate, Found, Missing
 from pagequilt.engine.following.describing import Description, describe, description_of
 from pagequilt.engine.following.history import advance, train
@@ -17,6 +18,7 @@ __all__ = [
     "Sample",
     "Signature",
     "Summary",
+    "addresses_of",
     "advance",
     "describe",
     "description_of",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.following.addressed import addressed_sample
 from pagequilt.engine.following.names.model import Label, Name, Place
 from pagequilt.engine.following.names.naming import name_of
 from pagequilt.engine.following.names.places import ROW, is_listed, place_of, rolls_on
@@ -37,6 +38,8 @@ class Meaning:
 
 def describe(page: Page, node: LexborNode, follows: Follows | None = None) -> Description:
     """What picking this element would follow. Without `follows`, that is inferred."""
+    if sample := addressed_sample(page, node, follows):
+        return Description(sample.follows or "thing", sample.words)
     return meaning_of(page, node, follows).description
 
 

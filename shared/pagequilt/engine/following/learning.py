@@ -8,6 +8,7 @@ from itertools import chain
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.following.addressed import addressed_sample
 from pagequilt.engine.following.clues import CLUES, clues_of
 from pagequilt.engine.following.describing import meaning_of
 from pagequilt.engine.following.earlier import is_a_place
@@ -45,6 +46,8 @@ def sample_of(
 
     Without `follows`, whether it is a thing or a place is inferred.
     """
+    if addressed := addressed_sample(page, node, follows, confirmed=confirmed):
+        return addressed
     meaning = meaning_of(page, node, follows)
     sample = looks_of(page, page.outline.nodes[meaning.index], confirmed=confirmed)
     follows, words = meaning.description.follows, meaning.description.words

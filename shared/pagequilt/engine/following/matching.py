@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.following.addressed import at_address
 from pagequilt.engine.following.answers import Candidate, Found, Missing
 from pagequilt.engine.following.choosing import choose, objection_to
 from pagequilt.engine.following.clues import clues_of
@@ -87,6 +88,8 @@ def _knew_as_other(sample: Sample, other: Sample) -> bool:
 
 
 def _locate(page: Page, signature: Signature, network: Network | None) -> Found | Missing:
+    if signature.latest.address is not None:
+        return at_address(page, signature.latest.address)
     if missing := _about_something_else(page, signature):
         return missing
     if (found := recognised(page, signature)) and _is_as_it_was(page, signature, found.node):
@@ -187,7 +190,7 @@ def _picked_part(spot: Spot, latest: Sample) -> Spot | None:
 def _with_sample(page: Page, signature: Signature, answer: Found | Missing) -> Found | Missing:
     if isinstance(answer, Missing) or answer.confidence < MIN_CONFIDENCE_TO_LEARN:
         return answer
-    if not _teaches(signature, answer.node):
+    if signature.latest.address is not None or not _teaches(signature, answer.node):
         return answer
     return replace(answer, sample=next_sample(page, answer.node, signature))
 

@@ -60,6 +60,8 @@ def summarise(signature: Signature) -> Summary:
         for clue, name in _names_for(signature).items()
         if changes.get(clue, 0.0) < CHANGED and clue != "before"
     ]
+    if signature.latest.address is not None:
+        return Summary("partly changing", signature.samples, ["its address in the data"])
     return Summary(kind, signature.samples, learnt)
 
 

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
+from pagequilt.engine.formats import ConvertedPage
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.obstacles import phrases
@@ -54,6 +55,8 @@ EMPTY_SHELL = Obstacle(
 
 
 def find_obstacle(page: Page) -> Obstacle | None:
+    if isinstance(page, ConvertedPage):
+        return None
     outline = page.outline
     if outline.text_length(outline.body) > _MAX_PAGE_TEXT:
         return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.formats import ConvertedPage
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.html.tree import IndexNode
@@ -22,6 +23,7 @@ from pagequilt.engine.vectors import Kind
 __all__ = ["Block", "estimate_kind", "segment", "title_of"]
 
 _PICTURE_SCORE = 0.5
+_LATER_OFFER_SCORE = 0.7
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Block:
 
 def segment(page: Page, model: Model | None = None) -> list[Block]:
     """The page's components, best first."""
+    if isinstance(page, ConvertedPage):
+        return _own_offers(page)
     outline, model = page.outline, model or fitted_model()
     layout = Layout(page.index_tree)
     chosen = choose(layout, {node: model.chance(row) for node, row in layout.candidates()})
@@ -61,6 +65,24 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
             parent=places[parents[index]] if index in parents else None,
         )
         for index in ranked
+    ]
+
+
+def _own_offers(page: ConvertedPage) -> list[Block]:
+    """Its structure is ours, so nothing has to be inferred."""
+    outline = page.outline
+    ranked = [outline.index_of(node) for node in page.offers()]
+    parents = _parents(outline, ranked)
+    titles = _distinct_titles(page, ranked, {})
+    return [
+        Block(
+            node=outline.nodes[index],
+            title=titles[index],
+            kind="partly changing",
+            score=_LATER_OFFER_SCORE if place else 1.0,
+            parent=ranked.index(parents[index]) if index in parents else None,
+        )
+        for place, index in enumerate(ranked)
     ]
 
 

@@ -6,6 +6,7 @@ from itertools import groupby, islice
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.formats import ConvertedPage
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.headings import (
@@ -28,6 +29,8 @@ _MEDIA = {"img": "Picture", "svg": "Picture", "canvas": "Picture", "video": "Vid
 
 
 def title_of(page: Page, node: LexborNode) -> str:
+    if isinstance(page, ConvertedPage) and (declared := page.title_of(node)):
+        return shorten(declared, MAX_TITLE)
     outline = page.outline
     names = (" ".join(name.split()) for name in _names(outline, outline.index_of(node)))
     title = next(name for name in names if any(map(str.isalnum, name)))

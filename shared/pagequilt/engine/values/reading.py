@@ -8,11 +8,12 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.content.model import Content
 from pagequilt.engine.currencies import CURRENCY
+from pagequilt.engine.formats import ConvertedPage
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.locales import Locale, locale_of, mark_used_in
 from pagequilt.engine.values import words
 from pagequilt.engine.values.figures import figures_in
-from pagequilt.engine.values.model import Reading
+from pagequilt.engine.values.model import Figure, Reading
 from pagequilt.engine.values.numbers import THREE_AFTER_A_MARK
 from pagequilt.engine.values.patterns import lazy
 from pagequilt.engine.values.stock import has_disabled_button, stock_in
@@ -36,7 +37,11 @@ def read_values(page: Page, node: LexborNode, content: Content) -> Reading:
     locale = locale_of(language or "", page.url)
     if len(content.text) > LONGEST_WITH_FIGURES or _is_headlines(content):
         return Reading(locale)
-    if THREE_AFTER_A_MARK.search(content.text):
+    if isinstance(page, ConvertedPage) and page.decimal_mark:
+        locale = replace(locale, seen_mark=page.decimal_mark)
+        if exact := page.number_in(node):
+            return Reading(locale, (Figure(float(exact) + 0.0, exact, "\n"),), size="fact")
+    elif THREE_AFTER_A_MARK.search(content.text):
         seen = mark_used_in([content.text]) or mark_used_in(page.outline.raw_texts)
         locale = replace(locale, seen_mark=seen)
     raised = {each.text().strip(" \n\t.,€") for each in node.css(_CENTS)}

@@ -41,7 +41,8 @@ export default async function picker({ id, query, signal, reload }) {
   const remedies = signInRemedies(source, signal, reload);
 
   if (fixed) return [heading("Choose the parts that don't count"), partsChooser(fixed, signal)];
-  if (source.snapshot) {
+  const isUnreadable = source.problem?.code === "unreadable";
+  if (source.snapshot && !isUnreadable) {
     const chooser = await chooserFor(source, again, query.get("page"), signal);
     fill(body, source.problem && h("div.notice.remedied", h("span", source.problem.message), remedies), chooser);
     return [heading(title, h("span.faint", "as seen ", when(source.succeeded_at)), fetchAgain("Fetch again"), settings), body];
@@ -53,7 +54,7 @@ export default async function picker({ id, query, signal, reload }) {
     });
     fill(body, h(
       "div.card.stack",
-      h("h2", "The page could not be fetched"),
+      h("h2", `The page could not be ${isUnreadable ? "read" : "fetched"}`),
       h("p", source.url),
       h("p.notice.bad", { role: "alert" }, source.problem.message),
       h("div.actions", remedies, source.problem.code !== "sign_in_refused" && fetchAgain("Try again"), settings, source.pinned ? linkButton("See the source", `#/sources/${id}`) : giveUp),

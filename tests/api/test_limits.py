@@ -145,7 +145,6 @@ async def test_hundreds_of_lists_that_all_change_fit_a_mongodb_record(quilt, sit
     assert (await eventually(is_checked, seconds=240))["problem"] is None
     assert len(await quilt.events(source)) == await store.count(Pin) == 460
     assert max(sizes) < MONGO_RECORD_BYTES / 4
-    print("largest record", max(sizes), "export", len((await quilt.api.get("/v1/export")).content))
 
 
 @pytest.mark.parametrize("shape", [(5000, 1), (150, 100_000)])

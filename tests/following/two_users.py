@@ -163,6 +163,7 @@ class User:
     async def do_delete(self, _):
         await self.do_export(_)
         await self.client.call("DELETE", self.path)
+        del self.positions[self.following.id]  # its subscriber is told that the log is gone
         self.following = None
 
     async def do_export(self, _):
@@ -219,7 +220,9 @@ class User:
 
         for event in events:
             assert self.logged.setdefault(event["id"], event) == event
-        for event in await self.client.events(following.id, self.positions.get(following.id, 0)):
+        for event in await self.client.events(
+            following.id, self.positions.setdefault(following.id, 0)
+        ):
             self.positions[following.id] = event["data"]["seq"]
             self.polled.add(event["id"])
         assert self.polled >= self.logged.keys()

@@ -146,8 +146,9 @@ async def _is_checked_after(runtime: Runtime, source: Source, attempt: int) -> b
     deadline = time.monotonic() + CHECK_WAIT_SECONDS
     while time.monotonic() < deadline:
         status = await load_status(runtime.store, source)
-        target = status.target
-        if target and target.finished > attempt and (status.snapshot or 0) >= target.snapshots:
+        target, track = status.target, status.track
+        read = 0 if track and track.outbox else status.snapshot or 0  # with its events logged
+        if target and target.finished > attempt and read >= target.snapshots:
             return status.is_read
         await asyncio.sleep(_POLL_SECONDS)
     return False

@@ -14,5 +14,5 @@ export async function sourceWhen(id, isDone, signal, onWait = () => {}) {
 export async function checkNow(id, signal) {
   const { checks } = await api.get(`/v1/sources/${id}`);
   await api.post(`/v1/sources/${id}/refresh`);
-  return sourceWhen(id, (source) => source.checks > checks, signal);
+  return sourceWhen(id, (source) => source.checks > checks || source.problem?.code === "overdue", signal);
 }

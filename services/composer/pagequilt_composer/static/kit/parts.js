@@ -7,7 +7,7 @@ export const CLIP_SANDBOX = "allow-same-origin allow-popups allow-popups-to-esca
 
 const TONES = {
   good: ["ok", "current", "active", "finished", "delivered"],
-  warn: ["blocked", "missing", "paused"],
+  warn: ["blocked", "missing", "paused", "stale"],
   bad: ["failing", "failed"],
 };
 

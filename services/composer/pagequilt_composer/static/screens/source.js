@@ -9,8 +9,9 @@ import { signInRemedies } from "./source-sign-in.js";
 
 export default async function sourceScreen({ id, signal, reload }) {
   const path = `/v1/sources/${id}`;
-  const blocks = listing(`${path}/components`, blockRow, hint("None yet. Pick the parts of this page that you care about."), { pinned: true });
-  const [source] = await Promise.all([api.get(path), blocks.loaded]);
+  const source = await api.get(path);
+  const blocks = listing(`${path}/components`, (component) => blockRow(component, source), hint("None yet. Pick the parts of this page that you care about."), { pinned: true });
+  await blocks.loaded;
   const name = source.title || source.url;
 
   async function check() {
@@ -52,14 +53,14 @@ export default async function sourceScreen({ id, signal, reload }) {
   ];
 }
 
-function blockRow(component) {
+function blockRow(component, source) {
   const learnt = h("details", h("summary", "What has been learnt"));
   learnt.addEventListener("toggle", async () => learnt.append(await training(component.id)), { once: true });
   return row(
     h("a", { href: `#/components/${component.id}` }, component.title || "Untitled block"),
     [h("div", component.reason), learnt],
     h("span.faint", "changed ", when(component.changed_at)),
-    badge(component.state),
+    badge(component.state === "current" && source.problem ? "stale" : component.state),
   );
 }
 

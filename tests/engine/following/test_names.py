@@ -247,3 +247,31 @@ def test_hidden_words_are_no_name():
         found(before, ".card:first-child b", page(("Kettle", "Pan", "€6"), ("x2", "Mug", "€5")))
         is None
     )
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<h1>Kettle</h1><div id=it>{}</div><p>Ships in two days</p>",
+        "<ul><li><h3>Kettle</h3><p id=it>{}</p><li><h3>Mug</h3><p><span>€5.00</span></ul>",
+    ],
+    ids=["alone", "in a list"],
+)
+def test_a_price_that_was_picked_in_a_sale_is_followed_after_it(page):
+    before = page.format("<del>€49.90</del> <ins>€27.90</ins>")
+    assert found(before, "ins", page.format("<span>€49.90</span>")) == "€49.90"
+
+
+def test_a_list_price_or_a_saving_does_not_take_the_place_of_a_price_that_went():
+    page = """<h1>Kettle</h1><div class=offer><span class=list>€79.90</span>{}
+        <span class=cut>-10%</span></div><p>Ships in two days</p>""".format
+    assert found(page("<span class=now>€71.91</span>"), ".now", page("")) is None
+
+
+@pytest.mark.parametrize("hiding", ["hidden", "class=off", "style=display:none"])
+def test_a_section_that_is_now_hidden_is_missing(hiding):
+    stories = "".join(f"<li>Berth {n}b holds vessel {n}v</li>" for n in range(30))
+    page = "<style>.off{{display:none}}</style><div {}><h2>Harbour</h2><ul>{}</ul></div><p>Contact"
+    assert (
+        why_missing(page.format("", stories), "div", page.format(hiding, stories)) == "it is hidden"
+    )

@@ -1,39 +1,33 @@
 """Choosing the block on a page: by its name where that is enough, or else by its looks."""
 
-from array import array
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborNode
+
 from pagequilt.engine.following import earlier
+from pagequilt.engine.following.by_name import best_bearers, only_bearer
 from pagequilt.engine.following.candidates import candidates_for
+from pagequilt.engine.following.clues import clues_of
 from pagequilt.engine.following.evidence import weigh
 from pagequilt.engine.following.hallmarks import (
     NAME_ODDS,
     best_claim,
-    has_its_look,
-    has_its_text,
-    is_named_inside,
-    is_redesigned,
     odds_for,
 )
-from pagequilt.engine.following.names.bearers import bearers_of
-from pagequilt.engine.following.names.claims import Verdict
 from pagequilt.engine.following.names.model import Name
-from pagequilt.engine.following.names.sightings import form_of
-from pagequilt.engine.following.names.tables import position_of
+from pagequilt.engine.following.names.sightings import form_of, text_of
 from pagequilt.engine.following.network import Network
 from pagequilt.engine.following.reasons import reason_for, same_name
-from pagequilt.engine.following.shortcut import gist_of
-from pagequilt.engine.following.showing import state_of, successor_of
-from pagequilt.engine.following.signature import Sample, Signature
+from pagequilt.engine.following.showing import is_plainly_shown, state_of, successor_of
+from pagequilt.engine.following.signature import RARE, Sample, Signature
 from pagequilt.engine.following.spot import Spot, spots_of
-from pagequilt.engine.following.survey import digest
 from pagequilt.engine.html.page import Page
 
 NAMED_CONFIDENCE = 0.95
 STAND_IN_CONFIDENCE = 0.8  # too low to learn from: the sale will end
 SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
-MAX_GROWTH = 2.5  # of the text of a card or a line, either way
 MAX_BEARERS = 4  # that join the candidates
+LIKELY = 0.1
 UNLIKELY = 0.02  # a guess below this is not worth showing
 
 
@@ -52,79 +46,46 @@ def choose(page: Page, signature: Signature, network: Network) -> Choice:
     latest, spots = signature.latest, spots_of(page)
     bearers: list[Spot] = []
     for name in signature.names:
-        bearers = _best_bearers(page, name, latest)
-        if len(bearers) == 1 and name.suffices and _needs_no_looks(bearers[0], name, latest):
-            return Choice([Guess(bearers[0], NAMED_CONFIDENCE, same_name(name))])
-        if bearers:
+        if bearers := best_bearers(page, name, latest):
+            if named := only_bearer(page, bearers, name, latest):
+                return Choice([Guess(named, NAMED_CONFIDENCE, same_name(name))])
             break
     candidates = [*dict.fromkeys([*candidates_for(signature, spots), *bearers[:MAX_BEARERS]])]
     guesses: list[Guess] = []
     objection = ""
-    for guess in _by_looks(signature, candidates, network):
-        if guess.confidence < UNLIKELY / NAME_ODDS:
+    ranked = _by_looks(signature, candidates, network)
+    likely = [guess.spot for guess in ranked if guess.confidence >= LIKELY]
+    is_contested = not all(spot.overlaps(likely[0]) for spot in likely)
+    for guess in ranked:
+        if guesses and guesses[0].confidence >= NAMED_CONFIDENCE:
             break
-        found, why_not = _admitted(page, signature, guess)
+        found, why_not = _admitted(page, signature, guess, is_contested)
         objection = objection or ("" if guesses or guess.confidence < UNLIKELY else why_not)
         guesses += [found] if found else []
     return Choice(_merged(_favouring(signature, guesses)), objection)
 
 
-def _best_bearers(page: Page, name: Name, latest: Sample) -> list[Spot]:
-    """Those with the strongest claim to the name, of which none holds another."""
-    if not name.labels or (name.form == "block" and not name.binds and not name.opens_with_label):
-        return []
-    nodes = page.outline.nodes
-    claims = {
-        spot: (claim[:3], has_its_look(spot, latest), has_its_text(spot, latest), claim.hints)
-        for spot, claim in bearers_of(name, spots_of(page), latest.runs).items()
-        if claim.verdict is Verdict.BEARS and state_of(page, nodes[spot.top]) == latest.state
-    }
-    strongest = max(claims.values(), default=None)
-    best = [spot for spot, claim in claims.items() if claim == strongest]
-    best.sort(key=lambda spot: abs(len(spot.runs) - latest.runs))
-    return [spot for at, spot in enumerate(best) if not any(map(spot.overlaps, best[:at]))]
-
-
-def _needs_no_looks(spot: Spot, name: Name, latest: Sample) -> bool:
-    """Whether the only bearer of a name can be nothing but the block."""
-    is_value = name.form in ("price", "figure")
-    position = position_of(spot)
-    if name.binds and position and (position[2] is None or position[2] in spot.elements):
-        has_column = any(label.role == "column" for label in name.labels)
-        return has_column or form_of(spot) == name.form
-    if any(label.binds and label.role == "columns" for label in name.labels):
-        return True
-    if name.opens_with_label or name.form == "block":
-        length = gist_of(spot.outline.nodes[spot.top]).length
-        lengths = length, latest.gist.length
-        return is_named_inside(spot) and max(lengths) <= MAX_GROWTH * min(lengths)
-    if not name.binds and not (is_value and name.is_of_product):
-        return False
-    if any(label.binds and label.role in ("column", "label") for label in name.labels):
-        return form_of(spot) == name.form and (is_value or has_its_look(spot, latest))
-    # A card has other figures, such as a charge for delivery, which may outlast the price.
-    phrases = {digest(spot.survey.phrases[run]) for run in spot.runs}
-    if phrases <= {*array("I", latest.elsewhere)} and not has_its_look(spot, latest):
-        return False
-    return form_of(spot) == name.form and (
-        has_its_look(spot, latest)
-        or has_its_text(spot, latest)
-        or (is_value and is_redesigned(spot, latest))
-    )
-
-
 def _by_looks(signature: Signature, spots: list[Spot], network: Network) -> list[Guess]:
     evidence = weigh(signature, spots)
-    reasons = (reason_for(signature, recalls) for recalls in evidence.recalls)
-    guesses = map(Guess, spots, network.probabilities(evidence), reasons)
+    guesses = (
+        Guess(spot, chance, reason_for(signature, recalls))
+        for spot, chance, recalls in zip(
+            spots, network.probabilities(evidence), evidence.recalls, strict=True
+        )
+        if chance >= UNLIKELY / NAME_ODDS
+    )
     return sorted(guesses, key=lambda guess: -guess.confidence)
 
 
-def _admitted(page: Page, signature: Signature, guess: Guess) -> tuple[Guess | None, str]:
+def _admitted(
+    page: Page, signature: Signature, guess: Guess, is_contested: bool
+) -> tuple[Guess | None, str]:
     """The guess or what stands in for it; or else why it cannot be the block."""
     spot = guess.spot
     if why_not := objection_to(page, signature, spot):
         return None, why_not
+    if not is_contested and is_plainly_shown(signature.latest, element_of(spot, signature.latest)):
+        return guess, ""
     state = state_of(page, spot.outline.nodes[spot.elements[-1]])
     if (
         state == "shown"
@@ -155,6 +116,8 @@ def objection_to(page: Page, signature: Signature, spot: Spot) -> str:
 
 
 def _favouring(signature: Signature, guesses: list[Guess]) -> list[Guess]:
+    if not guesses or guesses[0].confidence >= NAMED_CONFIDENCE:
+        return guesses
     odds = odds_for(signature, [(guess.spot, guess.confidence) for guess in guesses])
     total = sum(odds) + 1 - sum(guess.confidence for guess in guesses)
     pairs = zip(guesses, odds, strict=True)
@@ -172,5 +135,34 @@ def _merged(guesses: list[Guess]) -> list[Guess]:
 
 
 def _same_block(one: Spot, other: Spot) -> bool:
+    if form_of(one) == "price" and text_of(one) == text_of(other):
+        return True  # shops repeat a price for small screens, and in a bar that stays in view
     smaller, larger = sorted(spot.length + 8 * spot.images for spot in (one, other))
     return one.overlaps(other) and smaller >= SAME_BLOCK * larger
+
+
+def element_of(spot: Spot, latest: Sample) -> LexborNode:
+    """Of the spot's wrappers, the one most like the element that was picked."""
+    outline, marks = spot.outline, set(latest.own_marks)
+    spot = _picked_part(spot, latest) or spot
+
+    top_depth = sum(1 for _ in outline.ancestors(spot.top))
+
+    def likeness(index: int) -> tuple[int, int]:
+        shared = len(marks.intersection(spot.survey.marks(index)))
+        depth = top_depth + spot.elements.index(index)
+        return 2 * shared + 3 * (outline.tags[index] == latest.tag), -abs(depth - len(latest.route))
+
+    return outline.nodes[max(spot.wrappers, key=likeness)]
+
+
+def _picked_part(spot: Spot, latest: Sample) -> Spot | None:
+    """When a wrapper takes in a little more, the element that was picked is still the block."""
+    known = latest.clues.get("marks", {})
+    own = [mark for mark in latest.own_marks if known.get(mark, 0.0) >= RARE]
+    if not clues_of(spot)["marks"].isdisjoint(own):
+        return None
+    inside = (at for mark in own for at in spot.survey.marked(mark) if spot.top < at < spot.end)
+    return next(
+        (part for part in map(spot.spots.at, inside) if 2 * part.length > spot.length), None
+    )

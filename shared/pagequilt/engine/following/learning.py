@@ -17,7 +17,7 @@ from pagequilt.engine.following.names.labels import labels_of
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.naming import name_of
 from pagequilt.engine.following.shortcut import gist_of, label_witness, route_to, witnesses_of
-from pagequilt.engine.following.showing import state_of
+from pagequilt.engine.following.showing import state_of, struck_beside
 from pagequilt.engine.following.signature import (
     ANCHORED,
     CHANGE_MEMORY,
@@ -79,9 +79,9 @@ def _named(page: Page, index: int, sample: Sample, name: Name) -> Sample:
         for each in seen
         for run in (each.run, *each.above)
     )
-    return replace(
-        sample, name=name, labels=labels, state=state_of(page, page.outline.nodes[index])
-    )
+    state = state_of(page, page.outline.nodes[index])
+    regular = struck_beside(page, spot) if name.form == "price" else ""
+    return replace(sample, name=name, labels=labels, state=state, regular=regular)
 
 
 def looks_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sample:

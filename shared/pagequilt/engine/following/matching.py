@@ -8,8 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.addressed import at_address
 from pagequilt.engine.following.answers import Candidate, Found, Missing
-from pagequilt.engine.following.choosing import choose, objection_to
-from pagequilt.engine.following.clues import clues_of
+from pagequilt.engine.following.choosing import choose, element_of, objection_to
 from pagequilt.engine.following.earlier import was_so
 from pagequilt.engine.following.learning import next_sample
 from pagequilt.engine.following.names.model import Name
@@ -24,9 +23,9 @@ from pagequilt.engine.following.shortcut import (
     recognised,
     route_to,
 )
-from pagequilt.engine.following.showing import state_of, successor_of
-from pagequilt.engine.following.signature import RARE, Sample, Signature, recall
-from pagequilt.engine.following.spot import Spot, spots_of
+from pagequilt.engine.following.showing import is_plainly_shown, state_of, successor_of
+from pagequilt.engine.following.signature import Sample, Signature, recall
+from pagequilt.engine.following.spot import spots_of
 from pagequilt.engine.following.survey import digest, phrase_of
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.placeholders import is_still_loading
@@ -96,7 +95,7 @@ def _locate(page: Page, signature: Signature, network: Network | None) -> Found 
         return found
     guesses, objection = choose(page, signature, network or fitted_network())
     candidates = [
-        Candidate(_element(spot, signature.latest), round(sure, 3), reason)
+        Candidate(element_of(spot, signature.latest), round(sure, 3), reason)
         for spot, sure, reason in guesses[:MAX_SUGGESTIONS]
         if sure >= MIN_CONFIDENCE_TO_SUGGEST
     ]
@@ -126,7 +125,10 @@ def _about_something_else(page: Page, signature: Signature) -> Missing | None:
 
 def _is_as_it_was(page: Page, signature: Signature, node: LexborNode) -> bool:
     if signature.latest.name is not None:
-        return state_of(page, node) in ("shown", signature.latest.state)
+        return is_plainly_shown(signature.latest, node) or state_of(page, node) in (
+            "shown",
+            signature.latest.state,
+        )
     if signature.latest.page == page.digest:
         return True
     spot = spots_of(page).at(page.outline.index_of(node))
@@ -157,33 +159,6 @@ def _in_its_place(page: Page, signature: Signature, answer: Found | Missing) -> 
         reason=f"same place; its list has the {answer.reason}"
         if answer.reason.startswith("same")
         else answer.reason,
-    )
-
-
-def _element(spot: Spot, latest: Sample) -> LexborNode:
-    """Of the spot's wrappers, the one most like the element that was picked."""
-    outline, marks = spot.outline, set(latest.own_marks)
-    spot = _picked_part(spot, latest) or spot
-
-    top_depth = sum(1 for _ in outline.ancestors(spot.top))
-
-    def likeness(index: int) -> tuple[int, int]:
-        shared = len(marks.intersection(spot.survey.marks(index)))
-        depth = top_depth + spot.elements.index(index)
-        return 2 * shared + 3 * (outline.tags[index] == latest.tag), -abs(depth - len(latest.route))
-
-    return outline.nodes[max(spot.wrappers, key=likeness)]
-
-
-def _picked_part(spot: Spot, latest: Sample) -> Spot | None:
-    """When a wrapper takes in a little more, the element that was picked is still the block."""
-    known = latest.clues.get("marks", {})
-    own = [mark for mark in latest.own_marks if known.get(mark, 0.0) >= RARE]
-    if not clues_of(spot)["marks"].isdisjoint(own):
-        return None
-    inside = (at for mark in own for at in spot.survey.marked(mark) if spot.top < at < spot.end)
-    return next(
-        (part for part in map(spot.spots.at, inside) if 2 * part.length > spot.length), None
     )
 
 

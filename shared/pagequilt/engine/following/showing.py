@@ -4,10 +4,11 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.following.clues import clues_of
 from pagequilt.engine.following.names.claims import Verdict, claim_of
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.sightings import MAX_VALUE_RUNS, form_of, text_of
-from pagequilt.engine.following.signature import State
+from pagequilt.engine.following.signature import Sample, State
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.html.page import Page
 
@@ -29,6 +30,18 @@ def state_of(page: Page, node: LexborNode) -> State:
     return "struck" if all(map(visibility.is_struck, shown)) else "shown"
 
 
+def is_plainly_shown(latest: Sample, node: LexborNode) -> bool:
+    """A section is taken on trust, which spares reading the page's sheets, unless it has gained
+    a class or an attribute. Hidden in any other way, it is the same section with nothing to show.
+    """
+    named = node.attributes
+    old = {mark[1:] for mark in latest.own_marks if mark.startswith(".")}
+    has_gained = (
+        "hidden" in named or "style" in named or old < {*(named.get("class") or "").split()}
+    )
+    return latest.runs > MAX_OFFER_RUNS and not has_gained
+
+
 def successor_of(page: Page, old: Spot, name: Name) -> Spot | None:
     """The value that stands in for a struck or hidden one, as a sale price does."""
     for outer in old.ancestors(3) if name.form != "block" else ():
@@ -44,10 +57,22 @@ def successor_of(page: Page, old: Spot, name: Name) -> Spot | None:
             and claim_of(name, value).verdict is not Verdict.OTHER
         ]
         if name.form == "price":
-            values = _to_pay(page, outer, values)
+            inserted = [each for each in values if "ins" in clues_of(each)["tags"]]
+            values = inserted or (values and _to_pay(page, outer, values))
         if values:
             return values[0] if len(values) == 1 else None
     return None
+
+
+def struck_beside(page: Page, price: Spot) -> str:
+    """What a price will be again when its sale ends."""
+    outline = price.outline
+    for run in (price.runs.start - 1, price.runs.stop, price.runs.start - 2, price.runs.stop + 1):
+        if 0 <= run < len(outline.texts):
+            other = _whole(price.spots.at(outline.text_owners[run]), price)
+            if form_of(other) == "price" and state_of(page, outline.nodes[other.top]) == "struck":
+                return text_of(other)
+    return ""
 
 
 def _whole(spot: Spot, old: Spot) -> Spot:

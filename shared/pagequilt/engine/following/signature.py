@@ -61,6 +61,7 @@ class Sample(Struct, frozen=True):
     page: int  # a digest of the whole snapshot
     confirmed: bool = False  # by a person
     state: State = "shown"
+    regular: str = ""  # the struck price beside it
     # The first release stored none of the following.
     follows: Follows | None = None
     words: str = ""  # what is followed, as a person would say it

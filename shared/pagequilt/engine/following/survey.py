@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, compress
-from operator import not_
+from itertools import accumulate, compress, count, repeat
+from operator import contains
 from zlib import crc32
 
 from pagequilt.engine.html.outline import HEADINGS, Outline
@@ -67,7 +67,7 @@ class Survey:
         self.phrases = [text[:PHRASE_LENGTH].lower() for text in outline.texts]
         self.runs_of = _places(enumerate(self.phrases))
         self._class_names = [attributes.get("class") for attributes in outline.attributes]
-        self._with_classes = _places(enumerate(self._class_names))
+        self._with_classes = _places(compress(enumerate(self._class_names), self._class_names))
         split = {names: tuple([f".{n}" for n in names.split()]) for names in self._with_classes}
         self._split_classes = split
         self.classes = [split[names] if names else () for names in self._class_names]
@@ -94,7 +94,9 @@ class Survey:
             return self._with_class[mark]
         name, _, value = mark.partition("=")
         if name not in self._with_attribute:
-            values = [(index, named[name]) for index, named in self._attributed if name in named]
+            attributes = self.outline.attributes
+            having = compress(count(), map(contains, attributes, repeat(name)))
+            values = [(index, attributes[index][name]) for index in having]
             self._with_attribute[name] = _places(values)
         return self._with_attribute[name].get(value, [])
 
@@ -151,13 +153,6 @@ class Survey:
         if lists := self.class_lists.get(mark):
             return sum([len(self._with_classes[names]) for names in lists])
         return len(self.marked(mark))
-
-    @cached_property
-    def _attributed(self) -> list[tuple[int, dict[str, str | None]]]:
-        """The elements that have an attribute which could be a mark."""
-        attributes = self.outline.attributes
-        plain = map(_LOOKS_ONLY.issuperset, attributes)
-        return list(compress(enumerate(attributes), map(not_, plain)))
 
     @cached_property
     def class_lists(self) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from pagequilt.engine.following.clues import clues_of
 from pagequilt.engine.following.names.items import MAX_ITEM_RUNS
 from pagequilt.engine.following.names.labels import MAX_TILE_RUNS, labels_of
 from pagequilt.engine.following.names.model import Label, Name, Role
-from pagequilt.engine.following.names.sightings import Sighting
+from pagequilt.engine.following.names.sightings import Sighting, form_of, text_of
 from pagequilt.engine.following.names.wording import (
     Likeness,
     can_name,
@@ -38,6 +38,8 @@ class Claim(NamedTuple):
 
 
 def claim_of(name: Name, spot: Spot) -> Claim:
+    if name.form == "price" and form_of(spot) == "figure" and "%" in text_of(spot):
+        return _NONE  # a saving
     seen = labels_of(spot)
     binding = [label for label in name.labels if label.binds]
     matches = [

@@ -1,6 +1,8 @@
 """Items: the cards, tiles and entries that a list repeats, and what each is called."""
 
 import re
+from functools import lru_cache
+from itertools import islice
 
 from pagequilt.engine.following.names.sightings import (
     Sighting,
@@ -38,11 +40,11 @@ def title_of_item(item: Spot, value: Spot) -> Sighting | None:
     for other in others:
         for slot, run in {slot: run for run, slot in [*_slots(other).items()][::-1]}.items():
             theirs.setdefault(slot, []).append(run)
-    titles = []
-    for run, slot in ours.items():
-        if slot in theirs and (value is item or run not in value.runs) and can_be_label(value, run):
-            titles.append((-_prominence(slot), run))
-    for prominence, run in sorted(titles)[:4]:
+    slotted = (
+        run for run in ours if ours[run] in theirs and (value is item or run not in value.runs)
+    )
+    ranked = sorted((-_prominence(ours[run]), run) for run in slotted)
+    for prominence, run in islice((each for each in ranked if can_be_label(value, each[1])), 4):
         text = phrase_at(item, run, range(0) if value is item else value.runs)
         rivals = tuple(phrase_at(item, each) for each in theirs[ours[run]])
         is_shared = 2 * rivals.count(text) > len(rivals)
@@ -91,6 +93,7 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
+@lru_cache(1024)
 def _prominence(slot: Slot) -> int:
     tags = _tags(slot)
     if not HEADINGS.isdisjoint(tags):

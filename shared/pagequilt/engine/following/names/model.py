@@ -58,6 +58,11 @@ class Name(Struct, frozen=True, omit_defaults=True):
         return any(label.role == "own" for label in self.labels[:1])
 
     @property
+    def can_be_sought(self) -> bool:
+        """A section is not: its heading alone would not say how far it reaches."""
+        return self.binds or self.opens_with_label or (self.form == "price" and self.is_of_product)
+
+    @property
     def is_of_product(self) -> bool:
         return self.subject is not None and self.subject.of == "product"
 

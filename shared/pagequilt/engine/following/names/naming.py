@@ -39,7 +39,7 @@ def name_of(page: Page, spot: Spot, *, insist: bool = False) -> Name:
         binding = [heading]
     labels = [label_from(each, spot, binds=each in binding) for each in seen]
     name = Name(form, tuple(labels), subject=subject)
-    if not binding and form == "block" and not name.opens_with_label:
+    if not name.can_be_sought:
         return name
     bearers = bearers_of(name, spot.spots, len(spot.runs))
     rivals = [

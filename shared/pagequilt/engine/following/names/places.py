@@ -6,7 +6,7 @@ from pagequilt.engine.following.names.labels import MAX_CLIMB, labels_of
 from pagequilt.engine.following.names.model import Name, Place
 from pagequilt.engine.following.names.naming import label_from
 from pagequilt.engine.following.names.sightings import MAX_VALUE_RUNS, form_of, text_of
-from pagequilt.engine.following.names.tables import position_of, table_at
+from pagequilt.engine.following.names.tables import MAX_COLUMNS, position_of, table_at
 from pagequilt.engine.following.names.wording import is_time
 from pagequilt.engine.following.spot import Spot, read_once
 
@@ -17,6 +17,8 @@ ROW = "tr"
 
 def rolls_on(spot: Spot) -> bool:
     """Whether it is at the end of a list where the next entry will replace it."""
+    if len(spot.runs) > MAX_COLUMNS:
+        return False
     title = next((each for each in labels_of(spot) if each.role == "item"), None)
     position = position_of(spot)
     if title is None:

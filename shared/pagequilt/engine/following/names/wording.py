@@ -35,6 +35,8 @@ _VERSION = re.compile(r"(?i)\bv?\d+\.\d+\.\d+\b")
 _PARTS = re.compile(r"\s[-–—/]\s|[|·•»«–—()\[\]!]|[,:;]\s")
 _NEXT_WORD = re.compile(r" ([^\W\d]+)")
 _NAME_AFTER_PRICE = re.compile(r"(?i) (?!(?:a|al|je|le|p[aeo]r|pro|(?:in|ex)[ck]l?)\b)[^\W\d]+ \w")
+_DIGIT = re.compile(r"\d")
+_WEEKDAY = re.compile(rf"(?i)\b(?:{vocabulary.WEEKDAYS})\b")
 _COLON = re.compile(r"(?<!\d):(?!//)|：")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
@@ -50,7 +52,7 @@ class Likeness(IntEnum):
 
 def is_price(text: str) -> bool:
     """An amount of money, with few words if any."""
-    if len(text) >= 40 or not (price := _PRICE.search(text)):
+    if len(text) >= 40 or not _DIGIT.search(text) or not (price := _PRICE.search(text)):
         return False
     rest = _LETTERS.findall(_PRICE.sub("", text))
     names_a_thing = len(rest) == 2 and _NAME_AFTER_PRICE.match(text, price.end())
@@ -58,7 +60,7 @@ def is_price(text: str) -> bool:
 
 
 def has_price(text: str) -> bool:
-    return _PRICE.search(text) is not None
+    return bool(_DIGIT.search(text) and _PRICE.search(text))
 
 
 @lru_cache(4096)
@@ -76,7 +78,8 @@ def is_time(text: str) -> bool:
     """A date, an hour, a weekday or a version: what a list that rolls on is ordered by."""
     if len(text) > 60:
         return False
-    rest, count = _TIME.subn(" ", _VERSION.sub("2000-01", text))
+    times = _TIME if _DIGIT.search(text) else _WEEKDAY
+    rest, count = times.subn(" ", _VERSION.sub("2000-01", text))
     if not count:
         return _SHORT_TIME.fullmatch(text.strip("\u200b .:")) is not None
     return all(_SHORT_TIME.fullmatch(word) or word.isdigit() for word in words(rest))
@@ -105,7 +108,7 @@ def has_words(text: str) -> bool:
 
 def is_headline(text: str) -> bool:
     """Names are short and last; headlines are long and change."""
-    return (len(key_of(text)) > 4 and text.isascii()) or len(text) > 24
+    return len(text) > 24 or text.count(" ") > 3
 
 
 def likeness(old: str, new: str, common: Iterable[str] = ()) -> Likeness:
@@ -143,6 +146,9 @@ def parts_of(title: str) -> list[str]:
 
 
 def _undated(text: str) -> str:
+    if not _DIGIT.search(text):
+        return _WEEKDAY.sub(" ", text)
+
     def amount(found: re.Match[str]) -> str:
         """One that a name goes on from is part of it: "$25 gift card"."""
         rest = _NEXT_WORD.match(text, found.end())

@@ -79,6 +79,27 @@ def test_track_follows_each_block_or_says_that_it_is_missing(pagequilt):
     assert "deleted.html\n  #top: missing (" in pagequilt(*arguments).stdout
 
 
+def test_track_follows_a_thing_or_a_place(pagequilt):
+    def league(*teams):
+        return "<table><tr><th>Team<th>Points" + "".join(f"<tr><td>{t}<td>{n}" for t, n in teams)
+
+    files = {
+        "a.html": league(("Rovers", 25), ("United", 22)),
+        "b.html": league(("United", 28), ("Rovers", 26)),
+    }
+
+    def followed(*options):
+        select = "--select=tr:nth-child(2) > td:last-child"
+        result = pagequilt(
+            "track", "--json", "--train=a.html", select, *options, "b.html", files=files
+        )
+        (match,) = lines(result)[0]["matches"]
+        return match["text"], match["follows"], match["description"]
+
+    assert followed() == ("26", "thing", "“Points” of Rovers")
+    assert followed("--follows=place") == ("28", "place", "“Points” in the first row")
+
+
 def test_both_commands_offer_the_classic_method(pagequilt):
     files = {"t.html": "<table id=t><tr><td>7</table>"}
     select = "--select=#t > tbody > tr > td"

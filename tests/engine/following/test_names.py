@@ -275,3 +275,14 @@ def test_a_section_that_is_now_hidden_is_missing(hiding):
     assert (
         why_missing(page.format("", stories), "div", page.format(hiding, stories)) == "it is hidden"
     )
+
+
+@pytest.mark.parametrize("name", ["{rank}. {team}", "#{rank} {team}", "{team} ({points})"])
+def test_a_rank_or_a_count_is_no_part_of_a_name(name):
+    def league(**teams):
+        ranked = enumerate(teams.items(), 1)
+        rows = (f"{name.format(rank=n, team=team, points=p)} | {p}" for n, (team, p) in ranked)
+        return table("Team | Points", *rows)
+
+    before, after = league(Rovers=25, United=22, City=19), league(United=28, City=27, Rovers=26)
+    assert found(before, cell(1, 2), after) == "26"

@@ -139,3 +139,27 @@ def test_turning_it_round_later_replaces_what_was_learnt():
     assert found_in_turn([place], NEW_LEAGUE, LEAGUE) == ["28", "25"]
     back = learn(place, sample_of(page, page.select(cell(1, 2)), confirmed=True, follows="thing"))
     assert found_in_turn([back], NEW_LEAGUE, LEAGUE) == ["26", "25"]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        (
+            "Mon 4 Jan, 14:00 CET",
+            "Mon 4 Jan, 13:00 CET",
+            "Mon 4 Jan, 12:00 CET",
+            "Mon 4 Jan, 9:00 CET",
+        ),
+        ("04.01.2027", "03.01.2027", "02.01.2027", "01.01.2027"),
+        ("1月4日", "1月3日", "1月2日", "1月1日"),
+        ("5 minutes ago", "2 hours ago", "3 hours ago", "2 days ago"),
+        ("Q1 2027", "Q4 2026", "Q3 2026", "Q2 2026"),
+        ("2027", "2026", "2025", "2024"),
+        ("Round 13", "Round 12", "Round 11", "Round 10"),
+        ("1304", "1303", "1302", "1301"),
+    ],
+    ids=lambda keys: keys[0],
+)
+def test_the_newest_row_is_known_however_it_is_dated(keys):
+    rows = [f"{key} | {figure}" for key, figure in zip(keys, (40, 30, 20, 10), strict=True)]
+    assert found(table("When | Count", *rows[1:]), cell(1, 2), table("When | Count", *rows)) == "40"

@@ -40,6 +40,8 @@ def test_a_page_of_nothing_but_a_name_and_a_price_has_a_subject():
         ("Dune", "Dune Messiah"),
         ("Dune Messiah", "Dune"),
         ("Phone 15", "Phone 16"),
+        ("Dune (1984)", "Dune (2021)"),
+        ("Tea bags (40)", "Tea bags (80)"),
         ("Steel kettle 1.7 L", "Steel kettle 1.0 L"),
         ("Kettle – red", "Kettle – blue"),
         ("$25 gift card", "$50 gift card"),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, get_args
 
 from pagequilt.engine import following
-from pagequilt.engine.following import Candidate, Follows, Found, Missing
+from pagequilt.engine.following import Candidate, Follows, Found, Missing, description_of
 from pagequilt.engine.formats import selector_for
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.errors import InputError, PagequiltError
@@ -112,7 +112,11 @@ def _train(train: Train, pages: list[RawPage], selectors: list[str]) -> Any:
 def _follow(advance: Advance, raw: RawPage, learnt: Any) -> tuple[Result, Any]:
     page = raw.parse(following.addresses_of(learnt) if advance is following.advance else None)
     answers, learnt = advance(page, learnt)
-    result = {"matches": [_describe(page, answer) for answer in answers]}
+    matches = [_describe(page, answer) for answer in answers]
+    if advance is following.advance:
+        for match, meant in zip(matches, map(description_of, learnt), strict=True):
+            match |= {"follows": meant.follows, "description": meant.words}
+    result = {"matches": matches}
     if not any(isinstance(answer, Found) for answer in answers):
         result |= obstacle_of(page)
     return result, learnt
@@ -129,11 +133,14 @@ def _describe(page: Page, answer: Found | Missing | Candidate) -> Result:
 
 def _plain_lines(selectors: list[str], result: Result) -> Iterator[str]:
     for selector, match in zip(selectors, result["matches"], strict=True):
+        meant = [f"      follows {match['description']}"] if "description" in match else []
         if match["selector"]:
             yield f"  {selector}: found, {match['confidence']:.0%} ({match['reason']})"
+            yield from meant
             yield from _place_lines(match)
             continue
         yield f"  {selector}: missing ({match['reason']})"
+        yield from meant
         for candidate in match["candidates"]:
             yield f"    perhaps, {candidate['confidence']:.0%} ({candidate['reason']})"
             yield from _place_lines(candidate)

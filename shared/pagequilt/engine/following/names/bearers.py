@@ -13,6 +13,7 @@ from pagequilt.engine.following.names.wording import (
     Likeness,
     key_of,
     likeness,
+    uncounted,
 )
 from pagequilt.engine.following.spot import Spot, Spots
 from pagequilt.engine.following.survey import phrase_of
@@ -41,7 +42,7 @@ def bearers_of(name: Name, spots: Spots, runs: int) -> dict[Spot, Claim]:
 def _mentions(label: Label, spots: Spots) -> list[int]:
     """The runs that could be the label, the most like it first."""
     survey, texts = spots.survey, spots.survey.outline.texts
-    present = [word for word in key_of(label.text)[:8] if word in survey.text]
+    present = [word for word in key_of(uncounted(label.text))[:8] if word in survey.text]
     if not present:
         return []
     runs = dict.fromkeys(survey.runs_of.get(phrase_of(label.text), [])[:MAX_MENTIONS])
@@ -52,7 +53,7 @@ def _mentions(label: Label, spots: Spots) -> list[int]:
             run for run in runs if likeness(label.text, texts[run]) >= Likeness.ANNOTATED
         ]
     least = Likeness.RELATED if label.role == "column" else Likeness.EXTENDED
-    alike = {run: likeness(label.text, texts[run][:200]) for run in runs}
+    alike = {run: likeness(uncounted(label.text), texts[run][:200]) for run in runs}
     ranked = sorted(alike, key=lambda run: -alike[run])[:MAX_MENTIONS]
     return [run for run in ranked if alike[run] >= least]
 

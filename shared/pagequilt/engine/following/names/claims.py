@@ -16,6 +16,7 @@ from pagequilt.engine.following.names.wording import (
     key_of,
     likeness,
     stems,
+    uncounted,
 )
 from pagequilt.engine.following.spot import Spot
 
@@ -123,6 +124,8 @@ def _match(label: Label, spot: Spot, seen: Sighting) -> Claim:
         return _match_columns(label, seen)
     common = _common_words(label.rivals) | _common_words(seen.rivals)
     alike = likeness(label.text, seen.text, common)
+    if alike is Likeness.RELATED and not is_for_sale(seen.item or spot):
+        alike = min(Likeness.SAME, likeness(uncounted(label.text), uncounted(seen.text), common))
     if alike is Likeness.OTHER or (label.exact and alike < Likeness.IDENTICAL):
         return _NONE
     if alike < Likeness.IDENTICAL and _is_a_rivals(label, seen, alike):

@@ -5,10 +5,11 @@ from pagequilt.engine.following.names.items import peers_of
 from pagequilt.engine.following.names.labels import MAX_CLIMB, labels_of
 from pagequilt.engine.following.names.model import Name, Place
 from pagequilt.engine.following.names.naming import label_from
-from pagequilt.engine.following.names.sightings import MAX_VALUE_RUNS, form_of, text_of
+from pagequilt.engine.following.names.sightings import MAX_VALUE_RUNS, Sighting, form_of, text_of
 from pagequilt.engine.following.names.tables import MAX_COLUMNS, position_of, table_at
 from pagequilt.engine.following.names.wording import is_time
 from pagequilt.engine.following.spot import Spot, read_once
+from pagequilt.engine.vectors import words
 
 MAX_ROLLING_RUNS = 12  # a larger item is a section with a date, rather than an entry of a log
 DAYS = 7  # a table with no more rows may be a week, whose last is just Sunday
@@ -30,9 +31,13 @@ def rolls_on(spot: Spot) -> bool:
         if position:
             table, row, cell = position
             keys = [table.cells(row)[at : at + 1] for at in table.naming_columns[:1]]
-            return item.top == tops[0] and [cell] in keys and form_of(spot) != "price"
+            is_key = [cell] in keys and form_of(spot) != "price"
+            first = [*map(table.text, table.cells(row)[:1])]
+            is_numbered = not table.naming_columns and any(map(str.isdecimal, first))
+            return item.top == tops[0] and (is_key or is_numbered)
         return spot.top == tops[0] and is_time(text_of(spot.spots.at(tops[1])))
-    if not is_time(title.text) or not any(map(is_time, title.rivals)):
+    is_timed = is_time(title.text) and any(map(is_time, title.rivals))
+    if not is_timed and not (position and form_of(spot) != "price" and _counts_down(title)):
         return False
     if not (items := _items_around(spot)):
         return False
@@ -42,8 +47,23 @@ def rolls_on(spot: Spot) -> bool:
     return item.top == tops[0] and len(item.runs) <= MAX_ROLLING_RUNS
 
 
+def _counts_down(title: Sighting) -> bool:
+    """As "Round 12" does above "Round 11" and "Round 10"."""
+    numbers = [each for each in words(title.text) if each.isdecimal() and len(each) < 10]
+    if len(numbers) != 1 or len(title.rivals) < 2:
+        return False
+    below = (title.text.replace(numbers[0], str(int(numbers[0]) - n)) for n in (1, 2))
+    return tuple(below) == title.rivals[:2]
+
+
 def place_of(spot: Spot) -> tuple[int, Place] | None:
     """The element that is the list, and the spot's place in it. None if it is in no list."""
+    found = _position_in_list(spot)
+    # Boxes that merely look alike are no list: counting them would lead elsewhere.
+    return found if found and spot_in(spot.spots.at(found[0]), found[1]) is spot else None
+
+
+def _position_in_list(spot: Spot) -> tuple[int, Place] | None:
     if not (items := _items_around(spot)):
         return None
     (item, tops), outline = items, spot.outline

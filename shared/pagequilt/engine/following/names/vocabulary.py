@@ -21,6 +21,7 @@ WEEKDAYS = (
     "|(?:maan|dins|woens|donder|vrij|zater|zon)dag|(?:segunda|terça|quarta|quinta|sexta)-feira"
 )
 SHORT_DAYS = "mon|tues?|wed|thu|thurs|fri|sat|sun|mo|di|mi|do|fr|sa|so|lun|mer|jeu|ven|sam|dim"
+BESIDE_A_TIME = _words("at um à a las alle om today heute hoy oggi aujourd hui v version release")
 
 # A label, or a part of a title, that is made of these alone could stand beside any price.
 SALES_TALK = _words(

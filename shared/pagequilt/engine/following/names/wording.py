@@ -16,12 +16,16 @@ _PRICE = re.compile(
     rf"{CURRENCY}\.? ?{_NUMBER}|(?<!\d){_NUMBER}(?:[.,][-–])? ?{CURRENCY}"
     r"|\bR ?\d+[.,]\d\d\b|\d,[-–]"
 )
+_RANK = re.compile(r"^(?:#\d{1,3}|\d{1,3}[.)]) (?=\D)")
+_COUNT = re.compile(r"\((?!(?:19|20)\d\d\))[-+\d., ]+\)")  # a year is part of a name
 _SHARE = re.compile(rf"[-−+]?(?<!\d){_NUMBER} ?%")
 _TIME = re.compile(
     rf"""(?xi)
     \d{{4}}-\d\d(?:-\d\d)?(?:T[\d:.]+Z?)? | \b\d{{1,4}}[./]\d{{1,2}}[./](?:\d{{1,4}}\b)?
     | \b\d{{1,2}}:\d\d(?::\d\d)?(?:\ ?[ap]\.?m\b\.?)? | \b\d{{1,2}}\ ?[ap]\.?m\b
-    | \b(?:utc|gmt|uhr)\b | \d+[年月日時]
+    | \b(?:utc|gmt|uhr|(?-i:[A-Z]{{1,2}}[DES]T))\b | \d+[年月日時]
+    | \b\d+\ ?\w+\.?\ ago\b | \b(?:vor|il\ y\ a|hace|há)\ \d+\ ?\w+
+    | \bq[1-4]\ \d{{4}} | \b\d{{4}}\ ?q[1-4]
     | \b\d{{1,2}}(?:st|nd|rd|th|er|\.)?\ (?:de\ |of\ )?(?:{vocabulary.MONTHS})\b\.?(?:,?\ \d{{4}})?
     | \b(?:{vocabulary.MONTHS})\.?\ \d{{1,4}}(?:st|nd|rd|th)?\b(?:,?\ \d{{4}})?
     | \b(?:{vocabulary.WEEKDAYS})\b | \b(?:week|kw|woche|semaine|semana)\ \d+
@@ -29,7 +33,7 @@ _TIME = re.compile(
 )
 _SHORT_TIME = re.compile(
     rf"(?i)(?:19|20)\d\d|\d{{1,2}}/\d{{1,2}}|\d{{1,2}} ?h|{vocabulary.MONTHS}"
-    rf"|(?:{vocabulary.SHORT_DAYS})(?: \d{{1,2}})?|v|version|release|t|z|at"
+    rf"|(?:{vocabulary.SHORT_DAYS})(?: \d{{1,2}})?"
 )
 _VERSION = re.compile(r"(?i)\bv?\d+\.\d+\.\d+\b")
 _PARTS = re.compile(r"\s[-–—/]\s|[|·•»«–—()\[\]!]|[,:;]\s")
@@ -66,7 +70,7 @@ def has_price(text: str) -> bool:
 @lru_cache(4096)
 def is_figure(text: str) -> bool:
     """A number, with at most a sign before it and a unit after."""
-    if len(text) > 40 or not any(map(str.isdigit, text)):
+    if len(text) > 40 or not _DIGIT.search(text) or _RANK.match(text):
         return False
     first = next(letter for letter in text if letter.isalnum())
     unit = _LETTERS.findall(text)
@@ -82,7 +86,8 @@ def is_time(text: str) -> bool:
     rest, count = times.subn(" ", _VERSION.sub("2000-01", text))
     if not count:
         return _SHORT_TIME.fullmatch(text.strip("\u200b .:")) is not None
-    return all(_SHORT_TIME.fullmatch(word) or word.isdigit() for word in words(rest))
+    beside = (word for word in words(rest) if word not in vocabulary.BESIDE_A_TIME)
+    return all(_SHORT_TIME.fullmatch(word) or word.isdigit() for word in beside)
 
 
 @lru_cache(4096)
@@ -135,6 +140,11 @@ def opening_label(line: str) -> str:
     return label.strip() if (time or colon) and len(label) <= 48 else ""
 
 
+def uncounted(text: str) -> str:
+    """ "Open (12)" is "Open". Not so among products, where that would be the size of a pack."""
+    return _COUNT.sub("", text)
+
+
 def stems(text: str) -> set[str]:
     telling = (word for word in key_of(text) if word not in vocabulary.FILLERS)
     return {word.removesuffix("s")[:6] for word in telling if not word.isdigit()}
@@ -155,7 +165,7 @@ def _undated(text: str) -> str:
         is_part = not found.start() and rest and rest[1].lower() not in vocabulary.SALES_TALK
         return found[0] if is_part else " "
 
-    return _TIME.sub(" ", _SHARE.sub(" ", _PRICE.sub(amount, text)))
+    return _RANK.sub(" ", _TIME.sub(" ", _SHARE.sub(" ", _PRICE.sub(amount, text))))
 
 
 def _is_sales_talk(part: list[str]) -> bool:

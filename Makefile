@@ -8,7 +8,7 @@ EXPORT := $(BIN)/uv export --quiet --no-header --no-hashes --no-annotate --no-em
 LOWEST_TESTS := tests/whole/test_main_job.py tests/ports tests/fetching tests/clips \
 	tests/events/test_notifications.py
 
-.PHONY: run demo test lint test-faults test-scale test-k8s test-image test-lowest test-long accuracy fit bench bench-fairness docs pins
+.PHONY: run demo test lint test-faults test-scale test-k8s test-image test-lowest test-long accuracy fit bench bench-fairness fidelity docs pins
 
 run: $(VENV)/.run
 	$(BIN)/pagequilt serve $(ARGS)
@@ -59,6 +59,9 @@ bench: $(VENV)/.test
 
 bench-fairness: $(VENV)/.test
 	$(BIN)/python -m benchmarks.fairness $(ARGS)
+
+fidelity: $(VENV)/.test
+	$(BIN)/python -m benchmarks.fidelity $(ARGS)
 
 # Run after changing a setting.
 docs: $(VENV)/.run

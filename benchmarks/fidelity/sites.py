@@ -1,0 +1,97 @@
+"""Real sites, installed from their packages into a cache folder and served on loopback."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import tarfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from benchmarks.crawling import DOCS
+from benchmarks.peers import peer_python
+from benchmarks.rows import require
+from tests.support.quilt import free_port
+from tests.support.servers.installing import CACHE
+
+Command = list[str | Path]
+# Fills an empty folder.
+Install = Callable[[Path], None]
+
+OUR_DOCS = Path(__file__).parents[2] / "docs"
+
+
+def _from_npm(package: str, inside: str, folder: Path) -> None:
+    pack = ["npm", "pack", "--silent", package]
+    archive = folder / subprocess.check_output(pack, cwd=folder, text=True).strip()
+    with tarfile.open(archive) as files:
+        files.extractall(folder, filter="data")
+    (folder / "www").symlink_to(Path("package", inside))
+    archive.unlink()
+
+
+def _mkdocs(theme: str, folder: Path) -> None:
+    config = folder / "mkdocs.yml"
+    config.write_text(f"site_name: Manual\ndocs_dir: {OUR_DOCS}\nsite_dir: www\ntheme: {theme}\n")
+    with peer_python("mkdocs-material") as python:
+        subprocess.run([python, "-m", "mkdocs", "build", "-q", "-f", config], check=True)
+
+
+def _python_manual(folder: Path) -> None:
+    require(DOCS.exists(), f"{DOCS} is missing. Install python3.11-doc.")
+    (folder / "www").symlink_to(DOCS)
+
+
+def _files(folder: Path, port: int) -> Command:
+    return [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder / "www", str(port)]
+
+
+# How each is installed, how it is served, and its pages.
+SITES: dict[str, tuple[Install, Callable[[Path, int], Command], list[str]]] = {
+    "tabler": (
+        partial(_from_npm, "@tabler/preview@1.2.0", "dist"),
+        _files,
+        ["index.html", "charts.html"],
+    ),
+    "adminlte": (partial(_from_npm, "admin-lte@3.2.0", "."), _files, ["index2.html"]),
+    "sb-admin": (
+        partial(_from_npm, "startbootstrap-sb-admin-2@4.1.4", "."),
+        _files,
+        ["index.html"],
+    ),
+    "agency": (partial(_from_npm, "startbootstrap-agency@7.0.12", "dist"), _files, ["index.html"]),
+    "mkdocs": (partial(_mkdocs, "{name: material, font: false}"), _files, ["clips/"]),
+    "python": (_python_manual, _files, ["index.html"]),
+}
+
+
+@contextmanager
+def serving(name: str) -> Iterator[list[str]]:
+    """The addresses of the site's pages."""
+    install, command, pages = SITES[name]
+    folder, port = CACHE / "sites" / name, free_port()
+    if not (installed := folder / "installed").exists():
+        print(f"Installing {name} in {folder}", file=sys.stderr)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        install(folder)
+        installed.touch()
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command(folder, port), cwd=folder, stdout=log, stderr=log) as server,
+    ):
+        try:
+            while not _is_listening(port):
+                require(server.poll() is None, f"{name} did not start. See {log.name}.")
+                time.sleep(0.2)
+            yield [f"http://127.0.0.1:{port}/{page}" for page in pages]
+        finally:
+            server.terminate()
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,6 +1,7 @@
 """A site's turns are shared out, last as long as their answers, and stop only for its pages."""
 
 import asyncio
+import socket
 import time
 from itertools import pairwise
 
@@ -9,6 +10,8 @@ import pytest
 from pagequilt.fairness import Claim, current_claim
 from pagequilt.records.sites import Pace
 from pagequilt.records.targets import Target
+from pagequilt.settings.fetching import FetchSettings
+from pagequilt.web.guard import AddressGuard
 from pagequilt.web.outbound import Outbound
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.loading import Loader, LoadOptions
@@ -151,3 +154,20 @@ async def test_a_render_that_waits_for_its_sites_pace_lets_the_next_run(runtime,
         assert waiting.cancel()
         await asyncio.wait([waiting])
     assert not site.requests_for("/home")
+
+
+async def test_names_that_hang_hold_up_no_other_look_up(gate, monkeypatch):
+    def name_server(host, port, *_):
+        if host != "quick.test":
+            gate(host)
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", ("127.0.0.1", port))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", name_server)
+    guard = AddressGuard(FetchSettings(allow_networks="127.0.0.0/8"))
+    slow = asyncio.gather(*(guard.resolve(f"slow{number}.test", 80) for number in range(64)))
+    try:
+        await eventually(lambda: len(gate.held) == 64)
+        assert await guard.resolve("quick.test", 80) == ["127.0.0.1"]
+    finally:
+        gate.open()
+        await slow

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from pagequilt.errors import FetchError
@@ -22,6 +23,9 @@ _NOT_PUBLIC = tuple(
 )
 _IPV6_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
+# The event loop's own pool is so small that a few names that hang would stop all look-ups.
+# Threads are started only as they are needed.
+_RESOLVERS = ThreadPoolExecutor(512, thread_name_prefix="dns")
 
 
 def _unwrapped(address: Address) -> Address:
@@ -73,8 +77,8 @@ class AddressGuard:
         if not self._asks_dns:
             return []
         try:
-            found = await asyncio.get_running_loop().getaddrinfo(
-                host, port, type=socket.SOCK_STREAM
+            found = await asyncio.get_running_loop().run_in_executor(
+                _RESOLVERS, socket.getaddrinfo, host, port, socket.AF_UNSPEC, socket.SOCK_STREAM
             )
         except (OSError, UnicodeError):
             raise FetchError(

@@ -4,9 +4,8 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from enum import Enum
-from functools import partial
 from typing import Literal
 
 from pagequilt.background import every
@@ -63,9 +62,8 @@ class Pacer:
             return
         turn = await self._acquire(site, least, urgency)
         sent = self._clock()  # the time that the store took is not the site's
-        renew = partial(self._renew, site, turn)
         try:
-            async with every(self._settings.lease_seconds / 3, renew, wait_first=True):
+            async with self._kept_alive(site, turn):
                 yield
         finally:
             ended = self._clock()
@@ -107,15 +105,19 @@ class Pacer:
     async def _load(self, site: str) -> Pace:
         return await self._store.get(Pace, site) or Pace(id=site)
 
-    async def _renew(self, site: str, turn: int) -> None:
-        until = self._clock() + self._settings.lease_seconds
-        await self._store.update(
-            Pace,
-            site,
-            lambda pace: (
-                pace.but(busy_until=until) if pace.turn == turn and pace.busy_until else None
-            ),
-        )
+    def _kept_alive(self, site: str, turn: int) -> AbstractAsyncContextManager[None]:
+        hold = self._settings.lease_seconds
+        renewed: Pace | None = None  # spares the next renewal a read
+
+        def extended(pace: Pace) -> Pace | None:
+            is_ours = pace.turn == turn and pace.busy_until
+            return pace.but(busy_until=self._clock() + hold) if is_ours else None
+
+        async def renew() -> None:
+            nonlocal renewed
+            renewed = await self._store.update(Pace, site, extended, known=renewed)
+
+        return every(hold / 3, renew, wait_first=True)
 
     async def _acquire(self, site: str, least: float, urgency: Urgency) -> int:
         line = site, current_claim.get().party

@@ -22,6 +22,7 @@ class RenewingLease(ABC, Generic[R]):
         self._runtime = runtime
         self._kind = kind
         self._id = id
+        self._renewed: R | None = None  # spares the next renewal a read
 
     @abstractmethod
     def _is_ours(self, record: R) -> bool: ...
@@ -43,4 +44,6 @@ class RenewingLease(ABC, Generic[R]):
         )
 
     async def _renew(self) -> None:
-        await self.update(lambda record: self._extended(record, lease_end(self._runtime)))
+        self._renewed = await self.update(
+            lambda record: self._extended(record, lease_end(self._runtime)), self._renewed
+        )

@@ -23,11 +23,12 @@ from pagequilt_composer.pages import sharing, showing
 from pagequilt_composer.pages.cache import PageCache
 from pagequilt_composer.screens import serve_screens
 from pagequilt_composer.sources import routes as sources
+from pagequilt_composer.sources import steps
 from pagequilt_composer.transfer import routes as transfer
 
 # Routes are tried in order, so the busiest come first.
 _PARTS = (
-    *(showing, sources, components, clips, log, versions, values, delivery, pages, sharing),
+    *(showing, sources, steps, components, clips, log, versions, values, delivery, pages, sharing),
     *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
 )
 

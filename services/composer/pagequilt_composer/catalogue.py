@@ -5,12 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field, StringConstraints
 
+from pagequilt.engine.html.page import check_syntax
 from pagequilt.ids import new_id
 from pagequilt.records.pages import CatalogueEntry
 from pagequilt.records.sources import RenderMode
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.urls import read_typed_url
-from pagequilt_composer.components.selecting import check_syntax
 from pagequilt_composer.http.access import (
     CurrentAdmin,
     CurrentRuntime,

@@ -19,6 +19,7 @@ from pagequilt.service.retention import (
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
 from pagequilt_fetcher.sessions import forget_unused_session
+from pagequilt_fetcher.steps.replaying import forget_unused_steps
 
 # RFC 9309 lets an old robots.txt stand in for an unreachable one for about this long.
 _FORGET_SITES_SECONDS = 30 * DAY
@@ -43,6 +44,7 @@ async def forget_target(store: Store, target_id: str) -> None:
     await store.delete_where(Snapshot, {"target_id": target_id}, "number")
     await store.delete_blobs_under(f"snapshot/{target_id}/")
     await forget_unused_session(store, source_id_of(target_id))
+    await forget_unused_steps(store, source_id_of(target_id))
     await store.delete(Target, target_id)
 
 

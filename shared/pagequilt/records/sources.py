@@ -10,6 +10,7 @@ from pagequilt.encryption import Encrypted, Keyring
 from pagequilt.engine.following import Follows
 from pagequilt.ids import new_id
 from pagequilt.records.announced import Announced
+from pagequilt.records.steps import Step
 
 RenderMode = Literal["auto", "never", "always"]
 
@@ -33,6 +34,7 @@ class Source(Announced):
     former_urls: list[str] = Field(default_factory=list)
     title: str = ""  # the user's own; the track has the page's
     render: RenderMode = "auto"
+    steps: list[Step] = Field(default_factory=list)
     cookies: Encrypted | None = None  # as in a Cookie header
     headers: Encrypted | None = None  # names and values, as JSON
     sign_in: Encrypted | None = None  # a SignIn, as JSON
@@ -60,8 +62,12 @@ class Source(Announced):
     def is_private(self) -> bool:
         return bool(self.cookies or self.headers or self.sign_in)
 
+    @property
+    def render_mode(self) -> RenderMode:
+        return "always" if self.steps else self.render
+
     def is_fetched_like(self, other: Self) -> bool:
-        names = ("url", "render", "secrets_version")
+        names = ("url", "render", "steps", "secrets_version")
         return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def with_cookies(self, keys: Keyring, cookies: str) -> Self:

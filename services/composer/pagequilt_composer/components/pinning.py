@@ -9,6 +9,7 @@ from fastapi import HTTPException
 
 from pagequilt.blobs.snapshots import PackedPage, load_page, load_snapshot
 from pagequilt.bus import Message
+from pagequilt.engine.html.page import check_syntax
 from pagequilt.engine.ignoring import Part, encode_parts
 from pagequilt.errors import InputError
 from pagequilt.messages.sources import PinsChanged
@@ -20,7 +21,7 @@ from pagequilt.service.announcing import Announcer
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
 from pagequilt_composer.components.offered import stored_index
-from pagequilt_composer.components.selecting import check_syntax, name_element, name_parts
+from pagequilt_composer.components.selecting import name_element, name_parts
 from pagequilt_composer.components.wishes import Wishes, load_parts
 from pagequilt_composer.edits.alerts import delete_alerts_about
 from pagequilt_composer.edits.pages import take_off_pages

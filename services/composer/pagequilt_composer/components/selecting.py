@@ -1,11 +1,8 @@
 """Jobs for a worker process, which alone may parse a page or a selector."""
 
-from selectolax.lexbor import SelectolaxError
-
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.formats import DataPage, pointer_in
-from pagequilt.engine.html.page import Page, SelectorError
-from pagequilt.engine.html.selectors import as_css
+from pagequilt.engine.html.page import SelectorError
 from pagequilt.engine.ignoring import MOST_PARTS, Part, choose_parts
 
 
@@ -32,12 +29,3 @@ def name_parts(
     if len(parts) > MOST_PARTS:
         raise SelectorError(f"These are {len(parts)} parts; a block may ignore {MOST_PARTS}.")
     return parts
-
-
-def check_syntax(selectors: list[str]) -> None:
-    empty = Page("").dom
-    for selector in selectors:
-        try:
-            empty.css(as_css(selector))
-        except SelectolaxError:
-            raise SelectorError(f"{selector!r} is not a valid CSS selector.") from None

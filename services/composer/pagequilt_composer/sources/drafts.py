@@ -12,6 +12,7 @@ from pagequilt.errors import InputError
 from pagequilt.records.sources import RenderMode, SignIn
 from pagequilt.web.urls import read_typed_url
 from pagequilt_composer.http.bodies import Body, Title
+from pagequilt_composer.sources.step_drafts import Steps
 
 MAX_SECRET_LENGTH = 16_000  # characters; web servers refuse longer header lines
 MAX_HEADERS = 50
@@ -121,6 +122,7 @@ class SourceSetup(Body):
     url: str = Field(examples=["https://example.com/news"])
     title: Title = ""
     render: RenderMode = "auto"
+    steps: Steps = Field(default_factory=list)
     min_interval: Interval | None = None
     max_interval: Interval | None = None
     paused: bool = False
@@ -138,6 +140,7 @@ class SourceEdit(Body):
     url: str | None = None
     title: Title | None = None
     render: RenderMode | None = None
+    steps: Steps | None = None
     min_interval: Interval | None = None
     max_interval: Interval | None = None
     paused: bool | None = None

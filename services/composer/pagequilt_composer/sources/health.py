@@ -17,7 +17,7 @@ _LATEST_JITTER = 1.1  # a check is planned up to a tenth of its interval late
 # The fetch is held back until somebody acts, as opposed to something going wrong.
 _REFUSALS = frozenset(
     {"address_refused", "blocklisted", "robots", "secrets_lost"}
-    | {"sign_in_refused", "sign_in_elsewhere", "bot_check"}
+    | {"sign_in_refused", "sign_in_elsewhere", "sign_in_wall", "bot_check"}
 )
 
 
@@ -72,7 +72,7 @@ def _why_unchecked(status: Status, now: float) -> str | None:
         return f"The check is overdue: the site wants no more requests until {until}."
     if now <= deadline:
         return None
-    needs = " with a browser" if target.lane == "render" or source.render == "always" else ""
+    needs = " with a browser" if target.lane == "render" or source.render_mode == "always" else ""
     return f"The check is overdue: no fetcher{needs} has got round to it."
 
 

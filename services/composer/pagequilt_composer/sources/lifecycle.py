@@ -35,6 +35,7 @@ from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.redacting import addresses_of
 from pagequilt_composer.sources.status import Status, load_status
+from pagequilt_composer.sources.step_drafts import steps_from
 
 MAX_FORMER_URLS = 20
 CHECK_WAIT_SECONDS = 8.0  # enough for a site's usual pace and a render
@@ -44,7 +45,7 @@ _ANY_TIME = 1e12  # JSON has no infinity
 
 async def check_request(store: Store, source: Source) -> CheckRequested:
     target = await store.get(Target, source.target_id)
-    first_lane: Lane = "render" if source.render == "always" else "http"
+    first_lane: Lane = "render" if source.render_mode == "always" else "http"
     return CheckRequested(
         target_id=source.target_id,
         lane=target.lane if target else first_lane,
@@ -96,7 +97,7 @@ async def save_new_source(runtime: Runtime, source: Source) -> Source:
 
 
 async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, Any]) -> Source:
-    """Another URL, render mode or secret may show other content, which is no news of the site.
+    """Another URL, render mode, step or secret may show other content, and that is no news.
 
     So the source is checked just before such an edit and just after it, and what differs between
     those two raises no event. If either check cannot be made in time, a difference does raise one,
@@ -166,6 +167,8 @@ def _edited(source: Source, changes: Mapping[str, Any], keys: Keyring) -> Source
         edited = edited.with_cookies(keys, changes.pop("cookies"))
     if "headers" in changes:
         edited = edited.with_headers(keys, changes.pop("headers"))
+    if "steps" in changes:
+        changes["steps"] = steps_from(changes["steps"], source.steps)
     if "sign_in" in changes:
         draft = changes.pop("sign_in")
         edited = edited.with_sign_in(keys, draft.as_record() if draft else None)

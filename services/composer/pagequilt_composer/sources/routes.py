@@ -4,7 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
+from pagequilt.engine.html.page import check_syntax
 from pagequilt.records.sources import Source
+from pagequilt.service.runtime import Runtime
 from pagequilt.web.urls import read_typed_url
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, runtime_of
 from pagequilt_composer.http.locks import lock, quota_lock
@@ -13,6 +15,7 @@ from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing,
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.drafts import SourceDraft, SourceEdit
 from pagequilt_composer.sources.status import load_status, load_statuses
+from pagequilt_composer.sources.step_drafts import StepDraft
 from pagequilt_composer.sources.views import SourceView, view_of_source
 
 router = APIRouter(prefix="/v1/sources", tags=["Sources"])
@@ -39,6 +42,7 @@ async def create_source(
     request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: SourceDraft
 ) -> SourceView:
     """Follow a URL. Its first check starts at once."""
+    await _check_selectors(runtime, draft.steps)
     async with quota_lock(request, user):
         source = await lifecycle.create_source(runtime, user, draft)
     return await view_of_source(runtime, await load_status(runtime.store, source))
@@ -62,6 +66,7 @@ async def list_sources(
 @router.patch("/{source_id}")
 async def edit_source(runtime: CurrentRuntime, source: OwnedSource, edit: SourceEdit) -> SourceView:
     """Components follow the source to a new URL; its secrets stay with their site."""
+    await _check_selectors(runtime, edit.steps)
     changes = edit.given("min_interval", "max_interval", "sign_in")
     source = await lifecycle.edit_source(runtime, source.id, changes)
     return await view_of_source(runtime, await load_status(runtime.store, source))
@@ -82,3 +87,8 @@ async def delete_source(request: Request, runtime: CurrentRuntime, source: Owned
     """Its components, their history and their tiles go with it."""
     async with lock(request, source.id):
         await lifecycle.delete_source(runtime, source)
+
+
+async def _check_selectors(runtime: Runtime, steps: list[StepDraft] | None) -> None:
+    if steps:
+        await runtime.workers.run(check_syntax, [step.selector for step in steps])

@@ -6,10 +6,12 @@ from pydantic import BaseModel, Field
 
 from pagequilt.blobs.snapshots import readable_checks
 from pagequilt.records.sources import RenderMode
+from pagequilt.records.steps import with_lessons
 from pagequilt.records.targets import Problem, Target
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.sources.health import SourceState, health_of, notice_of
 from pagequilt_composer.sources.status import Status
+from pagequilt_composer.sources.step_drafts import StepView
 
 
 class SourceView(BaseModel):
@@ -31,6 +33,7 @@ class SourceView(BaseModel):
     interval: float | None = Field(description="The present number of seconds between checks.")
     min_interval: float | None
     max_interval: float | None
+    steps: list[StepView]
     cookie_names: list[str]
     header_names: list[str]
     signs_in: bool = Field(description="Whether it has a name and a password.")
@@ -45,6 +48,7 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
     target = status.target or Target(id=source.target_id)
     states = [component.state for component in track.components.values()] if track else []
     health = health_of(status, runtime.clock())
+    steps = await with_lessons(runtime.store, source.id, source.steps)
     return SourceView(
         id=source.id,
         url=source.url,
@@ -64,6 +68,7 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
         interval=target.interval or None,
         min_interval=source.min_interval,
         max_interval=source.max_interval,
+        steps=[StepView(**dict(step)) for step in steps],
         cookie_names=source.cookie_names,
         header_names=source.header_names,
         signs_in=source.sign_in is not None,

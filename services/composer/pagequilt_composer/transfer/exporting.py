@@ -7,6 +7,7 @@ from pagequilt.records.accounts import User
 from pagequilt.records.lessons import load_signature
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source
+from pagequilt.records.steps import with_lessons
 from pagequilt.records.tracks import ComponentState
 from pagequilt.store import Store
 from pagequilt_composer.components.pinning import pins_with_places
@@ -15,6 +16,7 @@ from pagequilt_composer.http.bodies import MAX_SELECTOR
 from pagequilt_composer.pages.drafts import TileDraft
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.status import load_status
+from pagequilt_composer.sources.step_drafts import StepDraft
 from pagequilt_composer.transfer.format import (
     MAX_SIGNATURE,
     VERSION,
@@ -49,7 +51,8 @@ async def _saved_source(store: Store, source: Source) -> SavedSource:
         for pin, place in await pins_with_places(store, status)
     ]
     return SavedSource(
-        **source.model_dump(include=set(SourceSetup.model_fields)),
+        **source.model_dump(include=set(SourceSetup.model_fields) - {"steps"}),
+        steps=[StepDraft.of(step) for step in await with_lessons(store, source.id, source.steps)],
         needs_secrets=source.is_private,
         components=components,
     )

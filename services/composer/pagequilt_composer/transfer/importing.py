@@ -5,6 +5,7 @@ from functools import partial
 
 from pydantic import BaseModel, Field
 
+from pagequilt.engine.html.page import check_syntax
 from pagequilt.engine.ignoring import encode_parts
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
@@ -12,7 +13,6 @@ from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.records.sources import Source, new_component_id
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import Pick, check_pin_quota, save_pin
-from pagequilt_composer.components.selecting import check_syntax
 from pagequilt_composer.edits.pages import check_page_quota, edit_page, new_page
 from pagequilt_composer.pages.drafts import MAX_TILES, arranged
 from pagequilt_composer.sources.drafts import SourceSetup
@@ -58,6 +58,7 @@ async def import_setup(runtime: Runtime, user: User, setup: Setup) -> Imported:
     new_sources = [plan for plan in plans if not plan.source.revision]
     pins = [saved for plan in plans for saved in plan.new_pins.values()]
     selectors = [selector for saved in pins for selector in (saved.selector, *saved.ignore)]
+    selectors += [step.selector for saved in setup.sources for step in saved.steps]
     await check_source_quota(runtime, user, len(new_sources))
     await check_pin_quota(runtime, user, [plan.source.id for plan in plans for _ in plan.new_pins])
     await check_page_quota(runtime, user, new_pages)

@@ -36,7 +36,8 @@ def same_sources(
 
 
 def _values(source: Source, names: Sequence[str]) -> tuple[str, ...]:
-    return tuple(getattr(source, name) for name in names)
+    steps = (f"{step.do} {step.selector} {step.text}" for step in source.steps)
+    return (*(getattr(source, name) for name in names), *steps)
 
 
 async def same_components(

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 from pagequilt.blobs.compression import pack
 from pagequilt.blobs.snapshots import cursor_of
@@ -34,6 +35,7 @@ from pagequilt_fetcher.retention import forget_target
 from pagequilt_fetcher.sheets.bundling import Bundler
 from pagequilt_fetcher.sheets.keeping import SheetKeeper
 from pagequilt_fetcher.signing_in.loading import load_signed_in
+from pagequilt_fetcher.steps.replaying import replay
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +111,8 @@ class Checker:
 
     async def _load(self, source: Source, options: LoadOptions) -> Loaded | None:
         runtime = self._runtime
-        options = replace(options, secrets=Secrets.of(source, runtime.keys))
+        script = partial(replay, runtime, source) if source.steps else None
+        options = replace(options, secrets=Secrets.of(source, runtime.keys), script=script)
         if sign_in := source.read_sign_in(runtime.keys):
             return await load_signed_in(runtime, self._loader, source, sign_in, options)
         return await self._loader.load(options)

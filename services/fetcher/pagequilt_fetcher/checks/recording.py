@@ -39,7 +39,7 @@ def is_requested(target: Target) -> bool:
 
 def share_key_of(source: Source, target: Target) -> str:
     """The same for targets that would get the same answer. Empty for one that must not share."""
-    if source.is_private:
+    if source.is_private or source.steps:
         return ""
     return digest(f"{source.render} {target.needs_browser} {source.url}".encode())
 
@@ -56,7 +56,7 @@ def options_for(source: Source, target: Target, now: float) -> LoadOptions:
     )
     return LoadOptions(
         url=source.url,
-        render=source.render,
+        render=source.render_mode,
         lane=target.lane,
         validators=(
             Validators(last.url, target.etag, target.last_modified)
@@ -125,7 +125,8 @@ def recorded(
     now: float,
 ) -> Target:
     bounds, error = intervals.bounds_for(source, settings), attempt.error
-    is_shared = not (error or attempt.is_borrowed or is_requested(target) or source.is_private)
+    may_share = bool(share_key_of(source, target))
+    is_shared = may_share and not (error or attempt.is_borrowed or is_requested(target))
     if error:
         problem = Problem(code=error.code, message=error.message)
         target = target.but(failures=target.failures + 1, problem=problem)
@@ -150,7 +151,7 @@ def recorded(
         checked_at=now,
         gone_checks=_gone_checks(target, attempt),
         min_interval=bounds.least,
-        lane="render" if source.render == "always" or target.needs_browser else "http",
+        lane="render" if source.render_mode == "always" or target.needs_browser else "http",
         due=None if source.paused else due,
         share_key=share_key_of(source, target),
         shared_at=attempt.began if is_shared else None,

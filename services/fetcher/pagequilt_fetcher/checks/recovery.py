@@ -21,7 +21,7 @@ async def request_lost_checks(runtime: Runtime, lane: Lane) -> None:
 
 def _open_request(source: Source, target: Target | None) -> CheckRequested | None:
     if target is None:
-        lane: Lane = "render" if source.render == "always" else "http"
+        lane: Lane = "render" if source.render_mode == "always" else "http"
         return CheckRequested(target_id=source.target_id, lane=lane, after=0)
     if source.wanted_after >= target.finished or target.due is None:
         after = max(source.wanted_after, target.finished)

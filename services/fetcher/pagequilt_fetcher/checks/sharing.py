@@ -43,7 +43,7 @@ class SharedFetches:
         if is_requested(target) or target.latest is None:
             return ""
         options = options_for(source, target, self._runtime.clock())
-        must_compare = source.render == "auto" and options.needs_browser is None
+        must_compare = source.render_mode == "auto" and options.needs_browser is None
         return "" if must_compare else share_key_of(source, target)
 
     async def _borrow(self, key: str, target: Target) -> Attempt | None:

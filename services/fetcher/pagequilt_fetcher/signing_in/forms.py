@@ -5,11 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
-from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.obstacles import is_sign_in_address
 from pagequilt.web.urls import resolve
-from pagequilt_fetcher.browser.sight.markup import NODE_ATTRIBUTE
+from pagequilt_fetcher.browser.sight.markup import node_of
 from pagequilt_fetcher.signing_in import words
 
 Stage = Literal["username", "password", "code"]
@@ -45,11 +44,6 @@ class Form:
     @property
     def stage(self) -> Stage:
         return "password" if self.password else "code" if self.code else "username"
-
-
-def node_of(outline: Outline, index: int) -> int:
-    given = outline.attributes[index].get(NODE_ATTRIBUTE) or ""
-    return int(given) if given.isdecimal() else 0
 
 
 def find_form(page: Page) -> Form | None:

@@ -121,3 +121,9 @@ class Page:
         shown = {node.mem_id for node in self.dom.css("*")}
         twins = (self._twins[node.mem_id] for node in found)
         return [node for node in twins if node.mem_id in shown] or self._shown.matching(css)
+
+
+def check_syntax(selectors: list[str]) -> None:
+    empty = Page("")
+    for selector in selectors:
+        empty.select_all(selector)

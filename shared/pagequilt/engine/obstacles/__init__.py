@@ -42,7 +42,7 @@ BOT_CHECK = Obstacle("bot_check", "The site answered with a check for robots ins
 CONSENT_WALL = Obstacle(
     "consent_wall",
     "The site asks for consent to cookies instead of showing the page. "
-    "Accept in your own browser and give the source those cookies.",
+    "Add a step that accepts, or give the source your own browser's cookies.",
 )
 SIGN_IN_WALL = Obstacle(
     "sign_in_wall",

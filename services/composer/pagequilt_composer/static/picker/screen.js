@@ -1,15 +1,17 @@
 // The picker's screen: waits for the page, then lets the user add blocks or pick one again.
-import { api } from "../kit/api.js";
+import { api, withQuery } from "../kit/api.js";
 import { checkNow, sourceWhen } from "../kit/checks.js";
 import { button, fill, h } from "../kit/dom.js";
 import { form, tick } from "../kit/forms.js";
-import { heading, linkButton } from "../kit/parts.js";
+import { count, heading, linkButton } from "../kit/parts.js";
 import { pageChoice, placeTiles } from "../kit/placing.js";
 import { when } from "../kit/time.js";
 import { editSource } from "../screens/source-settings.js";
 import { signInRemedies } from "../screens/source-sign-in.js";
+import { stepList } from "../screens/source-steps.js";
 import { Chooser } from "./chooser.js";
 import { pickAgain } from "./picking-again.js";
+import { pageUser } from "./using.js";
 
 export default async function picker({ id, query, signal, reload }) {
   const source = await api.get(`/v1/sources/${id}`);
@@ -38,14 +40,19 @@ export default async function picker({ id, query, signal, reload }) {
     if (saved) wait(() => checkNow(id, signal));
   });
 
+  const edit = (request) => wait(request);
+  const isUsing = query.has("use");
+  const otherMode = withQuery(`#/sources/${id}/pick`, { ...Object.fromEntries(query), use: isUsing ? null : 1 });
+  const usingLabel = source.steps.length ? `Use the page (${count(source.steps.length, "step")})` : "Use the page";
+  const switchMode = isUsing ? linkButton("Pick blocks", otherMode, ".primary") : linkButton(usingLabel, otherMode);
   const remedies = signInRemedies(source, signal, reload);
 
   if (fixed) return [heading("Choose the parts that don't count"), partsChooser(fixed, signal)];
   const isUnreadable = source.problem?.code === "unreadable";
   if (source.snapshot && !isUnreadable) {
-    const chooser = await chooserFor(source, again, query.get("page"), signal);
+    const chooser = isUsing ? pageUser(source, signal, edit) : await chooserFor(source, again, query.get("page"), signal);
     fill(body, source.problem && h("div.notice.remedied", h("span", source.problem.message), remedies), chooser);
-    return [heading(title, h("span.faint", "as seen ", when(source.succeeded_at)), fetchAgain("Fetch again"), settings), body];
+    return [heading(title, h("span.faint", "as seen ", when(source.succeeded_at)), switchMode, fetchAgain("Fetch again"), settings), body];
   }
   if (source.problem) {
     const giveUp = button("Forget this address", async () => {
@@ -57,6 +64,7 @@ export default async function picker({ id, query, signal, reload }) {
       h("h2", `The page could not be ${isUnreadable ? "read" : "fetched"}`),
       h("p", source.url),
       h("p.notice.bad", { role: "alert" }, source.problem.message),
+      source.steps.length > 0 && stepList(source, edit),
       h("div.actions", remedies, source.problem.code !== "sign_in_refused" && fetchAgain("Try again"), settings, source.pinned ? linkButton("See the source", `#/sources/${id}`) : giveUp),
     ));
   } else {

@@ -6,6 +6,7 @@ import { badge, card, count, crumb, deleteButton, facts, heading, hint, linkButt
 import { duration, when } from "../kit/time.js";
 import { editSource } from "./source-settings.js";
 import { signInRemedies } from "./source-sign-in.js";
+import { stepList } from "./source-steps.js";
 
 export default async function sourceScreen({ id, signal, reload }) {
   const path = `/v1/sources/${id}`;
@@ -21,6 +22,8 @@ export default async function sourceScreen({ id, signal, reload }) {
     say(problem ? "The check met a problem." : "Checked.");
     await reload();
   }
+
+  const edit = (request) => request().then(reload, (error) => say(error.message));
 
   return [
     crumb("#/sources", "Sources"),
@@ -43,12 +46,13 @@ export default async function sourceScreen({ id, signal, reload }) {
         ["Next check", when(source.next_check_at, "not scheduled")],
         ["Present interval", source.interval ? duration(source.interval) : "not known yet"],
         ["Checks", [source.checks, source.failures > 0 && `, the last ${source.failures} failed`]],
-        ["Uses a browser", source.render === "auto" ? (source.rendered ? "yes, as the page needs it" : source.notice ? "it could not be tried" : "not needed") : source.render],
+        ["Uses a browser", source.steps.length ? "yes, for its steps" : source.render === "auto" ? (source.rendered ? "yes, as the page needs it" : source.notice ? "it could not be tried" : "not needed") : source.render],
         ["Signs in", source.signs_in ? "with a name and a password" : "no"],
         ["Cookies", source.cookie_names.join(", ") || "none"],
         ["Headers", source.header_names.join(", ") || "none"],
       ]),
     ),
+    source.steps.length > 0 && card("Steps", linkButton("Use the page", `#/sources/${id}/pick?use=1`), stepList(source, edit)),
     card("Followed blocks", linkButton("Pick blocks", `#/sources/${id}/pick`, ".primary"), blocks),
   ];
 }

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.visibility import STRUCK_ATTRIBUTE
 from pagequilt_fetcher.browser.sight import nesting
 from pagequilt_fetcher.browser.sight.inline_styles import inline_style_of
@@ -64,6 +65,12 @@ def write_html(sight: Sight, *, with_nodes: bool = False) -> str:
     writer = _Writer(with_nodes)
     writer.write(sight, _Open(0, "", 0, 0))
     return "".join(writer.out)
+
+
+def node_of(outline: Outline, index: int) -> int:
+    """In a page that was written `with_nodes`; in any other, 0."""
+    given = outline.attributes[index].get(NODE_ATTRIBUTE) or ""
+    return int(given) if given.isdecimal() else 0
 
 
 class _Writer:

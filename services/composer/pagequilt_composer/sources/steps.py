@@ -1,0 +1,86 @@
+"""/v1/sources/{id}/steps: recording a step on a snapshot, and changing or removing one."""
+
+from fastapi import APIRouter, HTTPException, Request
+from pydantic import Field
+
+from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.engine.controls import pick_control
+from pagequilt.errors import InputError
+from pagequilt.records.sources import Source
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer.clips.picking import load_read_snapshot
+from pagequilt_composer.http.access import CurrentRuntime
+from pagequilt_composer.http.bodies import Body
+from pagequilt_composer.http.locks import lock
+from pagequilt_composer.http.owned import owned_source
+from pagequilt_composer.http.problems import not_found
+from pagequilt_composer.sources import lifecycle
+from pagequilt_composer.sources.status import load_status
+from pagequilt_composer.sources.step_drafts import MAX_STEPS, StepBasics, StepDraft
+from pagequilt_composer.sources.views import SourceView, view_of_source
+
+router = APIRouter(prefix="/v1/sources/{source_id}/steps", tags=["Sources"])
+
+
+class RecordedStep(StepBasics):
+    snapshot: int | None = Field(
+        default=None, ge=1, lt=2**53, description="Where `selector` holds; by default the latest."
+    )
+
+
+class StepEdit(Body):
+    optional: bool
+
+
+@router.post("", status_code=201)
+async def add_step(
+    request: Request, runtime: CurrentRuntime, source_id: str, step: RecordedStep
+) -> SourceView:
+    """Add a last step, on the page as the steps so far leave it. The source is then checked."""
+    async with lock(request, source_id):
+        source = await owned_source(request, source_id)
+        if len(source.steps) >= MAX_STEPS:
+            raise InputError(f"A source may have {MAX_STEPS} steps.")
+        if source.paused:
+            raise HTTPException(409, "The source is paused. Resume it first.")
+        _, page = await load_read_snapshot(runtime, source, step.snapshot)
+        label, signature = await runtime.workers.run(_picked, page, step)
+        new = StepDraft.of(step.as_step(label=label, signature=signature))
+        return await _save(runtime, source, [*map(StepDraft.of, source.steps), new])
+
+
+@router.patch("/{step_id}")
+async def edit_step(
+    request: Request, runtime: CurrentRuntime, source_id: str, step_id: str, edit: StepEdit
+) -> SourceView:
+    async with lock(request, source_id):
+        source = await _source_with(request, source_id, step_id)
+        steps = [s.model_copy(update=dict(edit)) if s.id == step_id else s for s in source.steps]
+        return await _save(runtime, source, list(map(StepDraft.of, steps)))
+
+
+@router.delete("/{step_id}", status_code=204)
+async def remove_step(
+    request: Request, runtime: CurrentRuntime, source_id: str, step_id: str
+) -> None:
+    async with lock(request, source_id):
+        source = await _source_with(request, source_id, step_id)
+        await _save(runtime, source, [StepDraft.of(s) for s in source.steps if s.id != step_id])
+
+
+async def _source_with(request: Request, source_id: str, step_id: str) -> Source:
+    source = await owned_source(request, source_id)
+    if all(step.id != step_id for step in source.steps):
+        raise not_found("step")
+    return source
+
+
+async def _save(runtime: Runtime, source: Source, steps: list[StepDraft]) -> SourceView:
+    saved = await lifecycle.edit_source(runtime, source.id, {"steps": steps})
+    return await view_of_source(runtime, await load_status(runtime.store, saved))
+
+
+def _picked(packed: PackedPage, step: StepBasics) -> tuple[str, str]:
+    page = packed.parse()
+    control = pick_control(page, page.select(step.selector), step.do)
+    return control.name, control.encoded()

@@ -1,0 +1,1 @@
+"""Replaying a source's steps in the browser."""

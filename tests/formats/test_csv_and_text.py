@@ -20,6 +20,7 @@ SAVED = {
     "a padded title": f"Harbour fees,,\nIn euros,,\n,,\n{BOATS},,\n",
     "Excel's first line": "sep=;\n" + BOATS.replace(",", ";"),
     "quotes and spaces": BOATS.replace(",B2,", ', "B2", '),
+    "NULs": BOATS.replace("B2", "B2\0\0"),
     "empty columns": BOATS.replace("\n", ",,\n"),
 }
 

@@ -13,6 +13,7 @@ from tests.support.printing import printed
 PDF = "application/pdf"
 PROSE = "Boats that stay the night pay at the office before they leave in the morning. " * 4
 FEES = [("Tern", "A1", "£12.00"), ("Little Gull", "", "£15.00"), ("Auk", "C3", "£15.00")]
+COLUMNS = "".join(f"<p>Part {number}. {PROSE}" for number in range(4))
 LONG = [(f"Boat {number}", f"D{number}", "£9.00") for number in range(120)]
 # Only the trailer matters: its empty password does not fit.
 LOCKED = (
@@ -37,6 +38,7 @@ def files():
         "first": notice(FEES),
         "reordered": notice([FEES[2], FEES[0], ("Little Gull", "", "£18.00")]),
         "removed": notice([FEES[0], FEES[2]]),
+        "columns": f"<h2 style='opacity: .9'>Top</h2><div style='columns: 2'>{COLUMNS}</div>",
         "long": notice(LONG),
         "longer": notice([FEES[0], *LONG]),
     }
@@ -51,6 +53,12 @@ def test_a_pdf_has_sections_paragraphs_and_tables(files):
     assert [each.text() for each in page.select_all("p")][:2] == [PROSE.strip(), "Καλημέρα <b>."]
     assert table.columns == ("Boat", "Berth", "Fee")
     assert [item.cells for item in table.items] == FEES
+
+
+def test_lines_are_read_in_a_readers_order_whatever_was_drawn_first(files):
+    expected = "Top " + COLUMNS.replace("<p>", "")
+
+    assert " ".join(best_offer(files["columns"], PDF).text.split()).startswith(expected)
 
 
 def test_a_cell_stays_with_its_row(files):

@@ -1,8 +1,10 @@
 """Other formats through the whole product."""
 
 import json
+import subprocess
 
 from tests.formats.documents import BOOKS, JSON, rss
+from tests.support.quilt import PAGEQUILT
 from tests.support.waiting import eventually
 
 NEWS = (
@@ -89,3 +91,31 @@ async def test_a_pointer_that_cannot_be_used_says_why(quilt, site):
     for cause, (source, draft) in drafts.items():
         answer = await quilt.api.post(f"/v1/sources/{source}/components", json=draft)
         assert (answer.status_code, cause in answer.text) == (422, True), answer.text
+
+
+async def test_a_value_keeps_its_record_through_an_export(quilt, site):
+    source = await quilt.add_source(site.publish(json.dumps(BOOKS), content_type=JSON))
+    await pin_pointer(quilt, source, "/0/title")
+    exported = await quilt.get("/v1/export")
+    await quilt.call("DELETE", f"/v1/sources/{source}")
+    site.publish(json.dumps(BOOKS[::-1]), content_type=JSON)
+
+    await quilt.post("/v1/import", exported)
+
+    (source,) = (await quilt.get("/v1/sources"))["items"]
+    await quilt.checked(source["id"], 1)
+    (pin,) = (await quilt.get(f"/v1/sources/{source['id']}/components", pinned=True))["items"]
+    await eventually(lambda: quilt.text_of(pin["id"]), "the imported component's clip")
+    assert await quilt.text_of(pin["id"]) == "Dune"
+
+
+def test_track_follows_a_pointer_through_files(tmp_path):
+    names = [tmp_path / f"{day}.json" for day in range(3)]
+    for name, books in zip(names, (BOOKS, BOOKS[::-1], BOOKS[1:]), strict=True):
+        name.write_text(json.dumps(books))
+
+    command = [*PAGEQUILT, "track", "--json", "--pointer", "/0/price", "--train", *names]
+    lines = subprocess.check_output(command, text=True).splitlines()
+
+    selectors = [json.loads(line)["matches"][0]["selector"] for line in lines]
+    assert selectors == ['[data-pointer="/2/price"]', None]

@@ -62,12 +62,12 @@ def format_of(content_type: str, body: bytes, url: str = "") -> Format:
         return "csv" if _TABLE_NAME.search(url) and b"<" not in opening else "html"
     if kind == "application/pdf":
         return "pdf"
-    if _BINARY.search(opening):
-        raise _unreadable(kind)
     if root.lower() == b"html" and kind in ("application/xml", "text/xml"):
         return "html"
     if declared := next((each for each in _DECLARED if _DECLARED[each].fullmatch(kind)), None):
         return declared
+    if _BINARY.search(opening):
+        raise _unreadable(kind)
     if _JSON.match(opening):
         return "json"
     if opening.startswith(b"<?xml") or (root and url.endswith(".xml")):

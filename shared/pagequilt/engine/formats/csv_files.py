@@ -26,6 +26,7 @@ def read_csv(text: str) -> Document:
         raise InputError(
             "This should be CSV, but it is HTML. The site may have sent an error page."
         )
+    text = text.replace("\0", "")  # padding that fixed-width exports leave
     named = _NAMED_DELIMITER.match(text)
     text = text[named.end() :] if named else text
     delimiter = named[1] if named else max(_DELIMITERS, key=lambda each: _fit(text, each))

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.formats.addresses import Address, Lost, address_of, in_words, path_to
+from pagequilt.engine.formats.addresses import Address, Lost, Record, address_of, in_words, path_to
 from pagequilt.engine.formats.data import Document, Path, value_at
 from pagequilt.engine.formats.offers import offered_paths
 from pagequilt.engine.formats.pointers import path_of, pointer_in, pointer_to, selector_for
@@ -27,6 +27,7 @@ MOST_IN_A_BLOCK = 400_000  # values; a check of so many stays within the default
 MOST_IN_THE_PICKER = 20_000
 MOST_OFFERS = 40
 _ITEMS_IN_THE_PICKER = (2000, 500, 100, 20, 5, 1)  # of each list: the most that fit
+_UNNAMED = "The whole document"
 _PART = "data-pq-part"
 _TOO_LARGE = f"holds more than {MOST_IN_A_BLOCK:,} values"
 _CHILD_STEPS = re.compile(r"(?: > :nth-child\([1-9]\d{0,8}\))*")
@@ -60,7 +61,7 @@ class ConvertedPage(Page):
         return Lost("the source no longer has the same format") if address else self.select("main")
 
     def title_of(self, node: LexborNode) -> str | None:
-        return (self.name or None) if self.address_of(node) == () else None
+        return (self.name or _UNNAMED) if self.address_of(node) == () else None
 
     def number_in(self, node: LexborNode) -> str | None:
         """The element's text, if it is a number as programs write them."""
@@ -100,8 +101,12 @@ class DataPage(ConvertedPage):
 
     def title_of(self, node: LexborNode) -> str:
         address = self.address_of(node)
-        is_whole = not address or (self._document.is_feed and len(address) == 1)
-        return (self.name or "All") if is_whole else re.sub("[“”]", "", in_words(address))
+        if not address or (self._document.is_feed and len(address) == 1):
+            return self.name or _UNNAMED
+        is_in_a_record = any(isinstance(step, Record) for step in address)
+        if isinstance(address[-1], str) and node.tag in ("table", "ul") and not is_in_a_record:
+            return address[-1] or _UNNAMED
+        return re.sub("[“”]", "", in_words(address))
 
     def number_in(self, node: LexborNode) -> str | None:
         value = value_at(self._data, self._path_of(node))

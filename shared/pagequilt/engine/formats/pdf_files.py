@@ -14,11 +14,11 @@ from pagequilt.errors import InputError
 _HEADING_HEIGHT = 1.15  # times that of the usual line
 _LONGEST_HEADING = 150  # characters
 _PARAGRAPH_GAP = 0.6  # of a line's height, between it and the next
+_ROW_PITCH = 3  # line heights, within which a row follows its header
 _FULL_LINE = 0.8  # of the usual width; a shorter one ends its paragraph
-_PAGE_WORDS = re.compile(r"(?i)(?:\W|page|seite|p[aá]gina|of|von|sur|de|di)*")
+_PAGE_WORDS = re.compile(r"(?i)(?:\W|page|seite|p[aá]gina)*")
 _BULLET = re.compile(r"[•◦▪●■*–-]|\(?\w{1,2}[.)]")
 _FIGURE = re.compile(r"\W{0,2}\d[\d.,: ]*\W?")
-_DIGITS = re.compile(r"\d+")
 
 
 # The picker asks about one snapshot many times over.
@@ -37,34 +37,39 @@ def read_pdf(body: bytes) -> tuple[str, str]:
 
 def _without_margins(pages: list[list[Line]]) -> tuple[list[Line], list[str]]:
     """The lines that flow from page to page, and the running heads and feet less their numbers."""
-
-    def edges(page: list[Line], number: int) -> dict[int, tuple[str, int]]:
-        """The wording and the height on the page of its highest and lowest lines."""
-        own = (str(number), str(len(pages)))
-        ordered = sorted(range(len(page)), key=lambda at: page[at].top)
-        return {
-            at: (
-                _DIGITS.sub(lambda n: "" if n[0] in own else n[0], page[at].text),
-                round(page[at].top),
-            )
-            for at in (*ordered[:1], *ordered[-1:])
-        }
-
-    margins = [edges(page, number) for number, page in enumerate(pages, 1)]
-    counts = Counter(each for margin in margins for each in margin.values())
+    edges = [_edges_of(page, number) for number, page in enumerate(pages, 1)]
+    counts = Counter(each for edge in edges for wordings in edge.values() for each in wordings)
     flowing: list[Line] = []
     running: dict[str, None] = {}
-    for page, margin in zip(pages, margins, strict=True):
+    for page, edge in zip(pages, edges, strict=True):
         for at, line in enumerate(page):
-            if at in margin and _PAGE_WORDS.fullmatch(margin[at][0]) and _DIGITS.search(line.text):
+            wordings = edge.get(at, ())
+            if any(_PAGE_WORDS.fullmatch(text) for text, _ in wordings if text != line.text):
                 continue
-            # A table's header repeats too, and is for the table to drop.
-            is_header = at + 1 < len(page) and len(line.cells) == len(page[at + 1].cells) > 1
-            if at in margin and counts[margin[at]] > max(1, len(pages) / 2) and not is_header:
-                running[margin[at][0]] = None
+            if usual := [each for each in wordings if counts[each] > max(1, len(pages) / 2)]:
+                running[usual[0][0]] = None
             else:
                 flowing.append(line)
     return flowing, list(running)
+
+
+def _edges_of(page: list[Line], number: int) -> dict[int, list[tuple[str, int]]]:
+    """Its highest and lowest lines, as they read with and without the page's number."""
+    ordered = sorted(range(len(page)), key=lambda at: page[at].top)
+    edges = {}
+    for at in (*ordered[:1], *ordered[-1:]):
+        line, below = page[at], page[at + 1 : at + 2]
+        # A table's header repeats too, and is for the table to drop.
+        if not (below and len(line.cells) == len(below[0].cells) > 1 and _is_near(line, below[0])):
+            text = line.text
+            numbers = re.finditer(rf"\b{number}(?:\s*(?:/|of|von|sur|de|di)\s*\d+$|\b)", text)
+            texts = [text, *(text[: each.start()] + text[each.end() :] for each in numbers)]
+            edges[at] = [(each, round(line.top)) for each in dict.fromkeys(texts)]
+    return edges
+
+
+def _is_near(above: Line, line: Line) -> bool:
+    return 0 < above.top - line.top < _ROW_PITCH * above.height
 
 
 def _without_bullet(line: Line) -> Line:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from ctypes import byref
+from math import inf
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -51,9 +52,30 @@ def read_lines(body: bytes) -> tuple[str, list[list[Line]]]:
 
 
 def _lines_on(page: Any) -> list[Line]:
-    lines = [*_lines_in(page.get_textpage())]
+    lines = _in_reading_order(_lines_in(page.get_textpage()))
     page.close()
     return lines
+
+
+def _in_reading_order(drawn: Iterator[Line]) -> list[Line]:
+    """As they were drawn, which keeps columns apart; but a line goes before those under it."""
+    lines: list[Line] = []
+    lowest = inf
+    for line in drawn:
+        place = len(lines)
+        if line.top > lowest:
+            place = next((at for at, each in enumerate(lines) if _is_under(each, line)), place)
+        lines.insert(place, line)
+        lowest = min(lowest, line.top)
+    return lines
+
+
+def _is_under(lower: Line, upper: Line) -> bool:
+    return (
+        lower.top < upper.top - upper.height / 2
+        and lower.cells[0].left < upper.cells[-1].right
+        and upper.cells[0].left < lower.cells[-1].right
+    )
 
 
 def _lines_in(layer: Any) -> Iterator[Line]:

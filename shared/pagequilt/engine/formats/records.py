@@ -15,7 +15,9 @@ _LONGEST_NAME = 300  # characters
 _ID, _NAME, _INNER_ID, _WORDS, _SERIAL, _NONE = range(6)
 _ID_KEYS = re.compile(r"id|uuid|guid|pk|sku|isbn|ean|gtin|slug|key|symbol|ticker|loc")
 _NAME_KEYS = re.compile(r"name|title|label|full name|display name|username|login|nom|nombre|titel")
-_ID_ENDING = re.compile(r".*\b(?:id|uuid|code|key|name|number|no|nr|ref|url|link)")
+_ID_ENDING = re.compile(
+    r".*\b(?:(?:page|rev|rc|row|user|item|obj)?id|uuid|code|key|name|number|no|nr|ref|url|link)"
+)
 _PASSING = re.compile(
     r"\b(?:updated?|modified|changed|last|seen|checked|etag|status|stock|availab\w+|rank|pos"
     r"|position|index|order|count|total|price|amount|value|score)\b"

@@ -116,6 +116,9 @@ export class Chooser {
   /** The innermost offered block at the pointer; with Shift held, the very element. */
   #blockAt(event) {
     const exact = this.#stage.elementAt(event);
+    // In JSON, XML or CSV, a click on a value means that value.
+    const value = exact?.closest(":is(td, span)[data-pq-selector^='[data-pointer']");
+    if (value) return value;
     for (let element = exact; element && !event.shiftKey; element = element.parentElement) {
       if (this.#offered.has(element)) return element;
     }

@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks.checks import compare_checks, compare_styled_checks
 from benchmarks.crawling import compare_rendered, compare_static
 from benchmarks.following import compare_following
+from benchmarks.formats import compare_formats
 from benchmarks.installing import compare_sizes
 from benchmarks.personal_page import compare_views
 from benchmarks.rows import Row, table
@@ -19,6 +20,7 @@ COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
     "checks": lambda corpus: compare_checks(corpus, blocks=1),
     "styled": lambda _: compare_styled_checks(),
     "five": lambda corpus: compare_checks(corpus, blocks=5),
+    "formats": lambda _: compare_formats(),
     "following": compare_following,
     "static": lambda _: compare_static(),
     "rendered": lambda _: compare_rendered(),

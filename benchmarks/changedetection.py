@@ -49,7 +49,7 @@ class ChangeDetection:
 
     async def follow(self, url: str, selectors: Sequence[str]) -> None:
         for selector in selectors:
-            draft = {"url": url, "include_filters": [selector]}
+            draft = {"url": url, "include_filters": [selector] if selector else []}
             watch = (await self._api.post("/watch", json=draft)).raise_for_status().json()["uuid"]
             self._watches.append(watch)
 

@@ -10,6 +10,7 @@ import statistics
 import tempfile
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -27,6 +28,7 @@ WARM_UP_ROUNDS = 2
 CHANGED_ROUNDS = 5
 UNCHANGED_ROUNDS = 10
 REPEATS = 3
+EDITIONS = 1 + WARM_UP_ROUNDS + REPEATS * CHANGED_ROUNDS
 
 
 class Watcher(Protocol):
@@ -110,7 +112,10 @@ class Contestant:
         return Side(1000 * seconds / checks, memory_mb)
 
     def _publish(self) -> list[str]:
-        return [self._site.publish(p.edition(self._edition), f"/{p.name}/") for p in self._pages]
+        return [
+            self._site.publish(p.edition(self._edition), f"/{p.name}/", content_type=p.content_type)
+            for p in self._pages
+        ]
 
     async def _verify(self) -> None:
         names = [page.name for page in self._pages for _ in page.selectors]
@@ -129,9 +134,10 @@ def _sheet(css: bytes, request: Request) -> Answer:
 
 @asynccontextmanager
 async def _contestants(python: Path, pages: list[EditedPage]) -> AsyncIterator[list[Contestant]]:
+    theirs = [replace(each, selectors=each.peer_selectors or each.selectors) for each in pages]
     with tempfile.TemporaryDirectory() as folder, running_site() as one, running_site() as other:
         async with serve() as server, changedetection(python, Path(folder), other) as peer:
-            sides = [Contestant(Pagequilt(server), one, pages), Contestant(peer, other, pages)]
+            sides = [Contestant(Pagequilt(server), one, pages), Contestant(peer, other, theirs)]
             for side in sides:
                 await side.warm_up()
             yield sides
@@ -163,6 +169,11 @@ async def _five_blocks(python: Path, peer: str, pages: list[EditedPage]) -> list
     async with _contestants(python, pages) as sides:
         costs = await _medians(sides, CHANGED_ROUNDS // 2, changing=True)
     return [Row("five changed blocks on one page", f"{peer}, five watches", *costs)]
+
+
+async def changed_check(python: Path, pages: list[EditedPage]) -> list[Side]:
+    async with _contestants(python, pages) as sides:
+        return await _medians(sides, CHANGED_ROUNDS, changing=True)
 
 
 def compare_checks(corpus: Path, blocks: int) -> list[Row]:

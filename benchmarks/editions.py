@@ -17,6 +17,8 @@ class EditedPage:
     template: str
     selectors: list[str]
     sheets: Mapping[str, bytes] = field(default_factory=dict)  # by path
+    content_type: str = "text/html; charset=utf-8"
+    peer_selectors: list[str] | None = None  # if they are not ours; "" is the whole page
 
     def edition(self, number: int) -> bytes:
         return self.template.replace(_SLOT, news_of(number)).encode()

@@ -3,13 +3,14 @@
 import argparse
 import asyncio
 
-from benchmarks.wide import blocks, commands, crawls, events, load, replicas
+from benchmarks.wide import blocks, commands, crawls, events, formats, load, replicas
 from benchmarks.wide.stopwatch import Stopwatch
 
 PARTS = {
     "commands": commands.run,
     "blocks": blocks.run,
     "events": events.run,
+    "formats": formats.run,
     "crawls": crawls.run,
     "load": load.run,
     "replicas": replicas.run,

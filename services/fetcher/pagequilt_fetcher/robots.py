@@ -1,30 +1,40 @@
 """robots.txt, as RFC 9309 reads it, fetched once a day for all replicas."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from protego import Protego
 
-from pagequilt import __version__
 from pagequilt.durations import DAY
 from pagequilt.errors import FetchError
 from pagequilt.fairness import stepping_aside
+from pagequilt.proxies import chosen_proxy
 from pagequilt.records.sites import RobotsFile
 from pagequilt.service.runtime import Clock
 from pagequilt.store import Store
 from pagequilt.web.outbound import Reply
 
-AGENT = f"pagequilt/{__version__}"  # so a group that names the version matches too
+AGENT = "pagequilt"
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 FRESH_SECONDS = DAY
 RECHECK_REFUSAL_SECONDS = 300.0  # so that an owner who lifts a ban need not wait a day
 _KEPT_ORIGINS = 5000
+_AGENT_LINE = re.compile(r"(?im)^[ \t]*user[- ]?agent(?:[ \t]*:|[ \t])([^\n#]*)")
+_NAMES_US = re.compile(rf"(?i)(?:^|[\s,;(]){AGENT}(?![a-z_-])")  # also with a version
+
+
+def _by_whole_name(line: re.Match[str]) -> str:
+    """The parser would take `page` for our name, and miss `pagequilt/1.0`."""
+    is_anyone = line[1].split()[:1] == ["*"]
+    return f"User-agent: {AGENT if _NAMES_US.search(line[1]) else '*' if is_anyone else 'other'} "
 
 
 class Rules:
     def __init__(self, text: str) -> None:
-        self._parsed = Protego.parse(text)
+        lines = "\n".join(text.splitlines())
+        self._parsed = Protego.parse(_AGENT_LINE.sub(_by_whole_name, lines))
         self.crawl_delay = float(self._parsed.crawl_delay(AGENT) or 0)
         self.sitemaps: list[str] = list(self._parsed.sitemaps)
 
@@ -50,30 +60,32 @@ class Robots:
 
     async def rules_for(self, origin: str, max_age: float = FRESH_SECONDS) -> Rules:
         """Raises FetchError while the site cannot say what it allows."""
-        known = self._known.get(origin)
+        # Through a proxy the site may answer otherwise, or not at all.
+        key = f"{origin} {proxy.id}" if (proxy := chosen_proxy.get()) else origin
+        known = self._known.get(key)
         if known is None or known.fetched_at < self._clock() - max_age:
-            if origin not in self._loading:
-                self._loading[origin] = asyncio.create_task(self._load(origin, max_age))
-                self._loading[origin].add_done_callback(lambda _: self._loading.pop(origin))
-            loading = self._loading[origin]
+            if key not in self._loading:
+                self._loading[key] = asyncio.create_task(self._load(key, origin, max_age))
+                self._loading[key].add_done_callback(lambda _: self._loading.pop(key))
+            loading = self._loading[key]
             async with stepping_aside():
                 known = await asyncio.shield(loading)
         return known.rules
 
-    async def _load(self, origin: str, max_age: float) -> _Known:
-        file = await self._store.get(RobotsFile, origin)
+    async def _load(self, key: str, origin: str, max_age: float) -> _Known:
+        file = await self._store.get(RobotsFile, key)
         now = self._clock()
         if file is None or file.fetched_at < now - max_age:
             try:
-                file = RobotsFile(id=origin, text=await self._fetch(origin), fetched_at=now)
+                file = RobotsFile(id=key, text=await self._fetch(origin), fetched_at=now)
                 await self._store.put_many([file], overwrite=True)
             except FetchError:
                 if file is None:
                     raise
                 # The RFC lets an old copy stand in; ask again soon.
                 file = file.but(fetched_at=now - FRESH_SECONDS + RECHECK_REFUSAL_SECONDS)
-        self._known.pop(origin, None)
-        self._known[origin] = known = _Known(Rules(file.text), file.fetched_at)
+        self._known.pop(key, None)
+        self._known[key] = known = _Known(Rules(file.text), file.fetched_at)
         if len(self._known) > _KEPT_ORIGINS:
             del self._known[next(iter(self._known))]
         return known

@@ -26,7 +26,7 @@ class Pace(Record):
 
 
 class RobotsFile(Record):
-    """Id: the origin."""
+    """Id: the origin, and after a space the id of the source's proxy, if it has one."""
 
     collection = "robots"
     indexes = (("fetched_at",),)

@@ -149,7 +149,8 @@ def _read(answer: Answer, bodies: Mapping[str, bytes], source: Content | None = 
         return _Reading(facts, Content(headers=headers), [])
 
     body, view = unpack(bodies[answer.body]), answer.view
-    html, sheets = body.decode() if view else decode(body, content_type), bodies.get(answer.sheets)
+    html = body.decode() if view else decode(body, content_type, answer.url)
+    sheets = bodies.get(answer.sheets)
     bundle = unpack_bundle(sheets) if sheets else None
     markup = Markup(Page(html, answer.url, bundle, rendered=view is not None))
     robots = [*markup.meta("robots", "pagequilt"), *_robots_headers(answer)]

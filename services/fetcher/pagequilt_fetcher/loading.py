@@ -255,7 +255,8 @@ def _scripts_of(reply: Reply) -> str:
 
 
 def _lacks(plain: Loaded, sheets: bytes | None, rendered: Rendered) -> bool:
-    html, bundle = decode(plain.body, plain.content_type), unpack_bundle(sheets) if sheets else None
+    html = decode(plain.body, plain.content_type, plain.url)
+    bundle = unpack_bundle(sheets) if sheets else None
     return lacks_what_visitor_sees(html, rendered, bundle)
 
 

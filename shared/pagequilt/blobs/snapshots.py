@@ -40,7 +40,9 @@ class PackedPage:
         body = unpack(self.packed)
         bundle = unpack_bundle(self.bundle) if self.bundle else None
         if self.is_crawled:
-            return Page(decode(body, self.content_type), self.url, bundle, rendered=self.rendered)
+            return Page(
+                decode(body, self.content_type, self.url), self.url, bundle, rendered=self.rendered
+            )
         return read_page(
             body, self.content_type, self.url, bundle, rendered=self.rendered, only=only
         )

@@ -61,7 +61,11 @@ class Screen:
 def read_screen(answer: Answer, username: str, password: str) -> Screen:
     closed = {f"HTTP {answer.status}"} if answer.status in CLOSED else set()
     asks_basic = answer.status == HTTPStatus.UNAUTHORIZED and "basic" in answer.challenge.lower()
-    html = decode(answer.body, answer.content_type) if may_be_html(answer.content_type) else ""
+    html = (
+        decode(answer.body, answer.content_type, answer.url)
+        if may_be_html(answer.content_type)
+        else ""
+    )
     page = Page(html, answer.url, rendered=answer.rendered)
     outline, form, obstacle = page.outline, find_form(page), find_obstacle(page)
     lines = [text.lower() for text in outline.texts[:MAX_LINES]]

@@ -35,7 +35,7 @@ def read_page(
     """With `only`, a page of data holds just those parts. Raises InputError if it is broken."""
     format = "html" if rendered else format_of(content_type, body, url)
     if format == "html":
-        return Page(decode(body, content_type), url, bundle, rendered=rendered)
+        return Page(decode(body, content_type, url), url, bundle, rendered=rendered)
     # Imported late: most commands and workers only ever meet HTML.
     from pagequilt.engine.formats.converting import convert
 

@@ -25,11 +25,14 @@ class SelectorError(InputError):
     """A selector does not name exactly one element."""
 
 
-def decode(body: bytes, content_type: str | None = None) -> str:
-    """The page as HTML. There, XHTML's `<script/>` would swallow all that follows it."""
+def decode(body: bytes, content_type: str | None = None, url: str = "") -> str:
+    """The page as HTML. There, XHTML's `<script/>` would swallow all that follows it.
+
+    As in browsers, the country of `url` helps to guess an encoding that is not declared.
+    """
     if body[-5:].lower() == b"<meta":
         body = body[:-5]  # w3lib 2.6 panics on this, and the parser drops an unfinished tag anyway
-    text = html_to_unicode(content_type, body)[1]
+    text = html_to_unicode(content_type, body, url=url or None)[1]
     is_xhtml = media_type(content_type or "") == XHTML
     return _SELF_CLOSED.sub(r"<\1\2></\1>", text) if is_xhtml else text
 

@@ -125,6 +125,8 @@ class Loading:
         try:
             if method == "Network.dataReceived":
                 self._on_data(_read_progress(raw))
+            elif method in _BRINGS_MESSAGE:
+                self.traffic.progress(_read_progress(raw).request_id)
             elif method in _ENDS_WAITING:
                 request = _read_progress(raw).request_id
                 self.traffic.end(request)
@@ -265,11 +267,6 @@ class Loading:
         raise BrowserGoneError
 
 
-_ENDS_WAITING = frozenset(
-    f"Network.{name}"
-    for name in (
-        *("loadingFinished", "eventSourceMessageReceived"),
-        *("webSocketFrameReceived", "webSocketClosed"),
-    )
-)
+_ENDS_WAITING = ("Network.loadingFinished", "Network.webSocketClosed")
+_BRINGS_MESSAGE = ("Network.eventSourceMessageReceived", "Network.webSocketFrameReceived")
 _BRINGS_STATUS = ("Network.responseReceived", "Network.responseReceivedExtraInfo")

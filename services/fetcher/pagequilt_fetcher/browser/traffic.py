@@ -10,8 +10,13 @@ _IGNORED = frozenset(
     {"Media", "Ping", "Prefetch", "Preflight", "CSPViolationReport", "Manifest", "Other"}
     | {"TextTrack", "SignedExchange"}
 )
-# Seconds. A stream never ends, and a page can be read without its last picture.
-_PATIENCE = {"Image": 5.0, "Font": 5.0, "EventSource": 3.0, "WebSocket": 3.0}
+# A stream never ends, and its first message is often only a greeting. So it is waited for until
+# it has been silent for a while, or has talked for so long that it must be a ticker.
+STREAM_SILENCE_SECONDS = 5.0
+STREAM_SECONDS = 10.0
+_STREAMS = ("EventSource", "WebSocket")
+# Seconds. A page can be read without its last picture.
+_PATIENCE = {"Image": 5.0, "Font": 5.0}
 _STALL_SECONDS = 5.0  # an answer that the page never reads is never reported as finished
 _POLL_AFTER_SAME_REQUEST = 3
 _POLL_AFTER_SAME_PATH = 12
@@ -23,6 +28,7 @@ class Traffic:
         self.begun = 0  # goes up with each request that is waited for
         self._pending: dict[str, tuple[float, tuple[str, ...]]] = {}
         self._answered: Counter[str] = Counter()
+        self._streams: dict[str, float] = {}  # with when each counts as a ticker
 
     def begin(self, request: str, kind: str, url: str, body: str = "") -> None:
         if kind in _IGNORED or url.startswith("data:"):
@@ -35,10 +41,15 @@ class Traffic:
             return
         self.begun += 1
         self._pending[request] = time.monotonic() + _PATIENCE.get(kind, inf), (same, path)
+        if kind in _STREAMS:
+            self._streams[request] = time.monotonic() + STREAM_SECONDS
+            self.progress(request)
 
     def progress(self, request: str) -> None:
         if pending := self._pending.get(request):
-            self._pending[request] = time.monotonic() + _STALL_SECONDS, pending[1]
+            seconds = STREAM_SILENCE_SECONDS if request in self._streams else _STALL_SECONDS
+            until = min(time.monotonic() + seconds, self._streams.get(request, inf))
+            self._pending[request] = until, pending[1]
 
     def end(self, request: str) -> None:
         if pending := self._pending.pop(request, None):
@@ -51,6 +62,7 @@ class Traffic:
     def restart(self) -> None:
         self.begun += 1
         self._pending.clear()
+        self._streams.clear()
         self._answered.clear()
 
     def seconds_to_wait(self) -> float:

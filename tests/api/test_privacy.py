@@ -30,7 +30,7 @@ OPENED_BY_A_LINK = {
     "GET /v1/assets/{name}",
 }
 FOR_ADMINISTRATORS = re.compile(
-    r"\w+ /v1/users.*|(POST|PATCH|DELETE) /v1/(catalogue|notification-targets)(/\{\w+\})?"
+    r"\w+ /v1/users.*|(POST|PATCH|DELETE) /v1/(catalogue|notification-targets|proxies)(/\{\w+\})?"
     r"|GET /v1/notification-targets/.+"
 )
 PRIVATE_IDS = re.compile(
@@ -103,6 +103,7 @@ async def furnish(owner, admin, site):
         "format": "jsonl",
         "user_id": owner.id,
         "entry_id": (await admin.post("/v1/catalogue", {"url": site.url, "title": "A"}))["id"],
+        "proxy_id": (await admin.post("/v1/proxies", {"name": "A", "url": site.origin}))["id"],
         "target_id": (await admin.post("/v1/notification-targets", target))["id"],
     }
 
@@ -120,6 +121,7 @@ def bodies_for(values, site):
         "POST /v1/subscriptions": {"url": site.url},
         "POST /v1/subscriptions/{subscription_id}/replay": {"source_id": source, "after": 0},
         "POST /v1/notification-targets": {"name": "B", "url": f"json://127.0.0.1:{site.port}/"},
+        "POST /v1/proxies": {"name": "B", "url": site.origin},
         "POST /v1/feeds": {"component_id": component},
         "POST /v1/crawls": {"url": site.url, "mode": "static", "max_pages": 1},
         "POST /v1/session": {"name": "owner", "password": "a guess"},

@@ -1,12 +1,8 @@
 """A page that scripts build, served over TLS, through the whole product."""
 
-import base64
-import hashlib
 import ssl
 
 import trustme
-from cryptography import x509
-from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from tests.support.browser import require_browser
 from tests.support.quilt import quilt_in_process
@@ -18,22 +14,12 @@ SHELL = document(
 )
 
 
-def browser_that_trusts(certificate, folder):
-    key = x509.load_pem_x509_certificate(certificate.cert_chain_pems[0].bytes()).public_key()
-    spki = hashlib.sha256(key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo))
-    flag = f"--ignore-certificate-errors-spki-list={base64.b64encode(spki.digest()).decode()}"
-    program = folder / "browser"
-    program.write_text(f'#!/bin/sh\nexec "{require_browser()}" {flag} "$@"\n')
-    program.chmod(0o755)
-    return program
-
-
 async def test_scripted_page_is_followed_with_its_cookies(environment, tmp_path, monkeypatch):
     authority = trustme.CA()
     certificate = authority.issue_cert("127.0.0.1")
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    environment["PAGEQUILT_BROWSER"] = str(browser_that_trusts(certificate, tmp_path))
+    environment["PAGEQUILT_BROWSER"] = require_browser()
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     certificate.configure_cert(tls)
 

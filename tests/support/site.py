@@ -23,6 +23,7 @@ class Request:
     headers: dict  # names in lower case
     body: bytes
     at: float
+    caller: str = ""  # its address
 
 
 class Site:
@@ -58,7 +59,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         sent = self.rfile.read(int(headers.get("content-length", 0)))
         answer = self.server.site.answer(
-            Request(self.command, self.path, headers, sent, time.time())
+            Request(self.command, self.path, headers, sent, time.time(), self.client_address[0])
         )
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         self.send_response(answer.status)

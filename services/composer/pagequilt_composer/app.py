@@ -5,7 +5,7 @@ from fastapi.middleware.cors import CORSMiddleware
 
 from pagequilt import __version__
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer import catalogue, clips, delivery
+from pagequilt_composer import catalogue, clips, delivery, proxies
 from pagequilt_composer.accounts import administration, me, sessions, tokens
 from pagequilt_composer.components import index_tree
 from pagequilt_composer.components import routes as components
@@ -30,6 +30,7 @@ from pagequilt_composer.transfer import routes as transfer
 _PARTS = (
     *(showing, sources, steps, components, clips, log, versions, values, delivery, pages, sharing),
     *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
+    proxies,
 )
 
 

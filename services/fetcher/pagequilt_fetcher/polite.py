@@ -22,7 +22,7 @@ from pagequilt_fetcher.pacing import Pacer, Part, Urgency
 from pagequilt_fetcher.robots import MAX_ROBOTS_BYTES, RECHECK_REFUSAL_SECONDS, Robots, Rules
 from pagequilt_fetcher.sites import is_listed, site_of
 
-MAX_REDIRECTS = 10
+MAX_REDIRECTS = 20  # as in browsers
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ada_url import URL
 
-from pagequilt.web.urls import is_ip_host
+from pagequilt.web.urls import host_of, is_ip_host, is_under
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
@@ -29,5 +29,4 @@ def site_of(origin: str) -> str:
 
 
 def is_listed(url: str, hosts: Iterable[str]) -> bool:
-    name = "." + URL(url).hostname.rstrip(".")
-    return any(name.endswith("." + host) for host in hosts)
+    return is_under(host_of(url), hosts)

@@ -6,6 +6,7 @@ from functools import partial
 from pagequilt.encryption import Keyring
 from pagequilt.records.accounts import Credential, User
 from pagequilt.records.pages import PersonalPage
+from pagequilt.records.proxies import NamedProxy
 from pagequilt.records.revocations import admin_rights_of, is_revoked
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import Delivery, Feed, NotificationTarget, Subscription
@@ -15,7 +16,7 @@ from pagequilt.store import Store
 async def withdraw_revoked(store: Store, revocations: Store, keys: Keyring) -> list[str]:
     """Returns the names of the users who are left without a password."""
     revoked = partial(is_revoked, revocations)
-    for kind in (Credential, NotificationTarget):
+    for kind in (Credential, NotificationTarget, NamedProxy):
         async for record in store.scan(kind):
             if await revoked(record.id):
                 await store.delete(kind, record.id)

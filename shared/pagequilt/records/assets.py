@@ -8,6 +8,7 @@ from pydantic import Field
 from pagequilt.ids import digest
 from pagequilt.records.targets import Snapshot
 from pagequilt.store import Record
+from pagequilt.web.signed_urls import without_signature
 
 _NAME_LENGTH = 32  # of a digest; a longer clip name starts with the name of its shared look
 
@@ -33,7 +34,7 @@ class Mirror(Record):
     indexes = (("source_id",),)
 
     source_id: str
-    url: str  # after redirects
+    url: str  # after redirects; of a file that was never had, the last one tried
     asset: str | None = None
     size: int = 0
     etag: str | None = None
@@ -105,6 +106,10 @@ def asset_key(name: str) -> str:
 
 def url_key(url: str) -> str:
     return digest(url.encode())
+
+
+def mirror_key(url: str) -> str:
+    return url_key(without_signature(url))
 
 
 def mirror_id(source_id: str, key: str) -> str:

@@ -35,6 +35,7 @@ class Source(Announced):
     title: str = ""  # the user's own; the track has the page's
     render: RenderMode = "auto"
     steps: list[Step] = Field(default_factory=list)
+    proxy_id: str | None = None  # of a NamedProxy, which may have been deleted since
     cookies: Encrypted | None = None  # as in a Cookie header
     headers: Encrypted | None = None  # names and values, as JSON
     sign_in: Encrypted | None = None  # a SignIn, as JSON
@@ -67,7 +68,7 @@ class Source(Announced):
         return "always" if self.steps else self.render
 
     def is_fetched_like(self, other: Self) -> bool:
-        names = ("url", "render", "steps", "secrets_version")
+        names = ("url", "render", "steps", "proxy_id", "secrets_version")
         return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def with_cookies(self, keys: Keyring, cookies: str) -> Self:

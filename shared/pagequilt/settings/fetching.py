@@ -4,8 +4,9 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated, Literal, Self
 
 from ada_url import URL
-from pydantic import AfterValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, SecretStr, model_validator
 
+from pagequilt.proxies import Proxy
 from pagequilt.settings.group import CommaSeparated, SettingsGroup
 from pagequilt.workers.process import DEFAULT_MEMORY_MB, DEFAULT_PAGE_BYTES, DEFAULT_SECONDS
 
@@ -15,6 +16,11 @@ Lane = Literal["http", "render"]
 def _host_of(typed: str) -> str:
     name = typed.rpartition("://")[2].removeprefix("*").strip(".")
     return URL(f"http://{name}").hostname
+
+
+def _names_a_proxy(typed: SecretStr) -> SecretStr:
+    Proxy.parse(typed.get_secret_value())
+    return typed
 
 
 Network = Annotated[
@@ -34,6 +40,14 @@ class FetchSettings(SettingsGroup):
     )
     blocklist: Annotated[tuple[Host, ...], CommaSeparated] = Field(
         default=(), description="Hosts that are never fetched, nor are their subdomains."
+    )
+    proxy: Annotated[SecretStr, AfterValidator(_names_a_proxy)] | None = Field(
+        default=None,
+        description="The proxy for pages and webhooks, as `http://USER:PASSWORD@HOST:PORT`; "
+        "also `https://` and `socks5://`.",
+    )
+    no_proxy: Annotated[tuple[Host, ...], CommaSeparated] = Field(
+        default=(), description="Hosts that are reached without that proxy, as are subdomains."
     )
     contact: str = Field(
         default="",

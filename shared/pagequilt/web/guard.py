@@ -55,10 +55,6 @@ class AddressGuard:
             return True
         return self._allows_public and _is_public(address)
 
-    def check(self, ip: str) -> None:
-        if not self.allows(ip):
-            raise self._refusal(ip)
-
     async def resolve(self, host: str, port: int) -> list[str]:
         """The host's allowed addresses. Connect to these, since a second look-up may differ."""
         addresses = await self._look_up(host.strip("[]"), port)

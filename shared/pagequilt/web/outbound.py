@@ -1,27 +1,27 @@
 """One HTTP request to the outside, through the address guard and within limits."""
 
 import asyncio
-import socket
-import ssl
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
-import aiohttp
 import httpx
-from aiohttp.abc import AbstractResolver, ResolveResult
-from httpx_aiohttp import AiohttpTransport
 
 from pagequilt import __version__
 from pagequilt.errors import FetchError
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.web.codings import unpack
+from pagequilt.web.dialing import Dialer
 from pagequilt.web.guard import AddressGuard
-from pagequilt.web.urls import is_web_url
+from pagequilt.web.tls import Tls
+from pagequilt.web.transport import Transport
+from pagequilt.web.urls import host_of, is_under, is_web_url, resolve
 
 __all__ = ["FetchError", "Outbound", "Reply", "user_agent"]
 
-MAX_HEADER_BYTES = 64 * 1024  # real content policies run past the usual 8 KB
+MAX_ISSUER_BYTES = 64 * 1024
+ISSUER_SECONDS = 5.0
+_MOST_ISSUER_REQUESTS = 3  # for one file, with its redirects
 # Below this, unpacking even a bomb up to the cap is quicker than handing it to a thread.
 _INLINE_UNPACK_BYTES = 256 * 1024
 
@@ -50,9 +50,7 @@ class Outbound:
             "accept": "*/*",
             "accept-encoding": "gzip, deflate, br",
         }
-        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._has_authorities = False
-        self._transport = AiohttpTransport(client=self._open_session, verify=self._tls)
+        self._transport = Transport(Dialer(settings, self.guard), Tls(self._download_issuer))
 
     async def __aenter__(self) -> Self:
         return self
@@ -75,18 +73,16 @@ class Outbound:
         """Any status is a Reply; no answer is a FetchError.
 
         A body past `max_bytes` is an error too, or with `truncate` is cut there. `wants_body` sees
-        the status and headers, and can spare the download.
+        the status and headers, and can spare the download. Headers are sent as UTF-8, with lone
+        surrogates standing for other bytes.
         """
         if not is_web_url(url):
             raise FetchError("bad_url", "Only http and https URLs can be fetched.")
-        if url.startswith("https:") and not self._has_authorities:
-            self._tls.load_default_certs()  # 20 ms that plain HTTP need not pay
-            self._has_authorities = True
         limit = max_bytes or self._settings.max_page_bytes
         seconds = timeout or self._settings.fetch_timeout
         sent = self._headers | {name.lower(): value for name, value in (headers or {}).items()}
         try:
-            request = httpx.Request(method, url, headers=sent, content=content)
+            request = httpx.Request(method, url, headers=_as_bytes(sent), content=content)
         except (httpx.InvalidURL, UnicodeError) as error:
             raise FetchError("bad_url", f"The URL cannot be requested: {error}") from None
         host = request.url.netloc.decode()
@@ -98,57 +94,43 @@ class Outbound:
                     body = await _read(response, limit) if wanted else b""
                 finally:
                     await response.aclose()
-        except (TimeoutError, httpx.TimeoutException):
+        except TimeoutError:
             message = f"{host} did not finish answering within {seconds:g} seconds."
             raise FetchError("timeout", message) from None
-        except (httpx.HTTPError, aiohttp.ClientError) as error:
-            raise _explain(error, host) from None
+        except EOFError:
+            message = f"{host} closed the connection before its answer was whole."
+            raise FetchError("unreachable", message) from None
+        except httpx.InvalidURL as error:
+            raise FetchError("bad_url", f"The URL cannot be requested: {error}") from None
+        except ValueError as error:
+            message = f"The answer from {host} is not valid HTTP: {error}."
+            raise FetchError("bad_answer", message) from None
         if len(body) > limit and not truncate:
             raise FetchError("too_large", f"The answer is larger than {limit / 2**20:.3g} MB.")
         return Reply(url, response.status_code, response.headers, body[:limit])
 
-    def _open_session(self) -> aiohttp.ClientSession:
-        connector = aiohttp.TCPConnector(
-            limit=0,  # callers bound their own concurrency
-            ssl=self._tls,
-            resolver=_GuardedResolver(self.guard),
-            socket_factory=self._open_socket,
-        )
-        return aiohttp.ClientSession(
-            connector=connector,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            max_line_size=MAX_HEADER_BYTES,
-            max_field_size=MAX_HEADER_BYTES,
-        )
-
-    def _open_socket(self, address: tuple[Any, ...]) -> socket.socket:
-        # This sees the very address about to be connected; literals skip the resolver.
-        family, kind, protocol, _, (ip, *_) = address
-        self.guard.check(ip)
-        return socket.socket(family, kind, protocol)
-
-
-class _GuardedResolver(AbstractResolver):
-    def __init__(self, guard: AddressGuard) -> None:
-        self._guard = guard
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        return [
-            ResolveResult(
-                hostname=host,
-                host=ip,
-                port=port,
-                family=socket.AF_INET6 if ":" in ip else socket.AF_INET,
-                proto=0,
-                flags=socket.AI_NUMERICHOST,
+    async def _download_issuer(self, named: str) -> bytes:
+        url = resolve(named, named)
+        for _ in range(_MOST_ISSUER_REQUESTS):
+            if not (url and url.startswith("http:")):
+                break
+            if is_under(host_of(url), self._settings.blocklist):
+                break
+            reply = await self.request(
+                "GET", url, max_bytes=MAX_ISSUER_BYTES, timeout=ISSUER_SECONDS
             )
-            for ip in await self._guard.resolve(host, port)
-        ]
+            if reply.status == 200:
+                return reply.body
+            url = resolve(url, reply.headers["location"]) if "location" in reply.headers else None
+        raise FetchError("tls", "The issuer's certificate is not to be had.")
 
-    async def close(self) -> None:
-        pass
+
+def _as_bytes(headers: Mapping[str, str]) -> dict[bytes, bytes]:
+    # Some servers know a name only as browsers spell it.
+    return {
+        name.title().encode(): value.encode(errors="surrogateescape")
+        for name, value in headers.items()
+    }
 
 
 async def _read(response: httpx.Response, limit: int) -> bytes:
@@ -167,20 +149,3 @@ async def _read(response: httpx.Response, limit: int) -> bytes:
     if size < _INLINE_UNPACK_BYTES:
         return unpack(raw, coding, limit)
     return await asyncio.to_thread(unpack, raw, coding, limit)
-
-
-def _explain(error: Exception, host: str) -> FetchError:
-    """Never quotes the library's own words about a request, which can hold its headers."""
-    cause = error.__cause__ if isinstance(error, httpx.HTTPError) else error
-    if isinstance(cause, aiohttp.ClientConnectorCertificateError):
-        reason = getattr(cause.certificate_error, "verify_message", "not valid")
-        return FetchError("tls", f"The TLS certificate of {host} was refused: {reason}.")
-    if isinstance(cause, aiohttp.ClientSSLError):
-        return FetchError("tls", f"{host} does not speak TLS. If it is plain HTTP, use http://.")
-    if isinstance(cause, aiohttp.ClientConnectorError):
-        refused = isinstance(cause.os_error, ConnectionRefusedError)
-        reason = "it refused the connection" if refused else "the connection failed"
-        return FetchError("unreachable", f"{host} is unreachable: {reason}.")
-    if isinstance(cause, aiohttp.ClientResponseError):
-        return FetchError("bad_answer", f"The answer from {host} is not valid HTTP.")
-    return FetchError("unreachable", f"{host} closed the connection before its answer was whole.")

@@ -1,6 +1,7 @@
 """URLs as a browser reads them. One parser everywhere, so what is checked is what is fetched."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -50,6 +51,16 @@ def _check_length(url: str) -> None:
 
 def is_ip_host(url: URL) -> bool:
     return bool(url.host_type)
+
+
+def host_of(url: str) -> str:
+    return URL(url).hostname
+
+
+def is_under(host: str, names: Iterable[str]) -> bool:
+    """Whether a host is one of these, or a subdomain of one."""
+    dotted = f".{host.strip('[]').rstrip('.')}"
+    return any(dotted.endswith(f".{name.strip('[]')}") for name in names)
 
 
 def resolve(base: str, reference: str) -> str | None:

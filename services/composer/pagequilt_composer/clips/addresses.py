@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import Locate
-from pagequilt.records.assets import Look, url_key
+from pagequilt.records.assets import Look, mirror_key, url_key
 from pagequilt.records.pages import ClipStyle
 
 Theme = Literal["light", "dark"]
@@ -37,7 +37,9 @@ def image_locator(
     def locate(url: str) -> str | None:
         if look and (name := look.images.get(url_key(url))):
             return origin + asset_url(name, key)
-        return f"{origin}/v1/sources/{source_id}/images/{url_key(url)}" if url in awaited else None
+        if url in awaited:
+            return f"{origin}/v1/sources/{source_id}/images/{mirror_key(url)}"
+        return None
 
     return locate
 

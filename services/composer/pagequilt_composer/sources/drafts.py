@@ -11,7 +11,7 @@ from pagequilt.durations import DAY
 from pagequilt.errors import InputError
 from pagequilt.records.sources import RenderMode, SignIn
 from pagequilt.web.urls import read_typed_url
-from pagequilt_composer.http.bodies import Body, Title
+from pagequilt_composer.http.bodies import Body, Id, Title
 from pagequilt_composer.sources.step_drafts import Steps
 
 MAX_SECRET_LENGTH = 16_000  # characters; web servers refuse longer header lines
@@ -97,6 +97,7 @@ Headers = Annotated[
     Field(max_length=MAX_HEADERS, description="Sent to this site alone. Never shown again."),
     AfterValidator(_read_headers),
 ]
+ProxyId = Annotated[Id, Field(description="One of /v1/proxies; null for the default route.")]
 Interval = Annotated[float, Field(gt=0, le=YEAR, description="Seconds between checks.")]
 
 
@@ -123,6 +124,7 @@ class SourceSetup(Body):
     title: Title = ""
     render: RenderMode = "auto"
     steps: Steps = Field(default_factory=list)
+    proxy_id: ProxyId | None = None
     min_interval: Interval | None = None
     max_interval: Interval | None = None
     paused: bool = False
@@ -141,6 +143,7 @@ class SourceEdit(Body):
     title: Title | None = None
     render: RenderMode | None = None
     steps: Steps | None = None
+    proxy_id: ProxyId | None = None
     min_interval: Interval | None = None
     max_interval: Interval | None = None
     paused: bool | None = None

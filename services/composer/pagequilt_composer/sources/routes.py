@@ -12,6 +12,7 @@ from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, runtime_
 from pagequilt_composer.http.locks import lock, quota_lock
 from pagequilt_composer.http.owned import OwnedSource, owned_source
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
+from pagequilt_composer.proxies import require_proxy
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.drafts import SourceDraft, SourceEdit
 from pagequilt_composer.sources.status import load_status, load_statuses
@@ -43,6 +44,7 @@ async def create_source(
 ) -> SourceView:
     """Follow a URL. Its first check starts at once."""
     await _check_selectors(runtime, draft.steps)
+    await require_proxy(runtime.store, draft.proxy_id)
     async with quota_lock(request, user):
         source = await lifecycle.create_source(runtime, user, draft)
     return await view_of_source(runtime, await load_status(runtime.store, source))
@@ -67,7 +69,9 @@ async def list_sources(
 async def edit_source(runtime: CurrentRuntime, source: OwnedSource, edit: SourceEdit) -> SourceView:
     """Components follow the source to a new URL; its secrets stay with their site."""
     await _check_selectors(runtime, edit.steps)
-    changes = edit.given("min_interval", "max_interval", "sign_in")
+    changes = edit.given("min_interval", "max_interval", "sign_in", "proxy_id")
+    if edit.proxy_id != source.proxy_id:
+        await require_proxy(runtime.store, edit.proxy_id)
     source = await lifecycle.edit_source(runtime, source.id, changes)
     return await view_of_source(runtime, await load_status(runtime.store, source))
 

@@ -29,6 +29,7 @@ class SourceView(BaseModel):
     missing: int
     render: RenderMode
     rendered: bool = Field(description="Whether the last snapshot came from a browser.")
+    proxy_id: str | None
     paused: bool
     interval: float | None = Field(description="The present number of seconds between checks.")
     min_interval: float | None
@@ -64,6 +65,7 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
         missing=states.count("missing"),
         render=source.render,
         rendered=bool(target.latest and target.latest.rendered),
+        proxy_id=source.proxy_id,
         paused=source.paused,
         interval=target.interval or None,
         min_interval=source.min_interval,

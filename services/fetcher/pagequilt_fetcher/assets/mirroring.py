@@ -13,7 +13,7 @@ from w3lib.encoding import http_content_type_encoding
 from pagequilt.blobs.compression import pack
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
-from pagequilt.records.assets import Asset, Mirror, asset_key, mirror_id, url_key
+from pagequilt.records.assets import Asset, Mirror, asset_key, mirror_id, mirror_key
 from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
@@ -22,6 +22,7 @@ from pagequilt_fetcher.assets import freshness
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Fetched, PoliteClient, Validators
 from pagequilt_fetcher.sessions import secrets_for_files
+from pagequilt_fetcher.source_proxies import through_proxy_of
 
 log = logging.getLogger(__name__)
 
@@ -103,7 +104,11 @@ class Mirrors:
     async def of(self, urls: Sequence[str]) -> dict[str, Mirror]:
         """A mirror for every URL, brought up to date. One without an asset could not be had."""
         mirrors, now = await self._stored(urls), self._runtime.clock()
-        stale = [url for url, mirror in mirrors.items() if mirror.fresh_until <= now]
+        stale = [
+            url
+            for url, mirror in mirrors.items()
+            if mirror.fresh_until <= now or _has_new_signature(mirror, url)
+        ]
         await self._update(mirrors, stale, are_sheets=False)
         return mirrors
 
@@ -117,6 +122,7 @@ class Mirrors:
             for url, mirror in mirrors.items()
             if (mirror.vouched_until if eagerly else mirror.fresh_until) <= now
             or (eagerly and freshness.is_awaited(mirror))
+            or _has_new_signature(mirror, url)
         ]
         if stale:
             downloads = self._downloads.start(self._update(mirrors, stale, are_sheets=True))
@@ -125,7 +131,7 @@ class Mirrors:
         return dict(mirrors)
 
     async def _stored(self, urls: Sequence[str]) -> dict[str, Mirror]:
-        ids = {url: mirror_id(self._source.id, url_key(url)) for url in urls}
+        ids = {url: mirror_id(self._source.id, mirror_key(url)) for url in urls}
         stored = await self._runtime.store.get_many(Mirror, list(ids.values())) if ids else {}
         return {
             url: stored.get(id) or Mirror(id=id, source_id=self._source.id, url=url)
@@ -142,7 +148,7 @@ class Mirrors:
         async def download() -> None:
             nonlocal size
             for url in waiting:
-                old = mirrors[url]
+                old = mirrors[url] if mirrors[url].asset else mirrors[url].but(url=url)
                 is_full = size >= MAX_BATCH_BYTES and not old.asset
                 if is_full or asyncio.get_running_loop().time() > deadline:
                     mirrors[url] = await self._save(freshness.failed(old, now, is_final=is_full))
@@ -161,7 +167,10 @@ class Mirrors:
             if latest and latest.revision != old.revision:
                 return latest
             try:
-                async with asyncio.timeout(FILE_SECONDS):
+                async with (
+                    asyncio.timeout(FILE_SECONDS),
+                    through_proxy_of(self._runtime, self._source),
+                ):
                     answer = await self._request(url, old, is_sheet)
             except (FetchError, NotYetError, TimeoutError) as error:
                 # The URL stays out of the log: a private page's may hold a secret.
@@ -179,7 +188,8 @@ class Mirrors:
     async def _request(self, url: str, old: Mirror, is_sheet: bool) -> Fetched:
         referer = self.page_url.partition("#")[0]  # sites refuse images to other sites' pages
         headers = {"referer": referer, "accept": _ACCEPT_SHEET if is_sheet else _ACCEPT_FILE}
-        headers |= Validators(old.url, old.etag, old.last_modified).for_request(url)
+        if mirror_key(old.url) == mirror_key(url):
+            headers |= Validators(url, old.etag, old.last_modified).for_request(url)
         secrets = await secrets_for_files(self._runtime, self._source)
         return await self._client.get_asset(
             url,
@@ -212,6 +222,11 @@ class Mirrors:
     async def _save(self, mirror: Mirror) -> Mirror:
         await self._runtime.store.put_many([mirror], overwrite=True)
         return mirror
+
+
+def _has_new_signature(mirror: Mirror, url: str) -> bool:
+    """Of a file that could not be had, perhaps because the last one had run out."""
+    return not mirror.asset and mirror.url != url
 
 
 def content_of(answer: Fetched, is_sheet: bool) -> tuple[bytes, str] | None:

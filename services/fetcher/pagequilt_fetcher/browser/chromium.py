@@ -18,8 +18,9 @@ from typing import Literal, Self
 from pagequilt.errors import FetchError
 from pagequilt.settings import Settings
 from pagequilt_fetcher.browser import confinement
+from pagequilt_fetcher.browser.authorities import add_authorities
 from pagequilt_fetcher.browser.devtools import BrowserGoneError, Connection
-from pagequilt_fetcher.browser.proxy import GuardedProxy
+from pagequilt_fetcher.browser.proxy import GuardedProxies
 
 log = logging.getLogger(__name__)
 
@@ -113,43 +114,48 @@ class Chromium:
         self,
         keeper: asyncio.subprocess.Process,
         connection: Connection,
-        proxy: GuardedProxy,
+        proxies: GuardedProxies,
         folder: Path,
         sandbox: Sandbox,
     ) -> None:
         self.sandbox = sandbox
         self.connection = connection
-        self.proxy = proxy
+        self.proxies = proxies
         self._keeper = keeper
         self._folder = folder
 
     @classmethod
     async def start(
-        cls, program: str, new_proxy: Callable[[], GuardedProxy], settings: Settings
+        cls, program: str, new_proxies: Callable[[], GuardedProxies], settings: Settings
     ) -> Self:
         start = partial(cls._start, program, settings.data.resolve())
         if not settings.browser_sandbox:
-            return await start(new_proxy(), "optional")
+            return await start(new_proxies(), "optional")
         # Chromium's own sandbox needs user namespaces, which most containers are denied.
         with suppress(_NoSandboxError):
-            return await start(new_proxy(), "chromium")
-        return await start(new_proxy(), "landlock")
+            return await start(new_proxies(), "chromium")
+        return await start(new_proxies(), "landlock")
 
     @classmethod
-    async def _start(cls, program: str, data: Path, proxy: GuardedProxy, sandbox: Sandbox) -> Self:
+    async def _start(
+        cls, program: str, data: Path, proxies: GuardedProxies, sandbox: Sandbox
+    ) -> Self:
         folder = Path(tempfile.mkdtemp(prefix="pagequilt-browser-"))
         flags = [
             *_FLAGS,
-            f"--proxy-server=socks5://127.0.0.1:{proxy.port}",
+            f"--proxy-server={proxies.way_through(None).url}",
             f"--user-data-dir={folder / 'profile'}",
             *([] if sandbox == "chromium" else ["--no-sandbox"]),
         ]
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        if await add_authorities(folder):
+            environment["HOME"] = str(folder)
+        ports = ",".join(str(each.port) for each in proxies.all)
         ours, theirs = socket.socketpair()
         with theirs:
             keeper = await asyncio.create_subprocess_exec(
                 *("/bin/sh", "-c", _KEEPER, "pagequilt-browser"),
-                *(sys.executable, "-I", "-S", confinement.__file__, sandbox, data, str(proxy.port)),
+                *(sys.executable, "-I", "-S", confinement.__file__, sandbox, data, ports),
                 *(program, *flags),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=theirs.fileno(),
@@ -158,7 +164,7 @@ class Chromium:
                 start_new_session=True,
             )
         _, connection = await asyncio.get_running_loop().create_connection(Connection, sock=ours)
-        browser = cls(keeper, connection, proxy, folder, sandbox)
+        browser = cls(keeper, connection, proxies, folder, sandbox)
         try:
             if not await browser.answers_within(START_SECONDS):
                 raise browser._failure_to_start(program)
@@ -182,7 +188,7 @@ class Chromium:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._keeper.pid, signal.SIGKILL)  # it holds nothing worth saving
         self.connection.close()
-        await self.proxy.close()
+        await self.proxies.close()
         await self._keeper.wait()
         shutil.rmtree(self._folder, ignore_errors=True)
 

@@ -1,6 +1,6 @@
 """Starts the browser where it cannot reach the service's secrets, and becomes it.
 
-    python -I -S confinement.py SANDBOX DATA_FOLDER PROXY_PORT PROGRAM [FLAG...]
+    python -I -S confinement.py SANDBOX DATA_FOLDER PORT,PORT... PROGRAM [FLAG...]
 
 SANDBOX is `chromium` if the browser brings its own. With `landlock` it is locked in by Linux's
 Landlock, which works in an ordinary container. With `optional` it also starts where that is absent.
@@ -57,7 +57,8 @@ def _leave_root(program: Path, own_folder: Path) -> bool:
     with suppress(OSError):  # root in a container may lack the right
         os.setgroups([])
         os.setgid(_NOBODY)
-        os.chown(own_folder, _NOBODY, _NOBODY)
+        for path in (*own_folder.rglob("*"), own_folder):
+            os.chown(path, _NOBODY, _NOBODY)
         os.setuid(_NOBODY)
     return os.geteuid() == _NOBODY
 
@@ -68,7 +69,7 @@ def landlock_version() -> int:
     return 0
 
 
-def _lock_in(version: int, readable: list[Path], own_folder: Path, proxy_port: int) -> None:
+def _lock_in(version: int, readable: list[Path], own_folder: Path, ports: list[int]) -> None:
     """Landlock also keeps it from the memory and the environment of every process outside."""
     bits = max(count for since, count in _FILE_RIGHTS_BY_VERSION.items() if since <= version)
     everything = (1 << bits) - 1
@@ -86,22 +87,22 @@ def _lock_in(version: int, readable: list[Path], own_folder: Path, proxy_port: i
         allow(path, _EXECUTE | _READ_FILE | (_READ_FOLDER if os.path.isdir(path) else 0))  # noqa: PTH112
     allow(Path(os.devnull), _READ_FILE | _WRITE_FILE | _TRUNCATE)
     allow(own_folder, everything)
-    if network:
-        rule = struct.pack("=QQ", _CONNECT_TCP, proxy_port)
+    for port in ports if network else ():
+        rule = struct.pack("=QQ", _CONNECT_TCP, port)
         _call("syscall", _ADD_RULE, rules, _PORT_RULE, rule, 0)
     _call("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     _call("capset", struct.pack("=Ii", _CAPABILITIES_VERSION, 0), bytes(24))  # keep none
     _call("syscall", _RESTRICT_SELF, rules, 0)
 
 
-def main(sandbox: str, data_folder: str, proxy_port: str, *command: str) -> None:
+def main(sandbox: str, data_folder: str, proxy_ports: str, *command: str) -> None:
     program, own_folder = Path(command[0]).resolve(), Path(os.environ["TMPDIR"])
     is_nobody = _leave_root(program, own_folder)
     version = 0 if sandbox == "chromium" else landlock_version()
     if version:
         readable = [program, program.parent, *map(Path, _SYSTEM.split())]
         apart = [each for each in readable if not Path(data_folder).is_relative_to(each)]
-        _lock_in(version, apart, own_folder, int(proxy_port))
+        _lock_in(version, apart, own_folder, [int(port) for port in proxy_ports.split(",")])
     elif sandbox == "landlock" and not is_nobody:
         sys.exit(NO_SANDBOX)
     if version or is_nobody:

@@ -9,11 +9,13 @@ from functools import partial
 
 from pagequilt.background import every
 from pagequilt.errors import FetchError
+from pagequilt.proxies import Proxy
 from pagequilt.settings import Settings
+from pagequilt.web.dialing import Dialer
 from pagequilt.web.guard import AddressGuard
 from pagequilt_fetcher.browser.chromium import Chromium
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
-from pagequilt_fetcher.browser.proxy import GuardedProxy
+from pagequilt_fetcher.browser.proxy import GuardedProxies
 from pagequilt_fetcher.browser.tabs import Tabs
 
 RENDERS_PER_BROWSER = 1000
@@ -25,7 +27,7 @@ class BrowserPool:
 
     def __init__(self, settings: Settings, guard: AddressGuard) -> None:
         self._settings = settings
-        self._guard = guard
+        self._dialer = Dialer(settings, guard)
         self._starting = asyncio.Lock()
         self._current: Tabs | None = None
         self._renders = 0
@@ -42,12 +44,13 @@ class BrowserPool:
             await asyncio.gather(*map(self._stop, list(self._borrowers)))
 
     @asynccontextmanager
-    async def borrow(self) -> AsyncIterator[Tabs]:
+    async def borrow(self, proxy: Proxy | None) -> AsyncIterator[Tabs]:
         async with self._starting:
             tabs = self._current
-            if not tabs or tabs.browser.connection.closed or self._renders >= RENDERS_PER_BROWSER:
+            if not (tabs and self._takes_more(tabs.browser, proxy)):
                 tabs = self._current = await self._start()
                 self._renders = 0
+            tabs.browser.proxies.way_through(proxy)  # before another render takes the last one
         self._renders += 1
         self._borrowers[tabs] += 1
         try:
@@ -61,12 +64,16 @@ class BrowserPool:
         """A page timed out, which may have been the browser's fault."""
         self._suspects.add(tabs)
 
+    def _takes_more(self, browser: Chromium, proxy: Proxy | None) -> bool:
+        is_worn = self._renders >= RENDERS_PER_BROWSER
+        return not (is_worn or browser.connection.closed) and browser.proxies.has_way_through(proxy)
+
     async def _start(self) -> Tabs:
         settings = self._settings
         if (program := find_browser(settings.browser)) is None:
             raise FetchError("no_browser", how_to_install(settings.browser))
-        new_proxy = partial(GuardedProxy, self._guard, settings.blocklist)
-        browser = await Chromium.start(program, new_proxy, settings)
+        new_proxies = partial(GuardedProxies, self._dialer, settings.blocklist)
+        browser = await Chromium.start(program, new_proxies, settings)
         return Tabs(browser, most_idle=settings.render_concurrency)
 
     async def _tidy(self) -> None:

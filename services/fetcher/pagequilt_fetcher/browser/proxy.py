@@ -13,10 +13,12 @@ from typing import cast
 from ada_url import URL
 
 from pagequilt.errors import FetchError
-from pagequilt.web.guard import AddressGuard
-from pagequilt_fetcher.sites import is_listed
+from pagequilt.proxies import Proxy
+from pagequilt.web.dialing import Dialer
+from pagequilt.web.urls import is_under
 
-CONNECT_SECONDS = 10.0  # for each address of a host
+CONNECT_SECONDS = 20.0
+PROXIES_PER_BROWSER = 16  # chosen by sources; one more calls for a new browser
 _REMEMBERED_FAILURES = 256
 _CONNECT_TO_NAME = b"\x05\x01\x00\x03"  # Chromium sends even an IP address as a name
 _NO_AUTHENTICATION = b"\x05\x00"
@@ -28,15 +30,41 @@ def port_of(url: str) -> int:
     return int(URL(url).port or (443 if url.startswith("https:") else 80))
 
 
+class GuardedProxies:
+    """One browser's ways out: the usual one, and one for each proxy that a source chooses.
+
+    Chromium cannot tell a SOCKS proxy whose request it makes, so each way has a port. They are all
+    opened beforehand, since the sandbox names the ports that the browser may reach.
+    """
+
+    def __init__(self, dialer: Dialer, blocklist: Iterable[str]) -> None:
+        self.all = [GuardedProxy(dialer, blocklist) for _ in range(1 + PROXIES_PER_BROWSER)]
+        self._given: dict[Proxy | None, GuardedProxy] = {None: self.all[0]}
+
+    def has_way_through(self, upstream: Proxy | None) -> bool:
+        return upstream in self._given or len(self._given) < len(self.all)
+
+    def way_through(self, upstream: Proxy | None) -> "GuardedProxy":
+        if upstream not in self._given:
+            way = self.all[len(self._given)]
+            way.upstream, self._given[upstream] = upstream, way
+        return self._given[upstream]
+
+    async def close(self) -> None:
+        await asyncio.gather(*(each.close() for each in self.all))
+
+
 class GuardedProxy:
-    def __init__(self, guard: AddressGuard, blocklist: Iterable[str]) -> None:
-        self._guard = guard
+    def __init__(self, dialer: Dialer, blocklist: Iterable[str]) -> None:
+        self.upstream: Proxy | None = None
+        self._dialer = dialer
         self._blocklist = blocklist
         self._failures: dict[tuple[str, int], FetchError] = {}
         self._greetings: set[asyncio.Task[None]] = set()
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
         self._listener.setblocking(False)
         self.port: int = self._listener.getsockname()[1]
+        self.url = f"socks5://127.0.0.1:{self.port}"
         self._accepting = asyncio.create_task(self._accept())
 
     async def close(self) -> None:
@@ -86,19 +114,17 @@ class GuardedProxy:
             site.join(near)
 
     async def _connect(self, host: str, port: int) -> "_End":
-        loop = asyncio.get_running_loop()
-        if self._blocklist and ":" not in host and is_listed(f"http://{host}", self._blocklist):
+        if is_under(host, self._blocklist):
             raise FetchError("blocklisted", f"{host} is on the operator's blocklist.")
-        reason = "the connection failed"
-        for address in await self._guard.resolve(host, port):
-            try:
-                async with asyncio.timeout(CONNECT_SECONDS):
-                    return (await loop.create_connection(_End, address, port))[1]
-            except ConnectionRefusedError:
-                reason = "it refused the connection"
-            except OSError:
-                continue
-        raise FetchError("unreachable", f"{host} is unreachable: {reason}.")
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                stream = await self._dialer.connect(host, port, self.upstream)
+        except TimeoutError:
+            raise FetchError("unreachable", f"{host} is unreachable: no answer came.") from None
+        end = _End()
+        end.connection_made(stream.transport)
+        stream.transport.set_protocol(end)
+        return end
 
 
 async def _read_destination(browser: socket.socket) -> tuple[str, int]:

@@ -115,13 +115,14 @@ class Renderer:
 
     async def _visit(self, request: RenderRequest) -> Capture:
         seconds = self._settings.render_timeout
-        async with self._pool.borrow() as tabs:
+        async with self._pool.borrow(request.purpose.proxy) as tabs:
             try:
                 async with (
                     asyncio.timeout(seconds) as deadline,
                     tabs.lend(request.purpose, request.url) as tab,
                 ):
-                    visit = Visit(tab, request, tabs.browser.proxy, self._settings)
+                    proxy = tabs.browser.proxies.way_through(request.purpose.proxy)
+                    visit = Visit(tab, request, proxy, self._settings)
                     return await visit.run(deadline)
             except TimeoutError:
                 self._pool.suspect(tabs)

@@ -11,6 +11,7 @@ from importlib.resources import files
 from msgspec import Raw
 
 from pagequilt.errors import FetchError
+from pagequilt.proxies import Proxy, chosen_proxy
 from pagequilt_fetcher.browser.chromium import Chromium
 from pagequilt_fetcher.browser.devtools import Connection, DevToolsError, Json, Listener, decoded
 from pagequilt_fetcher.browser.identity import Identity
@@ -31,6 +32,7 @@ class Purpose:
     session: str | None
     identity: Identity
     with_styles: bool
+    proxy: Proxy | None = field(default_factory=chosen_proxy.get)
 
 
 class Tab:
@@ -176,7 +178,13 @@ class Tabs:
         ask = self._connection.ask
         async with profile.opening:
             if not profile.id:
-                profile.id = (await ask("", "Target.createBrowserContext"))["browserContextId"]
+                made = await ask(
+                    "",
+                    "Target.createBrowserContext",
+                    proxyServer=self.browser.proxies.way_through(purpose.proxy).url,
+                    proxyBypassList="<-loopback>",
+                )
+                profile.id = made["browserContextId"]
                 await ask(
                     "", "Browser.setDownloadBehavior", behavior="deny", browserContextId=profile.id
                 )

@@ -35,6 +35,7 @@ from pagequilt_fetcher.retention import forget_target
 from pagequilt_fetcher.sheets.bundling import Bundler
 from pagequilt_fetcher.sheets.keeping import SheetKeeper
 from pagequilt_fetcher.signing_in.loading import load_signed_in
+from pagequilt_fetcher.source_proxies import through_proxy_of
 from pagequilt_fetcher.steps.replaying import replay
 
 log = logging.getLogger(__name__)
@@ -79,13 +80,22 @@ class Checker:
     async def _check(self, lease: Lease, source: Source) -> Target | None:
         try:
             async with self._shared.borrowing(source, lease.target) as borrowed:
-                attempt = await self._attempt(source, lease.target, borrowed)
+                attempt = await self._attempt_by_its_route(source, lease.target, borrowed)
                 return await self._record(lease, source, attempt)
         except NotYetError as wait:
             until = wait.until
             return await lease.release(lambda target: target.but(due=until))
         except NeedsRenderLaneError:
             return await lease.release(lambda target: target.but(lane="render", due=0.0))
+
+    async def _attempt_by_its_route(
+        self, source: Source, target: Target, borrowed: Attempt | None
+    ) -> Attempt:
+        try:
+            async with through_proxy_of(self._runtime, source):
+                return await self._attempt(source, target, borrowed)
+        except FetchError as error:
+            return Attempt(self._runtime.clock(), error=error)
 
     async def _attempt(self, source: Source, target: Target, borrowed: Attempt | None) -> Attempt:
         runtime, now = self._runtime, self._runtime.clock()

@@ -41,7 +41,7 @@ def share_key_of(source: Source, target: Target) -> str:
     """The same for targets that would get the same answer. Empty for one that must not share."""
     if source.is_private or source.steps:
         return ""
-    return digest(f"{source.render} {target.needs_browser} {source.url}".encode())
+    return digest(f"{source.render} {source.proxy_id} {target.needs_browser} {source.url}".encode())
 
 
 def options_for(source: Source, target: Target, now: float) -> LoadOptions:

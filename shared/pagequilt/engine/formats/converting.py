@@ -21,7 +21,7 @@ def convert(
 
         title, html = read_pdf(body)
         return ConvertedPage(html, url, title)
-    text = html_to_unicode(content_type, body)[1]
+    text = html_to_unicode(content_type, body, url=url or None)[1]
     if format == "json":
         return DataPage(read_json(text), url, only)
     if format == "xml":

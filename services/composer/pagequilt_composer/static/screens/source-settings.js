@@ -2,6 +2,7 @@
 import { api } from "../kit/api.js";
 import { choice, field, formDialog, linesOf, sideBySide, textArea, tick } from "../kit/forms.js";
 import { signInFields, takeSignIn } from "./source-sign-in.js";
+import { proxyChoice } from "./proxies.js";
 
 export const RENDER_MODES = [
   ["auto", "When the page needs it"],
@@ -9,7 +10,7 @@ export const RENDER_MODES = [
   ["always", "Always"],
 ];
 
-export function editSource(source) {
+export async function editSource(source) {
   const minutes = (label, name) =>
     field(label, name, { type: "number", min: 0, step: "any", placeholder: "default", value: source[name] && source[name] / 60 });
   const secretHint = (names, format) =>
@@ -20,6 +21,7 @@ export function editSource(source) {
     field("Address", "url", { value: source.url, required: true }),
     sideBySide(minutes("Least minutes between checks", "min_interval"), minutes("Most minutes between checks", "max_interval")),
     choice("Use a browser", "render", RENDER_MODES, { value: source.render }),
+    await proxyChoice(source.proxy_id),
     signInFields(source),
     textArea("Cookies", "cookies", { hint: secretHint(source.cookie_names, "As in a Cookie header: name=value; other=value.") }),
     textArea("Headers", "headers", { hint: secretHint(source.header_names, "One a line, as Name: value.") }),
@@ -28,6 +30,7 @@ export function editSource(source) {
   return formDialog("Source settings", fields, "Save", ({ cookies, headers, forget, ...values }) =>
     api.patch(`/v1/sources/${source.id}`, {
       ...takeSignIn(values),
+      proxy_id: values.proxy_id || null,
       min_interval: values.min_interval && values.min_interval * 60,
       max_interval: values.max_interval && values.max_interval * 60,
       cookies: cookies.trim() || forget ? cookies : undefined,

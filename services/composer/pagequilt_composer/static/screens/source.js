@@ -4,6 +4,7 @@ import { checkNow } from "../kit/checks.js";
 import { button, h, say } from "../kit/dom.js";
 import { badge, card, count, crumb, deleteButton, facts, heading, hint, linkButton, listing, row } from "../kit/parts.js";
 import { duration, when } from "../kit/time.js";
+import { proxyName } from "./proxies.js";
 import { editSource } from "./source-settings.js";
 import { signInRemedies } from "./source-sign-in.js";
 import { stepList } from "./source-steps.js";
@@ -48,6 +49,7 @@ export default async function sourceScreen({ id, signal, reload }) {
         ["Checks", [source.checks, source.failures > 0 && `, the last ${source.failures} failed`]],
         ["Uses a browser", source.steps.length ? "yes, for its steps" : source.render === "auto" ? (source.rendered ? "yes, as the page needs it" : source.notice ? "it could not be tried" : "not needed") : source.render],
         ["Signs in", source.signs_in ? "with a name and a password" : "no"],
+        source.proxy_id && ["Proxy", await proxyName(source.proxy_id)],
         ["Cookies", source.cookie_names.join(", ") || "none"],
         ["Headers", source.header_names.join(", ") || "none"],
       ]),

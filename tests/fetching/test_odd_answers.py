@@ -13,6 +13,7 @@ from pagequilt.errors import FetchError
 from pagequilt.settings import read_settings
 from pagequilt.web.http1 import parse_head
 from pagequilt.web.outbound import Outbound
+from pagequilt_fetcher.polite import Secrets
 from tests.rendering.browsing import LOOPBACK, open_renderer
 
 in_one_loop = pytest.mark.asyncio(loop_scope="module")
@@ -158,3 +159,21 @@ def test_any_head_is_refused_or_gives_clean_headers(parts):
     with suppress(ValueError):
         for name, value in parse_head(OK + b"\n" + b"".join(parts), "GET").headers:
             assert name and not set(name + value) & set(b"\r\n\0")
+
+
+@pytest.mark.parametrize(
+    ("set_cookie", "sent"),
+    [
+        ("id=new", "id=new; lang=en"),
+        ("id=; Max-Age=0", "lang=en"),
+        ("id=new; Path=/elsewhere", "id=old; lang=en"),
+        ("name=Zo\xeb", "name=Zo\xeb; id=old; lang=en"),  # in Latin-1
+        ("id=voil\xc3\xa0!", "id=voil\xc3\xa0!; lang=en"),  # in UTF-8
+    ],
+)
+async def test_a_cookie_that_a_redirect_sets_takes_the_place_of_the_sources(
+    client, site, set_cookie, sent
+):
+    url = site.publish("", status=302, headers={"Location": "/next", "Set-Cookie": set_cookie})
+    await client.get_page(url, secrets=Secrets(url, "id=old; lang=en"))
+    assert site.requests_for("/next")[0].headers["cookie"] == sent

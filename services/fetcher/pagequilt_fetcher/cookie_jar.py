@@ -1,4 +1,4 @@
-"""The cookies of a signed-in session, in a form that HTTP, the browser and the store all take."""
+"""The cookies of a session or of one fetch, in a form that HTTP, browser and store all take."""
 
 import time
 from collections.abc import Iterable
@@ -54,14 +54,12 @@ class CookieJar:
         self._cookies = {(each.name, each.domain, each.path): each for each in cookies}
 
     def header_for(self, url: str, others: str = "") -> str:
-        """A Cookie header. Of `others`, those stay that the session has no newer value for."""
+        """A Cookie header. Of `others`, those stay that the site has not renewed or deleted."""
         address = URL(url)
-        ours = [
-            each
-            for each in (self.cookies if site_of(address.origin) in self._sites else ())
-            if each.is_for(address) and (each.name + each.value).isascii()
-        ]
-        names = {each.name for each in ours}
+        if site_of(address.origin) not in self._sites:
+            return others
+        ours = [each for each in self.cookies if each.is_for(address)]
+        names = {each.name for each in self._cookies.values() if each.is_for(address)}
         pairs = [pair for pair in others.split("; ") if pair.partition("=")[0] not in names]
         ours.sort(key=lambda each: -len(each.path))
         return "; ".join(filter(None, [*(f"{each.name}={each.value}" for each in ours), *pairs]))

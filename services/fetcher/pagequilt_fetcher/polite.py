@@ -1,6 +1,7 @@
 """Fetching as a good guest: the blocklist, robots.txt and the site's pace, at every redirect."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ from pagequilt_fetcher.sites import is_listed, site_of
 
 MAX_REDIRECTS = 20  # as in browsers
 _REDIRECTS = (301, 302, 303, 307, 308)
+_SURROGATE = re.compile("[\udc80-\udcff]")
 _ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
 
 
@@ -105,7 +107,7 @@ class PoliteClient:
         A body whose content type is not `wanted` is not downloaded.
         """
 
-        async def hop(at: str, cookies: str, is_first: bool) -> Reply:
+        async def hop(at: str, jar: CookieJar | None, is_first: bool) -> Reply:
             headers = {"accept": _ACCEPT_PAGE}
             for extra in (secrets, validators):
                 headers |= extra.for_request(at) if extra else {}
@@ -113,7 +115,7 @@ class PoliteClient:
                 reply = await self._outbound.request(
                     "GET",
                     at,
-                    headers=_with_session(_with_cookies(headers, cookies), at, secrets),
+                    headers=_with_session(_with_jar(headers, at, jar), at, secrets),
                     wants_body=partial(_is_wanted, wanted) if wanted else None,
                 )
                 _renew_session(reply, secrets)
@@ -150,7 +152,7 @@ class PoliteClient:
         If it is told to come back later, only other parts of its kind wait with it.
         """
 
-        async def hop(at: str, cookies: str, _: bool) -> Reply:
+        async def hop(at: str, jar: CookieJar | None, _: bool) -> Reply:
             self.check_not_blocklisted(at)
             await self._pacer.unpaused(site_of(origin_of(at)), part)
             sent = {**(headers or {}), **(secrets.for_request(at) if secrets else {})}
@@ -160,7 +162,7 @@ class PoliteClient:
             reply = await self._outbound.request(
                 "GET",
                 at,
-                headers=_with_session(_with_cookies(sent, cookies), at, secrets),
+                headers=_with_session(_with_jar(sent, at, jar), at, secrets),
                 max_bytes=max_bytes,
                 truncate=truncate,
             )
@@ -215,27 +217,38 @@ def _with_cookies(headers: dict[str, str], cookies: str) -> dict[str, str]:
     return headers | {"cookie": "; ".join(filter(None, (headers.get("cookie"), cookies)))}
 
 
+def _with_jar(headers: dict[str, str], url: str, jar: CookieJar | None) -> dict[str, str]:
+    if jar is None:
+        return headers
+    others = {name: value for name, value in headers.items() if name != "cookie"}
+    return _with_cookies(others, jar.header_for(url, headers.get("cookie", "")))
+
+
 def _with_session(headers: dict[str, str], url: str, secrets: Secrets | None) -> dict[str, str]:
-    if (
-        secrets
-        and secrets.jar
-        and (cookies := secrets.jar.header_for(url, headers.get("cookie", "")))
-    ):
-        return headers | {"cookie": cookies}
-    return headers
+    return _with_jar(headers, url, secrets.jar if secrets else None)
+
+
+def _cookies_set_by(reply: Reply) -> list[str]:
+    """Bytes that are not UTF-8 become lone surrogates, and are sent back as they came."""
+    sent = (value for name, value in reply.headers.raw if name == b"set-cookie")
+    return [value.decode(errors="surrogateescape") for value in sent]
 
 
 def _renew_session(reply: Reply, secrets: Secrets | None) -> None:
     if secrets and secrets.jar:
-        secrets.jar.take(reply.url, reply.headers.get_list("set-cookie"))
+        # A session is stored, and lone surrogates cannot be.
+        storable = [each for each in _cookies_set_by(reply) if not _SURROGATE.search(each)]
+        secrets.jar.take(reply.url, storable)
 
 
-async def _follow_redirects(url: str, hop: Callable[[str, str, bool], Awaitable[Reply]]) -> Fetched:
+async def _follow_redirects(
+    url: str, hop: Callable[[str, CookieJar | None, bool], Awaitable[Reply]]
+) -> Fetched:
     redirects: list[tuple[str, int]] = []
-    jar = None  # some sites set a cookie and redirect to see it; it lasts for this fetch alone
-    cookies = ""
+    # By site. Some set a cookie and redirect to see it; it lasts for this fetch alone.
+    jars: dict[str, CookieJar] = {}
     while len(redirects) <= MAX_REDIRECTS:
-        reply = await hop(url, cookies, not redirects)
+        reply = await hop(url, jars.get(site_of(origin_of(url))) if jars else None, not redirects)
         if reply.status not in _REDIRECTS or "location" not in reply.headers:
             return Fetched(url, reply.status, reply.headers, reply.body, tuple(redirects))
         redirects.append((url, reply.status))
@@ -244,18 +257,7 @@ async def _follow_redirects(url: str, hop: Callable[[str, str, bool], Awaitable[
             raise FetchError(
                 "bad_url", "The site redirects to something that is not a web address."
             )
-        if "set-cookie" in reply.headers:
-            jar = jar or httpx.Cookies()
-            asked = httpx.Request("GET", url)
-            jar.extract_cookies(httpx.Response(reply.status, headers=reply.headers, request=asked))
+        if cookies := _cookies_set_by(reply):
+            jars.setdefault(site_of(origin_of(url)), CookieJar([url])).take(url, cookies)
         url = target.partition("#")[0]
-        if jar:
-            cookies = _cookies_for(jar, url)
     raise FetchError("redirect_loop", f"The site redirects more than {MAX_REDIRECTS} times.")
-
-
-def _cookies_for(jar: httpx.Cookies, url: str) -> str:
-    try:
-        return str(httpx.Request("GET", url, cookies=jar).headers.get("cookie", ""))
-    except httpx.InvalidURL:
-        return ""  # the request itself will say what is wrong with it

@@ -14,6 +14,8 @@ class Stream(asyncio.Protocol):
     A read that cannot be met raises EOFError, and one that passes its limit raises ValueError.
     """
 
+    transport: asyncio.Transport
+
     def __init__(self) -> None:
         self.received = 0  # bytes, in all
         self._buffer = bytearray()

@@ -41,6 +41,7 @@ def test_it_finds_its_block_and_gains_a_name(pick):
         ("price", product("Dune Messiah", "£8.99", "Emma")),
         ("stock", product("Emma", "£8.99", "Dune")),
         ("price under a heading", product("Emma", "£8.99", between=BUY_NEW)),
+        ("price under a heading", product("Ivanhoe", "£4.00", "Dune", between=BUY_NEW)),
     ],
 )
 def test_the_first_check_after_an_upgrade_may_meet_another_product(pick, after):

@@ -27,7 +27,7 @@ NAMED_CONFIDENCE = 0.95
 STAND_IN_CONFIDENCE = 0.8  # too low to learn from: the sale will end
 SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
 MAX_BEARERS = 4  # that join the candidates
-LIKELY = 0.1
+LIKELY = 0.1  # two guesses from this up are rivals
 UNLIKELY = 0.02  # a guess below this is not worth showing
 
 
@@ -102,17 +102,17 @@ def _admitted(
 
 
 def objection_to(page: Page, signature: Signature, spot: Spot) -> str:
-    if signature.latest.name is None:
+    """Why a spot is not the block, whatever it looks like. Empty if it may be."""
+    if not (names := signature.names):
         if subject := earlier.unknown_subject(page, signature, spot):
             return f"the page is now about {subject}"
-        return "what is in its place has another name" * earlier.is_anothers(signature, spot)
-    names = signature.names
-    if (names[0].binds or names[0].form in ("price", "figure")) and not best_claim(
-        names, spot
-    ).verdict:
-        wanted = ", ".join(f"“{label.text}”" for label in names[-1].labels if label.binds)
-        return f"nothing is named {wanted} any more" if wanted else "the closest value is another's"
-    return ""
+        is_anothers = earlier.is_anothers(signature, spot)
+        return "what is in its place has another name" if is_anothers else ""
+    is_strict = names[0].binds or names[0].form in ("price", "figure")
+    if not is_strict or best_claim(names, spot).verdict:
+        return ""
+    wanted = ", ".join(f"“{label.text}”" for label in names[-1].labels if label.binds)
+    return f"nothing is named {wanted} any more" if wanted else "the closest value is another's"
 
 
 def _favouring(signature: Signature, guesses: list[Guess]) -> list[Guess]:

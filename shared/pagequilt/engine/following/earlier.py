@@ -18,7 +18,7 @@ from pagequilt.engine.following.reasons import CHANGED
 from pagequilt.engine.following.shortcut import route_to
 from pagequilt.engine.following.signature import Signature
 from pagequilt.engine.following.spot import Spot
-from pagequilt.engine.following.survey import PHRASE_LENGTH, digest
+from pagequilt.engine.following.survey import digest, phrase_of
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.html.visibility import Visibility
 
@@ -27,28 +27,28 @@ _HEADING = ("heading before", "owner", "title", "opening")
 
 
 def unknown_subject(page: Page, signature: Signature, spot: Spot) -> str | None:
-    """The product that the spot belongs to, if the signature has never seen it."""
-    form = form_of(spot)
-    subject = subject_of(page, spot, form, is_labelled=bool(binding_labels(spot)))
-    if subject is None or subject.of != "product" or has_changed(signature, "heading before"):
+    """The product that the spot belongs to, if that was never the block's."""
+    subject = subject_of(page, spot, form_of(spot), is_labelled=bool(binding_labels(spot)))
+    if subject is None or subject.of != "product":
         return None
     name, run = naming_run(front_of(page), spot)
-    survey = spot.survey
-    wordy = (
+    survey, latest = spot.survey, signature.latest
+    runs = (
         _mentions(name, spot)
         if run is None
-        else survey.first_wordy(range(run, run + 4)[: len(survey.phrases) - run])
+        else survey.first_wordy(range(run, len(survey.phrases)))
     )
-    phrases = [name[:PHRASE_LENGTH].lower(), *(survey.phrases[each] for each in wordy)]
+    phrases = {phrase_of(name), *(survey.phrases[each] for each in runs)}
     if any(_knows(signature, _HEADING, phrase, Likeness.ANNOTATED) for phrase in phrases):
         return None
-    # A heading that was merely nearby may have been that of a related product.
-    heads_it = not clues_of(spot)["heading before"].isdisjoint(phrases)
-    if heads_it and "heading before" in signature.latest.clues:
-        return name
-    nearby = array("I", signature.latest.elsewhere)
-    known = any(digest(p) in nearby or p in signature.latest.clues.get("text", ()) for p in phrases)
-    return None if known else name
+    # Where it stands close before the spot, it would have stood so before the block.
+    for clue in ("heading before", "before"):
+        if clue in latest.clues and not phrases.isdisjoint(clues_of(spot)[clue]):
+            is_known = any(_knows(signature, (clue,), each, Likeness.ANNOTATED) for each in phrases)
+            return None if is_known or has_changed(signature, "heading before") else name
+    # Further off, all that is known is whether it was on the page, perhaps as a related product.
+    nearby = {*array("I", latest.elsewhere), *map(digest, latest.clues.get("text", ()))}
+    return name if nearby.isdisjoint(map(digest, phrases)) else None
 
 
 def _mentions(name: str, spot: Spot) -> list[int]:
@@ -87,9 +87,10 @@ def is_anothers(signature: Signature, spot: Spot) -> bool:
             if _knows(signature, _NAMING, phrase, least):
                 continue
             was_near = digest(phrase) in array("I", signature.latest.elsewhere)
-            if not was_near or (
-                seen["item"].isdisjoint(clues.get("item", seen["item"])) and seen["item"]
-            ):
+            is_other_item = (
+                "item" in clues and seen["item"] and seen["item"].isdisjoint(clues["item"])
+            )
+            if is_other_item or not was_near:
                 return True
     return False
 

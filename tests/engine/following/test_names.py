@@ -286,3 +286,9 @@ def test_a_rank_or_a_count_is_no_part_of_a_name(name):
 
     before, after = league(Rovers=25, United=22, City=19), league(United=28, City=27, Rovers=26)
     assert found(before, cell(1, 2), after) == "26"
+
+
+def test_a_column_of_symbols_for_ranks_names_no_row():
+    before = table("順 | チーム | 点", "① | 韓国 | 6", "② | 日本 | 4", "③ | カナダ | 1")
+    after = table("順 | チーム | 点", "① | 日本 | 7", "② | 韓国 | 6", "③ | カナダ | 1")
+    assert found(before, cell(2, 3), after) == "7"

@@ -108,7 +108,7 @@ def can_name(text: str) -> bool:
 def has_words(text: str) -> bool:
     """Whether it could name a figure that is no price: "Free" may be a disk's."""
     said = words(text if is_time(text) else _undated(text[:MAX_LABEL]))
-    return not is_figure(text) and any(map(_LETTERS.match, said))
+    return not is_figure(text) and any(word[0].isalpha() for word in said)
 
 
 def is_headline(text: str) -> bool:

@@ -3,6 +3,7 @@ import { api, session, withQuery } from "../kit/api.js";
 import { h } from "../kit/dom.js";
 import { form } from "../kit/forms.js";
 import { hint } from "../kit/parts.js";
+import { proxyChoice } from "./proxies.js";
 import { signInFields, takeSignIn } from "./source-sign-in.js";
 
 export default async function add({ query }) {
@@ -19,11 +20,13 @@ export default async function add({ query }) {
     const source = await sourceFor(takeSignIn(values));
     location.hash = withQuery(`/sources/${source.id}/pick`, { page: query.get("page") });
   });
-  const signIn = entry.appendChild(signInFields());
+  entry.append(signInFields());
+  const proxy = await proxyChoice();
+  if (proxy) entry.append(h("details.proxy", h("summary", "Fetch it through a proxy"), proxy));
   // A whole address, pasted, needs no further click.
   input.oninput = (event) => {
     const isWhole = /^\s*https?:\/\/\S+\s*$/i.test(input.value);
-    if (event.inputType === "insertFromPaste" && isWhole && !signIn.open) entry.requestSubmit();
+    if (event.inputType === "insertFromPaste" && isWhole && !entry.querySelector("details[open]")) entry.requestSubmit();
   };
   return h(
     "div.start",
@@ -37,10 +40,11 @@ export default async function add({ query }) {
 }
 
 /** The server reads the address, so only it can tell that this page is followed already. */
-async function sourceFor({ url, sign_in }) {
+async function sourceFor({ url, sign_in, proxy_id: chosen }) {
+  const proxy_id = chosen || undefined;
   const [known] = (await api.get("/v1/sources", { url, limit: 1 })).items;
-  if (!known) return api.post("/v1/sources", { url, sign_in });
-  if (sign_in) return api.patch(`/v1/sources/${known.id}`, { sign_in });
+  if (!known) return api.post("/v1/sources", { url, sign_in, proxy_id });
+  if (sign_in || proxy_id) return api.patch(`/v1/sources/${known.id}`, { sign_in, proxy_id });
   if (!known.paused) await api.post(`/v1/sources/${known.id}/refresh`);
   return known;
 }

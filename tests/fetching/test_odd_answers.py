@@ -9,6 +9,7 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagequilt.engine.formats import read_page
 from pagequilt.errors import FetchError
 from pagequilt.settings import read_settings
 from pagequilt.web.http1 import parse_head
@@ -152,6 +153,11 @@ async def test_a_header_cannot_start_another(outbound, site):
 async def test_a_redirect_leads_where_it_leads_a_browser(client, site, sent):
     site.publish("there", "/br%FCcke")
     assert (await client.get_page(site.publish("", status=302, headers=sent))).body == b"there"
+
+
+@pytest.mark.parametrize("content_type", ["text/html", "text/plain"])
+def test_an_undeclared_encoding_is_guessed_with_the_sites_country(content_type):
+    assert "£5" in read_page(b"Tea \xa35", content_type, "https://shop.example.uk/").dom.text()
 
 
 @given(st.lists(st.sampled_from([SIZE, CHUNKED, b"Location:", b"\n", b"\r", b" "]) | st.binary()))

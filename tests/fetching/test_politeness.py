@@ -8,6 +8,7 @@ from pagequilt.errors import FetchError
 from pagequilt.web.headers import retry_after
 from pagequilt_fetcher.pacing import NotYetError, Urgency, gap_for
 from pagequilt_fetcher.polite import Secrets
+from pagequilt_fetcher.robots import Rules
 from tests.support.site import Answer
 from tests.support.waiting import eventually
 
@@ -36,6 +37,18 @@ async def test_robots_txt_is_obeyed_after_a_redirect_and_fetched_once_for_all(ne
             await client.get_page(site.redirect("/", "/private"))
     assert site.requests_for("/private") == []
     assert len(site.requests_for("/robots.txt")) == 1
+
+
+@pytest.mark.parametrize("agent", ["page", "quilt", "pagequilt-images", "*bot", "p", ""])
+def test_a_group_for_another_name_is_not_meant_for_us(agent):
+    rules = Rules(f"User-agent: *\nDisallow: /a\n\nUser-agent: {agent}\nDisallow: /b")
+    assert (rules.allows("http://site/a"), rules.allows("http://site/b")) == (False, True)
+
+
+@pytest.mark.parametrize("agent", ["PageQuilt", "pagequilt/9.0", "pagequilt*", "a, pagequilt # b"])
+def test_a_group_for_our_name_is_however_it_is_written(agent):
+    rules = Rules(f"User-agent: *\rDisallow: /a\r\ruser-agent : {agent}\rDisallow: /b")
+    assert (rules.allows("http://site/a"), rules.allows("http://site/b")) == (True, False)
 
 
 async def test_pages_wait_while_robots_txt_is_unavailable(client, site):

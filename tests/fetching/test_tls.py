@@ -17,8 +17,10 @@ from cryptography.hazmat.primitives.serialization import (
 )
 
 from pagequilt.errors import FetchError
+from pagequilt.proxies import Proxy, chosen_proxy
 from pagequilt.web.issuers import MOST_DOWNLOADS
 from tests.rendering.browsing import open_renderer
+from tests.support.proxies import running_proxy
 from tests.support.site import running_site
 
 pytestmark = pytest.mark.settings(allow_networks="127.0.0.0/30")
@@ -31,7 +33,7 @@ def named(name):
 class Certificate:
     """An authority's, or a server's if its name is an address."""
 
-    def __init__(self, name, issuer=None, issuer_at=None, *, key=None, days=30):
+    def __init__(self, name, issuer=None, issuer_at=None, *, key=None, days=30, signs=False):
         self.name, self.key = name, key or ec.generate_private_key(ec.SECP256R1())
         issuer, now, is_server = issuer or self, datetime.now(UTC), name.startswith("127.")
         builder = x509.CertificateBuilder(
@@ -41,7 +43,7 @@ class Certificate:
             x509.random_serial_number(),
             now - timedelta(days=9),
             now + timedelta(days=days),
-        ).add_extension(x509.BasicConstraints(not is_server, None), critical=True)
+        ).add_extension(x509.BasicConstraints(signs or not is_server, None), critical=True)
         if is_server:
             names = x509.SubjectAlternativeName([x509.IPAddress(ip_address(name))])
             builder = builder.add_extension(names, critical=False)
@@ -68,6 +70,7 @@ def serving(tmp_path):
         key = leaf.key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
         (tmp_path / "site.pem").write_bytes(b"".join([key, *(c.pem for c in (leaf, *chain))]))
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.set_ciphers("DEFAULT:@SECLEVEL=0")
         if ciphers:
             context.maximum_version = ssl.TLSVersion.TLSv1_2
             context.set_ciphers(f"{ciphers}:@SECLEVEL=0")
@@ -100,6 +103,7 @@ async def test_what_the_browser_opens_is_read(root, serving, offer, site, outbou
     rsa_leaf = leaf_of(root, key=rsa.generate_private_key(65537, 2048))
     chains = {
         "whole": [leaf_of(one), one],
+        "a short key": [leaf_of(root, key=rsa.generate_private_key(65537, 1024))],
         "missing": [leaf_of(one, offer(one.der))],
         "as PEM": [leaf_of(two, offer(two.pem))],
         "as PKCS 7": [leaf_of(three, offer(bundle))],
@@ -144,8 +148,9 @@ async def test_what_the_browser_refuses_is_refused(root, serving, offer, outboun
                 assert secure.requests == [], name
 
 
-async def test_a_servers_own_certificate_may_be_what_is_trusted(root, serving, tmp_path, outbound):
-    own = leaf_of(None)
+@pytest.mark.parametrize("signs", [False, True])
+async def test_a_servers_own_certificate_may_be_trusted(root, serving, tmp_path, outbound, signs):
+    own = leaf_of(None, signs=signs)
     (tmp_path / "ca.pem").write_bytes(root.pem + own.pem)
     async with open_renderer() as renderer:
         with serving(own) as secure:
@@ -167,10 +172,32 @@ async def test_an_issuer_is_not_fetched_past_the_guard(root, serving, outbound):
     with (
         running_site("127.0.0.9") as refused,
         serving(leaf_of(middle, refused.publish(middle.der))) as secure,
-        pytest.raises(FetchError, match="TLS certificate"),
     ):
-        await outbound.request("GET", secure.url)
+        async with open_renderer() as renderer:
+            for fetch in (outbound.request("GET", secure.url), renderer.render(secure.url)):
+                with pytest.raises(FetchError, match="TLS certificate"):
+                    await fetch
     assert refused.requests == []
+
+
+async def test_an_issuer_is_fetched_through_the_sources_proxy(
+    root, serving, offer, site, outbound, tmp_path
+):
+    middle = Certificate("Middle", root)
+    async with running_proxy(tmp_path) as proxy, open_renderer() as renderer:
+        chosen_proxy.set(Proxy.parse(proxy.url))
+        with serving(leaf_of(middle, offer(middle.der))) as secure:
+            await outbound.request("GET", secure.url)
+            await renderer.render(secure.url)
+    assert [request.caller for request in site.requests] == [proxy.exit] * 2
+
+
+async def test_a_large_answer_comes_whole(root, serving, outbound):
+    body = bytes(range(256)) * 30_000
+    with serving(leaf_of(root)) as secure:
+        url = secure.publish(body, "/large")
+        for _ in range(2):
+            assert (await outbound.request("GET", url)).body == body
 
 
 async def test_a_long_trail_of_issuers_is_given_up(root, serving, offer, site, outbound):

@@ -6,12 +6,11 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from pagequilt.blobs.clips import make_clip
 from pagequilt.engine.css.bundle import Bundle, Copy
 from pagequilt.engine.css.compiling import compile_sheet
 from pagequilt.engine.html.page import Page
 from pagequilt_fetcher.sheets import keeping
-from pagequilt_segmenter.changes import change_between
+from pagequilt_segmenter.changes import next_clip
 from tests.support.browser import require_browser
 from tests.support.site import Answer, document
 from tests.support.waiting import eventually
@@ -154,17 +153,14 @@ async def test_a_static_crawl_reads_a_sheet_once_and_leaves_out_what_it_hides(qu
 
 
 def test_a_clip_of_format_1_is_not_changed_by_its_hidden_words_leaving():
-    def clip_of(html, css):
+    def read(html, css, last=None):
         sheet = Copy("https://site.test/a.css", "a")
-        page = Page(
-            html, "https://site.test/", Bundle({sheet.url: sheet}, {"a": compile_sheet(css)})
-        )
-        return page, make_clip(page, page.select("#b"))[0]
+        bundle = Bundle({sheet.url: sheet}, {"a": compile_sheet(css)})
+        page = Page(html, "https://site.test/", bundle)
+        return next_clip(page, page.select("#b"), None, last)
 
-    old = replace(clip_of(shop(), "")[1], basis="")
+    old = replace(read(shop(), "")[0], basis="")
     assert "Sold out" in old.content.text
 
-    page, same = clip_of(shop("two"), CSS)
-    assert change_between(page, old, same) is None
-    page, cheaper = clip_of(shop(price=8), CSS)
-    assert [line.text for line in change_between(page, old, cheaper).diff] == ["Price 9", "Price 8"]
+    assert read(shop("two"), CSS, old)[1] is None
+    assert [line.text for line in read(shop(price=8), CSS, old)[1].diff] == ["Price 9", "Price 8"]

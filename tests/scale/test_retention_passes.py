@@ -4,7 +4,7 @@ import random
 
 from pagequilt.records.signatures import Generation, generation_id
 from pagequilt.records.sources import Pin
-from pagequilt.service.retention import trim_lessons
+from pagequilt_trainer.retention import trim_lessons
 
 
 async def test_only_components_with_something_to_remove_cost_queries(runtime, monkeypatch):

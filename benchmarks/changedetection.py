@@ -38,6 +38,7 @@ assert not store.data["watching"]
 print(store.data["settings"]["application"]["api_access_token"])
 """
 _SETTLING_SECONDS = 0.3  # it passes over a watch whose worker is still tidying up
+_BETWEEN_ROUNDS_SECONDS = 0.8  # two changes within a second make a worker sleep, and miss a round
 
 
 class ChangeDetection:
@@ -59,14 +60,14 @@ class ChangeDetection:
             return all(each["last_checked"] for each in watches) and await self._is_idle()
 
         await eventually(all_checked, "the first checks", PATIENCE_SECONDS)
-        await asyncio.sleep(_SETTLING_SECONDS)
+        await asyncio.sleep(_BETWEEN_ROUNDS_SECONDS)
 
     async def check_all(self) -> None:
         wanted = len(self._site.requests) + len(self._watches)
         await self._get("/watch?recheck_all=1")
         await eventually(lambda: len(self._site.requests) >= wanted, "fetches", PATIENCE_SECONDS)
         await eventually(self._is_idle, "the checks", PATIENCE_SECONDS)
-        await asyncio.sleep(_SETTLING_SECONDS)
+        await asyncio.sleep(_BETWEEN_ROUNDS_SECONDS)
 
     async def outcomes(self) -> list[tuple[int, str]]:
         found = []

@@ -116,7 +116,7 @@ def test_layout_and_the_order_of_keys_are_no_change():
 @pytest.mark.parametrize(
     ("body", "content_type"),
     [
-        ('{"a": [{"b": "é"}]}', "text/plain"),
+        ('{"html": "<meta charset=koi8-r>", "a": [{"b": "é"}]}', "text/plain"),
         ('{"a": [{"b": "é"}]}\n', "text/html; charset=utf-8"),
         ('\ufeff{"a": [{"b": "é"}], "c": NaN, "d": "\\ud83d"}', ""),
         ('{"a": [{"b": "é"}]}'.encode("utf-16"), "application/octet-stream"),

@@ -21,6 +21,9 @@ def convert(
 
         title, html = read_pdf(body)
         return ConvertedPage(html, url, title)
+    if format == "json":
+        # Unless the server says otherwise; a <meta> in one of its strings must have no say.
+        content_type += "" if "charset" in content_type.lower() else "; charset=utf-8"
     text = html_to_unicode(content_type, body, url=url or None)[1]
     if format == "json":
         return DataPage(read_json(text), url, only)

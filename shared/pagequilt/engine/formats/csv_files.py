@@ -13,7 +13,7 @@ from pagequilt.errors import InputError
 
 _DELIMITERS = "\t;,|"  # of two that fit alike, the first: a comma may be a decimal mark
 _SAMPLED_ROWS = 50
-_SAMPLED_CHARACTERS = 200_000
+_SAMPLED_CHARACTERS = 30_000
 _NAMED_DELIMITER = re.compile(r'"?sep=(.)"?[\r\n]+')  # Excel's own first line
 _FIGURE = re.compile(r"\W{0,2}\d[\d.,:/ -]*\W?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/.]\d\d?){0,2}|\d\d?[/.]\d\d?[/.]\d{2,4}")
@@ -84,7 +84,7 @@ def _all_rows(text: str, delimiter: str) -> list[list[str]]:
 
 def _fit(text: str, delimiter: str) -> tuple[float, bool]:
     """The share of rows that it splits, and whether it splits the commonest into as many."""
-    widths = [len(row) for row in _sample(text, delimiter)]
+    widths = [len(row) for row in _sample(text, delimiter)] if delimiter in text else []
     split = Counter(width for width in widths if width > 1)
     if not split:
         return 0, False
@@ -110,5 +110,6 @@ def _is_header(row: list[str]) -> bool:
 
 
 def _decimal_mark(rows: list[list[str]], delimiter: str) -> DecimalMark | None:
-    seen = mark_used_in(chain.from_iterable(rows[: 10 * _SAMPLED_ROWS]))
+    cells = chain.from_iterable(rows[: 10 * _SAMPLED_ROWS])
+    seen = mark_used_in([cell for cell in cells if "," in cell or "." in cell])
     return seen or (None if delimiter == ";" else ".")

@@ -23,13 +23,13 @@ from pagequilt.engine.locales import DecimalMark
 Wanted = str | Address  # a selector, or where a followed value is
 
 CONVERTED = "pq-converted"  # the class of <html>, by which tiles and the picker style it
-MOST_IN_A_BLOCK = 400_000  # values; a check of so many stays within the default deadline and cap
+MOST_IN_A_BLOCK = 400_000  # cells; a check of so many stays within the default deadline and cap
 MOST_IN_THE_PICKER = 20_000
 MOST_OFFERS = 40
 _ITEMS_IN_THE_PICKER = (2000, 500, 100, 20, 5, 1)  # of each list: the most that fit
 _UNNAMED = "The whole document"
 _PART = "data-pq-part"
-_TOO_LARGE = f"holds more than {MOST_IN_A_BLOCK:,} values"
+_TOO_LARGE = f"holds more than {MOST_IN_A_BLOCK:,} cells' worth of values"
 _CHILD_STEPS = re.compile(r"(?: > :nth-child\([1-9]\d{0,8}\))*")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 
@@ -120,7 +120,7 @@ class DataPage(ConvertedPage):
             raise path
         path = self._path_named(selector) if path is None else path
         if (node := self._node(path)) is None:
-            raise SelectorError(f"This {_TOO_LARGE}, which is too many for one block. Pick a part.")
+            raise SelectorError(f"This {_TOO_LARGE}, too many for one block. Pick a part.")
         return node
 
     def select_all(self, selector: str) -> list[LexborNode]:
@@ -138,7 +138,7 @@ class DataPage(ConvertedPage):
         return nodes
 
     def selector_of(self, node: LexborNode) -> str:
-        if (path := self._values.get(node.mem_id)) is not None:
+        if (path := self._own_path(node)) is not None:
             return selector_for(pointer_to(path))
         if node.parent is None or node.tag in ("html", "body", "main"):
             return ":root" if node.tag == "html" else node.tag or ""
@@ -188,14 +188,19 @@ class DataPage(ConvertedPage):
     def _path_of(self, node: LexborNode) -> Path:
         at: LexborNode | None = node
         while at is not None:
-            if (path := self._values.get((self._value_beside(at) or at).mem_id)) is not None:
+            if (path := self._own_path(self._value_beside(at) or at)) is not None:
                 return path
             at = at.parent
         return self._paths[0] if self._is_overview else ()
 
+    def _own_path(self, node: LexborNode) -> Path | None:
+        """A check asks only about whole parts, and is spared the listing of all their values."""
+        place = node.attributes.get(_PART)
+        return self._paths[int(place)] if place else self._values.get(node.mem_id)
+
     def _value_beside(self, node: LexborNode) -> LexborNode | None:
         """The value that a key names, or that a line or a list's item holds."""
-        if node.mem_id in self._values or node.tag not in ("b", "div", "li"):
+        if node.tag not in ("b", "div", "li") or self._own_path(node) is not None:
             return None
         value = node.next if node.tag == "b" else node.last_child
         return value if value is not None and value.mem_id in self._values else None
@@ -203,9 +208,8 @@ class DataPage(ConvertedPage):
     def _node(self, path: Path) -> LexborNode | None:
         if self._is_overview:
             return next(iter(self._nodes.get(path, ())), None)
-        return self._elements[self._parts[path]] if path in self._parts else self._inside(path)
-
-    def _inside(self, path: Path) -> LexborNode | None:
+        if path in self._parts:
+            return self.dom.css_first(f'main > div > [{_PART}="{self._parts[path]}"]')
         is_in_a_part = any(path[:length] in self._parts for length in range(len(path)))
         return next(iter(self._nodes.get(path, ())), None) if is_in_a_part else None
 

@@ -90,9 +90,14 @@ def _lines_in(layer: Any) -> Iterator[Line]:
         cells = []
         for gap in _GAP.finditer(text, start, end):
             measure(handle, places[gap.start() - 1], out)
-            right = box.right
+            right, bottom = box.right, box.bottom
             measure(handle, places[gap.end()], out)
-            if box.left - right > _CELL_GAP * height:
+            if abs(box.bottom - bottom) > height:  # PDFium has joined two lines
+                cells.append(Cell(_tidy(text[start : gap.start()]), left, right))
+                yield Line(cells, top, bottom, height)
+                cells, start = [], gap.end()
+                left, top, height = box.left, box.top, abs(box.top - box.bottom)
+            elif box.left - right > _CELL_GAP * height:
                 cells.append(Cell(_tidy(text[start : gap.start()]), left, right))
                 start, left = gap.end(), box.left
         measure(handle, places[end - 1], out)

@@ -19,6 +19,7 @@ VALUE = "data-pq-value"
 VALUES = f"td, [{VALUE}]"
 MOST_COLUMNS = 30  # JSON records with more keys are easier to read one by one
 _SHORT = 30  # characters; a lone value this short is set large, and a cell is not wrapped
+_CELLS_PER_VALUE = 3  # outside a table, a value has three elements where a cell has one
 _LAST_SHOWN = 3  # of a list that is cut short, as its newest records are often there
 _LONGEST_IN_SHORT = 2000  # characters of a string, where lists are cut short
 _NEEDS_CARE = re.compile(r"[&<\0]|^https?://").search
@@ -36,12 +37,12 @@ class DataWriter:
     def __init__(self, most_values: int, most_items: int | None = None) -> None:
         self.parts: list[str] = []
         self.paths: list[Path] = []
-        self._most_values = most_values
+        self._room = most_values
         self._most_items = most_items
 
     def value(self, data: Data, path: Path, marks: str = "", tag: str = "p") -> None:
         """`tag` is for a single value. It is inside a line, unless it is "p"."""
-        self._count(1)
+        self._count(_CELLS_PER_VALUE)
         self.paths.append(path)
         marks = f" {VALUE}{marks}"
         if isinstance(data, Entry):
@@ -137,7 +138,8 @@ class DataWriter:
         yield from keys[-_LAST_SHOWN:]
 
     def _count(self, more: int) -> None:
-        if len(self.paths) + more > self._most_values:
+        self._room -= more
+        if self._room < 0:
             raise TooManyValuesError
 
 

@@ -24,7 +24,8 @@ FOLDERS = (*CORPORA, "values", "segmentation")
 def held_out_networks(corpus: Path, histories: list[History]) -> dict[str, Network]:
     """For each site, a network that was fitted to none of its pages."""
     print("Fitting a network for each fold; this takes some minutes.", file=sys.stderr)
-    table, names = tabulate(all_examples(corpus)), [history.name for history in histories]
+    table = tabulate(all_examples(corpus))
+    names = [*dict.fromkeys(history.name for history in histories)]  # a site may have several
     networks = {}
     for fold in range(min(FOLDS, len(names))):
         held_out = names[fold::FOLDS]

@@ -27,6 +27,8 @@ NAMED_CONFIDENCE = 0.95
 STAND_IN_CONFIDENCE = 0.8  # too low to learn from: the sale will end
 SAME_BLOCK = 0.85  # nested spots that share this much of their text are one answer
 MAX_BEARERS = 4  # that join the candidates
+CLEAR = 0.9
+HOPELESS = 0.2
 LIKELY = 0.1  # two guesses from this up are rivals
 UNLIKELY = 0.02  # a guess below this is not worth showing
 
@@ -116,7 +118,8 @@ def objection_to(page: Page, signature: Signature, spot: Spot) -> str:
 
 
 def _favouring(signature: Signature, guesses: list[Guess]) -> list[Guess]:
-    if not guesses or guesses[0].confidence >= NAMED_CONFIDENCE:
+    # Reading labels takes time, and would not change a clear answer or a hopeless one.
+    if not guesses or not HOPELESS < guesses[0].confidence < CLEAR:
         return guesses
     odds = odds_for(signature, [(guess.spot, guess.confidence) for guess in guesses])
     total = sum(odds) + 1 - sum(guess.confidence for guess in guesses)

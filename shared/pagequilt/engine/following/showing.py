@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.clues import clues_of
 from pagequilt.engine.following.names.claims import Verdict, claim_of
+from pagequilt.engine.following.names.labels import MAX_TILE_RUNS
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.sightings import MAX_VALUE_RUNS, form_of, text_of
 from pagequilt.engine.following.signature import Sample, State
@@ -39,7 +40,8 @@ def is_plainly_shown(latest: Sample, node: LexborNode) -> bool:
     has_gained = (
         "hidden" in named or "style" in named or old < {*(named.get("class") or "").split()}
     )
-    return latest.runs > MAX_OFFER_RUNS and not has_gained
+    is_section = latest.name is not None and not latest.name.can_be_sought
+    return is_section and latest.runs > MAX_TILE_RUNS and not has_gained
 
 
 def successor_of(page: Page, old: Spot, name: Name) -> Spot | None:

@@ -102,7 +102,7 @@ async def _text_of_own_page(settings: Settings) -> str:
         return web.Response(text=_SCRIPTED_PAGE, content_type="text/html")
 
     only_here = {"allow_networks": (ip_network("127.0.0.1"),), "only_allowed_networks": True}
-    settings = settings.model_copy(update=only_here)
+    settings = settings.model_copy(update=only_here | {"proxy": None})
     app = web.Application()
     app.router.add_get("/", answer)
     async with (

@@ -42,6 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
             port=arguments.port,
             admin_token=environment.get("PAGEQUILT_ADMIN_TOKEN") or secrets.token_urlsafe(32),
             allow_networks=f"127.0.0.1,{environment.get('PAGEQUILT_ALLOW_NETWORKS', '')}",
+            no_proxy=f"127.0.0.1,{environment.get('PAGEQUILT_NO_PROXY', '')}",
         )
         if settings.port == 0:  # the demo is a client of the API, so it must know the port first
             with listening_socket(settings.host, 0, "--port") as free:

@@ -10,7 +10,7 @@ from tests.support.site import Answer, document
 
 NAME, PASSWORD = "ada@example.com", "tr0ub4dor & <ü>"
 SIGN_IN = {"username": NAME, "password": PASSWORD}
-TOTP = "JBSWY3DPEHPK3PXPJBSWY3DP"
+TOTP = "JBSWY3DPEHPK3PXP" * 2
 FIELDS = "<input name=who type=email><input name=word type=password>"
 
 

@@ -7,7 +7,12 @@ from urllib.parse import quote_plus
 import pytest
 
 from pagequilt.blobs.compression import unpack
+from pagequilt.encryption import Keyring, new_key
 from pagequilt.records.site_sessions import SiteSession
+from pagequilt.records.sources import Source
+from pagequilt_fetcher.pacing import NotYetError
+from pagequilt_fetcher.signing_in.attempts import Attempts
+from pagequilt_launcher.stored_secrets import reencrypt_all
 from tests.signing_in.club import FIELDS, NAME, PASSWORD, SIGN_IN, TOTP, cookies_of, redirect
 from tests.support.quilt import quilt_in_process
 from tests.support.site import Answer, document
@@ -48,6 +53,41 @@ async def test_an_ended_session_is_noticed_on_a_page_that_anyone_may_open(quilt,
 
     assert "£3 for you" in await quilt.text_of(price)
     assert await quilt.events(source) == []
+
+
+@pytest.mark.parametrize("answer", [Answer(status=403), Answer(status=419), redirect("/account")])
+async def test_other_ways_to_say_that_a_session_has_ended(quilt, club, answer):
+    def account(request):
+        is_stale = "sid" in cookies_of(request) and not club.knows(request)
+        return answer if is_stale else club.account(request)
+
+    source = await quilt.add_source(club.site.publish(account, "/account"), sign_in=SIGN_IN)
+    club.sessions.clear()
+
+    assert (await quilt.refresh(source))["state"] == "ok"
+    assert len(club.tries) == 2
+
+
+async def test_a_new_key_keeps_the_sign_in_and_its_session(environment, club):
+    old, new = new_key(), new_key()
+    async with quilt_in_process(environment | {"PAGEQUILT_SECRET_KEY": old}) as quilt:
+        source = await quilt.add_source(club.url, sign_in=SIGN_IN)
+        await reencrypt_all(quilt.runtime.store, Keyring([new, old]))
+    async with quilt_in_process(environment | {"PAGEQUILT_SECRET_KEY": new}) as quilt:
+        assert (await quilt.refresh(source))["state"] == "ok"
+
+    assert len(club.tries) == 1
+
+
+async def test_two_replicas_cannot_both_send_the_password(runtime):
+    source = Source(id="s", owner_id="u", url="https://example.com/", created_at=0)
+    first, second = Attempts(runtime, source, None), Attempts(runtime, source, None)
+    await first.begin()
+
+    with pytest.raises(NotYetError):
+        await second.begin()
+    with pytest.raises(NotYetError):
+        Attempts(runtime, source, await runtime.store.get(SiteSession, "s")).require_leave()
 
 
 async def test_a_renewed_cookie_is_kept_and_files_get_the_session(quilt, club):

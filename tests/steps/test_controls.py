@@ -10,7 +10,11 @@ TABS = "<button id=t1>Overview</button><button id=it>Specs</button><button>Revie
 
 
 def page_with(body):
-    return Page(f"<title>Shop</title><h1>Kettle</h1><p>For tea.</p>{body}", rendered=True)
+    return Page(
+        f"<title>Shop</title><h1>Kettle</h1><p>For tea.</p>{body}",
+        "http://shop.example/",
+        rendered=True,
+    )
 
 
 def found_in(before, after, action="click"):
@@ -28,6 +32,12 @@ def card(name, id=""):
     [
         (TABS, "<ul><li><a href=#s data-right>Specs</a><li><a href=#o>Overview</a></ul>", "click"),
         (TABS, TABS.replace("Specs", "Buy") + "<p><button data-right>Specs</button>", "click"),
+        ("<a href=/log id=it>View history</a>", "<p><a href=/log data-right>History</a>", "click"),
+        (
+            "<input name=q id=it placeholder=Search>",
+            "<input name=q data-right placeholder='Search the shop'>",
+            "fill",
+        ),
         ("<a id=it>Reviews (12)</a>", "<a id=it data-right>Reviews (13)</a>", "click"),
         (card("Dune") + card("Emma", "id=it"), card("Emma", "data-right") + card("Dune"), "click"),
         (
@@ -47,6 +57,8 @@ def test_a_control_is_followed(before, after, action):
     ("before", "after", "is_absent"),
     [
         (TABS, TABS.replace("Specs", "Buy now"), True),
+        (TABS, TABS.replace("Specs", "Delete specs"), True),
+        ("<a href=/a id=it>Order</a>", "<a href=/b id=it>Cancel order</a>", True),
         (TABS, TABS.replace("id=it", "id=it hidden"), True),
         (TABS, "<p><a href=#1>Specs</a><p><a href=#2>Specs</a>", False),
         (card("Dune") + card("Emma", "id=it"), card("Dune") + card("Ulysses"), True),

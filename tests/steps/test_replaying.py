@@ -29,6 +29,7 @@ async def test_steps_outlast_a_redesign_an_edit_and_an_export(quilt, site):
     offer = await quilt.pin(source, "#offer")
     assert "l to EH1 '1YZ costs £4" in await quilt.text_of(offer)
     assert pressed(site) == ["Accept%20all", "Delivery"]
+    assert 'value="EH1' in (await quilt.api.get(f"/v1/sources/{source}/snapshot/page")).text
     steps = (await quilt.source(source))["steps"]
     assert [step["label"] for step in steps] == ["Accept all", "Delivery", "Size", "Postcode"]
 

@@ -18,6 +18,7 @@ from pagequilt.engine.following.matching import MIN_CONFIDENCE
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.errors import InputError
+from pagequilt.web.urls import is_web_url, resolve
 
 Action = Literal["click", "fill", "select"]
 
@@ -37,6 +38,7 @@ class Control(Struct, frozen=True):
     was_unique: bool  # nothing else had that name
     counts: bool  # a number in its name may change, as in "Reviews (12)" but not in "Size 42"
     marks: list[str]  # of its markup, and of no other control; they decide where names cannot
+    purpose: str  # where its link leads, or what its form calls it
 
     def encoded(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -71,6 +73,7 @@ def pick_control(page: Page, node: LexborNode, action: Action) -> Control:
         name=name,
         was_unique=bool(name) and _key(name) not in map(_key, names),
         counts=bool(bare) and all(_key(each, counts=True) != bare for each in names),
+        purpose=_purpose(page, index),
         marks=sorted(marks)[:MAX_MARKS],
     )
 
@@ -80,11 +83,13 @@ def find_control(page: Page, control: Control, action: Action) -> tuple[int, Con
     outline, wanted = page.outline, _key(control.name, counts=control.counts)
 
     def fits(index: int) -> bool:
-        return (
-            _key(name_of(outline, index), counts=control.counts) == wanted
-            and is_on_show(outline, index)
-            and not _objection(outline, index, action)
+        name = _key(name_of(outline, index), counts=control.counts)
+        is_named = name == wanted or (
+            _is_reworded(wanted, name)
+            and bool(control.purpose)
+            and _purpose(page, index) == control.purpose
         )
+        return is_named and is_on_show(outline, index) and not _objection(outline, index, action)
 
     def likeness(index: int) -> int:
         return len(_marks(outline, index).intersection(control.marks))
@@ -92,6 +97,15 @@ def find_control(page: Page, control: Control, action: Action) -> tuple[int, Con
     (answer,) = follow(page, [control.signature])
     namesakes = [each for each in _usable(outline, action) if wanted and fits(each)]
     namesakes = [e for e in namesakes if not any(o > e and outline.holds(e, o) for o in namesakes)]
+    # Links of one name to one address are as good as each other.
+    if action == "click" and {outline.tags[each] for each in namesakes} == {"a"}:
+        same = [
+            each
+            for each in namesakes
+            if control.purpose and _purpose(page, each) == control.purpose
+        ]
+        if same and control.was_unique:
+            return same[0], control
     around = _with_wrapped(outline, answer.node, action) if isinstance(answer, Found) else []
     if isinstance(answer, Found) and (index := next(filter(fits, around), None)):
         twins = [each for each in namesakes if not _is_same(outline, each, index)]
@@ -103,8 +117,10 @@ def find_control(page: Page, control: Control, action: Action) -> tuple[int, Con
         return index, replace(control, signature=learnt)
     if control.was_unique and len(namesakes) > 1:
         return _AMONG_OTHERS
-    if control.was_unique and namesakes and _may_be(page, namesakes[0], answer, action):
-        return namesakes[0], control
+    if control.was_unique and namesakes:
+        (only,) = namesakes
+        if likeness(only) or _may_be(page, only, answer, action):
+            return only, control
     return _doubt(outline, answer, control, bool(namesakes))
 
 
@@ -196,6 +212,22 @@ def _with_wrapped(outline: Outline, node: LexborNode, action: Action) -> list[in
     index = outline.index_of(node)
     inside = [each for each in _usable(outline, action) if outline.holds(index, each)]
     return [*inside, index] if len(inside) == 1 else [index]
+
+
+def _purpose(page: Page, index: int) -> str:
+    attributes = page.outline.attributes[index]
+    if page.outline.tags[index] in _FIELDS:
+        is_one_of_many = _kind(page.outline, index) in (*_BUTTON_KINDS, "radio", "checkbox")
+        return "" if is_one_of_many else attributes.get("name") or ""
+    address = resolve(page.base_url, attributes.get("href") or page.url) or ""
+    is_elsewhere = address.partition("#")[0] != page.url.partition("#")[0]
+    return address if is_web_url(address) and is_elsewhere else ""
+
+
+def _is_reworded(old: str, new: str) -> bool:
+    """As "View history" becomes "History"."""
+    fewer, more = sorted((set(old.split()), set(new.split())), key=len)
+    return bool(fewer) and fewer <= more
 
 
 def _marks(outline: Outline, index: int) -> set[str]:

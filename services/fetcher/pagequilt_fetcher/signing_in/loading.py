@@ -73,6 +73,9 @@ class _Check:
                 return await self._load(session, urgency)
             except _SignedOutError:
                 urgency = Urgency.UNDER_WAY
+            except FetchError as error:
+                if error.code != "redirect_loop":  # as between a page and its sign-in
+                    raise
         self._attempts.require_leave()
         try:
             session = await self._new_session(urgency)
@@ -90,11 +93,15 @@ class _Check:
 
     async def _load(self, session: Session, urgency: Urgency) -> Loaded | None:
         secrets, steps = self._secrets(session), self._options.script
-        has_stepped = False
+        if session.cookies and secrets.jar and not secrets.jar.cookies:
+            raise _SignedOutError  # they have all expired
+        has_stepped = is_in = False
 
         async def inspect(answer: Answer) -> None:
+            nonlocal is_in
             if not has_stepped:
                 await self._require_signed_in(answer, session)
+                is_in = answer.status in (HTTPStatus.OK, HTTPStatus.NOT_FOUND)
             elif (await self._read(answer)).is_wall:  # the marks are of the page before its steps
                 raise _SignedOutError
 
@@ -114,7 +121,7 @@ class _Check:
                 replace(options, render="always") if session.needs_browser else options
             )
         except FetchError:
-            await self._attempts.keep(_with_cookies(session, secrets))
+            await self._attempts.keep(_with_cookies(session, secrets), works=is_in)
             raise
         await self._attempts.keep(_with_cookies(session, secrets), works=True)
         if page and session.needs_browser:
@@ -134,7 +141,7 @@ class _Check:
         known = session.rendered_marks if answer.rendered else session.plain_marks
         marks = known or marks_of(screen, None)
         is_old = self._runtime.clock() > session.began + CLOSED_PATIENCE_SECONDS
-        is_closed = screen.status in CLOSED and (is_old or not known)
+        is_closed = screen.status in CLOSED and is_old
         if screen.is_wall or (not session.is_basic and (is_closed or is_signed_out(screen, marks))):
             raise _SignedOutError
         marks = replace_in(marks, harmless=marks.harmless & screen.signed_out_cues)

@@ -23,8 +23,9 @@ from pagequilt_fetcher.signing_in import words
 from pagequilt_fetcher.signing_in.forms import Form, find_form
 
 SIGN_OUT = "a way to sign out"
-# Some sites say "not found" of what a stranger may not see.
-CLOSED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+# Some sites say "not found" of what a stranger may not see. To an old session, some say "bad
+# request", Laravel 419 and IIS 440.
+CLOSED = (400, 401, 403, 404, 419, 440)
 MAX_LINES = 2000
 _MAX_LINK_TEXT = 40  # characters; a longer one is about signing in, and not the way to it
 

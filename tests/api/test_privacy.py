@@ -10,6 +10,8 @@ import re
 from PIL import Image
 
 from pagequilt.records.assets import url_key
+from pagequilt.records.sources import Source
+from pagequilt.records.steps import Step
 from tests.api.town import town
 from tests.support.waiting import eventually
 
@@ -81,14 +83,19 @@ async def furnish(owner, admin, site):
     async def crawled():
         return (await owner.get(f"/v1/crawls/{crawl['id']}/pages"))["items"]
 
+    asset_name = (await eventually(asset))[1]
+    # Stored directly, which spares a check in the browser.
+    step = Step(id="step", do="click", selector="h2", label=SECRET)
+    await admin.runtime.store.update(Source, source, lambda stored: stored.but(steps=[step]))
     return {
         "source_id": source,
+        "step_id": step.id,
         "component_id": component,
         "clip": (await owner.component(component))["clip"],
         "from": first_clip,
         "selector": "#weather",
         "part": "h2",
-        "name": (await eventually(asset))[1],
+        "name": asset_name,
         "image": url_key(image),
         "page_id": page["id"],
         "link_id": link["id"],
@@ -114,6 +121,8 @@ def bodies_for(values, site):
     return {
         "POST /v1/sources": {"url": site.url, "render": "never"},
         "POST /v1/sources/{source_id}/components": {"selector": "#news"},
+        "POST /v1/sources/{source_id}/steps": {"do": "fill", "selector": "#news", "text": "A"},
+        "PATCH /v1/sources/{source_id}/steps/{step_id}": {"optional": False},
         "POST /v1/pages": {},
         "POST /v1/pages/{page_id}/tiles": {"component_id": component},
         "POST /v1/pages/{page_id}/visits": {},

@@ -12,7 +12,7 @@ from pagequilt_composer.clips.picking import load_read_snapshot
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.bodies import Body
 from pagequilt_composer.http.locks import lock
-from pagequilt_composer.http.owned import owned_source
+from pagequilt_composer.http.owned import OwnedSource, owned_source
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.status import load_status
@@ -34,11 +34,11 @@ class StepEdit(Body):
 
 @router.post("", status_code=201)
 async def add_step(
-    request: Request, runtime: CurrentRuntime, source_id: str, step: RecordedStep
+    request: Request, runtime: CurrentRuntime, source: OwnedSource, step: RecordedStep
 ) -> SourceView:
     """Add a last step, on the page as the steps so far leave it. The source is then checked."""
-    async with lock(request, source_id):
-        source = await owned_source(request, source_id)
+    async with lock(request, source.id):
+        source = await owned_source(request, source.id)  # as it is now that the lock is ours
         if len(source.steps) >= MAX_STEPS:
             raise InputError(f"A source may have {MAX_STEPS} steps.")
         if source.paused:
@@ -51,20 +51,20 @@ async def add_step(
 
 @router.patch("/{step_id}")
 async def edit_step(
-    request: Request, runtime: CurrentRuntime, source_id: str, step_id: str, edit: StepEdit
+    request: Request, runtime: CurrentRuntime, source: OwnedSource, step_id: str, edit: StepEdit
 ) -> SourceView:
-    async with lock(request, source_id):
-        source = await _source_with(request, source_id, step_id)
+    async with lock(request, source.id):
+        source = await _source_with(request, source.id, step_id)
         steps = [s.model_copy(update=dict(edit)) if s.id == step_id else s for s in source.steps]
         return await _save(runtime, source, list(map(StepDraft.of, steps)))
 
 
 @router.delete("/{step_id}", status_code=204)
 async def remove_step(
-    request: Request, runtime: CurrentRuntime, source_id: str, step_id: str
+    request: Request, runtime: CurrentRuntime, source: OwnedSource, step_id: str
 ) -> None:
-    async with lock(request, source_id):
-        source = await _source_with(request, source_id, step_id)
+    async with lock(request, source.id):
+        source = await _source_with(request, source.id, step_id)
         await _save(runtime, source, [StepDraft.of(s) for s in source.steps if s.id != step_id])
 
 

@@ -109,6 +109,8 @@ def in_cascade_order(sheets: Sequence[Sheet], bundle: Bundle) -> list[Applied]:
                 base = sheet._replace(url=applied.copy.url) if applied.copy else sheet
                 imports = (imported(base, each) for each in applied.compiled.imports)
                 yield from backwards([each for each in imports if each], depth + 1)
+                if applied.compiled.preamble:
+                    yield _look_up(base._replace(text=applied.compiled.preamble), bundle)
 
     stand_ins = [Sheet(url, None) for url in bundle.stand_ins]
     return list(backwards([*stand_ins, *sheets], 0))[::-1]

@@ -12,7 +12,13 @@ import msgspec
 
 from pagequilt.engine.css.effects import VISIBILITY, Effect, effects_of
 from pagequilt.engine.css.media import holds
-from pagequilt.engine.css.rules import Rule, import_statements, split_rules, unnested
+from pagequilt.engine.css.rules import (
+    Rule,
+    import_statements,
+    layers_before_imports,
+    split_rules,
+    unnested,
+)
 from pagequilt.engine.css.selectors import is_combinator, split_selectors, word_of
 
 ANY = "*"  # the key of a rule that needs no word
@@ -43,6 +49,7 @@ class CompiledSheet(msgspec.Struct, frozen=True):
     triggers: dict[str, list[str]]  # the selectors of rules that hide or strike out
     rules: dict[str, msgspec.Raw]  # those rules, and all that may undo them
     revealing: list[str]  # selectors that may show an element inside an invisible one
+    preamble: str = ""  # statements that take effect before its imports
 
 
 decode_rules = msgspec.msgpack.Decoder(list[StyleRule]).decode
@@ -66,6 +73,7 @@ def compile_sheet(css: str) -> CompiledSheet:
         triggers=dict(triggers),
         rules={key: msgspec.Raw(msgspec.msgpack.encode(each)) for key, each in filed.items()},
         revealing=revealing,
+        preamble=layers_before_imports(written),
     )
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
+from zlib import crc32
 
 import tinycss2
 
@@ -44,6 +45,8 @@ def split_rules(css: str) -> tuple[Rule, ...]:
             if prelude.startswith("@"):
                 rules.append(Rule(conditions, prelude, None))
         elif prelude.lower().startswith(GROUPING_RULES):
+            if prelude.lower() == "@layer":
+                prelude = _anonymous_layer(f"{len(css)} {css[at : at + 200]} {at}")
             if prelude.lower().startswith("@layer"):
                 rules.append(Rule(conditions, prelude, None))  # its place sets its priority
             conditions += (prelude,)
@@ -86,6 +89,12 @@ def import_statements(rules: Iterable[Rule]) -> list[str]:
     return [rule.prelude[7:] for rule in opening if _IMPORT.match(rule.prelude)]
 
 
+def layers_before_imports(rules: Iterable[Rule]) -> str:
+    """The statements that rank a sheet's layers ahead of those in its imports."""
+    opening = takewhile(lambda rule: rule.body is None and not _IMPORT.match(rule.prelude), rules)
+    return "".join(f"{rule.prelude};" for rule in opening if rule.prelude[:6].lower() == "@layer")
+
+
 def imported(sheet: Sheet, statement: str) -> Sheet | None:
     """The sheet that one of this sheet's import statements names."""
     tokens = tinycss2.parse_component_value_list(statement.strip())
@@ -98,7 +107,7 @@ def imported(sheet: Sheet, statement: str) -> Sheet | None:
     conditions, media = list(sheet.conditions), []
     for token in tokens[1:]:
         if token.type == "ident" and token.lower_value == "layer":
-            conditions.append("@layer")
+            conditions.append(_anonymous_layer(url))
         elif token.type == "function" and token.lower_name == "layer":
             conditions.append(f"@layer {tinycss2.serialize(token.arguments)}")
         elif token.type == "function" and token.lower_name == "supports":
@@ -108,6 +117,11 @@ def imported(sheet: Sheet, statement: str) -> Sheet | None:
     if query := tinycss2.serialize(media).strip():
         conditions.append(f"@media {query}")
     return Sheet(url.partition("#")[0], None, tuple(conditions))
+
+
+def _anonymous_layer(origin: str) -> str:
+    """With a name, it keeps its rank wherever its rules are written out."""
+    return f"@layer unnamed-{crc32(origin.encode(errors='replace')):x}"
 
 
 def _closing_brace(css: str, at: int) -> int:

@@ -23,7 +23,8 @@ async def followed_town(quilt, site):
     """Its source, and a personal page with a tile for each section."""
     source = await quilt.add_source(site.publish(town_page()))
     pinned = [await quilt.pin(source, f"section:nth-child({n})") for n in (1, 2, 3)]
-    return source, await quilt.post("/v1/pages", {"title": "Morning", "components": pinned})
+    tiles = [{"component_id": id, "width": 1, "height": 2} for id in pinned]
+    return source, await quilt.post("/v1/pages", {"title": "Morning", "tiles": tiles})
 
 
 def tile(tab, title):

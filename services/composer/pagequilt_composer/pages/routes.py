@@ -4,7 +4,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
-from pagequilt.records.pages import PersonalPage
+from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import pin_offered
 from pagequilt_composer.edits import pages as page_editing
@@ -25,6 +25,7 @@ from pagequilt_composer.pages.drafts import (
     arranged,
     placed,
 )
+from pagequilt_composer.pages.first_sizes import Draft, sized
 from pagequilt_composer.pages.views import PageSummary, summary_of_page
 from pagequilt_composer.pages.visits import note_view
 
@@ -39,10 +40,9 @@ class Visit(Body):
 async def create_page(
     request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: PageDraft
 ) -> PageSummary:
-    tiles = arranged([], draft.wanted or [])
     async with quota_lock(request, user):
         await check_page_quota(runtime, user, 1)
-        await _pin_all(runtime, user, [tile.component_id for tile in tiles])
+        tiles = arranged([], await _pinned_and_sized(runtime, user, draft.wanted or [], []))
         return summary_of_page(await new_page(runtime, user, draft.title, tiles))
 
 
@@ -61,7 +61,7 @@ async def change_page(
     """Rename the page, or give all its tiles in a new order."""
     wanted = edit.wanted
     async with quota_lock(request, user):
-        await _pin_all(runtime, user, [draft.component_id for draft in wanted or []])
+        wanted = wanted and await _pinned_and_sized(runtime, user, wanted, page.tiles)
 
     def change(page: PersonalPage) -> PersonalPage:
         tiles = page.tiles if wanted is None else arranged(page.tiles, wanted)
@@ -94,7 +94,7 @@ async def add_tile(
 
     change(page)  # so that nothing is pinned for a page that is full
     async with quota_lock(request, user):
-        await _pin_all(runtime, user, [tile.component_id])
+        (tile,) = await _pinned_and_sized(runtime, user, [tile], page.tiles)
     return summary_of_page(await edit_page(runtime, page.id, change))
 
 
@@ -141,11 +141,14 @@ def _require_tile(page: PersonalPage, component_id: str) -> None:
         raise not_found("tile")
 
 
-async def _pin_all(runtime: Runtime, user: User, component_ids: list[str]) -> None:
-    components = []
-    for id in dict.fromkeys(component_ids):
+async def _pinned_and_sized(
+    runtime: Runtime, user: User, drafts: list[Draft], present: list[Tile]
+) -> list[Draft]:
+    components = {}
+    for id in dict.fromkeys(draft.component_id for draft in drafts):
         try:
-            components.append(await load_component(runtime.store, user.id, id))
+            components[id] = await load_component(runtime.store, user.id, id)
         except HTTPException:
             raise InputError(f"There is no component {id!r}.") from None
-    await pin_offered(runtime, user, components)
+    await pin_offered(runtime, user, list(components.values()))
+    return [await sized(runtime.store, d, components[d.component_id], present) for d in drafts]

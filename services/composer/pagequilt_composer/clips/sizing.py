@@ -1,0 +1,101 @@
+"""The columns and rows that suit a block, estimated from its markup.
+
+No browser is at hand when a tile is added. The estimate need not be exact: a clip is fitted to
+whatever size its tile has.
+"""
+
+import math
+import re
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pagequilt.engine.html.images import pixels_in
+
+# Pixels, in a window 1280 wide.
+COLUMN, ROW = 312, 176
+FRAME_WIDTH, FRAME_HEIGHT = 42, 100  # what a tile's gap, header, footer and padding take of them
+CHARACTER, LINE = 7.5, 24
+CARD = 230  # one of a row of figures
+PROSE = 520
+SHRINKING = 0.85  # to which a chart or a table may be scaled before it is given another column
+MOST_COLUMNS, MOST_ROWS = 4, 3
+_MOST_CHARACTERS = 150_000  # of markup; a longer block fills the largest tile anyway
+_MOST_DEPTH = 40
+
+_INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "button", "cite", "code", "del", "em", "i", "input", "ins", "kbd"}
+    | {"label", "mark", "s", "small", "span", "strong", "sub", "sup", "time", "u"}
+)
+_COLUMN_CLASS = re.compile(r"(?:^|\s)(?:col(?:umn)?(?:-(?!12\b)[a-z]*-?\d+)?|cell)(?:\s|$)")
+_ROW_CLASS = re.compile(r"grid-cols-[2-9]|(?:^|\s)(?:row|columns|stats|kpis|metrics)(?:\s|$)")
+
+
+class Part(NamedTuple):
+    width: float  # that it needs
+    height: float = 0  # of what does not wrap
+    characters: int = 0  # of text, which takes fewer lines in a wider tile
+
+
+def size_for(html: str) -> tuple[int, int]:
+    body = LexborHTMLParser(html[:_MOST_CHARACTERS]).body
+    block = _part(body, 0) if body else Part(0)
+    width = max(block.width * SHRINKING, PROSE if block.characters > 500 else 0)
+    columns = min(MOST_COLUMNS, math.ceil((width + FRAME_WIDTH) / COLUMN))
+    lines = block.characters * CHARACTER / (columns * COLUMN - FRAME_WIDTH)
+    return columns, min(MOST_ROWS, math.ceil((block.height + lines * LINE + FRAME_HEIGHT) / ROW))
+
+
+def _part(node: LexborNode, depth: int) -> Part:
+    attributes = node.attributes
+    if "data-pq-hidden" in attributes or node.tag in ("template", "select"):
+        return Part(0)
+    if drawn := attributes.get("data-pq-drawing"):
+        across, down = map(int, drawn.split())
+        return Part(min(across, 2 * COLUMN), down)
+    if node.tag in ("img", "svg", "video"):
+        return _picture(node)
+    if node.tag == "table":
+        return _table(node)
+    children = [each for each in node.iter() if each.is_element_node]
+    parts = [_part(each, depth + 1) for each in children] if depth < _MOST_DEPTH else []
+    filled = [each for each in parts if any(each)]
+    own = len(" ".join(node.text(deep=False).split()))
+    characters = own + sum(each.characters for each in filled)
+    if len(filled) > 1 and _stand_abreast(node, children):
+        return _abreast(filled)
+    has_line = characters and node.tag not in _INLINE and not any(e.height for e in filled)
+    height = sum(each.height for each in filled) + LINE * bool(has_line)
+    return Part(max((each.width for each in filled), default=0), height, characters)
+
+
+def _picture(node: LexborNode) -> Part:
+    width, height = (pixels_in(node.attributes.get(name)) for name in ("width", "height"))
+    if width and height:
+        return Part(min(width * 0.6, PROSE), min(height, height * PROSE / width))
+    return Part(0, 0 if node.tag == "svg" else ROW)
+
+
+def _table(table: LexborNode) -> Part:
+    rows = [[len(cell.text(strip=True)) for cell in row.iter()] for row in table.css("tr")[:30]]
+    longest = [
+        max(row[n] for row in rows if n < len(row)) for n in range(max(map(len, [*rows, []])))
+    ]
+    # A long cell wraps, and the others do not.
+    width = sum(min(length, 22) * CHARACTER + 24 for length in longest)
+    return Part(width, len(rows) * 1.4 * LINE, sum(max(0, n - 40) for row in rows for n in row))
+
+
+def _stand_abreast(node: LexborNode, children: list[LexborNode]) -> bool:
+    """By the names that the common grid frameworks use."""
+    columns = sum(
+        bool(_COLUMN_CLASS.search(each.attributes.get("class") or "")) for each in children
+    )
+    return columns > 1 or bool(_ROW_CLASS.search(node.attributes.get("class") or ""))
+
+
+def _abreast(parts: list[Part]) -> Part:
+    widths = [max(each.width, CARD if each.height > LINE else 0) for each in parts]
+    bands = math.ceil(sum(widths) / (MOST_COLUMNS * COLUMN)) or 1
+    height = bands * (max(each.height for each in parts) + LINE)
+    return Part(sum(widths) / bands, height, sum(each.characters for each in parts))

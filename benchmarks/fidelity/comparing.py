@@ -7,12 +7,14 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.fidelity.judging import Sighting, faults_of
+from benchmarks.rows import require
 from tests.support.quilt import ADMIN_TOKEN
 from tests.support.waiting import eventually
 
 SEEING = Path(__file__).with_name("seeing.js").read_text()
 WINDOW = {"width": 1280, "height": 900}
 TALLEST = 5000  # pixels of a page that are photographed
+HEADER = 120  # pixels that may stay at the top of the window as a page scrolls
 DRAWING_MS = 2500  # charts grow into place
 
 
@@ -34,7 +36,13 @@ class Pair:
 
 async def pairs_of(quilt, browser, url: str, count: int) -> list[Pair]:
     source = await quilt.add_source(url, render="auto")
-    offers = (await quilt.get(f"/v1/sources/{source}/components"))["items"][:count]
+    problem = (await quilt.source(source))["problem"]
+    require(not problem, f"{url} cannot be read: {problem}")
+
+    async def offered():
+        return (await quilt.get(f"/v1/sources/{source}/components"))["items"][:count]
+
+    offers = await eventually(offered, f"the offers of {url}")
     page = await quilt.post("/v1/pages", {"components": [offer["id"] for offer in offers]})
     pairs = [
         Pair(url, offer["title"], offer["selector"], (tile["width"], tile["height"]))
@@ -54,11 +62,11 @@ async def _on_the_site(browser, pairs: list[Pair], url: str) -> list[Sighting | 
         tab = await context.new_page()
         await tab.goto(url, timeout=120_000)
         await tab.wait_for_timeout(DRAWING_MS)
-        screenshot = await _screenshot(tab, full_page=True)
+        elements = [await tab.query_selector(pair.selector) for pair in pairs]
+        found = [element and await element.evaluate(SEEING) for element in elements]
+        screenshot = await _scrolled_screenshot(tab, max(s["box"][3] if s else 1 for s in found))
         sightings = []
-        for pair in pairs:
-            element = await tab.query_selector(pair.selector)
-            seen = element and await element.evaluate(SEEING)
+        for pair, element, seen in zip(pairs, elements, found, strict=True):
             if seen:
                 pair.block = screenshot.crop(seen["box"])
             elif element:
@@ -102,10 +110,19 @@ async def _as_tiles(quilt, browser, pairs: list[Pair], page: dict) -> list[Sight
         return sightings
 
 
-async def _screenshot(tab, **options) -> Image.Image:
-    area = {"x": 0, "y": 0, "width": WINDOW["width"], "height": TALLEST}
-    png = await tab.screenshot(clip=area, timeout=120_000, **options)
-    return Image.open(io.BytesIO(png)).convert("RGB")
+async def _screenshot(tab) -> Image.Image:
+    return Image.open(io.BytesIO(await tab.screenshot(timeout=120_000))).convert("RGB")
+
+
+async def _scrolled_screenshot(tab, bottom: float) -> Image.Image:
+    """A window at a time: pages lay themselves out anew when it is resized."""
+    whole = Image.new("RGB", (WINDOW["width"], min(int(bottom) + 1, TALLEST)), "white")
+    for top in reversed(range(0, whole.height, WINDOW["height"] - HEADER)):
+        reached = await tab.evaluate("top => (scrollTo({top, behavior: 'instant'}), scrollY)", top)
+        skipped = HEADER if reached else 0
+        window = (await _screenshot(tab)).crop((0, skipped, WINDOW["width"], WINDOW["height"]))
+        whole.paste(window, (0, round(reached) + skipped))
+    return whole
 
 
 async def _box_of(element) -> tuple[float, ...]:

@@ -69,7 +69,7 @@ async def test_cookies_reach_only_the_sources_own_assets(reader, site, other_sit
     assert outside.headers["referer"] == site.url
 
 
-async def test_new_text_in_the_same_markup_asks_the_site_for_no_picture_or_font(
+async def test_new_text_in_the_same_markup_keeps_its_copies_and_asks_for_no_font(
     reader, site, png, assets_of
 ):
     publish_news(site, png)
@@ -81,7 +81,8 @@ async def test_new_text_in_the_same_markup_asks_the_site_for_no_picture_or_font(
     await reader.refresh(source)
 
     assert await assets_of(component) == first
-    assert [request.path for request in site.requests] == ["/", "/site.css"]
+    await eventually(lambda: site.requests_for("/a.png"), "the picture, as a user asked")
+    assert [request.path for request in site.requests] == ["/", "/site.css", "/a.png"]
 
 
 async def test_new_markup_gets_the_sheet_as_it_is_now_and_old_clips_keep_theirs(

@@ -6,20 +6,30 @@ from selectolax.lexbor import LexborNode
 from pagequilt.blobs.clips import Clip, clip_with
 from pagequilt.engine.clipping.reopening import reopen
 from pagequilt.engine.content import Change, Content, compare, next_version, read_content
+from pagequilt.engine.content.pictures import is_redrawn
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.ignoring import Counted, read_counted
 
+PICTURE_CHANGED = Change(summary="Picture changed", new_items=0)
+
 
 def next_clip(
-    page: Page, node: LexborNode, ignore: str | None, last: Clip | None
+    page: Page,
+    node: LexborNode,
+    ignore: str | None,
+    last: Clip | None,
+    *,
+    counts_pictures: bool = False,
 ) -> tuple[Clip, Change | None]:
-    """`ignore` is the pin's."""
+    """`ignore` and `counts_pictures` are the pin's."""
     before = Counted(last.content, last.ignoring) if last else None
     counted, compared = read_counted(page, node, ignore, before)
     new = clip_with(page, node, *counted)
     if last is None:
         return new, None
     remembering, change = next_version(*_comparable(page, last, replace(new, content=compared)))
+    if counts_pictures and not change and is_redrawn(last.drawings, new.drawings):
+        change = PICTURE_CHANGED
     return replace(new, content=replace(new.content, departed=remembering.departed)), change
 
 

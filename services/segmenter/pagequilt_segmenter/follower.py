@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 
 from pagequilt.blobs.clips import clip_key
+from pagequilt.engine.content import Change
 from pagequilt.engine.values import Series
 from pagequilt.messages.events import Event, EventData, EventType, new_event
 from pagequilt.records.assets import look_id
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot
 from pagequilt.records.tracks import ComponentState, StoredSample, Track
+from pagequilt_segmenter.changes import PICTURE_CHANGED
 from pagequilt_segmenter.reading import Lost, Reading, Seen
 
 _NEVER_SEEN = ComponentState(
@@ -103,7 +105,8 @@ class Follower:
             if isinstance(outcome, Seen) and outcome.has_assets and _look(new) != _look(old):
                 new_clips.append(pin.id)
             if kind:
-                data = self._event_data(track.seq + len(events) + 1, pin, new, outcome)
+                told = (outcome.text, outcome.change) if isinstance(outcome, Seen) else ("", None)
+                data = self._event_data(track.seq + len(events) + 1, pin, new, *told)
                 events.append(new_event(kind, pin.id, snapshot.fetched_at, data))
             components[pin.id] = new
 
@@ -119,6 +122,17 @@ class Follower:
             new_samples=samples,
             new_clips=new_clips,
             unflushed=bool(events or samples or new_clips),
+        )
+
+    def after_replacement(self, pin: Pin, at: float, text: str) -> Track:
+        """One of the component's pictures has been replaced at its address."""
+        track, state = self.track, self.state_of(pin).model_copy(update={"changed_at": at})
+        data = self._event_data(track.seq + 1, pin, state, text, PICTURE_CHANGED)
+        return track.but(
+            components=track.components | {pin.id: state},
+            seq=data.seq,
+            outbox=[new_event("component.updated", pin.id, at, data)],
+            unflushed=True,
         )
 
     def new_clips(self, reading: Reading) -> dict[str, bytes]:
@@ -184,9 +198,9 @@ class Follower:
         )
 
     def _event_data(
-        self, seq: int, pin: Pin, new: ComponentState, outcome: Seen | Lost
+        self, seq: int, pin: Pin, new: ComponentState, text: str, change: Change | None
     ) -> EventData:
-        seen = outcome if isinstance(outcome, Seen) else None
+        seen = new.state == "current"
         was, series = self.state_of(pin).series, new.series
         if was and not (series and series.began_at == was.began_at) and self.is_new_pick(pin):
             was = None  # it was another block's
@@ -198,12 +212,12 @@ class Follower:
             url=self.source.url,
             snapshot=new.snapshot,
             title=pin.title or new.title,
-            text=seen.text if seen else "",
+            text=text,
             clip=new.clip,
             previous_clip=self.state_of(pin).clip,
             confidence=new.confidence,
             reason=new.reason,
-            change=seen.change if seen else None,
+            change=change,
             value=value,
             previous_value=previous_value,
             previous_lowest=previous_lowest,

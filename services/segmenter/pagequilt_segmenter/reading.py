@@ -59,6 +59,7 @@ class Task:
     imported: str | None = None  # a signature that stands in for `picked`
     follows: Follows | None = None  # for a pick; None has it inferred
     ignore: str | None = None
+    counts_pictures: bool = False
 
 
 @dataclass(frozen=True)
@@ -178,7 +179,9 @@ def _seen(page: Page, task: Task, found: Found, signature: Signature | None = No
         return seen
     is_same_block = task.confirms or not task.is_new_pick
     last_clip = unpack_clip(task.last_packed) if task.last_packed and is_same_block else None
-    clip, change = next_clip(page, found.node, task.ignore, last_clip)
+    clip, change = next_clip(
+        page, found.node, task.ignore, last_clip, counts_pictures=task.counts_pictures
+    )
     packed, needs_title = pack_clip(clip), task.is_new_pick
     if last_clip and packed.name != task.last_clip:
         last = last_clip.content

@@ -23,6 +23,7 @@ from pagequilt_segmenter.follower import Follower, aligned
 from pagequilt_segmenter.forgetting import forget_pins
 from pagequilt_segmenter.outbox import flush
 from pagequilt_segmenter.page_index import update_page_index
+from pagequilt_segmenter.pictures import tell_of_replaced_pictures
 from pagequilt_segmenter.portions import portions, with_room_for_suggestions
 from pagequilt_segmenter.reading import Reading
 from pagequilt_segmenter.series import forget_ended_series, with_parts_stored
@@ -65,7 +66,7 @@ class Segmenter:
                 follower = await self._load(source)
                 while follower and target and follower.next_snapshot() <= target.snapshots:
                     follower = await self._read_next(follower, target)
-                return follower
+                return follower and await tell_of_replaced_pictures(self._runtime, follower)
         return None
 
     async def _load(self, source: Source) -> Follower | None:

@@ -75,4 +75,5 @@ def _task(follower: Follower, pin: Pin, lessons: Lessons, blobs: Mapping[str, by
         imported=pin.signature,
         follows=pin.follows or (state.follows if pin.confirms else None),
         ignore=pin.ignore,
+        counts_pictures=pin.counts_pictures_since is not None,
     )

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 from pagequilt.blobs.compression import pack, unpack
 from pagequilt.engine.clipping import Markup, clip
 from pagequilt.engine.content import Content, read_content
+from pagequilt.engine.content.pictures import drawings_in
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.ignoring import Ignoring
 from pagequilt.engine.values import Reading, locale_of, read_lines, read_values
@@ -25,6 +26,7 @@ class Clip(msgspec.Struct, frozen=True, omit_defaults=True):
     basis: str = ""  # what was known when it was read; see `basis_of`. Format 1 has none.
     values: Reading | None = None  # nor has it these
     ignoring: Ignoring | None = None  # the parts that `content` leaves out
+    drawings: tuple[str, ...] = ()  # its charts, which `content` leaves out too
 
     @property
     def text(self) -> str:
@@ -58,7 +60,8 @@ def clip_with(
     page: Page, node: LexborNode, content: Content, ignoring: Ignoring | None = None
 ) -> Clip:
     values = read_values(page, node, content)
-    return Clip(clip(page, node), content, basis_of(page), values, ignoring)
+    drawings = drawings_in(node, page.visibility) if page.rendered else ()
+    return Clip(clip(page, node), content, basis_of(page), values, ignoring, drawings)
 
 
 def pack_clip(made: Clip) -> PackedClip:

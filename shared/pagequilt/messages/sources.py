@@ -100,6 +100,7 @@ class ClipStored(Message):
     component_id: str
     clip: str
     owner_id: str = ""  # as in SnapshotStored
+    is_requested: bool = False  # a user wants its pictures asked for now, however fresh they are
 
     @property
     def topic(self) -> str:

@@ -82,6 +82,7 @@ class Look(Record):
     files: list[str] = Field(default_factory=list)
     images: dict[str, str] = Field(default_factory=dict)  # asset names by `url_key`
     is_whole: bool = True  # False while images are still on their way
+    replaced_at: float = 0.0  # when one of the images last gave way to another at the same URL
 
     @property
     def assets(self) -> set[str]:
@@ -124,6 +125,11 @@ def clip_name(content: bytes, shared_look: str | None = None) -> str:
 
 def look_id(component_id: str, clip: str) -> str:
     return f"{component_id}/{clip[:-_NAME_LENGTH] or clip}"
+
+
+def has_pictures(clip: str) -> bool:
+    """Such a clip shares its look with no other, which its name tells."""
+    return len(clip) == _NAME_LENGTH
 
 
 def snapshot_look_id(source_id: str, snapshot: Snapshot) -> str:

@@ -133,6 +133,8 @@ class Pin(Announced):
     follows: Follows | None = None  # the user's word; without it, what was inferred holds
     # The parts that don't count, as JSON and as they were when chosen. Each clip has them as seen.
     ignore: str | None = Field(default=None, repr=False)
+    # Since when a redrawn chart or a replaced picture is an event; None if it is not.
+    counts_pictures_since: float | None = None
 
 
 def target_id_for(source_id: str, attachment: int) -> str:

@@ -175,6 +175,14 @@ async def rename(runtime: Runtime, component_id: str, title: str) -> None:
     await runtime.store.update(Pin, component_id, lambda pin: pin.but(title=title))
 
 
+async def count_pictures(runtime: Runtime, component_id: str, *, counts: bool) -> None:
+    def change(pin: Pin) -> Pin:
+        since = pin.counts_pictures_since or runtime.clock()
+        return pin.but(counts_pictures_since=since if counts else None)
+
+    await runtime.store.update(Pin, component_id, change)
+
+
 async def pick_again(
     runtime: Runtime,
     component: Component,

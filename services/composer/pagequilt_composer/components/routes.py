@@ -74,6 +74,9 @@ class ComponentEdit(Picking):
     confirms: bool = Field(
         default=False, description="It is the same block as before, so what was learnt is kept."
     )
+    counts_pictures: bool | None = Field(
+        default=None, description="Whether a redrawn chart or a replaced picture is an event."
+    )
 
 
 class Training(BaseModel):
@@ -173,6 +176,8 @@ async def edit_component(
         elif edit.has_wishes:
             pinned = await load_component(runtime.store, user.id, component.id)
             await pinning.edit_wishes(runtime, pinned, edit)
+        if edit.counts_pictures is not None:
+            await pinning.count_pictures(runtime, component.id, counts=edit.counts_pictures)
         if edit.title is not None:
             await pinning.rename(runtime, component.id, edit.title)
     await tell_listeners(runtime.bus, SourceTouched(source_ids=[component.source.id]))

@@ -25,6 +25,9 @@ class ComponentSummary(BaseModel):
     title: str
     own_title: str
     pinned: bool = Field(description="Only pinned components are followed and raise events.")
+    counts_pictures: bool = Field(
+        default=False, description="A redrawn chart or a replaced picture is an event."
+    )
     state: State
     clip: str | None = Field(description="The name of the last good clip.")
     kind: str | None = None
@@ -98,6 +101,7 @@ def summary_of(component: Component) -> ComponentSummary:
         title=title_of(component),
         own_title=pin.title if pin else "",
         pinned=pin is not None,
+        counts_pictures=bool(pin and pin.counts_pictures_since is not None),
         state=state_of(component),
         clip=component.clip,
         **fields,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pagequilt.blobs.clips import load_clip
 from pagequilt.engine.content import compare
+from pagequilt.engine.content.pictures import is_redrawn
 from pagequilt.records.assets import Look, look_id
 from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.records.sources import Pin, Source, source_id_of
@@ -88,14 +89,16 @@ async def assemble(
         if pin.source_id in statuses
     }
     look_ids = [look_id(id, each.clip) for id, each in components.items() if each.clip]
-    looks = await store.revisions(Look, look_ids)
+    looks = await store.get_many(Look, look_ids)
     tiles, clips = [], {}
     for tile in page.tiles:
         if component := components.get(tile.component_id):
             status = statuses[component.source.id]
             clip = _clip_key(component, status, None if key else page.new_since)
             clips[clip] = facts = known.get(clip) or await _read(runtime, clip)
-            look = looks.get(look_id(component.id, component.clip or ""), 0)
+            look = looks.get(look_id(component.id, component.clip or ""))
+            if look and clip.new_since is not None and look.replaced_at > clip.new_since:
+                facts = facts._replace(is_new=True)
             tiles.append(_tile_view(tile, component, status, facts, look, key, now))
     revisions: dict[type[Record], tuple[list[str], dict[str, int]]] = {
         Track: (list(sources), _revisions(each.track for each in statuses.values())),
@@ -105,7 +108,7 @@ async def assemble(
         ),
         Source: (list(sources), _revisions(sources.values())),
         Pin: (ids, _revisions(pins.values())),
-        Look: (look_ids, looks),
+        Look: (look_ids, _revisions(looks.values())),
     }
     view = PageView(
         id=page.id,
@@ -138,7 +141,7 @@ def _tile_view(
     component: Component,
     status: Status,
     facts: ClipFacts,
-    look: int,
+    look: Look | None,
     key: str | None,
     now: float,
 ) -> TileView:
@@ -172,7 +175,9 @@ def _tile_view(
         suggestions=known.suggestions if known and suggests else [],
         snapshot=status.snapshot if suggests else None,
         clip=clip,
-        tile_url=tile_url(component.id, clip, style, key, look) if clip else None,
+        tile_url=tile_url(component.id, clip, style, key, look.revision if look else 0)
+        if clip
+        else None,
         text=text,
         fresh_at=fresh_at(component, status),
         changed_at=known.changed_at if known else None,
@@ -201,7 +206,7 @@ async def _read(runtime: Runtime, key: ClipKey) -> ClipFacts:
         NewItem(title=item.title, link=item.link if is_web_url(item.link or "") else None)
         for item in (change.added if change else [])
     ]
-    return ClipFacts(text, change is not None, new_items)
+    return ClipFacts(text, change is not None or is_redrawn(old.drawings, clip.drawings), new_items)
 
 
 async def _clip_at_last_visit(store: Store, key: ClipKey) -> str | None:

@@ -71,6 +71,7 @@ async def _saved_component(
         title=pin.title,
         signature=_if_within(signature, MAX_SIGNATURE),
         follows=pin.follows or (state.follows if state else None),
+        counts_pictures=pin.counts_pictures_since is not None,
         ignore=list(parts),
         ignore_signature=_if_within(encode_parts(list(parts.values())), MOST_PARTS * MAX_SIGNATURE),
     )

@@ -27,6 +27,7 @@ class SavedComponent(Body):
         description="Recognises the block even if its page has changed since.",
     )
     follows: Follows | None = None
+    counts_pictures: bool = False
     ignore: IgnoredSelectors = Field(default_factory=list)
     ignore_signature: str | None = Field(
         default=None,

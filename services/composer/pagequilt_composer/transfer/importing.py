@@ -79,6 +79,7 @@ async def import_setup(runtime: Runtime, user: User, setup: Setup) -> Imported:
                 pick,
                 title=saved.title,
                 follows=saved.follows,
+                counts_pictures_since=runtime.clock() if saved.counts_pictures else None,
                 ignore=ignore,
                 imported_as=saved.id,
             )

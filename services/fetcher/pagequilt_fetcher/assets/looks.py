@@ -1,17 +1,27 @@
 """Giving each clip its look, and keeping the looks of current clips up to date."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from pagequilt.blobs.clips import load_clip
 from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_snapshot
 from pagequilt.engine.clipping import Markup, clip_whole_page
-from pagequilt.messages.sources import ClipStored, SnapshotOpened, SourceTouched
-from pagequilt.records.assets import Look, LookRefresh, look_id, snapshot_look_id, url_key
+from pagequilt.messages.sources import ClipStored, SnapshotOpened, SnapshotStored, SourceTouched
+from pagequilt.records.assets import (
+    Look,
+    LookRefresh,
+    has_pictures,
+    look_id,
+    snapshot_look_id,
+    url_key,
+)
 from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
+from pagequilt.web.noise import noise_in
 from pagequilt.workers.pool import TooCostlyError
 from pagequilt_fetcher.assets.mirroring import Downloads, Mirrors
 from pagequilt_fetcher.assets.styles import Styler
@@ -44,11 +54,16 @@ class Looks:
             shown = state.clip if state and state.state == "current" else None
             is_current = shown and look_id(message.component_id, shown) == id
             old = await self._store.get(Look, id)
+            if message.is_requested and shown and not is_current:  # the same check changed it
+                await self._runtime.bus.publish(message.model_copy(update={"clip": shown}))
             # An older clip keeps the look it had, whatever the site has done to its files since.
             if old and old.is_whole and not is_current:
                 return
             snapshot = await self._snapshot(source, cursor_of(source, track))
-            due = await self._make(id, old, source, snapshot, clip.markup, is_for_picker=False)
+            again = _at_fixed_addresses(clip.markup) if message.is_requested else []
+            due = await self._make(
+                id, old, source, snapshot, clip.markup, is_for_picker=False, again=again
+            )
             if is_current and due:
                 await self._refresh_at(message.component_id, due)
 
@@ -104,12 +119,13 @@ class Looks:
         markup: Markup,
         *,
         is_for_picker: bool,
+        again: Collection[str] = (),
     ) -> float | None:
         """Store the look, and return when the first of its files goes stale."""
         page_url = snapshot.url if snapshot else source.url
         mirrors = Mirrors(self._runtime, self._client, self._downloads, source, page_url)
         look = old or Look(id=id, source_id=source.id, made_at=self._runtime.clock())
-        downloads = asyncio.ensure_future(mirrors.of(markup.assets))
+        downloads = asyncio.ensure_future(mirrors.of(markup.assets, again))
         try:
             style = None
             if markup.sheets:
@@ -129,11 +145,40 @@ class Looks:
             images={url_key(url): mirror.asset for url, mirror in images.items() if mirror.asset},
             is_whole=True,
         )
+        is_replaced = old and any(
+            look.images.get(k, name) != name for k, name in old.images.items()
+        )
+        if is_replaced:
+            look = look.but(replaced_at=self._runtime.clock())
         if look != old:
             await self._store.put_many([look], overwrite=True)
             if not is_for_picker:
                 await self._runtime.bus.publish(SourceTouched(source_ids=[source.id]))
+                if is_replaced:  # the segmenter decides whether that is an event
+                    await self._runtime.bus.publish(SnapshotStored(source_id=source.id))
         return min((each.fresh_until for each in (style, *images.values()) if each), default=None)
+
+
+async def ask_for_pictures(runtime: Runtime, source: Source, track: Track) -> None:
+    """After a check that a user asked for, since a picture can change while its page does not."""
+    messages = [
+        ClipStored(
+            source_id=source.id,
+            component_id=id,
+            clip=state.clip,
+            owner_id=source.owner_id,
+            is_requested=True,
+        )
+        for id, state in track.components.items()
+        if state.state == "current" and state.clip and has_pictures(state.clip)
+    ]
+    if messages:
+        await runtime.bus.publish(*messages)
+
+
+def _at_fixed_addresses(markup: Markup) -> list[str]:
+    """The pictures that a site may replace. One with a signed URL gets a new URL in any case."""
+    return [url for url in markup.assets if not any(map(noise_in, urlsplit(url).query.split("&")))]
 
 
 def _needs_of(page: PackedPage) -> Markup:

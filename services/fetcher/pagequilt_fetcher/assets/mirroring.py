@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import Coroutine, Sequence
+from collections.abc import Container, Coroutine, Sequence
 from typing import Self
 from weakref import WeakValueDictionary
 
@@ -101,13 +101,16 @@ class Mirrors:
         self._source = source
         self.page_url = page_url
 
-    async def of(self, urls: Sequence[str]) -> dict[str, Mirror]:
-        """A mirror for every URL, brought up to date. One without an asset could not be had."""
+    async def of(self, urls: Sequence[str], again: Container[str] = ()) -> dict[str, Mirror]:
+        """A mirror for every URL, brought up to date. One without an asset could not be had.
+
+        Those in `again` are asked for even if they are fresh.
+        """
         mirrors, now = await self._stored(urls), self._runtime.clock()
         stale = [
             url
             for url, mirror in mirrors.items()
-            if mirror.fresh_until <= now or _has_new_signature(mirror, url)
+            if mirror.fresh_until <= now or _has_new_signature(mirror, url) or url in again
         ]
         await self._update(mirrors, stale, are_sheets=False)
         return mirrors

@@ -15,6 +15,7 @@ from pagequilt.records.targets import UNREADABLE, Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.fair_queues import claim_for
 from pagequilt.service.runtime import Runtime
+from pagequilt_fetcher.assets.looks import ask_for_pictures
 from pagequilt_fetcher.assets.mirroring import Downloads, Mirrors
 from pagequilt_fetcher.checks.leasing import Lease, take_lease
 from pagequilt_fetcher.checks.recording import (
@@ -131,7 +132,8 @@ class Checker:
         runtime, before = self._runtime, lease.target
         snapshot = next_snapshot(before, attempt, runtime.clock())
         is_unread = False
-        if snapshot is None and (track := await self._track_to_look_at(source, before)):
+        track = await self._track_to_look_at(source, before, is_changed=snapshot is not None)
+        if snapshot is None and track:
             is_unread = cursor_of(source, track) < before.snapshots
             if (
                 not (is_unread or attempt.error)
@@ -157,16 +159,21 @@ class Checker:
             await runtime.bus.publish(_stored(source.id))
         else:
             await runtime.bus.publish(SourceTouched(source_ids=[source.id]))
+        if track and is_requested(before) and not attempt.error:
+            await ask_for_pictures(runtime, source, track)
         return target
 
-    async def _track_to_look_at(self, source: Source, target: Target) -> Track | None:
+    async def _track_to_look_at(
+        self, source: Source, target: Target, *, is_changed: bool
+    ) -> Track | None:
         """The latest snapshot may have been unreadable, or a broker may have lost word of it.
 
         Asked on request, and at the 1st, 2nd, 4th... check after it, so a calm page pays little.
         """
         if target.latest is None:
             return None
-        if is_requested(target) or (target.checks + 1 - target.latest.check).bit_count() == 1:
+        is_due = not is_changed and (target.checks + 1 - target.latest.check).bit_count() == 1
+        if is_requested(target) or is_due:
             return await self._store.get(Track, source.id) or Track(id=source.id)
         return None
 

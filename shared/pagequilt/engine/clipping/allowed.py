@@ -20,11 +20,11 @@ _HTML_TAGS = VOID_TAGS | _names(
     search section select slot small span strike strong sub summary sup table tbody td textarea
     tfoot th thead time tr tt u ul var video"""
 )
-# No animation elements, which can set any attribute, and no foreignObject.
+# No animation elements, which can set any attribute.
 SVG_TAGS = _names(
     """svg circle clippath defs desc ellipse feblend fecolormatrix fecomposite fedropshadow
-    feflood fegaussianblur femerge femergenode femorphology feoffset filter g image line
-    lineargradient marker mask path pattern polygon polyline radialgradient rect stop switch
+    feflood fegaussianblur femerge femergenode femorphology feoffset filter foreignobject g image
+    line lineargradient marker mask path pattern polygon polyline radialgradient rect stop switch
     symbol text textpath tspan use"""
 )
 _MATH_TAGS = _names(
@@ -60,7 +60,8 @@ DRAWING_ATTRIBUTES = _names(
     patternunits points preserveaspectratio r radius refx refy result rx ry shape-rendering
     spreadmethod startoffset stddeviation stop-color stop-opacity stretchy stroke-dasharray
     stroke-dashoffset stroke-linecap stroke-linejoin stroke-miterlimit stroke-opacity stroke-width
-    text-anchor transform values vector-effect viewbox visibility x x1 x2 y y1 y2"""
+    text-anchor transform values vector-effect viewbox visibility x x1 x2 y y1 y2
+    alignment-baseline baseline-shift lengthadjust text-decoration textlength transform-origin"""
 )
 PLAIN_ATTRIBUTES = HTML_ATTRIBUTES | DRAWING_ATTRIBUTES
 # Their values are CSS, so they can name a URL.

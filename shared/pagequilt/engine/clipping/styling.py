@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from pagequilt.engine.clipping.backdrops import stretching_marks
 from pagequilt.engine.clipping.markup import assets_in_css
 from pagequilt.engine.clipping.pruning import Styled, prune
 from pagequilt.engine.clipping.vocabulary import characters_of
@@ -13,7 +14,12 @@ from pagequilt.engine.css.media import at_desktop, fails_at_desktop
 from pagequilt.engine.css.selectors import unescaped
 from pagequilt.engine.css.sheets import Sheet
 
-_PAINT = ("color", "background", "border", "box-shadow", "visibility", "opacity")
+# What a narrow window may change: how parts flow, and how large they are.
+_FLOW = (
+    *("width", "min-width", "max-width", "flex", "grid", "float", "clear", "order", "column"),
+    *("margin", "padding", "gap", "row-gap", "align-", "justify-", "place-", "text-align"),
+    *("font-size", "line-height", "white-space", "--"),
+)
 _SIDE_BY_SIDE = ("flex", "grid", "table")
 _PSEUDO_ELEMENT = re.compile(r"::|:(?:before|after|first-line|first-letter)\b", re.I)
 _FIXED_SIZE = re.compile(r"[\d.]+(?:px|r?em)")
@@ -31,7 +37,7 @@ def styles_for(sheets: Sequence[Sheet], words: str) -> Styles:
     pruned = prune(sheets, frozenset(words.split(" ")))
     rules = [each for rule in _as_on_desktop(pruned.rules) for each in _sparing_the_block(rule)]
     layers = "".join(pruned.layers)
-    original = layers + _grouped(pruned.definitions) + _written(rules)
+    original = layers + _grouped(pruned.definitions) + _written(map(_marking_backdrops, rules))
     faces = "".join(text for _, text in pruned.definitions if text.startswith("@font-face"))
     return Styles(
         original,
@@ -45,8 +51,8 @@ def styles_for(sheets: Sequence[Sheet], words: str) -> Styles:
 def _as_on_desktop(rules: list[Styled]) -> Iterator[Styled]:
     """Split the rules that depend on the window's width.
 
-    A tile is as narrow as a phone, so it takes the site's narrow layout. But what is shown, and
-    in which colours, stays as the user saw it when picking: a phone would hide half of it.
+    A tile is as narrow as a phone, so it takes the site's narrow flow. All else stays as the user
+    saw it when picking: a phone would hide half of it, or put it in a drawer.
     """
     hidden = {
         _subject(selector)
@@ -60,13 +66,15 @@ def _as_on_desktop(rules: list[Styled]) -> Iterator[Styled]:
             yield rule
             continue
         is_for_other_screens = _is_for_other_screens(rule)
+        if is_for_other_screens and any(map(_takes_out_of_flow, rule.declarations)):
+            continue
         reveals = is_for_other_screens and not hidden.isdisjoint(map(_subject, rule.selectors))
         paint, layout = [], []
         for each in rule.declarations:
-            if each.name.startswith(_PAINT) or _hides(each):
-                paint.append(each)
-            elif each.name != "display":
+            if each.name.startswith(_FLOW):
                 layout.append(each)
+            elif each.name != "display" or _hides(each):
+                paint.append(each)
             elif not reveals:
                 paint.append(each._replace(value="block") if each.value in _SIDE_BY_SIDE else each)
                 layout.append(each)
@@ -77,6 +85,14 @@ def _as_on_desktop(rules: list[Styled]) -> Iterator[Styled]:
 
 def _is_for_other_screens(rule: Styled) -> bool:
     return any(c.startswith("@media") and fails_at_desktop(c) for c in rule.conditions)
+
+
+def _takes_out_of_flow(declaration: Declaration) -> bool:
+    return declaration.name == "position" and declaration.value.lower() in ("absolute", "fixed")
+
+
+def _marking_backdrops(rule: Styled) -> Styled:
+    return rule._replace(declarations=(*rule.declarations, *stretching_marks(rule.declarations)))
 
 
 def _subject(selector: str) -> str:

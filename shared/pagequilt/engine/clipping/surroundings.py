@@ -4,16 +4,21 @@ Each carries a `data-pq` mark, by which the tile's own stylesheet takes it out o
 """
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping import allowed
+from pagequilt.engine.clipping.backdrops import may_be_backdrop, with_stretching_marks
 from pagequilt.engine.clipping.writer import Writer, gap, next_element, safe_tag
 
 _TABLE_PARTS = frozenset({"caption", "thead", "tbody", "tfoot", "tr", "td", "th"})
 _LISTS = {"li": ("ul", "ol", "menu"), "dt": ("dl",), "dd": ("dl",)}
 # Past this many earlier siblings, stand-ins keep only the count's remainder by 2, 3 and 6.
 _EXACT_PLACES = 6
+_BACKDROP_HEIGHT = 6  # ancestors
+_BACKDROP_PLACES = 4
+_STYLE = re.compile(r'(?<= style=")[^"]+')
 _HIDING = re.compile(
     r' (?:aria-)?hidden="[^"]*"|(?<=[";\s])display\s*:\s*none\s*(?:!\s*important)?(?=[;"])', re.I
 )
@@ -62,16 +67,29 @@ def surround(
         tag, opening = writer.opening(parent, mark + (" open" if parent.tag == "details" else ""))
         if not tag:
             tag, opening = "div", f"<div{mark}>"
-        closing = f"</{tag}>"
+        closing = ""
         if tag != "html":
             opening += _stand_ins(writer, _earlier_siblings(child))
-            closing = _stand_in(writer, next_element(child)) + closing
+            closing = _stand_in(writer, next_element(child))
+        if tag != "html" and wrappers <= height < _BACKDROP_HEIGHT:
+            closing += _backdrops(writer, parent, child)
         if tag == "details":
             closing = f'<summary data-pq="stand-in"></summary>{closing}'
         before.append(shown(opening))
-        after.append(closing)
+        after.append(f"{closing}</{tag}>")
         child = parent
     return "".join(reversed(before)), "".join(after)
+
+
+def _backdrops(writer: Writer, parent: LexborNode, child: LexborNode) -> str:
+    """Those of the parent's first children that may lie behind the one that leads to the block."""
+    written = ""
+    for each in islice(parent.iter(), _BACKDROP_PLACES):
+        if each.mem_id != child.mem_id and may_be_backdrop(each) and not writer.is_hidden(each):
+            opening, _, rest = writer.subtree(each, ' data-pq="backdrop"').partition(">")
+            opening = _STYLE.sub(lambda style: with_stretching_marks(style[0]), opening)
+            written += f"{opening}>{rest}"
+    return written
 
 
 def _earlier_siblings(node: LexborNode) -> list[LexborNode]:

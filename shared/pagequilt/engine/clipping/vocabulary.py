@@ -14,6 +14,7 @@ from pagequilt.engine.clipping.allowed import RENAMED_TAGS
 from pagequilt.engine.css.selectors import character, split_selectors, word_of
 
 _FORM = re.compile(r"(?<![^\s,>+~(])form(?![\w-])")
+_CANVAS = re.compile(r"(?<![^\s,>+~(])canvas(?![\w-])")
 _HOST = re.compile(r":host(?![\w-])(?:\(((?![a-zA-Z])[^()]*)\))?")
 _SLOTTED = re.compile(r"(?:slot)?::slotted\(([^()]*)\)")
 _OUTWARD = re.compile(r"""\[href[\^*]=["']?(?:https?:?/*|:?//)["'\]]""")
@@ -31,6 +32,8 @@ def read_selectors(text: str) -> tuple[Selector, ...]:
     """Each selector of a list, as it applies to a clip, with the words that it needs."""
     if "form" in text:
         text = _FORM.sub(RENAMED_TAGS["form"], text)
+    if "canvas" in text:
+        text = _CANVAS.sub("img:where([data-pq-drawing])", text)
     if ":host" in text or "::slotted" in text:
         text = _SLOTTED.sub(r"slot>\1", _HOST.sub(lambda host: f":scope{host[1] or ''}", text))
     return tuple(Selector(each.text, _needs(each.tokens)) for each in split_selectors(text))

@@ -11,6 +11,7 @@ from pagequilt.engine.clipping.markup import FOLDED_MARK, HIDDEN_MARK, STRUCK_MA
 from pagequilt.engine.clipping.vocabulary import names_in
 from pagequilt.engine.css.declarations import asset_url, clean_style
 from pagequilt.engine.html import images
+from pagequilt.engine.html.drawings import PIXELS_ATTRIBUTE, size_of_drawing
 from pagequilt.engine.html.images import Attributes
 from pagequilt.engine.html.visibility import NEVER_SHOWN, Visibility
 from pagequilt.web.urls import resolve
@@ -23,6 +24,8 @@ _TEMPLATE_TAGS = frozenset({"lineargradient", "radialgradient", "pattern"})
 _NEEDS_ESCAPING = re.compile(r"""[&<>"']""").search
 _LOCAL_URL = re.compile(r"url\('#([^']+)'\)")
 _NAMING_STYLE = re.compile(r"font|var\(|animation", re.I)
+_PIXELS = re.compile(r"data:image/(?:png|webp);base64,[A-Za-z0-9+/=]+")
+_FRACTION = re.compile(r"\.\d+")
 _URL_VALUE = re.compile(r"[/(]")
 
 
@@ -68,6 +71,9 @@ class Writer:
                 write(f"</{stack.pop()[0]}>")
         return "".join(parts)
 
+    def is_hidden(self, element: LexborNode) -> bool:
+        return self._visibility.hides(element)
+
     def _visibility_mark(self, element: LexborNode, is_in_folded: bool) -> str:
         """So that whatever shows the clip without the site's sheets need not decide again."""
         if self._visibility.hides(element):
@@ -80,13 +86,17 @@ class Writer:
         """The tag to close after the element's content, if it has any, and what to write first."""
         tag = node.tag or ""
         if tag not in allowed.TAGS:
+            if tag == "canvas" and (picture := self._canvas(node.attributes, mark)):
+                return "", picture
             tag = tag.lower()
             if tag in allowed.DROPPED_TAGS:
                 return "", self._in_place_of(node, tag, mark)
             tag = safe_tag(tag)
         attributes = node.attributes
         self.words.add(tag)
-        if tag in _SPECIAL_TAGS or tag in _TEMPLATE_TAGS:
+        if tag == "svg":
+            mark += _scalable(attributes)
+        elif tag in _SPECIAL_TAGS or tag in _TEMPLATE_TAGS:
             particular = self._particular(node, tag, attributes)
             if particular is None:
                 return "", gap(mark)
@@ -176,6 +186,20 @@ class Writer:
             return self._asset("xlink:href", reference)
         return ""
 
+    def _canvas(self, attributes: Attributes, mark: str) -> str:
+        """As a picture, since a canvas shows nothing where scripts are forbidden."""
+        size, pixels = size_of_drawing(attributes), attributes.get(PIXELS_ATTRIBUTE) or ""
+        if not (size and _PIXELS.fullmatch(pixels)):
+            return ""
+        self.words.add("img")
+        shown_as: Attributes = {
+            **attributes,
+            "width": str(size[0]),
+            "height": str(size[1]),
+            "alt": attributes.get("aria-label"),
+        }
+        return f'<img{self.attributes(shown_as)}{mark}{_drawing_mark(size)} src="{pixels}">'
+
     def _link(self, reference: str) -> str:
         url = resolve(self._base_url, reference)
         if not url or not url.startswith(allowed.LINK_SCHEMES):
@@ -217,6 +241,24 @@ class Writer:
             self.words.add("a")
             return f"<a{link}{mark}>{escape(attributes.get('title') or 'Embedded player')}</a>"
         return "" if tag == "head" else gap(mark)
+
+
+def _scalable(svg: Attributes) -> str:
+    """What lets a large SVG shrink with its tile, where it would be cut off."""
+    width, height = (images.pixels_in(_whole(svg.get(name))) for name in ("width", "height"))
+    stated = (width, height) if width and height and width >= WIDE_IMAGE else None
+    if not (size := size_of_drawing(svg) or stated):
+        return ""
+    has_view = any(name.lower() == "viewbox" for name in svg)
+    return _drawing_mark(size) + ("" if has_view else f' viewBox="0 0 {size[0]} {size[1]}"')
+
+
+def _whole(length: str | None) -> str:
+    return _FRACTION.sub("", length or "")
+
+
+def _drawing_mark(size: tuple[int, int]) -> str:
+    return f' data-pq-drawing="{size[0]} {size[1]}"'
 
 
 def gap(mark: str = "") -> str:

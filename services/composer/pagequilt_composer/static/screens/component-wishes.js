@@ -23,6 +23,19 @@ export function followsLine({ id, state, follows, description }, reload) {
   );
 }
 
+export function picturesLine({ id, html, counts_pictures: counts }, reload) {
+  if (!counts && !/<(img|svg)\b/.test(html)) return null;
+  async function turn() {
+    await api.patch(`/v1/components/${id}`, { counts_pictures: !counts });
+    await reload();
+  }
+  return h(
+    "div.actions",
+    h("span", `A redrawn chart or a replaced picture ${counts ? "counts" : "does not count"} as a change.`),
+    button(counts ? "Stop counting it" : "Count it", turn, ".small"),
+  );
+}
+
 export function ignoredCard({ id, source_id: sourceId, state, ignore, ignored }, reload) {
   function partRow(part) {
     async function countAgain() {

@@ -7,7 +7,7 @@ import { badge, card, crumb, deleteButton, facts, heading, hint, linkButton, lis
 import { pageChoice, placeTiles } from "../kit/placing.js";
 import { exactly, when } from "../kit/time.js";
 import { comparison } from "./comparison.js";
-import { followsLine, ignoredCard } from "./component-wishes.js";
+import { followsLine, ignoredCard, picturesLine } from "./component-wishes.js";
 import { training } from "./source.js";
 import { editSubscription } from "./subscription-form.js";
 import { valueCard } from "./value-card.js";
@@ -48,6 +48,7 @@ export default async function componentScreen({ id, reload }) {
       h(
         "div.stack",
         followsLine(component, reload),
+        component.pinned && picturesLine(component, reload),
         h("p", component.state === "missing" ? "Not found: " : "Found: ", component.reason || "not read yet"),
         facts([
           component.state === "current" && ["Confidence", `${Math.floor(component.confidence * 100)}%`],

@@ -10,7 +10,9 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.content.pictures import name_of_drawing
 from pagequilt.engine.css.bundle import Bundle
+from pagequilt.engine.html.drawings import DRAWING_ATTRIBUTE
 from pagequilt.engine.html.page import Page
 from pagequilt.web.rendered import Rendered
 
@@ -113,7 +115,10 @@ def lacks_what_visitor_sees(
     words, pairs = set(served), set(pairwise(served))
     previous, hidden, clocks = "", set[str](), 0
     furniture: dict[int, bool] = {}
-    for node in _leaves(Page(rendered.html, rendered=True)):
+    page = Page(rendered.html, rendered=True)
+    if any(not _is_in_furniture(each, furniture) for each in _new_drawings(page, static)):
+        return True
+    for node in _leaves(page):
         if node.tag == "img":
             is_new = _is_new_picture(node, static_html)
         elif node.is_element_node:
@@ -135,6 +140,12 @@ def lacks_what_visitor_sees(
         if is_new and not _is_in_furniture(node, furniture):
             return True
     return False
+
+
+def _new_drawings(page: Page, static: Page) -> list[LexborNode]:
+    drawings = [e for e in page.dom.css(f"[{DRAWING_ATTRIBUTE}]") if page.visibility.is_shown(e)]
+    served = set(map(name_of_drawing, static.dom.css("svg"))) if drawings else set()
+    return [each for each in drawings if name_of_drawing(each) not in served]
 
 
 def _leaves(page: Page) -> Iterator[LexborNode]:

@@ -1,0 +1,139 @@
+// Fits a clip to its frame where CSS cannot. No script runs in the frame, so this works from outside.
+
+const ZOOMS = [1, 0.92, 0.85, 0.78, 0.72, 0.66, 0.6]; // smaller text cannot be read, so the rest scrolls
+const SLIGHT_ZOOM = 0.78;
+const NARROWEST_PROSE = 130; // pixels
+const SLACK = 2; // pixels
+const MOST_ELEMENTS = 3000; // that are looked at in one clip
+const MOST_TEXTS = 30;
+
+/** Keep every clip's frame inside `container` fitted, as it loads and as its width changes. */
+export function keepFitted(container) {
+  const widths = new WeakMap();
+  const resizes = new ResizeObserver((entries) => {
+    for (const { target: frame } of entries) {
+      if (!frame.isConnected) resizes.unobserve(frame);
+      else if (widths.get(frame) !== frame.clientWidth) fit(frame);
+    }
+  });
+  function fit(frame) {
+    const block = frame.contentDocument?.querySelector("[data-pq=clip]");
+    if (!block) return;
+    widths.set(frame, frame.clientWidth);
+    resizes.observe(frame);
+    shrinkToFit(block);
+    keepReadable(block);
+  }
+  container.addEventListener("load", ({ target }) => target.localName === "iframe" && fit(target), true);
+  container.querySelectorAll("iframe").forEach(fit);
+}
+
+const styleOf = (element, pseudo) => element.ownerDocument.defaultView.getComputedStyle(element, pseudo);
+const excessOf = (box) => box.scrollWidth - box.clientWidth;
+
+/** Show the block's whole width: by zooming out a little, else by wrapping its rows, else by more. */
+function shrinkToFit(block) {
+  const { documentElement: root, scrollingElement: page } = block.ownerDocument;
+  const zoomTo = (zoom) => root.style.setProperty("zoom", zoom, "important");
+  zoomTo(1);
+  const boxes = [block, ...block.querySelectorAll(":not(svg *)")].slice(0, MOST_ELEMENTS);
+  for (const box of boxes) delete box.dataset.pqWrapped;
+  for (const box of boxes) if (isSqueezed(box)) box.parentElement.dataset.pqWrapped = "columns";
+  const overfull = boxes.filter((box) => box.clientWidth > SLACK && excessOf(box) > SLACK && !spillsParts(box));
+  const tooWide = () => [page ?? root, ...overfull].filter((box) => excessOf(box) > SLACK);
+  const scrollsTable = (box) => (box === page || /auto|scroll/.test(styleOf(box).overflowX)) && box.querySelector("table");
+
+  // Some boxes overflow at any width, as a carousel does, and zooming out would not help them.
+  function bestZoom() {
+    let best = { zoom: 1, left: Infinity };
+    for (const zoom of ZOOMS) {
+      zoomTo(zoom);
+      const left = tooWide();
+      if (left.length < best.left || left.some(scrollsTable)) best = { zoom, left: left.length };
+      if (!left.length) break;
+    }
+    return best.zoom;
+  }
+
+  let zoom = bestZoom();
+  if (zoom < SLIGHT_ZOOM || excessOf(page ?? root) > SLACK) {
+    zoomTo(1);
+    const rows = boxes.filter((box) => excessOf(box) > SLACK && /flex/.test(styleOf(box).display));
+    for (const row of rows) if (styleOf(row).overflowX !== "hidden") row.dataset.pqWrapped ??= "row";
+    if (rows.length) zoom = bestZoom();
+  }
+  zoomTo(zoom);
+}
+
+/** A column of prose beside others, which the site would have hidden on a phone. */
+function isSqueezed(box) {
+  if (box.offsetWidth >= NARROWEST_PROSE || !box.offsetHeight || box.dataset.pq) return false;
+  const isInColumns = box.parentElement.offsetWidth > NARROWEST_PROSE && /flex|grid/.test(styleOf(box.parentElement).display);
+  return isInColumns && box.offsetHeight > 2 * NARROWEST_PROSE && box.innerText.length > 60;
+}
+
+/** Menus and badges stick out of their boxes on purpose, as words never do. */
+function spillsParts(box) {
+  const hasWords = [...box.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+  return styleOf(box).overflowX === "visible" && !hasWords;
+}
+
+/** White text may have stood on something that a clip cannot hold, such as a video. */
+function keepReadable(block) {
+  const walker = block.ownerDocument.createTreeWalker(block, NodeFilter.SHOW_TEXT);
+  const bare = [];
+  for (let text, count = 0; count < MOST_TEXTS && (text = walker.nextNode()); ) {
+    const element = text.parentElement;
+    if (!text.data.trim() || element.closest("svg") || !element.checkVisibility()) continue;
+    count++;
+    if (!isPaintedBehind(element, block)) bare.push(element);
+  }
+  const holder = block.closest("[data-pq=holder]");
+  const ground = holder && groundOf(holder);
+  if (ground === null || !bare.length) return;
+  const faint = bare.filter((each) => Math.abs(colourOf(styleOf(each).color).lightness - ground) < 0.15);
+  if (faint.length * 2 > bare.length) {
+    holder.style.setProperty("background", ground > 0.5 ? "#23272e" : "#fff", "important");
+  }
+}
+
+function isPaintedBehind(element, block) {
+  for (let each = element; each !== block.parentElement; each = each.parentElement) {
+    if (paints(styleOf(each)) || isLayered(each)) return true;
+  }
+  return false;
+}
+
+/** The lightness of what lies behind the element, or null if that is a picture or is not ours. */
+function groundOf(element) {
+  for (let each = element; each; each = each.parentElement) {
+    const style = styleOf(each);
+    if (style.backgroundImage !== "none" || isLayered(each)) return null;
+    if (paints(style)) return colourOf(style.backgroundColor).lightness;
+  }
+  return null;
+}
+
+const paints = (style) => style.backgroundImage !== "none" || colourOf(style.backgroundColor).alpha > 0.5;
+
+/** Whether a child or pseudo-element is laid over its whole width, as a backdrop is. */
+function isLayered(element) {
+  const covers = (style, isPicture) =>
+    style.position === "absolute" && style.display !== "none" && style.visibility === "visible" &&
+    style.scale !== "0" && parseFloat(style.width) >= 0.9 * element.clientWidth && (isPicture || paints(style));
+  return (
+    ["::before", "::after"].some((pseudo) => covers(styleOf(element, pseudo))) ||
+    [...element.children].slice(0, 20).some((each) => covers(styleOf(each), each.matches("img[src], :has(img[src])")))
+  );
+}
+
+const pen = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+
+/** Painting it is the one way to read a colour in any notation. */
+function colourOf(css) {
+  pen.clearRect(0, 0, 1, 1);
+  pen.fillStyle = css;
+  pen.fillRect(0, 0, 1, 1);
+  const [red, green, blue, alpha] = pen.getImageData(0, 0, 1, 1).data;
+  return { lightness: (0.3 * red + 0.59 * green + 0.11 * blue) / 255, alpha: alpha / 255 };
+}

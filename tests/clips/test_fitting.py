@@ -1,0 +1,125 @@
+"""A block fits its tile, and stays readable there."""
+
+import io
+
+import pytest
+from PIL import Image
+
+from pagequilt.engine.clipping import clip
+from pagequilt.engine.html.page import Page
+from pagequilt_composer.clips.sizing import size_for
+from tests.clips.showing import open_tile
+from tests.support.site import document
+
+TABLE = "<table>" + f"<tr>{'<td>Wednesday</td>' * 12}</tr>" * 3 + "</table>"
+FIGURES = "<div class=row>" + "<div class=col><h3>Berths</h3><p>128</p></div>" * 4 + "</div>"
+WIDE = {
+    "table": f"<div style='overflow:auto'><table><tr>{'<td>Wednesday</td>' * 4}</table></div>",
+    "figures": f"<div style='display:flex'>{'<p style=min-width:220px>Berths 128</p>' * 5}</div>",
+    "drawing": "<svg width=1100 height=200><text x=1000 y=99 font-size=30>End</text></svg>",
+    "code": f"<pre>{'tidewatch --all ' * 12}</pre>",
+}
+HERO = "<section style='position:relative;color:white'>{}<div id=b>Storm warning</div></section>"
+BACKDROPS = {
+    "sibling": (HERO.format("<div class='over all'></div>"), (0, 0, 128)),
+    "inline": (
+        HERO.format("<div style='position:absolute;inset:0;background:navy'></div>"),
+        (0, 0, 128),
+    ),
+    "pseudo-element": (f"<div class=tinted>{HERO.format('')}</div>", (0, 0, 128)),
+    "picture": (HERO.format("<img class='over all bg' src=/sky.png>"), (0, 128, 0)),
+    "video": (HERO.format("<video class='over all'></video>"), (0x23, 0x27, 0x2E)),
+    "a mere badge": ("<div><div class=over></div><div id=b>Calm</div></div>", (255, 255, 255)),
+}
+SHEET = """<style>.over { position: absolute; background: navy; width: 9px; height: 9px }
+.all { top: 0; left: 0; width: 100%; height: 100% }
+.tinted::before { content: ""; position: absolute; inset: 0; background: navy }</style>"""
+RIGHTMOST = """block => Math.max(...[...block.querySelectorAll("td, p, text, pre")].map(each => {
+    const range = document.createRange();
+    range.selectNodeContents(each);
+    return range.getBoundingClientRect().right / innerWidth;
+}))"""
+
+
+async def tile_of(tab, user, site, html):
+    site.publish(html)
+    component = await user.pin(await user.add_source(site.url), "#b")
+    return await open_tile(tab, user, component, width=1, height=2)
+
+
+async def test_wide_blocks_are_shown_whole_in_a_narrow_tile(tab, reader, site):
+    for kind, block in WIDE.items():
+        site.publish(document(f"<div id=b>{block}</div>"), f"/{kind}")
+        component = await reader.pin(await reader.add_source(site.url + kind), "#b")
+        frame = await open_tile(tab, reader, component, width=1)
+        await tab.wait_for_load_state()
+        assert 0.3 < await frame.locator("#b").evaluate(RIGHTMOST) <= 1, kind
+
+
+async def test_text_keeps_what_lay_behind_it(tab, reader, site, png):
+    site.publish(png(40, "green"), "/sky.png", content_type="image/png")
+    for number, (kind, (body, colour)) in enumerate(BACKDROPS.items()):
+        site.publish(document(body, "Sea", SHEET), f"/{number}")
+        component = await reader.pin(await reader.add_source(f"{site.url}{number}"), "#b")
+        frame = await open_tile(tab, reader, component)
+        await tab.wait_for_load_state()
+        shot = Image.open(io.BytesIO(await frame.locator("#b").screenshot())).convert("RGB")
+        assert shot.getpixel((shot.width - 2, 2)) == colour, kind
+
+
+async def test_a_sidebar_does_not_become_the_drawer_that_a_phone_gets(tab, reader, site):
+    sheet = """<style>@media (max-width: 70em) {
+        nav ul { position: absolute; height: 100%; overflow: hidden } a { transform: scale(0) }
+    }</style>"""
+    body = "<nav id=b><ul><li><a href=/tides>Tides</a></ul></nav>"
+
+    frame = await tile_of(tab, reader, site, document(body, "Sea", sheet))
+
+    await frame.get_by_text("Tides").click(trial=True, timeout=10_000)
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "@layer base, theme; @import url(a.css) layer(theme); @layer base { %s }",
+        "@import url(a.css) layer(theme); @layer theme.inner { %s }",
+        "@layer base; @import url(a.css) layer; @layer base { %s }",
+    ],
+)
+async def test_layers_and_imports_cascade_as_on_the_site(tab, reader, site, sheet):
+    site.publish("p { color: green } i { display: inline }", "/a.css", content_type="text/css")
+    losing = "#b { color: red } #b i { display: none }"
+    page = document("<p id=b>Tide <i>rising</i></p>", "Sea", f"<style>{sheet % losing}</style>")
+
+    frame = await tile_of(tab, reader, site, page)
+
+    assert await frame.locator("#b").evaluate("b => getComputedStyle(b).color") == "rgb(0, 128, 0)"
+    assert await frame.locator("#b").inner_text() == "Tide rising"
+
+
+@pytest.mark.parametrize(
+    ("block", "size"),
+    [
+        ("<b>£9.99</b>", (1, 1)),
+        ("<ul>" + "<li><a href=/a>Harbour reopens after storm</a>" * 6 + "</ul>", (1, 2)),
+        (f"<p>{'The tide turns twice a day. ' * 80}</p>", (2, 3)),
+        ("<svg width=640 height=220></svg>", (2, 2)),
+        (TABLE, (4, 2)),
+        (FIGURES, (3, 2)),
+    ],
+)
+def test_a_block_asks_for_the_room_that_it_needs(block, size):
+    page = Page(f"<div id=b>{block}</div>")
+
+    assert size_for(clip(page, page.select("#b")).html) == size
+
+
+async def test_only_a_new_tile_without_a_size_is_given_one(reader, site):
+    component = await reader.pin(await reader.add_source(site.publish(document(TABLE))), "table")
+    page = await reader.post("/v1/pages", {"components": [component]})
+    tiles = f"/v1/pages/{page['id']}/tiles"
+    assert page["tiles"][0]["width"] == 4
+
+    await reader.call("PATCH", f"{tiles}/{component}", {"width": 1})
+
+    assert (await reader.post(tiles, {"component_id": component}))["tiles"][0]["width"] == 1

@@ -61,6 +61,20 @@ async def test_tiles_are_arranged_by_pointer_and_by_keyboard(tab, quilt, site):
     await stored_as(("Weather", 1, 1), ("Sport", 2, 3), ("Top stories", 1, 2))
 
 
+async def test_a_notice_leaves_the_copy_of_a_one_row_tile_in_sight(tab, quilt, site):
+    source = await quilt.add_source(site.publish(town_page()))
+    tiles = [{"component_id": await quilt.pin(source, "#w b"), "width": 1, "height": 1}]
+    page = await quilt.post("/v1/pages", {"tiles": tiles})
+    site.publish("", status=500)
+    await quilt.refresh(source)
+
+    await tab.goto(page["url"])
+
+    await expect(clip_in(tab.locator(".tile"))).to_contain_text("Sunny")
+    await expect(tab.locator(".tile iframe")).to_be_in_viewport(ratio=0.99)
+    await expect(tab.get_by_text("Stale.")).to_be_in_viewport(ratio=0.99)
+
+
 async def test_tile_is_renamed_restyled_and_removed(tab, quilt, site):
     _, page = await followed_town(quilt, site)
     await tab.goto(page["url"])

@@ -2,12 +2,13 @@
 
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import tarfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -46,6 +47,20 @@ def _python_manual(folder: Path) -> None:
     (folder / "www").symlink_to(DOCS)
 
 
+def _datasette(folder: Path) -> None:
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, folder / "venv"], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", folder / "venv", "datasette<1"], check=True)
+    rows = [(f"2027-03-{n % 28 + 1:02}", ("cod", "ling")[n % 2], n * 37 % 900) for n in range(120)]
+    with closing(sqlite3.connect(folder / "harbour.db")) as database, database:
+        database.execute("create table landings (day text, species text, kg integer)")
+        database.executemany("insert into landings values (?, ?, ?)", rows)
+
+
+def _serving_datasette(folder: Path, port: int) -> Command:
+    return [folder / "venv/bin/datasette", "harbour.db", "-h", "127.0.0.1", "-p", str(port)]
+
+
 def _files(folder: Path, port: int) -> Command:
     return [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder / "www", str(port)]
 
@@ -57,7 +72,6 @@ SITES: dict[str, tuple[Install, Callable[[Path, int], Command], list[str]]] = {
         _files,
         ["index.html", "charts.html"],
     ),
-    "adminlte": (partial(_from_npm, "admin-lte@3.2.0", "."), _files, ["index2.html"]),
     "sb-admin": (
         partial(_from_npm, "startbootstrap-sb-admin-2@4.1.4", "."),
         _files,
@@ -65,6 +79,7 @@ SITES: dict[str, tuple[Install, Callable[[Path, int], Command], list[str]]] = {
     ),
     "agency": (partial(_from_npm, "startbootstrap-agency@7.0.12", "dist"), _files, ["index.html"]),
     "mkdocs": (partial(_mkdocs, "{name: material, font: false}"), _files, ["clips/"]),
+    "datasette": (_datasette, _serving_datasette, ["harbour/landings"]),
     "python": (_python_manual, _files, ["index.html"]),
 }
 

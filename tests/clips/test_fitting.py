@@ -78,6 +78,22 @@ async def test_a_sidebar_does_not_become_the_drawer_that_a_phone_gets(tab, reade
     await frame.get_by_text("Tides").click(trial=True, timeout=10_000)
 
 
+async def test_a_bar_and_a_scripted_link_keep_their_looks(tab, reader, site):
+    site.publish(
+        document(
+            """<style>a:link { color: teal }</style><div id=b><a href="javascript:go()">Go</a>
+            <p id=bar style="height:9px;background:navy"><i style=display:none>75%</i></div>"""
+        )
+    )
+    component = await reader.pin(await reader.add_source(site.url, render="always"), "#b")
+
+    frame = await open_tile(tab, reader, component)
+
+    assert await frame.locator("#bar").is_visible()
+    assert await frame.locator("a").evaluate("a => getComputedStyle(a).color") == "rgb(0, 128, 128)"
+    assert await reader.text_of(component) == "Go"
+
+
 @pytest.mark.parametrize(
     "sheet",
     [

@@ -40,7 +40,7 @@ class Part(NamedTuple):
 def size_for(html: str) -> tuple[int, int]:
     body = LexborHTMLParser(html[:_MOST_CHARACTERS]).body
     block = _part(body, 0) if body else Part(0)
-    width = max(block.width * SHRINKING, PROSE if block.characters > 500 else 0)
+    width = max(block.width * SHRINKING, PROSE if block.characters > 300 else 0)
     columns = min(MOST_COLUMNS, math.ceil((width + FRAME_WIDTH) / COLUMN))
     lines = block.characters * CHARACTER / (columns * COLUMN - FRAME_WIDTH)
     return columns, min(MOST_ROWS, math.ceil((block.height + lines * LINE + FRAME_HEIGHT) / ROW))
@@ -64,7 +64,7 @@ def _part(node: LexborNode, depth: int) -> Part:
     characters = own + sum(each.characters for each in filled)
     if len(filled) > 1 and _stand_abreast(node, children):
         return _abreast(filled)
-    has_line = characters and node.tag not in _INLINE and not any(e.height for e in filled)
+    has_line = node.tag not in _INLINE and (own or any(not each.height for each in filled))
     height = sum(each.height for each in filled) + LINE * bool(has_line)
     return Part(max((each.width for each in filled), default=0), height, characters)
 
@@ -95,7 +95,9 @@ def _stand_abreast(node: LexborNode, children: list[LexborNode]) -> bool:
 
 
 def _abreast(parts: list[Part]) -> Part:
-    widths = [max(each.width, CARD if each.height > LINE else 0) for each in parts]
+    widths = [
+        max(each.width, CARD if each.height > LINE or len(parts) > 2 else 0) for each in parts
+    ]
     bands = math.ceil(sum(widths) / (MOST_COLUMNS * COLUMN)) or 1
     height = bands * (max(each.height for each in parts) + LINE)
     return Part(sum(widths) / bands, height, sum(each.characters for each in parts))

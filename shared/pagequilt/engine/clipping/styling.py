@@ -66,7 +66,7 @@ def _as_on_desktop(rules: list[Styled]) -> Iterator[Styled]:
             yield rule
             continue
         is_for_other_screens = _is_for_other_screens(rule)
-        if is_for_other_screens and any(map(_takes_out_of_flow, rule.declarations)):
+        if is_for_other_screens and any(map(_rebuilds, rule.declarations)):
             continue
         reveals = is_for_other_screens and not hidden.isdisjoint(map(_subject, rule.selectors))
         paint, layout = [], []
@@ -80,15 +80,20 @@ def _as_on_desktop(rules: list[Styled]) -> Iterator[Styled]:
                 layout.append(each)
         if not is_for_other_screens:
             yield Styled(fixed, rule.selectors, tuple(paint))
-        yield rule._replace(declarations=tuple(layout))
+        selectors = rule.selectors
+        if is_for_other_screens and any(each.name == "display" for each in layout):
+            selectors = _narrowed(selectors, ':not([data-pq-hidden=""])')
+        yield Styled(rule.conditions, selectors, tuple(layout))
 
 
 def _is_for_other_screens(rule: Styled) -> bool:
     return any(c.startswith("@media") and fails_at_desktop(c) for c in rule.conditions)
 
 
-def _takes_out_of_flow(declaration: Declaration) -> bool:
-    return declaration.name == "position" and declaration.value.lower() in ("absolute", "fixed")
+def _rebuilds(declaration: Declaration) -> bool:
+    """Whether its rule makes something else of an element, such as a drawer or a part of one."""
+    name, value = declaration.name, declaration.value.lower()
+    return (name == "position" and value in ("absolute", "fixed")) or name == "cursor"
 
 
 def _marking_backdrops(rule: Styled) -> Styled:

@@ -15,6 +15,7 @@ from pagequilt.engine.css.selectors import character, split_selectors, word_of
 
 _FORM = re.compile(r"(?<![^\s,>+~(])form(?![\w-])")
 _CANVAS = re.compile(r"(?<![^\s,>+~(])canvas(?![\w-])")
+_ANY_LINK = re.compile(r"\[href\]|(?<![:\\]):(?:any-)?link(?![\w-])")
 _HOST = re.compile(r":host(?![\w-])(?:\(((?![a-zA-Z])[^()]*)\))?")
 _SLOTTED = re.compile(r"(?:slot)?::slotted\(([^()]*)\)")
 _OUTWARD = re.compile(r"""\[href[\^*]=["']?(?:https?:?/*|:?//)["'\]]""")
@@ -34,6 +35,7 @@ def read_selectors(text: str) -> tuple[Selector, ...]:
         text = _FORM.sub(RENAMED_TAGS["form"], text)
     if "canvas" in text:
         text = _CANVAS.sub("img:where([data-pq-drawing])", text)
+    text = _ANY_LINK.sub(":is([href],[data-pq-inert])", text)
     if ":host" in text or "::slotted" in text:
         text = _SLOTTED.sub(r"slot>\1", _HOST.sub(lambda host: f":scope{host[1] or ''}", text))
     return tuple(Selector(each.text, _needs(each.tokens)) for each in split_selectors(text))

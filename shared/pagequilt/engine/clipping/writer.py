@@ -178,7 +178,7 @@ class Writer:
             return ""
         reference = (attributes[name] or "").strip()
         if tag == "a":
-            return self._link(reference)
+            return self._link(reference) or " data-pq-inert"  # still styled as a link
         if reference.startswith("#"):
             self.drawings[reference[1:]] = None
             return f' xlink:href="{escape(reference)}"'

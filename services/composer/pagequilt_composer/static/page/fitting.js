@@ -21,6 +21,7 @@ export function keepFitted(container) {
     if (!block) return;
     widths.set(frame, frame.clientWidth);
     resizes.observe(frame);
+    leaveRoomForBullets(block);
     shrinkToFit(block);
     keepReadable(block);
   }
@@ -31,10 +32,19 @@ export function keepFitted(container) {
 const styleOf = (element, pseudo) => element.ownerDocument.defaultView.getComputedStyle(element, pseudo);
 const excessOf = (box) => box.scrollWidth - box.clientWidth;
 
+/** On its site they may have hung in the list's margin, which a tile takes away. */
+function leaveRoomForBullets(block) {
+  const item = block.matches("ul, ol") && block.firstElementChild && styleOf(block.firstElementChild);
+  if (item?.display !== "list-item" || item.listStyleType === "none" || item.listStylePosition === "inside") return;
+  if (parseFloat(styleOf(block).paddingInlineStart) + parseFloat(item.marginInlineStart) < 16) {
+    block.style.setProperty("padding-inline-start", "1.5em", "important");
+  }
+}
+
 /** Show the block's whole width: by zooming out a little, else by wrapping its rows, else by more. */
 function shrinkToFit(block) {
   const { documentElement: root, scrollingElement: page } = block.ownerDocument;
-  const zoomTo = (zoom) => root.style.setProperty("zoom", zoom, "important");
+  const zoomTo = (zoom) => ["zoom", "--pq-zoom"].forEach((name) => root.style.setProperty(name, zoom, "important"));
   zoomTo(1);
   const boxes = [block, ...block.querySelectorAll(":not(svg *)")].slice(0, MOST_ELEMENTS);
   for (const box of boxes) delete box.dataset.pqWrapped;

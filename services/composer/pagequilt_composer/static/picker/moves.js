@@ -48,8 +48,9 @@ export function tileSizeFor(element) {
   range.selectNodeContents(element);
   const box = (element.childNodes.length ? range : element).getBoundingClientRect();
   const isLong = element.textContent.length > 300 || element.querySelector("table, img");
-  // Text wraps into a narrower tile, but the columns of a table do not.
-  const room = element.matches("table, tbody, tr") || element.querySelector("table") ? 1 : 1.6;
+  // Text wraps into a narrower tile, but a chart or the columns of a table do not.
+  const rigid = "table, tbody, tr, [data-pq-drawing]";
+  const room = element.matches(rigid) || element.querySelector(rigid) ? 1 : 1.6;
   const width = (isLong || room === 1) && box.width > room * TILE_WIDTH ? 2 : 1;
   const squeezed = box.height * Math.sqrt(Math.max(1, box.width / (width * TILE_WIDTH)));
   return { width, height: Math.min(3, Math.ceil((squeezed + TILE_CHROME) / ROW_HEIGHT)) };

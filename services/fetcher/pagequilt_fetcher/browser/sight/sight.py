@@ -89,10 +89,18 @@ class Sight:
                 state = SEEN
                 if tag in ("select", "textarea"):  # which draw their text themselves
                     states[node : document.ends[node]] = [SEEN] * (document.ends[node] - node)
+            elif state == UNSEEN and style.background.alpha and self._is_bar(node, states):
+                state = BLANK
             states[node] = state
             if state and states[parents[node]] != SEEN:
                 states[parents[node]] = state
         return states
+
+    def _is_bar(self, node: int, states: list[int]) -> bool:
+        """A painted box that is seen though its label is not, as a progress bar is."""
+        document = self.document
+        has_words = any(document.tags[c] == TEXT and states[c] for c in document.children(node))
+        return not has_words and self.has_visible_box(node)
 
     def _is_readable(self, node: int, style: Style) -> bool:
         around, layout = self.scene.around[node], self.document.layout

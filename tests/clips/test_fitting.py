@@ -78,6 +78,19 @@ async def test_a_sidebar_does_not_become_the_drawer_that_a_phone_gets(tab, reade
     await frame.get_by_text("Tides").click(trial=True, timeout=10_000)
 
 
+async def test_tabs_of_css_work_and_what_the_page_hid_stays_hidden(tab, reader, site):
+    sheet = """<style>p, [for=gone] { display: none } :checked + label + p { display: block }
+    body:has(h1) i { display: none }</style>"""
+    body = """<h1>Sea</h1><div id=b><label for=gone>Menu</label><i>Old</i>
+    <input type=radio name=t id=one checked><label for=one>Today</label><p>Calm</p>
+    <input type=radio name=t id=two><label for=two>Monday</label><p>Rough</p></div>"""
+    frame = await tile_of(tab, reader, site, document(body, "Sea", sheet))
+
+    await frame.get_by_text("Monday").click()
+
+    assert (await frame.locator("#b").inner_text()).split() == ["Today", "Monday", "Rough"]
+
+
 async def test_a_bar_and_a_scripted_link_keep_their_looks(tab, reader, site):
     site.publish(
         document(

@@ -47,7 +47,7 @@ CUSTOM_TAG = re.compile(r"[a-z][a-z0-9]*-[a-z0-9-]*")
 
 HTML_ATTRIBUTES = _names(
     """abbr align alt bgcolor border cellpadding cellspacing checked class clear color cols colspan
-    datetime dir disabled face headers height hidden high hspace id label lang link low max min
+    datetime dir disabled face for headers height hidden high hspace id label lang link low max min
     multiple noshade nowrap open optimum placeholder readonly reversed role rows rowspan rules
     scope selected size span start text title type valign value vlink vspace width wrap"""
 )

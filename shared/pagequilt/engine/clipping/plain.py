@@ -18,7 +18,7 @@ _KEPT = (
     | allowed.PAINT_ATTRIBUTES
     | {"href", "target", "rel", "src", "srcset", "sizes", "poster", "loading", "xlink:href"}
     | {"aria-label", "aria-hidden"}
-) - {"class", "id", "overflow"}
+) - {"class", "for", "id", "overflow"}
 _KEPT_IN_DRAWINGS = _KEPT | {"id"}
 _NEUTRAL_TAGS = {"dialog": "div", "pq-form": "div", "slot": "span"}
 

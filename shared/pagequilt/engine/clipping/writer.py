@@ -170,7 +170,10 @@ class Writer:
             return self._image(node, attributes)
         if tag == "input":
             # A browser would fill a password field with the reader's password for this server.
-            return None if (attributes.get("type") or "").lower() in ("hidden", "password") else ""
+            if (kind := (attributes.get("type") or "").lower()) in ("hidden", "password"):
+                return None
+            # Tabs that work by CSS alone are a group of radio buttons.
+            return f' name="{escape(attributes.get("name") or "")}"' if kind == "radio" else ""
         if tag == "video":
             return self._asset("poster", attributes.get("poster") or "")
         name = "href" if "href" in attributes else "xlink:href"

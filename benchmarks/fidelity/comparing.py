@@ -13,7 +13,7 @@ from tests.support.waiting import eventually
 
 SEEING = Path(__file__).with_name("seeing.js").read_text()
 WINDOW = {"width": 1280, "height": 900}
-TALLEST = 5000  # pixels of a page that are photographed
+TALLEST = 7000  # pixels of a page that are photographed
 HEADER = 120  # pixels that may stay at the top of the window as a page scrolls
 DRAWING_MS = 2500  # charts grow into place
 

@@ -19,6 +19,7 @@ _FLOW = (
     *("width", "min-width", "max-width", "flex", "grid", "float", "clear", "order", "column"),
     *("margin", "padding", "gap", "row-gap", "align-", "justify-", "place-", "text-align"),
     *("font-size", "line-height", "white-space", "--"),
+    *("height", "min-height", "aspect-ratio", "top", "right", "bottom", "left", "inset"),
 )
 _SIDE_BY_SIDE = ("flex", "grid", "table")
 _PSEUDO_ELEMENT = re.compile(r"::|:(?:before|after|first-line|first-letter)\b", re.I)
@@ -71,7 +72,7 @@ def _as_on_desktop(rules: list[Styled]) -> Iterator[Styled]:
         reveals = is_for_other_screens and not hidden.isdisjoint(map(_subject, rule.selectors))
         paint, layout = [], []
         for each in rule.declarations:
-            if each.name.startswith(_FLOW):
+            if each.name.startswith(_FLOW) and not _unfolds(each):
                 layout.append(each)
             elif each.name != "display" or _hides(each):
                 paint.append(each)
@@ -93,7 +94,16 @@ def _is_for_other_screens(rule: Styled) -> bool:
 def _rebuilds(declaration: Declaration) -> bool:
     """Whether its rule makes something else of an element, such as a drawer or a part of one."""
     name, value = declaration.name, declaration.value.lower()
-    return (name == "position" and value in ("absolute", "fixed")) or name == "cursor"
+    return (
+        name == "cursor"
+        or (name == "position" and value in ("absolute", "fixed"))
+        or (name == "height" and value in ("0", "0px"))
+        or (name in ("left", "right") and value.startswith("-"))
+    )
+
+
+def _unfolds(declaration: Declaration) -> bool:
+    return declaration.name == "height" and declaration.value.lower() == "auto"
 
 
 def _marking_backdrops(rule: Styled) -> Styled:

@@ -3,6 +3,7 @@
 const ZOOMS = [1, 0.92, 0.85, 0.78, 0.72, 0.66, 0.6]; // smaller text cannot be read, so the rest scrolls
 const SLIGHT_ZOOM = 0.78;
 const NARROWEST_PROSE = 130; // pixels
+const MOST_PADDING = 40; // pixels
 const SLACK = 2; // pixels
 const MOST_ELEMENTS = 3000; // that are looked at in one clip
 const MOST_TEXTS = 30;
@@ -21,6 +22,7 @@ export function keepFitted(container) {
     if (!block) return;
     widths.set(frame, frame.clientWidth);
     resizes.observe(frame);
+    trimPadding(block);
     leaveRoomForBullets(block);
     shrinkToFit(block);
     keepReadable(block);
@@ -31,6 +33,17 @@ export function keepFitted(container) {
 
 const styleOf = (element, pseudo) => element.ownerDocument.defaultView.getComputedStyle(element, pseudo);
 const excessOf = (box) => box.scrollWidth - box.clientWidth;
+
+/** A page's sections stand far apart, which in a tile would push their content out of sight. */
+function trimPadding(block) {
+  for (const side of ["padding-top", "padding-bottom"]) {
+    // Padding also keeps room for what is laid over it, as in a box for a picture of a fixed shape.
+    const isSpace = [...block.children].slice(0, 20).every((each) => styleOf(each).position !== "absolute");
+    if (isSpace && parseFloat(styleOf(block).getPropertyValue(side)) > MOST_PADDING) {
+      block.style.setProperty(side, `${MOST_PADDING / 2}px`, "important");
+    }
+  }
+}
 
 /** On its site they may have hung in the list's margin, which a tile takes away. */
 function leaveRoomForBullets(block) {

@@ -133,6 +133,7 @@ async def test_layers_and_imports_cascade_as_on_the_site(tab, reader, site, shee
         ("<ul>" + "<li><a href=/a>Harbour reopens after storm</a>" * 6 + "</ul>", (1, 2)),
         (f"<p>{'The tide turns twice a day. ' * 80}</p>", (2, 3)),
         ("<svg width=640 height=220></svg>", (2, 2)),
+        ("<svg width=1200 height=220></svg>", (3, 2)),
         (TABLE, (4, 2)),
         (FIGURES, (3, 2)),
     ],

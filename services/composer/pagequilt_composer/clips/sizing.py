@@ -52,7 +52,7 @@ def _part(node: LexborNode, depth: int) -> Part:
         return Part(0)
     if drawn := attributes.get("data-pq-drawing"):
         across, down = map(int, drawn.split())
-        return Part(min(across, 2 * COLUMN), down)
+        return Part(across * SHRINKING, down)
     if node.tag in ("img", "svg", "video"):
         return _picture(node)
     if node.tag == "table":

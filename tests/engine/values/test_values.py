@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 from babel import Locale as CldrLocale
 from babel.numbers import format_currency, get_decimal_symbol, list_currencies
@@ -354,3 +356,25 @@ def test_any_jumble_of_digits_and_signs_can_be_read(pieces):
     known = find_value(found)
 
     assert known is None or known.value.number in [figure.number for figure in found.figures]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "<li><h3><a href=/{0}>{0}</a></h3><p>£5</p><p>{1}</p><button>Add to cart</button></li>",
+        "<tr><td>{0}<td>{1}",
+    ],
+)
+@pytest.mark.parametrize(("third", "expected"), [("In stock", True), ("Sold out", False)])
+def test_a_list_is_in_stock_if_any_entry_is_in_whatever_order(entry, third, expected):
+    around = "<ul>{}</ul>" if entry.startswith("<li") else "<table>{}</table>"
+    for order in permutations([("Dune", "Sold out"), ("Emma", "Sold out"), ("Walden", third)]):
+        html = around.format("".join(entry.format(*each) for each in order))
+
+        assert reading(html).stock.in_stock is expected
+
+
+def test_what_a_product_recommends_does_not_put_it_in_stock():
+    others = "".join(f"<li><a href=/{n}>Book {n}</a><p>£5</p><p>In stock</p>" for n in range(3))
+
+    assert reading(f"<p>Sold out</p><ul>{others}</ul>").stock.in_stock is False

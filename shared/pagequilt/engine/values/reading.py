@@ -16,7 +16,7 @@ from pagequilt.engine.values.figures import figures_in
 from pagequilt.engine.values.model import Figure, Reading
 from pagequilt.engine.values.numbers import THREE_AFTER_A_MARK
 from pagequilt.engine.values.patterns import lazy
-from pagequilt.engine.values.stock import has_disabled_button, stock_in
+from pagequilt.engine.values.stock import has_disabled_button, stock_of
 
 # In characters.
 LONGEST_FACT = 160
@@ -58,7 +58,7 @@ def read_lines(content: Content, locale: Locale, raised: Collection[str] = ()) -
     return Reading(
         locale,
         figures,
-        stock_in(content.lines),
+        stock_of(content),
         size,
         names_price=bool(_PRICE_LABEL.search(content.text)),
         is_button_disabled=has_disabled_button(content.lines),

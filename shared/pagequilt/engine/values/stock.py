@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pagequilt.engine.content.model import Line, plain
+from pagequilt.engine.content.model import Content, Line, plain
 from pagequilt.engine.content.states import STRUCK
 from pagequilt.engine.values.model import Stock
 from pagequilt.engine.values.patterns import lazy
@@ -80,6 +80,19 @@ _NUMBER = lazy(r"(?<![\d.,$€£])\d{1,6}(?![.,:]?\d| ?[$€£%])")
 _COUNT_AFTER = lazy(r"[\s:(,]*(?:only |noch |nur )?(\d{1,6})\+?(?:\)|$| (?:avail|left|st|pc|un))")
 _COUNT_BEFORE = lazy(r"(?<![\d.,$€£])(\d{1,6})\+? (?:\w+ )?$")
 _WORD = lazy(r"[^\W\d_]")
+
+
+def stock_of(content: Content) -> Stock | None:
+    """A list of products, sizes or branches is in stock if any of them is, whatever their order."""
+    lines = content.lines
+    entries = [item for item in content.items if item.link or len(item.cells) > 1]
+    inside = {at for item in entries for at in range(item.start, item.end)}
+    if len(entries) < 2 or stock_in([line for at, line in enumerate(lines) if at not in inside]):
+        return stock_in(lines)
+    stocks = filter(None, (stock_in(lines[item.start : item.end]) for item in entries))
+    # A buy box may be a list too, and then its button is no entry that is in stock.
+    stated = (each for each in stocks if not _BUY.search(each.text.lower()))
+    return max(stated, key=lambda each: each.in_stock, default=None) or stock_in(lines)
 
 
 def stock_in(lines: Sequence[Line]) -> Stock | None:

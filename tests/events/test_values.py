@@ -212,3 +212,23 @@ async def test_an_upgrade_reads_the_series_from_the_stored_clips(quilt, site, re
     assert await numbers_of(block) == [59, 45]
     later = [*map(kettle, ["$44", "$60", "$30"])]
     assert await alerts_for(block, receiver, below(50), later) == [5]
+
+
+async def test_a_cell_or_a_stock_line_is_called_by_whose_it_is(quilt, site):
+    def shop(stock, fare):
+        cards = "".join(
+            f"<li><h3><a href=/{name}>{name}</a></h3><p>£5</p><p class={name}>{said}</p></li>"
+            for name, said in (("Dune", "In stock"), ("Emma", stock), ("Walden", "In stock"))
+        )
+        fares = f"<tr><th>Route<th>Fare<tr><td>Island<td>£4<tr><td>Mainland<td id=fare>{fare}"
+        return document(f"<ul>{cards}</ul><table>{fares}</table>")
+
+    source = await quilt.add_source(site.publish(shop("Sold out", "£12")))
+    for selector in (".Emma", "#fare"):
+        await quilt.pin(source, selector)
+
+    site.publish(shop("In stock", "£13"))
+    await quilt.refresh(source)
+
+    titles = {event["data"]["title"] for event in await quilt.events(source)}
+    assert titles == {"The stock of Emma", "“Fare” of Mainland"}

@@ -8,7 +8,7 @@ from itertools import takewhile
 import msgspec
 from selectolax.lexbor import LexborNode
 
-from pagequilt.blobs.clips import PackedClip, pack_clip, unpack_clip
+from pagequilt.blobs.clips import Clip, PackedClip, pack_clip, unpack_clip
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine import values
 from pagequilt.engine.clipping import origin_of
@@ -196,7 +196,7 @@ def _seen(page: Page, task: Task, found: Found, signature: Signature | None = No
             needs_title = True
     return replace(
         seen,
-        title=title_of(page, found.node) if needs_title else None,
+        title=_title(page, found.node, clip, seen.description) if needs_title else None,
         clip=packed,
         has_assets=clip.markup.has_assets,
         text=clip.text[:MAX_EVENT_TEXT],
@@ -206,6 +206,16 @@ def _seen(page: Page, task: Task, found: Found, signature: Signature | None = No
             change and last_clip and _is_another_page(found.node, last_clip.content.text, clip.text)
         ),
     )
+
+
+def _title(page: Page, node: LexborNode, clip: Clip, description: Description) -> str:
+    """A cell or a value is not called by its own text: "In stock" does not say what is."""
+    title = title_of(page, node)
+    if _WORD.findall(title) != _WORD.findall(clip.text) or not description.tells_whose:
+        return title
+    if node.tag == "td" or (clip.values and values.find_value(clip.values)):
+        return description.words[0].upper() + description.words[1:]
+    return title
 
 
 def _is_another_page(node: LexborNode, old: str, new: str) -> bool:

@@ -130,6 +130,7 @@ def test_kinds_are_estimated_from_one_snapshot():
         ("<nav id=x><a href=/>Home</a> | <a href=/a>About</a></nav>", "Navigation: Home, About"),
         ("<p id=x>See <a href=/>the notes</a>, then go.</p>", "See the notes, then go."),
         ("<div id=x><svg><title>Icon</title></svg>Saved</div>", "Saved"),
+        ("<h2>Fares <span>[<a href=/e>edit</a>]</span></h2><p id=x>None today</p>", "Fares"),
         ("<span id=x>€29</span>", "€29"),
         ("<img id=x src=/a/cam.jpg alt='The harbour'>", "The harbour"),
         ("<canvas id=x></canvas>", "Picture"),

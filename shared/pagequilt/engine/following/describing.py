@@ -1,5 +1,6 @@
 """Whether a pick means a thing or a place, and how to say which."""
 
+import re
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
@@ -14,8 +15,10 @@ from pagequilt.engine.following.names.wording import is_headline
 from pagequilt.engine.following.signature import Follows, Signature
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.values.stock import is_stock_line
 
 MAX_QUOTED = 60  # characters
+_QUOTED = re.compile("“.*?”")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _NOUNS = {"price": "price", "figure": "figure", "words": "text", "block": "block"}
 
@@ -24,6 +27,12 @@ _NOUNS = {"price": "price", "figure": "figure", "words": "text", "block": "block
 class Description:
     follows: Follows
     words: str  # such as "the price of Dune" or "the first row"
+
+    @property
+    def tells_whose(self) -> bool:
+        """Whether the words say more than "this price", or than the block's own words."""
+        unquoted = _QUOTED.sub("", self.words).split()
+        return "of" in unquoted or "row" in unquoted
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,8 @@ def _is_named(name: Name) -> bool:
 def _thing_in_words(name: Name, spot: Spot) -> str:
     is_a_table = _first(name, "columns") is not None
     noun = "table" if is_a_table else _NOUNS[name.form]
+    if name.form in ("words", "figure") and is_stock_line(spot.outline.text_of(spot.top)):
+        noun = "stock"
     binding = [label for label in name.labels if label.binds and label.role != "columns"]
     field = next((label for label in binding if label.role in ("label", "column")), None)
     field = field or _first(name, "own", "title", "text")

@@ -34,7 +34,7 @@ def title_of(page: Page, node: LexborNode) -> str:
     outline = page.outline
     names = (" ".join(name.split()) for name in _names(outline, outline.index_of(node)))
     title = next(name for name in names if any(map(str.isalnum, name)))
-    return shorten(_SPACE_BEFORE_STOP.sub("", title).strip(_ORNAMENTS), MAX_TITLE)
+    return shorten(_SPACE_BEFORE_STOP.sub("", title).strip(_ORNAMENTS).rstrip("[( "), MAX_TITLE)
 
 
 def listed(names: Iterable[str]) -> str:

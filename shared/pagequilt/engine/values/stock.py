@@ -117,6 +117,11 @@ def has_disabled_button(lines: Sequence[Line]) -> bool:
     return any(is_disabled and _BUY.search(text.lower()) for text, is_disabled in _sentences(lines))
 
 
+def is_stock_line(text: str) -> bool:
+    stock = stock_in([Line(text)])
+    return stock is not None and not _BUY.search(stock.text.lower())
+
+
 def says_sold_out(text: str) -> bool:
     stock = stock_in([Line(line) for line in text.split("\n")])
     return stock is not None and not stock.in_stock

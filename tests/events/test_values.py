@@ -232,3 +232,21 @@ async def test_a_cell_or_a_stock_line_is_called_by_whose_it_is(quilt, site):
 
     titles = {event["data"]["title"] for event in await quilt.events(source)}
     assert titles == {"The stock of Emma", "“Fare” of Mainland"}
+
+
+async def test_a_tile_tells_its_owner_alone_what_the_page_is_now_about(quilt, site):
+    def product(name):
+        return document(f"<h1>{name}</h1><p class=price>£9.99</p>", f"{name} | Books")
+
+    source = await quilt.add_source(site.publish(product("Dune")))
+    page = await quilt.post("/v1/pages", {"components": [await quilt.pin(source, ".price")]})
+    path = f"/v1/pages/{page['id']}"
+    key = (await quilt.post(f"{path}/links", {}))["key"]
+
+    site.publish(product("Emma"))
+    await quilt.refresh(source)
+
+    assert (await quilt.get(path))["tiles"][0]["notice"] == "The page is now about Emma."
+    shared = await quilt.get(path, key=key)
+    assert shared["tiles"][0]["state"] == "missing"
+    assert "Emma" not in str(shared)

@@ -21,6 +21,7 @@ from pagequilt_composer.components.views import state_of, title_of
 from pagequilt_composer.http.owned import Component, offered_entry
 from pagequilt_composer.pages.trends import trend_of
 from pagequilt_composer.pages.views import (
+    NOT_FOUND,
     NewItem,
     PageView,
     TileView,
@@ -152,6 +153,8 @@ def _tile_view(
     if key and state in ("blocked", "stale"):
         has_failed = status.problem is not None
         notice = "The site could not be read at the last check." if has_failed else _MAY_BE_OLD
+    elif key and state == "missing":
+        notice = NOT_FOUND
     title, text = tile.title or title_of(component) or status.title, facts.text
     trend = trend_of(component.series) if tile.style == "value" else None
     if key:

@@ -13,6 +13,7 @@ from pagequilt_composer.pages.trends import Trend
 from pagequilt_composer.sources.health import health_of
 from pagequilt_composer.sources.status import Status
 
+NOT_FOUND = "This block was not found on the page."
 TileState = Literal["pending", "current", "stale", "blocked", "missing", "paused"]
 
 
@@ -89,7 +90,10 @@ def condition_of(component: Component, status: Status, now: float) -> tuple[Tile
         lasting = f" The last {failures} checks have failed." if failures > 1 else ""
         return "blocked" if source_state == "blocked" else "stale", problem.message + lasting
     if state == "missing":
-        return "missing", "This block was not found on the page."
+        # Beside suggestions the reason compares clues, which is too much for a tile.
+        known = component.state
+        reason = known.reason.rstrip(".") if known and not known.suggestions else ""
+        return "missing", f"{reason[0].upper()}{reason[1:]}." if reason else NOT_FOUND
     if source_state == "paused":
         return "paused", "Checks of this source are paused."
     if "pending" in (state, source_state):

@@ -213,3 +213,12 @@ def test_a_run_on_files_imports_no_client_and_no_settings(pagequilt):
 
     assert "selectolax" in imported
     assert not [name for name in ("httpx", "aiohttp", "pydantic", "numpy") if name in imported]
+
+
+def test_the_text_of_a_match_has_no_hidden_words(pagequilt):
+    page = document("<p id=stock><b hidden>Sold out</b> <b>In stock</b></p>")
+    arguments = ("--json", "--train", "a.html", "--select", "#stock", "a.html")
+
+    (line,) = lines(pagequilt("track", *arguments, files={"a.html": page}))
+
+    assert line["matches"][0]["text"] == "In stock"

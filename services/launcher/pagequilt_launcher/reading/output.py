@@ -18,7 +18,16 @@ _PREVIEW = 80  # characters
 
 
 def preview_of(page: Page, node: LexborNode) -> str:
-    return shorten(page.outline.text_of(page.outline.index_of(node)), _PREVIEW)
+    """The first words that a visitor sees, or would see if a hidden block were opened."""
+    outline = page.outline
+    index = outline.index_of(node)
+    is_closed, text = not outline.is_shown(index), ""
+    for run in range(outline.text_starts[index], outline.text_ends[index]):
+        if is_closed or outline.is_shown(outline.text_owners[run]):
+            text = f"{text} {outline.texts[run]}".lstrip()
+        if len(text) > _PREVIEW:
+            break
+    return shorten(text, _PREVIEW)
 
 
 def obstacle_of(page: Page) -> Result:

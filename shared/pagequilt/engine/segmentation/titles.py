@@ -48,11 +48,15 @@ def listed(names: Iterable[str]) -> str:
 
 def _names(outline: Outline, index: int) -> Iterator[str]:
     """From the best name to the last resort. Any may be empty."""
+
+    def is_seen(heading: int) -> bool:
+        return outline.is_shown(heading) or not outline.is_shown(index)
+
     wrappers = wrappers_of(outline, index)
     landmark = landmark_of(outline, wrappers)
     if landmark in ("Header", "Footer", "Cookie notice"):
         yield landmark
-    if (heading := own_heading(outline, index)) is not None:
+    if (heading := own_heading(outline, index)) is not None and is_seen(heading):
         yield _wording(outline, heading)
     for each in wrappers:
         yield outline.attributes[each].get("aria-label") or ""
@@ -60,14 +64,15 @@ def _names(outline: Outline, index: int) -> Iterator[str]:
         yield f"{landmark}: {_opening(outline, index)}"
     if any(outline.tags[each] == "main" for each in wrappers):
         yield "Main content"
-    if (heading := heading_before(outline, index)) is not None:
+    if (heading := heading_before(outline, index)) is not None and is_seen(heading):
         yield _wording(outline, heading)
     for each in wrappers:
         if outline.tags[each] == "table":
             for row in outline.tagged("tr", each)[:1]:
                 yield listed(map(outline.text_of, outline.tagged("th", row)))
     if (heading := first_heading(outline, index)) is not None:
-        yield listed(_wording(outline, each) for each in equals_of(outline, heading, index))
+        seen = filter(is_seen, equals_of(outline, heading, index))
+        yield listed(_wording(outline, each) for each in seen)
     yield _opening(outline, index)
     for image in outline.tagged("img", index)[:1]:
         attributes = outline.attributes[image]

@@ -67,3 +67,13 @@ async def test_the_alert_form_shows_the_value_and_asks_when_it_is_open(quilt, si
     await expect(tab.locator(".facts > div", has_text="Sent when")).to_contain_text(
         "the value falls below 1.6, and the value falls or rises by at least 2%"
     )
+
+
+async def test_the_alert_form_says_when_a_block_cannot_tell_of_stock(quilt, site, tab):
+    block = await follow(quilt, site, price("$50.00"))
+    await tab.goto(f"/#/components/{block.id}")
+    await tab.get_by_role("button", name="Alert me").click()
+
+    await tab.get_by_label("back in stock").check()
+
+    await expect(tab.locator(".no-stock")).to_contain_text("says nothing about stock")

@@ -5,6 +5,7 @@ import { choice, field, sideBySide, tick } from "../kit/forms.js";
 
 const TYPING_PAUSE_MS = 250;
 const MOVES = { falls: "falls", rises: "rises", either: "falls or rises" };
+const NO_STOCK = "This block says nothing about stock now. If the shop says that elsewhere on the page, follow that line too, and set the alert on it.";
 const plainly = (number) => number.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 8 });
 
 /** `componentId()` gives the block that the alert is about, if it is about one. */
@@ -14,6 +15,14 @@ export function valueFields({ threshold, movement, new_lowest: newLowest, back_i
   const mark = choice("Decimal mark", "decimal_mark", [["", "Work it out"], [".", "1,299.00"], [",", "1.299,00"]], { value: named?.decimal_mark });
   const [labelInput, markInput] = [label.querySelector("input"), mark.querySelector("select")];
   const reading = h("div.reading", { role: "status" });
+  const restock = tick("Only when it is back in stock", "back_in_stock", backInStock);
+  const noStock = h("div.no-stock", { role: "status" });
+  async function warn() {
+    const id = restock.firstChild.checked && componentId();
+    const block = id && (await api.get(`/v1/components/${id}`));
+    fill(noStock, restock.firstChild.checked && block?.state === "current" && block.in_stock === null ? NO_STOCK : null);
+  }
+  restock.onchange = warn;
   const element = h(
     "div.stack",
     reading,
@@ -27,7 +36,8 @@ export function valueFields({ threshold, movement, new_lowest: newLowest, back_i
       field("By at least, in %", "percent", { type: "number", step: "any", min: 0, value: movement?.percent || null }),
     ),
     tick("Only when it is the lowest so far", "new_lowest", newLowest),
-    tick("Only when it is back in stock", "back_in_stock", backInStock),
+    restock,
+    noStock,
     sideBySide(label, mark),
   );
 
@@ -41,6 +51,7 @@ export function valueFields({ threshold, movement, new_lowest: newLowest, back_i
     const value = answer?.value;
     question = value?.readings && !value.decimal_mark ? `Say which number ${value.text} is.` : null;
     fill(reading, !answer ? null : question ? askAbout(value) : told(value, query.label));
+    await warn();
     return Boolean(value);
   }
 

@@ -15,7 +15,6 @@ from pagequilt.engine.following.names.wording import is_headline
 from pagequilt.engine.following.signature import Follows, Signature
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.values.stock import is_stock_line
 
 MAX_QUOTED = 60  # characters
 _QUOTED = re.compile("“.*?”")
@@ -91,7 +90,7 @@ def _is_named(name: Name) -> bool:
 def _thing_in_words(name: Name, spot: Spot) -> str:
     is_a_table = _first(name, "columns") is not None
     noun = "table" if is_a_table else _NOUNS[name.form]
-    if name.form in ("words", "figure") and is_stock_line(spot.outline.text_of(spot.top)):
+    if name.form in ("words", "figure") and _tells_stock(spot):
         noun = "stock"
     binding = [label for label in name.labels if label.binds and label.role != "columns"]
     field = next((label for label in binding if label.role in ("label", "column")), None)
@@ -112,6 +111,13 @@ def _thing_in_words(name: Name, spot: Spot) -> str:
     else:
         what = f"the {noun}"
     return f"{what} of {' in '.join(map(_quoted, owners))}" if owners else what
+
+
+def _tells_stock(spot: Spot) -> bool:
+    # Values need pydantic, which would slow the start of every command.
+    from pagequilt.engine.values.stock import is_stock_line
+
+    return is_stock_line(spot.outline.text_of(spot.top))
 
 
 def _place_in_words(place: Place, whole: Name) -> str:

@@ -70,6 +70,48 @@ def test_nothing_else_is_taken_for_it(before, after, is_absent):
     assert found_in(before, after).is_absent == is_absent
 
 
+def sold_out(name):
+    return f"<div class=card><h3>{name}</h3><p>Sold out.</p></div>"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        card("NAME", "id=it"),
+        sold_out("Dune") + card("NAME", "id=it"),
+        "<div><h3>NAME</h3><p>£5</p><a href=#d id=it>Details</a> <button>Buy</button></div>",
+        "<div><h3><a href=/b>NAME</a></h3><a href=/more id=it>Details</a></div>",
+        "<table><tr><td>NAME<td>£5<td><button id=it>Details</button></table>",
+    ],
+)
+def test_the_only_button_of_its_name_is_not_pressed_for_another_item(layout):
+    before = layout.replace("NAME", "Emma")
+
+    assert "Emma" in found_in(before, layout.replace("NAME", "Ulysses")).reason
+    assert name_of(*found_in(before, before.replace("£5", "£6").replace("A book", "New"))) == (
+        "Details"
+    )
+
+
+def test_a_button_that_has_gone_to_another_card_is_not_pressed():
+    before, after = sold_out("Dune") + card("Emma", "id=it"), card("Dune") + sold_out("Emma")
+
+    assert isinstance(found_in(before, after), Unsure)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        f"<section><h2>NAME</h2>{TABS}</section>",
+        "<div><h2>NAME</h2><button id=it>Accept</button> <button>Reject</button></div>",
+    ],
+)
+def test_a_box_of_choices_may_change_its_heading(layout):
+    found = found_in(layout.replace("NAME", "Your privacy"), layout.replace("NAME", "Cookies"))
+
+    assert not isinstance(found, Unsure)
+
+
 @settings(max_examples=40)
 @given(st.lists(st.sampled_from(["Specs", "Overview", "Buy now", "Delete"]), unique=True))
 def test_whatever_takes_its_place_a_step_keeps_to_its_name(names):

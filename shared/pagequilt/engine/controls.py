@@ -15,6 +15,8 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following import Found, Missing, Signature, follow, learn, sample_of
 from pagequilt.engine.following.matching import MIN_CONFIDENCE
+from pagequilt.engine.following.names.owners import item_around, other_item_around
+from pagequilt.engine.following.spot import spots_of
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.errors import InputError
@@ -39,6 +41,7 @@ class Control(Struct, frozen=True):
     counts: bool  # a number in its name may change, as in "Reviews (12)" but not in "Size 42"
     marks: list[str]  # of its markup, and of no other control; they decide where names cannot
     purpose: str  # where its link leads, or what its form calls it
+    item: str = ""  # the title of the card or row that it is in
 
     def encoded(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -75,11 +78,21 @@ def pick_control(page: Page, node: LexborNode, action: Action) -> Control:
         counts=bool(bare) and all(_key(each, counts=True) != bare for each in names),
         purpose=_purpose(page, index),
         marks=sorted(marks)[:MAX_MARKS],
+        item=item_around(spots_of(page).at(index)),
     )
 
 
 def find_control(page: Page, control: Control, action: Action) -> tuple[int, Control] | Unsure:
     """Its place in the outline, and the control with whatever this page has taught."""
+    found = _best_fit(page, control, action)
+    if isinstance(found, Unsure):
+        return found
+    if other := other_item_around(spots_of(page).at(found[0]), control.item):
+        return Unsure(f"it now belongs to “{other}”, and not to “{control.item}”")
+    return found
+
+
+def _best_fit(page: Page, control: Control, action: Action) -> tuple[int, Control] | Unsure:
     outline, wanted = page.outline, _key(control.name, counts=control.counts)
 
     def fits(index: int) -> bool:

@@ -5,7 +5,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from pagequilt.engine.formats.data import ABSENT, Data, Path, child_of
-from pagequilt.engine.formats.records import field_of, identifying_fields, is_moment, name_key
+from pagequilt.engine.formats.records import (
+    field_of,
+    identifying_fields,
+    is_moment,
+    name_key,
+    places_with,
+)
 from pagequilt.engine.shortening import shorten
 
 _MOST_QUOTED = 60  # characters
@@ -116,8 +122,9 @@ def record_name(record: Data, fields: list[Path]) -> str:
 
 
 def _index_of(records: Data, wanted: Record) -> int | Lost:
-    alike = list(range(len(records))) if isinstance(records, list) else []
-    for field, value in zip(wanted.fields, wanted.values, strict=True):
+    known = [*zip(wanted.fields, wanted.values, strict=False)]
+    alike = places_with(records, *known[0]) if known and isinstance(records, list) else []
+    for field, value in known[1:]:
         alike = [at for at in alike if field_of(records[at], field) == value]
     if len(alike) == wanted.twins:
         return alike[wanted.which]

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
-from pagequilt.engine.formats.data import Document, Row, distinct
+from pagequilt.engine.formats.data import Document, Rows, distinct
 from pagequilt.engine.locales import DecimalMark, mark_used_in
 from pagequilt.errors import InputError
 
@@ -33,15 +33,17 @@ def read_csv(text: str) -> Document:
     rows = _all_rows(text, delimiter)
     if not rows:
         raise InputError("This should be CSV, but it is empty.")
-    start = _header_row(rows[:_SAMPLED_ROWS])
-    title = " ".join(filter(None, rows[0])) if start else ""
-    header, *body = rows[start:]
-    if not _is_header(header):
-        header, body = [], [header, *body]
-    width = max(map(len, [header, *body]))
+    first = [*map(_trimmed, rows[:_SAMPLED_ROWS])]
+    start = _header_row(first)
+    title = " ".join(filter(None, first[0])) if start else ""
+    header = first[start] if _is_header(first[start]) else []
+    body = rows[start + bool(header) :]
+    width = len(header)
+    for row in body:
+        if len(row) > width:
+            width = max(width, len(_trimmed(row)))
     names = distinct([*header, *[""] * (width - len(header))])
-    records = [Row(zip_longest(names, row, fillvalue="")) for row in body]
-    return Document(records, title, _decimal_mark(body, delimiter))
+    return Document(Rows(names, body), title, _decimal_mark(body, delimiter))
 
 
 def reads_as_csv(text: str) -> bool:
@@ -57,19 +59,22 @@ def reads_as_csv(text: str) -> bool:
 
 
 def _rows(reader: Iterator[list[str]]) -> Iterator[list[str]]:
-    """Without blank rows, and without blank cells at the end of one."""
-    for written in reader:
-        row = [*map(str.strip, written)]
-        while row and not row[-1]:
-            row.pop()
-        if row:
-            yield row
+    """Without blank ones."""
+    return (row for row in reader if row and (row[0].strip() or "".join(row).strip()))
+
+
+def _trimmed(written: list[str]) -> list[str]:
+    """Without space around its cells, and without blank cells at its end."""
+    row = [*map(str.strip, written)]
+    while row and not row[-1]:
+        row.pop()
+    return row
 
 
 def _sample(text: str, delimiter: str) -> list[list[str]]:
     lines = StringIO(text[:_SAMPLED_CHARACTERS], newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    return [*islice(_rows(reader), _SAMPLED_ROWS)]
+    return [*map(_trimmed, islice(_rows(reader), _SAMPLED_ROWS))]
 
 
 def _all_rows(text: str, delimiter: str) -> list[list[str]]:
@@ -77,7 +82,7 @@ def _all_rows(text: str, delimiter: str) -> list[list[str]]:
     lines = chain(StringIO(text, newline=""), ["\0"])
     rows = [*_rows(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))]
     if (last := rows.pop()) != ["\0"]:
-        opening = last[-1].splitlines()[0][:40].rstrip("\0")
+        opening = last[-1].strip().splitlines()[0][:40].rstrip("\0")
         raise InputError(f"The CSV is broken: the quote before {opening!r} is never closed.")
     return rows
 
@@ -111,5 +116,5 @@ def _is_header(row: list[str]) -> bool:
 
 def _decimal_mark(rows: list[list[str]], delimiter: str) -> DecimalMark | None:
     cells = chain.from_iterable(rows[: 10 * _SAMPLED_ROWS])
-    seen = mark_used_in([cell for cell in cells if "," in cell or "." in cell])
+    seen = mark_used_in([cell.strip() for cell in cells if "," in cell or "." in cell])
     return seen or (None if delimiter == ";" else ".")

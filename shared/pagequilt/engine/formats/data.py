@@ -1,8 +1,9 @@
 """What JSON, feeds, XML and CSV are all read into: JSON's own kinds of value."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Final
+from itertools import chain, repeat
+from typing import Any, Final, SupportsIndex
 
 from pagequilt.engine.locales import DecimalMark
 
@@ -29,6 +30,33 @@ class Row(Ordered):
     """A table's cells, by the names of their columns."""
 
     __slots__ = ()
+
+
+class Rows(list[Data]):
+    """A CSV's rows. Each is made from its cells when it is first read, as most checks read one."""
+
+    def __init__(self, names: list[str], cells: list[list[str]]) -> None:
+        super().__init__(cells)
+        self._names, self._cells = names, cells
+
+    def __getitem__(self, at: SupportsIndex | slice) -> Data:
+        if isinstance(at, slice):
+            return [self[each] for each in range(len(self))[at]]
+        row = super().__getitem__(at)
+        if type(row) is list:
+            cells = chain(map(str.strip, row), repeat(""))
+            row = self[at] = Row(zip(self._names, cells, strict=False))
+        return row
+
+    def __iter__(self) -> Iterator[Data]:
+        return map(self.__getitem__, range(len(self)))
+
+    def column(self, name: str) -> list[str]:
+        """Empty if there is none."""
+        if name not in self._names:
+            return []
+        at = self._names.index(name)
+        return [row[at].strip() if at < len(row) else "" for row in self._cells]
 
 
 class Entry(Ordered):

@@ -80,6 +80,7 @@ class DataPage(ConvertedPage):
         self._document, self._data = document, document.data
         self.decimal_mark = document.decimal_mark
         self._picks: dict[str, Path | SelectorError] = {}
+        self._found: dict[Address, Path | Lost] = {}
         self._parts: dict[Path, int] = {}  # by its path, a part's place among the values
         self._paths: list[Path] = []
         self._is_overview = only is None
@@ -94,7 +95,7 @@ class DataPage(ConvertedPage):
         return address_of(self._data, self._path_of(node), by_place=by_place)
 
     def node_at(self, address: Address) -> LexborNode | Lost:
-        path = path_to(self._data, address)
+        path = self._find(address)
         if isinstance(path, Lost):
             return path
         return self._node(path) or Lost(f"it {_TOO_LARGE}")
@@ -161,7 +162,7 @@ class DataPage(ConvertedPage):
 
     def _write_parts(self, only: Sequence[Wanted]) -> Iterator[str]:
         for wanted in only:
-            path = self._pick(wanted) if isinstance(wanted, str) else path_to(self._data, wanted)
+            path = self._pick(wanted) if isinstance(wanted, str) else self._find(wanted)
             if isinstance(path, Lost | SelectorError) or path in self._parts:
                 continue
             writer, place = DataWriter(MOST_IN_A_BLOCK), len(self._paths)
@@ -170,6 +171,11 @@ class DataPage(ConvertedPage):
                 self._parts[path] = place
                 self._paths += writer.paths
                 yield "".join(["<div>", *writer.parts, "</div>"])
+
+    def _find(self, address: Address) -> Path | Lost:
+        if address not in self._found:
+            self._found[address] = path_to(self._data, address)
+        return self._found[address]
 
     def _pick(self, selector: str) -> Path | SelectorError:
         try:

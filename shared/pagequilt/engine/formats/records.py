@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from pagequilt.engine.formats.data import Data, Entry, Path, child_of, text_of
+from pagequilt.engine.formats.data import Data, Entry, Path, Rows, child_of, text_of
 
 MOST_FIELDS = 3  # that name a record together
 _SAMPLED = 50  # records whose fields are weighed
@@ -53,6 +53,19 @@ def field_of(record: Data, field: Path) -> str | None:
     for key in field:
         record = record.get(key, ()) if isinstance(record, dict) else child_of(record, key)
     return text_of(record)
+
+
+def places_with(records: Sequence[Data], field: Path, text: str | None) -> list[int]:
+    """Where the records are that have this text in this field. Every check asks it of them all."""
+    key = field[0] if len(field) == 1 else None
+    texts: Sequence[Data]
+    if not isinstance(key, str) or text in (None, "true", "false", "null"):
+        texts = [field_of(each, field) for each in records]
+    elif isinstance(records, Rows):
+        texts = records.column(key)
+    else:
+        texts = [each.get(key) if isinstance(each, dict) else None for each in records]
+    return [at for at, each in enumerate(texts) if each == text]
 
 
 def name_key(record: Data) -> str | None:

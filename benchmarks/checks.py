@@ -9,7 +9,7 @@ import json
 import statistics
 import tempfile
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -173,6 +173,19 @@ async def _five_blocks(python: Path, peer: str, pages: list[EditedPage]) -> list
 
 async def changed_check(python: Path, pages: list[EditedPage]) -> list[Side]:
     async with _contestants(python, pages) as sides:
+        return await _medians(sides, CHANGED_ROUNDS, changing=True)
+
+
+async def own_changed_checks(*kinds: list[EditedPage]) -> list[Side]:
+    """Of each kind of page, on a server of its own."""
+    async with AsyncExitStack() as stack:
+        sides = []
+        for pages in kinds:
+            site = stack.enter_context(running_site())
+            sides.append(
+                Contestant(Pagequilt(await stack.enter_async_context(serve())), site, pages)
+            )
+            await sides[-1].warm_up()
         return await _medians(sides, CHANGED_ROUNDS, changing=True)
 
 

@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.formats.documents import BOOKS, JSON, rss
 from tests.support.quilt import PAGEQUILT
 from tests.support.waiting import eventually
@@ -119,3 +121,32 @@ def test_track_follows_a_pointer_through_files(tmp_path):
 
     selectors = [json.loads(line)["matches"][0]["selector"] for line in lines]
     assert selectors == ['[data-pointer="/2/price"]', None]
+
+
+@pytest.mark.settings(render_timeout=120)
+async def test_data_is_read_as_it_is_sent_whatever_render_says(quilt, site):
+    source = await quilt.add_source(site.publish(json.dumps(BOOKS), content_type=JSON))
+    await pin_pointer(quilt, source, "/0/price")
+    await quilt.call("PATCH", f"/v1/sources/{source}", {"render": "always"})
+    await quilt.refresh(source)
+
+    site.publish(json.dumps([BOOKS[0] | {"price": 3}]), content_type=JSON)
+    site.requests.clear()
+    checked = await quilt.refresh(source)
+
+    assert (checked["state"], checked["is_html"], len(site.requests)) == ("ok", False, 1)
+    assert [event["data"]["text"] for event in await quilt.events(source)] == ["3"]
+
+
+@pytest.mark.settings(render_timeout=120)
+async def test_data_takes_no_steps(quilt, site):
+    step = {"do": "click", "selector": "main"}
+    url = site.publish(json.dumps(BOOKS), content_type=JSON)
+    source = await quilt.add_source(url)
+
+    refusal = await quilt.api.post(f"/v1/sources/{source}/steps", json=step)
+    await quilt.call("PATCH", f"/v1/sources/{source}", {"steps": [step]})
+
+    assert refusal.status_code == 422
+    assert "nothing for a step" in refusal.json()["detail"]
+    assert (await quilt.refresh(source))["problem"]["message"] == refusal.json()["detail"]

@@ -13,7 +13,7 @@ from pagequilt.ids import digest
 from pagequilt.records.sources import RenderMode
 from pagequilt.records.targets import Problem, Untried
 from pagequilt.settings.fetching import Lane
-from pagequilt.web.media_types import format_of, may_be_readable
+from pagequilt.web.media_types import NO_STEPS, format_of, may_be_readable
 from pagequilt.web.outbound import Reply
 from pagequilt.web.rendered import Rendered
 from pagequilt.workers.pool import TooCostlyError, Workers
@@ -76,6 +76,8 @@ class LoadOptions:
     validators: Validators | None = None
     needs_browser: bool | None = None  # for auto: the last comparison's answer; None to compare
     was_rendered: bool = False  # then a comparison that fails must not fall back on plain HTTP
+    was_html: bool = True  # if not, the browser is spared until it is
+    has_steps: bool = False
     # Why the last comparison skipped the browser; compare again if that changes.
     untried: Untried | None = None
     scripts: str = ""  # the last comparison's digest of the scripts; compare again if they differ
@@ -123,7 +125,7 @@ class Loader:
     async def load(self, options: LoadOptions) -> Loaded | None:
         """None if the page is not modified. Raises FetchError or NotYetError."""
         if options.render == "always" or (options.render == "auto" and options.needs_browser):
-            return _as_loaded(await self._render(options))
+            return await self._rendered_if_html(options)
         has_browser_now = (
             options.untried == "no_browser" and self._renderer and self._renderer.is_expected
         )
@@ -141,6 +143,25 @@ class Loader:
             options.scripts and options.scripts != _scripts_of(reply)
         ):
             return await self._the_better(options, reply)
+        return plain
+
+    async def _rendered_if_html(self, options: LoadOptions) -> Loaded:
+        """Other formats have nothing to render, and are read as they are sent."""
+        if not options.was_html and (document := await self._other_format(options)):
+            return document
+        try:
+            return _as_loaded(await self._render(options))
+        except FetchError as error:
+            if error.code == "not_html" and (document := await self._other_format(options)):
+                return document
+            raise
+
+    async def _other_format(self, options: LoadOptions) -> Loaded | None:
+        plain = _as_plain(await self._get(replace(options, validators=None)))
+        if plain.is_html:
+            return None
+        if options.has_steps:
+            raise FetchError("not_html", NO_STEPS)
         return plain
 
     async def _the_better(self, options: LoadOptions, reply: Reply) -> Loaded:

@@ -32,6 +32,7 @@ class Snapshot(Record):
     url: str  # after redirects
     content_type: str
     rendered: bool = False
+    is_html: bool = True
     digest: str
     size: int
     blob: str  # the key of the packed body

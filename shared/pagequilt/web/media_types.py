@@ -7,6 +7,7 @@ from pagequilt.errors import FetchError
 
 Format = Literal["html", "json", "xml", "csv", "text", "pdf"]  # a feed is JSON or XML
 
+NO_STEPS = "This is not an HTML page, so it has nothing for a step to click or fill."
 XHTML = "application/xhtml+xml"
 _HTML_TYPES = ("text/html", XHTML)
 _NAMES = {"application/pdf": "a PDF", "application/json": "JSON", "text/plain": "plain text"}

@@ -5,9 +5,11 @@ from pydantic import Field
 
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.controls import pick_control
+from pagequilt.engine.formats import ConvertedPage
 from pagequilt.errors import InputError
 from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
+from pagequilt.web.media_types import NO_STEPS
 from pagequilt_composer.clips.picking import load_read_snapshot
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.bodies import Body
@@ -82,5 +84,7 @@ async def _save(runtime: Runtime, source: Source, steps: list[StepDraft]) -> Sou
 
 def _picked(packed: PackedPage, step: StepBasics) -> tuple[str, str]:
     page = packed.parse()
+    if isinstance(page, ConvertedPage):
+        raise InputError(NO_STEPS)
     control = pick_control(page, page.select(step.selector), step.do)
     return control.name, control.encoded()

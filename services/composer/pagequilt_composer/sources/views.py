@@ -29,6 +29,7 @@ class SourceView(BaseModel):
     missing: int
     render: RenderMode
     rendered: bool = Field(description="Whether the last snapshot came from a browser.")
+    is_html: bool = Field(description="False if the last snapshot has another format.")
     proxy_id: str | None
     paused: bool
     interval: float | None = Field(description="The present number of seconds between checks.")
@@ -65,6 +66,7 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
         missing=states.count("missing"),
         render=source.render,
         rendered=bool(target.latest and target.latest.rendered),
+        is_html=not target.latest or target.latest.is_html,
         proxy_id=source.proxy_id,
         paused=source.paused,
         interval=target.interval or None,

@@ -65,6 +65,8 @@ def options_for(source: Source, target: Target, now: float) -> LoadOptions:
         ),
         needs_browser=target.needs_browser if trusted else None,
         was_rendered=target.needs_browser,
+        was_html=last is None or last.is_html,
+        has_steps=bool(source.steps),
         untried=target.untried,
         scripts=target.scripts if target.idle_trials < MOST_IDLE_TRIALS else "",
         last_digest=last.digest if last else "",
@@ -105,6 +107,7 @@ def next_snapshot(
             url=page.url,
             content_type=page.content_type,
             rendered=page.rendered,
+            is_html=page.is_html,
             digest=page.digest,
             size=len(page.body),
             # Named by the attempt, so a replica that lost its lease overwrites nothing.

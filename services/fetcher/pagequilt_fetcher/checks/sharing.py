@@ -59,6 +59,7 @@ class SharedFetches:
                 page = Loaded(
                     url=last.url,
                     content_type=last.content_type,
+                    is_html=last.is_html,
                     body=unpack(packed),
                     rendered=last.rendered,
                     had_outage=other.had_outage,

@@ -44,7 +44,7 @@ export default async function picker({ id, query, signal, reload }) {
   const isUsing = query.has("use");
   const otherMode = withQuery(`#/sources/${id}/pick`, { ...Object.fromEntries(query), use: isUsing ? null : 1 });
   const usingLabel = source.steps.length ? `Use the page (${count(source.steps.length, "step")})` : "Use the page";
-  const switchMode = isUsing ? linkButton("Pick blocks", otherMode, ".primary") : linkButton(usingLabel, otherMode);
+  const switchMode = isUsing ? linkButton("Pick blocks", otherMode, ".primary") : source.is_html && linkButton(usingLabel, otherMode);
   const remedies = signInRemedies(source, signal, reload);
 
   if (fixed) return [heading("Choose the parts that don't count"), partsChooser(fixed, signal)];

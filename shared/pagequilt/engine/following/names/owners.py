@@ -44,6 +44,8 @@ def _is_a_card(box: Spot) -> bool:
     outline = box.outline
     if len(box.runs) > MAX_CARD_RUNS or outline.count("h1", box.top):
         return False
-    links = [each for each in outline.tagged("a", box.top) if outline.text_starts[each] != box.title]
+    links = [
+        each for each in outline.tagged("a", box.top) if outline.text_starts[each] != box.title
+    ]
     controls = len(links) + sum(outline.count(tag, box.top) for tag in ("button", "label"))
     return controls < 2 or is_for_sale(box)

@@ -66,7 +66,9 @@ def _part(node: LexborNode, depth: int) -> Part:
         return _abreast(filled)
     has_line = node.tag not in _INLINE and (own or any(not each.height for each in filled))
     height = sum(each.height for each in filled) + LINE * bool(has_line)
-    return Part(max((each.width for each in filled), default=0), height, characters)
+    is_bar = node.tag in ("header", "footer") or "navbar" in (attributes.get("class") or "").split()
+    width = max((each.width for each in filled), default=0)
+    return Part(max(width, PROSE) if is_bar and depth == 1 else width, height, characters)
 
 
 def _picture(node: LexborNode) -> Part:

@@ -12,6 +12,13 @@ from tests.support.quilt import ADMIN_TOKEN
 from tests.support.waiting import eventually
 
 SEEING = Path(__file__).with_name("seeing.js").read_text()
+# A selector may be for the page as served, whose blocks a script has since wrapped or moved.
+FINDING = """([selector, served]) => {
+    const block = new DOMParser().parseFromString(served, "text/html").querySelector(selector);
+    const alike = block ? [...document.getElementsByTagName(block.localName)] : [];
+    const moved = alike.find((each) => each.textContent === block.textContent);
+    return document.querySelector(selector) ?? moved;
+}"""
 WINDOW = {"width": 1280, "height": 900}
 TALLEST = 7000  # pixels of a page that are photographed
 HEADER = 120  # pixels that may stay at the top of the window as a page scrolls
@@ -62,7 +69,9 @@ async def _on_the_site(browser, pairs: list[Pair], url: str) -> list[Sighting | 
         tab = await context.new_page()
         await tab.goto(url, timeout=120_000)
         await tab.wait_for_timeout(DRAWING_MS)
-        elements = [await tab.query_selector(pair.selector) for pair in pairs]
+        served = await (await context.request.get(url)).text()
+        handles = [await tab.evaluate_handle(FINDING, [pair.selector, served]) for pair in pairs]
+        elements = [handle.as_element() for handle in handles]
         found = [element and await element.evaluate(SEEING) for element in elements]
         screenshot = await _scrolled_screenshot(tab, max(s["box"][3] if s else 1 for s in found))
         sightings = []

@@ -8,7 +8,7 @@ EXPORT := $(BIN)/uv export --quiet --no-header --no-hashes --no-annotate --no-em
 LOWEST_TESTS := tests/whole/test_main_job.py tests/ports tests/fetching tests/clips \
 	tests/events/test_notifications.py
 
-.PHONY: run demo test lint test-faults test-scale test-k8s test-image test-lowest test-long accuracy fit bench bench-fairness fidelity docs pins
+.PHONY: run demo test lint test-faults test-scale test-firefox test-k8s test-image test-lowest test-long accuracy fit bench bench-fairness fidelity docs pins
 
 run: $(VENV)/.run
 	$(BIN)/pagequilt serve $(ARGS)
@@ -30,6 +30,9 @@ test-faults: $(VENV)/.test
 
 test-scale: $(VENV)/.test
 	$(BIN)/pytest -m long -s tests/scale $(ARGS)
+
+test-firefox: $(VENV)/.test
+	$(BIN)/pytest -m long tests/screens $(ARGS)
 
 test-long: $(VENV)/.test
 	$(BIN)/pytest -m long $(ARGS)

@@ -5,9 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from pagequilt.records.pages import Tile
+from pagequilt.records.pages import PersonalPage, Tile
 from pagequilt.records.sources import Pin
 from pagequilt_composer.pages.drafts import TileMove, placed
+from pagequilt_composer.pages.note_drafts import NoteDraft
+from pagequilt_composer.pages.notes import with_note
+from pagequilt_composer.pages.order import order_of
 from pagequilt_composer.service import running
 from tests.api.town import STORIES, page_with, refusal, stream_of, town
 from tests.support.quilt import free_port
@@ -133,16 +136,22 @@ async def test_tiles_are_arranged(quilt, site):
     assert (await quilt.get(path))["components"] == [tides]
 
 
-@given(st.lists(st.tuples(st.sampled_from("abcde"), st.none() | st.integers(0, 7))))
-def test_placing_a_tile_leaves_the_others_in_order(moves):
+@given(st.lists(st.tuples(st.sampled_from("abcdeN"), st.none() | st.integers(0, 7))))
+def test_placing_a_tile_or_a_note_leaves_the_others_in_order(moves):
     tiles = [Tile(component_id="a", title="kept")]
-    for id, position in moves:
-        others = [tile for tile in tiles if tile.component_id != id]
-        tiles = placed(tiles, id, TileMove(position=position))
-        assert [tile for tile in tiles if tile.component_id != id] == others
-        assert len(tiles) == len(others) + 1
-        assert position is None or tiles[min(position, len(others))].component_id == id
-    assert [tile.title for tile in tiles if tile.component_id == "a"] == ["kept"]
+    page = PersonalPage(id="p", owner_id="u", title="", tiles=tiles, created_at=0)
+    for number, (name, position) in enumerate(moves):
+        id = f"note{number}" if name == "N" else name
+        others = [each for each in order_of(page) if each != id]
+        if name == "N":
+            page = with_note(page, id, NoteDraft(position=position))
+        else:
+            page = placed(page, id, TileMove(position=position))
+        order = order_of(page)
+        assert [each for each in order if each != id] == others
+        assert len(order) == len(others) + 1
+        assert position is None or order[min(position, len(others))] == id
+    assert [tile.title for tile in page.tiles if tile.component_id == "a"] == ["kept"]
 
 
 async def test_what_came_since_the_last_visit_stands_out(quilt, site, advance):

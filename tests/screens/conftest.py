@@ -3,15 +3,15 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import driven_browser
+from tests.support.browser import driven_browser, driven_firefox
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture
-async def browser():
-    async with driven_browser() as browser:
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.long)])
+async def browser(request):
+    async with (driven_firefox if request.param == "firefox" else driven_browser)() as browser:
         yield browser
 
 

@@ -32,10 +32,19 @@ async def test_no_screen_has_a_serious_fault(tab, new_tab, quilt, site):
     await quilt.post(f"/v1/subscriptions/{alert['id']}/test")
     await quilt.post("/v1/catalogue", {"url": site.url, "title": "The Valley"})
 
+    await quilt.call(
+        "PATCH", f"/v1/pages/{page['id']}/tiles/{page['components'][0]}", {"style": "headlines"}
+    )
+    for note in ({"text": "Buy oars", "is_private": True}, {"links": [{"url": site.url}]}):
+        await quilt.post(f"/v1/pages/{page['id']}/notes", note)
+    blank = await quilt.post("/v1/pages", {"title": "Blank"})
+
     # An address, what shows that it is ready, and a button that opens its dialog.
     screens = [
         (page["url"], "nav", None),
         (page["url"], "nav", "Settings of Sport"),
+        (page["url"], "nav", "Settings of Links"),
+        (blank["url"], "nav", None),
         ("/#/add", ".start", None),
         ("/#/sources", ".rows", None),
         (f"/#/sources/{source}", ".facts", None),

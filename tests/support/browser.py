@@ -1,4 +1,4 @@
-"""Chromium for the tests: found, or installed where that is possible."""
+"""Browsers for the tests: found, or installed where that is possible."""
 
 import os
 from contextlib import asynccontextmanager
@@ -24,5 +24,21 @@ async def driven_browser():
     program = require_browser()
     async with async_playwright() as driver:
         browser = await driver.chromium.launch(executable_path=program, args=[LOOPBACK_ONLY])
+        yield browser
+        await browser.close()
+
+
+@asynccontextmanager
+async def driven_firefox():
+    """Debian's Firefox, which Playwright drives over WebDriver BiDi. No name resolves in it."""
+    from playwright.async_api import async_playwright
+
+    program = debian_program("firefox-esr", "firefox-esr")
+    async with async_playwright() as driver:
+        browser = await driver.firefox.launch(
+            channel="moz-firefox",
+            executable_path=program,
+            firefox_user_prefs={"network.dns.disabled": True},
+        )
         yield browser
         await browser.close()

@@ -20,7 +20,7 @@ async def test_demo_page_follows_the_sample_site_through_its_redesign(environmen
 
             dom = await eventually(tiles_after_the_redesign, "the redesign")
         assert [each.text() for each in dom.css(".tile.missing h2")] == ["Notices"]
-        assert len(dom.css(".tile.current")) == 5
+        assert len(dom.css(".tile.current")) == 8
     finally:
         status = demo.stop(signal.SIGINT)
     assert status == 0

@@ -18,8 +18,8 @@ from pagequilt_composer.http.live import ChangeNotifier
 from pagequilt_composer.http.locks import Locks
 from pagequilt_composer.http.problems import answer_with_problems
 from pagequilt_composer.http.reference import operation_id, serve_reference
+from pagequilt_composer.pages import notes, sharing, showing
 from pagequilt_composer.pages import routes as pages
-from pagequilt_composer.pages import sharing, showing
 from pagequilt_composer.pages.cache import PageCache
 from pagequilt_composer.screens import serve_screens
 from pagequilt_composer.sources import routes as sources
@@ -29,6 +29,7 @@ from pagequilt_composer.transfer import routes as transfer
 # Routes are tried in order, so the busiest come first.
 _PARTS = (
     *(showing, sources, steps, components, clips, log, versions, values, delivery, pages, sharing),
+    notes,
     *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
     proxies,
 )

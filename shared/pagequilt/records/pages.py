@@ -8,7 +8,7 @@ from pagequilt.records.sources import RenderMode
 from pagequilt.store import Record
 
 ClipStyle = Literal["original", "reading"]
-TileStyle = Literal[ClipStyle, "value"]
+TileStyle = Literal[ClipStyle, "value", "headlines"]
 
 
 class Tile(BaseModel, frozen=True):
@@ -17,6 +17,23 @@ class Tile(BaseModel, frozen=True):
     width: int = 1  # in columns and rows of the page's grid
     height: int = 2
     style: TileStyle = "original"
+
+
+class Link(BaseModel, frozen=True):
+    url: str
+    title: str = ""
+
+
+class Note(BaseModel, frozen=True):
+    """A tile with the owner's own words or links."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    links: list[Link] = Field(default_factory=list)
+    is_private: bool = False  # kept from those who have a read-only link
+    width: int = 1
+    height: int = 1
 
 
 class ShareLink(BaseModel, frozen=True):
@@ -32,6 +49,8 @@ class PersonalPage(Record):
     owner_id: str
     title: str
     tiles: list[Tile] = Field(default_factory=list)
+    notes: list[Note] = Field(default_factory=list)
+    order: list[str] = Field(default_factory=list)  # of tiles and notes, when last arranged
     links: list[ShareLink] = Field(default_factory=list)
     created_at: float
 

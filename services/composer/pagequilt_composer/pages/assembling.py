@@ -4,21 +4,25 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pagequilt.blobs.clips import load_clip
+from ada_url import URL
+
+from pagequilt.blobs.clips import Clip, load_clip
 from pagequilt.engine.content import compare
 from pagequilt.engine.content.pictures import is_redrawn
 from pagequilt.records.assets import Look, look_id
-from pagequilt.records.pages import PersonalPage, Tile
+from pagequilt.records.pages import ClipStyle, Link, Note, PersonalPage, Tile
 from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.targets import Target
 from pagequilt.records.tracks import LoggedEvent, Track
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Record, Store
-from pagequilt.web.urls import is_web_url, origin_of
+from pagequilt.web.urls import is_ip_host, is_web_url, origin_of
 from pagequilt.workers.pool import TooCostlyError
 from pagequilt_composer.clips import tile_url
 from pagequilt_composer.components.views import state_of, title_of
 from pagequilt_composer.http.owned import Component, offered_entry
+from pagequilt_composer.pages.headlines import Headline, headlines_of
+from pagequilt_composer.pages.order import order_of
 from pagequilt_composer.pages.trends import trend_of
 from pagequilt_composer.pages.views import (
     NOT_FOUND,
@@ -46,12 +50,14 @@ class ClipKey(NamedTuple):
     changed_at: float | None
     new_since: float | None
     events_are_logged: bool
+    as_headlines: bool
 
 
 class ClipFacts(NamedTuple):
     text: str
     is_new: bool
     new_items: list[NewItem]
+    headlines: list[Headline]
 
 
 @dataclass
@@ -95,7 +101,7 @@ async def assemble(
     for tile in page.tiles:
         if component := components.get(tile.component_id):
             status = statuses[component.source.id]
-            clip = _clip_key(component, status, None if key else page.new_since)
+            clip = _clip_key(tile, component, status, None if key else page.new_since)
             clips[clip] = facts = known.get(clip) or await _read(runtime, clip)
             look = looks.get(look_id(component.id, component.clip or ""))
             if look and clip.new_since is not None and look.replaced_at > clip.new_since:
@@ -111,14 +117,35 @@ async def assemble(
         Pin: (ids, _revisions(pins.values())),
         Look: (look_ids, _revisions(looks.values())),
     }
+    notes = _shared_notes(page.notes, statuses.values()) if key else page.notes
+    shown = {*components, *(note.id for note in notes)}
     view = PageView(
         id=page.id,
         title=page.title,
         url=path_of(page, key),
         components=[tile.component_id for tile in tiles],
         tiles=tiles,
+        notes=notes,
+        order=[id for id in order_of(page) if id in shown],
     )
     return Assembly(view, now, page.revision, revisions, clips)
+
+
+def _shared_notes(notes: list[Note], statuses: Iterable[Status]) -> list[Note]:
+    """Without the private ones, and without what the page's sources keep secret."""
+    if not notes:
+        return []
+    redactor = Redactor(url for each in statuses for url in addresses_of(each.source, each.target))
+
+    def redacted(note: Note) -> Note:
+        links = [
+            Link(url=redactor.link(link.url), title=redactor.text(link.title))
+            for link in note.links
+        ]
+        texts = {"title": redactor.text(note.title), "text": redactor.text(note.text)}
+        return note.model_copy(update={"links": links, **texts})
+
+    return [redacted(note) for note in notes if not note.is_private]
 
 
 def _revisions(records: Iterable[Record | None]) -> dict[str, int]:
@@ -131,10 +158,13 @@ async def _component(store: Store, pin: Pin, status: Status) -> Component:
     return Component(pin.id, status.source, pin, state, entry)
 
 
-def _clip_key(component: Component, status: Status, new_since: float | None) -> ClipKey:
+def _clip_key(tile: Tile, component: Component, status: Status, new_since: float | None) -> ClipKey:
     changed_at = component.state.changed_at if component.state else None
     events_are_logged = not (status.track and status.track.outbox)
-    return ClipKey(component.id, component.clip, changed_at, new_since, events_are_logged)
+    as_headlines = tile.style == "headlines"
+    return ClipKey(
+        component.id, component.clip, changed_at, new_since, events_are_logged, as_headlines
+    )
 
 
 def _tile_view(
@@ -157,12 +187,14 @@ def _tile_view(
         notice = NOT_FOUND
     title, text = tile.title or title_of(component) or status.title, facts.text
     trend = trend_of(component.series) if tile.style == "value" else None
+    headlines = facts.headlines
     if key:
         redactor = Redactor(addresses_of(status.source, status.target))
         title, text, notice = map(redactor.text, (title, text, notice))
         trend = trend and trend.with_texts(redactor.text)
-    # A block with no value is shown as on its site.
-    style = "original" if tile.style == "value" else tile.style
+        headlines = [each.redacted(redactor) for each in headlines]
+    # A block with no value, or no items, is shown as on its site.
+    style: ClipStyle = "reading" if tile.style == "reading" else "original"
     return TileView(
         component_id=component.id,
         title=title,
@@ -173,6 +205,9 @@ def _tile_view(
         source_id=status.source.id,
         source_url=origin_of(status.source.url) if key else status.source.url,
         site=status.site,
+        site_name=status.title
+        if key is None and is_ip_host(URL(status.source.url))
+        else status.site,
         state=state,
         notice=notice,
         suggestions=known.suggestions if known and suggests else [],
@@ -187,29 +222,35 @@ def _tile_view(
         is_new=facts.is_new,
         new_items=facts.new_items,
         trend=trend,
+        headlines=headlines,
     )
 
 
 async def _read(runtime: Runtime, key: ClipKey) -> ClipFacts:
     clip = await load_clip(runtime.store, key.component_id, key.clip)
     if clip is None:
-        return ClipFacts("", False, [])
-    text = clip.text[:MAX_TEXT]
+        return ClipFacts("", False, [], [])
+    is_new, new_items = await _news(runtime, key, clip)
+    headlines = headlines_of(clip.content) if key.as_headlines else []
+    return ClipFacts(clip.text[:MAX_TEXT], is_new, new_items, headlines)
+
+
+async def _news(runtime: Runtime, key: ClipKey, clip: Clip) -> tuple[bool, list[NewItem]]:
     seen = await _clip_at_last_visit(runtime.store, key)
     if seen is None:
-        return ClipFacts(text, False, [])
+        return False, []
     old = await load_clip(runtime.store, key.component_id, seen)
     if old is None:
-        return ClipFacts(text, True, [])
+        return True, []
     try:
         change = await runtime.workers.run(compare, old.content, clip.content)
     except TooCostlyError:
-        return ClipFacts(text, True, [])
+        return True, []
     new_items = [
         NewItem(title=item.title, link=item.link if is_web_url(item.link or "") else None)
         for item in (change.added if change else [])
     ]
-    return ClipFacts(text, change is not None or is_redrawn(old.drawings, clip.drawings), new_items)
+    return change is not None or is_redrawn(old.drawings, clip.drawings), new_items
 
 
 async def _clip_at_last_visit(store: Store, key: ClipKey) -> str | None:

@@ -35,6 +35,7 @@ class Shown:
         self._is_owner = is_owner
         tiles = assembly.view.tiles
         self.weight = TILE_CHARACTERS * (len(tiles) + 1) + sum(len(tile.text) for tile in tiles)
+        self.weight += sum(len(note.model_dump_json()) for note in assembly.view.notes)
 
     @cached_property
     def html(self) -> bytes:

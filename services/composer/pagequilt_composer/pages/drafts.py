@@ -4,14 +4,20 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pagequilt.records.pages import Tile, TileStyle
+from pagequilt.records.pages import PersonalPage, Tile, TileStyle
 from pagequilt_composer.http.bodies import Body, Id, Name, Title
+from pagequilt_composer.pages.order import moved
 
 MAX_TILES = 500
 MAX_SPAN = 12
 
 Span = Annotated[int, Field(ge=1, le=MAX_SPAN, description="In columns or rows of the grid.")]
-Position = Annotated[int, Field(ge=0, le=MAX_TILES, description="From 0; past the end means last.")]
+Position = Annotated[
+    int,
+    Field(
+        ge=0, le=2 * MAX_TILES, description="From 0, counting notes too; past the end means last."
+    ),
+]
 
 
 class TileEdit(Body):
@@ -78,11 +84,10 @@ def arranged(present: list[Tile], wanted: list[TileDraft]) -> list[Tile]:
     return list(tiles.values())
 
 
-def placed(present: list[Tile], component_id: str, move: TileMove) -> list[Tile]:
+def placed(page: PersonalPage, component_id: str, move: TileMove) -> PersonalPage:
     """With the component's tile added or edited. Without a position, it stays or goes last."""
-    ids = [tile.component_id for tile in present]
-    at = ids.index(component_id) if component_id in ids else len(ids)
-    tiles = list(present)
-    tile = tiles.pop(at) if at < len(ids) else Tile(component_id=component_id)
-    tiles.insert(at if move.position is None else move.position, move.applied_to(tile))
-    return tiles
+    tiles = {tile.component_id: tile for tile in page.tiles}
+    tiles[component_id] = move.applied_to(
+        tiles.get(component_id) or Tile(component_id=component_id)
+    )
+    return moved(page.but(tiles=list(tiles.values())), component_id, move.position)

@@ -3,6 +3,8 @@
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
+from zlib import crc32
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -15,7 +17,11 @@ _UNITS = (("day", DAY), ("hour", HOUR), ("minute", MINUTE))
 
 def render_page(page: PageView, now: float, *, is_owner: bool) -> bytes:
     template = _templates().get_template("page.html")
-    return template.render(page=page, now=now, is_owner=is_owner, sandbox=SANDBOX).encode()
+    tiles = {tile.component_id: tile for tile in page.tiles}
+    notes = {note.id: note for note in page.notes}
+    return template.render(
+        page=page, tiles=tiles, notes=notes, now=now, is_owner=is_owner, sandbox=SANDBOX
+    ).encode()
 
 
 def render_refusal(message: str, sign_in_url: str | None) -> bytes:
@@ -42,4 +48,6 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.filters["age"] = age
+    templates.filters["host"] = lambda url: urlsplit(url).netloc.removeprefix("www.") or url
+    templates.filters["hue"] = lambda name: crc32(name.encode()) % 360
     return templates

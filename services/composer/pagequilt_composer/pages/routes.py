@@ -87,10 +87,10 @@ async def add_tile(
     """Put a component on the page, which pins it if it was only offered."""
 
     def change(page: PersonalPage) -> PersonalPage:
-        tiles = placed(page.tiles, tile.component_id, tile)
-        if len(tiles) > MAX_TILES:
+        page = placed(page, tile.component_id, tile)
+        if len(page.tiles) > MAX_TILES:
             raise InputError(f"A page holds at most {MAX_TILES} tiles.")
-        return page.but(tiles=tiles)
+        return page
 
     change(page)  # so that nothing is pinned for a page that is full
     async with quota_lock(request, user):
@@ -106,7 +106,7 @@ async def change_tile(
 
     def change(page: PersonalPage) -> PersonalPage:
         _require_tile(page, component_id)
-        return page.but(tiles=placed(page.tiles, component_id, move))
+        return placed(page, component_id, move)
 
     return summary_of_page(await edit_page(runtime, page.id, change))
 

@@ -23,8 +23,8 @@ _HEADERS = {
     # Tiles are sized by style attributes.
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self' 'unsafe-inline'; script-src 'self'; "
-        "connect-src 'self'; img-src 'self' data:; frame-src 'self'; base-uri 'none'; "
-        "form-action 'none'; frame-ancestors 'self'"
+        "connect-src 'self'; img-src 'self' data:; frame-src 'self'; manifest-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
     ),
     "Cache-Control": "private, no-cache",
     "Vary": "Accept-Encoding",
@@ -71,7 +71,7 @@ async def watch_page(
 ) -> AsyncIterator[ServerSentEvent]:
     """Server-sent events, so that an open page stays current.
 
-    `page` carries the whole page: first, and whenever its title or its list of tiles changes.
+    `page` carries the whole page: first, and whenever its title, notes or list of tiles change.
     `tile` carries one tile that has changed. `gone` says that the page may no longer be seen.
     """
     last: PageView | None = None
@@ -94,7 +94,7 @@ async def watch_page(
 
 
 def _changes(old: PageView | None, new: PageView) -> list[ServerSentEvent]:
-    if old is None or (old.title, old.components) != (new.title, new.components):
+    if old is None or (old.title, old.order, old.notes) != (new.title, new.order, new.notes):
         return [ServerSentEvent(event="page", data=new)]
     pairs = zip(old.tiles, new.tiles, strict=True)
     return [ServerSentEvent(event="tile", data=tile) for was, tile in pairs if tile != was]

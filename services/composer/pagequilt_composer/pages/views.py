@@ -5,10 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pagequilt.records.pages import PersonalPage, Tile, TileStyle
+from pagequilt.records.pages import Note, PersonalPage, Tile, TileStyle
 from pagequilt.records.tracks import Suggestion
 from pagequilt_composer.components.views import state_of
 from pagequilt_composer.http.owned import Component
+from pagequilt_composer.pages.headlines import Headline
 from pagequilt_composer.pages.trends import Trend
 from pagequilt_composer.sources.health import health_of
 from pagequilt_composer.sources.status import Status
@@ -33,6 +34,7 @@ class TileView(BaseModel):
     source_id: str
     source_url: str
     site: str
+    site_name: str = Field(description="`site`, or for its owner the title of a numbered host.")
     state: TileState
     notice: str = Field(description="For the reader: why the tile is not current.")
     suggestions: list[Suggestion]
@@ -46,6 +48,7 @@ class TileView(BaseModel):
     is_new: bool = Field(description="Whether it has changed since the owner's last visit.")
     new_items: list[NewItem]
     trend: Trend | None = Field(description="For the style `value`, if the block has had one.")
+    headlines: list[Headline] = Field(description="For the style `headlines`, the block's items.")
 
 
 class PageView(BaseModel):
@@ -54,6 +57,8 @@ class PageView(BaseModel):
     url: str
     components: list[str]
     tiles: list[TileView]
+    notes: list[Note]
+    order: list[str] = Field(description="The ids of components and notes, as they are shown.")
 
 
 class PageSummary(BaseModel):

@@ -122,17 +122,18 @@ class Redactor:
     def text(self, text: str) -> str:
         return self._masked(_URL_IN_TEXT.sub(lambda found: self.link(found[0]), text))
 
-    def html(self, html: str) -> str:
-        """Of HTML that pagequilt wrote, in which text has its quotes escaped.
+    def href(self, link: str) -> str:
+        """A link within the page leads to the site instead: a path can be secret and look plain."""
+        if link.partition("#")[0] in self._addresses:
+            return "{0.scheme}://{0.netloc}/".format(urlsplit(link))
+        return self.link(link)
 
-        A link within the page leads to the site instead, as a path can be secret and look plain.
-        """
+    def html(self, html: str) -> str:
+        """Of HTML that pagequilt wrote, in which text has its quotes escaped."""
 
         def relinked(found: re.Match[str]) -> str:
             link = unescape(found[0])
-            if link.partition("#")[0] in self._addresses:
-                return escape("{0.scheme}://{0.netloc}/".format(urlsplit(link)))
-            return escape(self.link(link)) if ":" in link.partition("/")[0] else found[0]
+            return escape(self.href(link)) if ":" in link.partition("/")[0] else found[0]
 
         return self._masked(_LINK_IN_HTML.sub(relinked, html))
 

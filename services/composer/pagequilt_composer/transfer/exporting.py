@@ -14,6 +14,7 @@ from pagequilt_composer.components.pinning import pins_with_places
 from pagequilt_composer.components.wishes import load_parts
 from pagequilt_composer.http.bodies import MAX_SELECTOR
 from pagequilt_composer.pages.drafts import TileDraft
+from pagequilt_composer.pages.order import order_of
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.status import load_status
 from pagequilt_composer.sources.step_drafts import StepDraft
@@ -21,6 +22,7 @@ from pagequilt_composer.transfer.format import (
     MAX_SIGNATURE,
     VERSION,
     SavedComponent,
+    SavedNote,
     SavedPage,
     SavedSource,
     Setup,
@@ -37,10 +39,17 @@ async def export_setup(store: Store, user: User) -> Setup:
         SavedPage(
             title=page.title,
             tiles=[TileDraft(**dict(tile)) for tile in page.tiles if tile.component_id in known],
+            notes=_saved_notes(page),
         )
         async for page in store.scan(PersonalPage, owned)
     ]
     return Setup(version=VERSION, sources=sources, pages=pages)
+
+
+def _saved_notes(page: PersonalPage) -> list[SavedNote]:
+    order = order_of(page)
+    notes = sorted(page.notes, key=lambda note: order.index(note.id))
+    return [SavedNote(**note.model_dump(), position=order.index(note.id)) for note in notes]
 
 
 async def _saved_source(store: Store, source: Source) -> SavedSource:

@@ -11,6 +11,7 @@ from pagequilt.engine.ignoring import MOST_PARTS, Part, decode_parts
 from pagequilt_composer.components.wishes import IgnoredSelectors
 from pagequilt_composer.http.bodies import Body, Id, Name, Selector, Title
 from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
+from pagequilt_composer.pages.note_drafts import MAX_NOTES, NoteDraft
 from pagequilt_composer.sources.drafts import SourceSetup
 
 VERSION = 1
@@ -58,9 +59,14 @@ class SavedSource(SourceSetup):
     components: list[SavedComponent] = Field(default_factory=list)
 
 
+class SavedNote(NoteDraft):
+    id: str = Field(pattern=r"^[0-9a-f]{25}$", description="By which a later import knows it.")
+
+
 class SavedPage(Body):
     title: Name
     tiles: list[TileDraft] = Field(default_factory=list, max_length=MAX_TILES)
+    notes: list[SavedNote] = Field(default_factory=list, max_length=MAX_NOTES)
 
 
 class Setup(Body):

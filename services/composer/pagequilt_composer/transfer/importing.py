@@ -15,9 +15,17 @@ from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import Pick, check_pin_quota, save_pin
 from pagequilt_composer.edits.pages import check_page_quota, edit_page, new_page
 from pagequilt_composer.pages.drafts import MAX_TILES, arranged
+from pagequilt_composer.pages.note_drafts import MAX_NOTES
+from pagequilt_composer.pages.notes import with_note
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.lifecycle import check_source_quota, drafted_source, save_new_source
-from pagequilt_composer.transfer.format import SavedComponent, SavedPage, SavedSource, Setup
+from pagequilt_composer.transfer.format import (
+    SavedComponent,
+    SavedNote,
+    SavedPage,
+    SavedSource,
+    Setup,
+)
 from pagequilt_composer.transfer.matching import same_components, same_sources
 
 
@@ -46,6 +54,7 @@ class _SourcePlan:
 class _PagePlan:
     title: str
     tiles: list[Tile]
+    notes: list[SavedNote]
     present: PersonalPage | None
 
 
@@ -131,12 +140,15 @@ async def _plan_pages(
         fitting = [
             each
             for each in free
-            if each.title == page.title and len(_joined(each.tiles, tiles)) <= MAX_TILES
+            if each.title == page.title
+            and len(_joined(each.tiles, tiles)) <= MAX_TILES
+            and len({note.id for note in each.notes} | {note.id for note in page.notes})
+            <= MAX_NOTES
         ]
         same = min(fitting, key=partial(_tiles_apart, tiles), default=None)
         if same:
             free.remove(same)
-        plans.append(_PagePlan(page.title, tiles, same))
+        plans.append(_PagePlan(page.title, tiles, page.notes, same))
     return plans
 
 
@@ -150,10 +162,13 @@ def _joined(present: list[Tile], imported: list[Tile]) -> list[Tile]:
 
 
 async def _save_page(runtime: Runtime, user: User, plan: _PagePlan) -> None:
-    def with_tiles(page: PersonalPage) -> PersonalPage:
-        return page.but(tiles=_joined(page.tiles, plan.tiles))
+    def completed(page: PersonalPage) -> PersonalPage:
+        page = page.but(tiles=_joined(page.tiles, plan.tiles))
+        for saved in plan.notes:
+            if all(note.id != saved.id for note in page.notes):
+                page = with_note(page, saved.id, saved)
+        return page
 
-    if plan.present is None:
-        await new_page(runtime, user, plan.title, plan.tiles)
-    elif with_tiles(plan.present) != plan.present:
-        await edit_page(runtime, plan.present.id, with_tiles)
+    page = plan.present or await new_page(runtime, user, plan.title, plan.tiles)
+    if completed(page) != page:
+        await edit_page(runtime, page.id, completed)

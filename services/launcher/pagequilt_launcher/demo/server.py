@@ -27,6 +27,6 @@ def sample_site(edition_number: Callable[[], int]) -> AbstractAsyncContextManage
 
     app = web.Application()
     app.router.add_get("/", page)
-    app.router.add_get("/{name:news|shop|ferries}{rest:.*}", page)
+    app.router.add_get("/{name:news|shop|ferries|harbour}{rest:.*}", page)
     app.router.add_static("/files", _FOLDER / "files")
     return serving_on_loopback(app)

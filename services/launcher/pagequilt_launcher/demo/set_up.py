@@ -14,15 +14,27 @@ from pagequilt_composer.http.credentials import issue_link
 from pagequilt_launcher.demo.editions import EDITIONS_A_DESIGN
 from pagequilt_launcher.demo.server import sample_site
 
-# A page, a selector in the site's first design, and the tile's name, columns and rows.
+# A page, a selector in the site's first design, and the tile's name, columns, rows and style.
 _TILES = (
-    ("/", ".top-stories", "The Courier", 2, 3),
-    ("/", ".weather", "Forecast", 1, 2),
-    ("/shop", ".product", "Price watch", 1, 3),
-    ("/", ".lost-and-found", "Notices", 1, 3),
-    ("/", ".league", "Football", 2, 2),
-    ("/ferries", ".departures", "Getting home", 1, 2),
+    ("/", ".top-stories", "Top stories", 1, 3, "headlines"),
+    ("/", ".days", "Weather in the bay", 2, 1, "original"),
+    ("/shop", ".price", "Storm lantern: price", 1, 1, "value"),
+    ("/harbour", ".tides svg", "Tides", 2, 2, "original"),
+    ("/harbour", ".wind p", "Wind at the pier", 1, 1, "value"),
+    ("/", ".league table", "Coast league", 1, 2, "reading"),
+    ("/ferries", ".departures", "Getting home", 1, 2, "original"),
+    ("/shop", ".product", "Wish list", 1, 2, "original"),
+    ("/", ".lost-and-found", "Notices", 1, 1, "reading"),
 )
+_LINKS = {
+    "News": "/",
+    "Chandlery": "/shop",
+    "Ferries": "/ferries",
+    "Harbour": "/harbour",
+    "Letters": "/news/letters",
+    "Moorings": "/harbour/moorings",
+}
+_NOTE = "Return the library's ladder.\nBook the night ferry for Friday.\nBuy the lantern below €90."
 
 
 @asynccontextmanager
@@ -65,10 +77,16 @@ async def _make_page(api: httpx.AsyncClient, origin: str, interval: float) -> No
         bounds = {"min_interval": interval, "max_interval": interval}
         sources[path] = (await call("POST", "/v1/sources", url=origin + path, **bounds))["id"]
     tiles = []
-    for path, selector, title, width, height in _TILES:
+    for path, selector, title, width, height, style in _TILES:
         source = f"/v1/sources/{sources[path]}"
         while not (await call("GET", source))["checks"]:  # noqa: ASYNC110
             await asyncio.sleep(0.1)
         component = await call("POST", f"{source}/components", selector=selector, title=title)
-        tiles.append({"component_id": component["id"], "width": width, "height": height})
-    await call("POST", "/v1/pages", title="Morning", tiles=tiles)
+        tiles.append(
+            {"component_id": component["id"], "width": width, "height": height, "style": style}
+        )
+    page = await call("POST", "/v1/pages", title="Morning", tiles=tiles)
+    notes = f"/v1/pages/{page['id']}/notes"
+    links = [{"title": title, "url": origin + path} for title, path in _LINKS.items()]
+    await call("POST", notes, title="This week", text=_NOTE, position=5)
+    await call("POST", notes, title="Around town", links=links, position=6)

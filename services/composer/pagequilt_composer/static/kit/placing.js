@@ -9,9 +9,12 @@ export async function pageChoice(preferred) {
   return choice("Page", "page", options, { value: preferred ?? localStorage.getItem("page") });
 }
 
+/** A block that is on the page already keeps its tile as it is. */
 export async function placeTiles(pageId, tiles) {
   if (!pageId) return api.post("/v1/pages", { tiles });
-  let page;
-  for (const tile of tiles) page = await api.post(`/v1/pages/${pageId}/tiles`, tile);
+  let page = await api.get(`/v1/pages/${pageId}`);
+  for (const tile of tiles) {
+    if (!page.components.includes(tile.component_id)) page = await api.post(`/v1/pages/${pageId}/tiles`, tile);
+  }
   return page;
 }

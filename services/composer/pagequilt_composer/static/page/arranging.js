@@ -1,18 +1,18 @@
 // Moving and resizing tiles, by pointer or by arrow keys.
 import { say } from "../kit/dom.js";
 import { arrange } from "./live.js";
+import { columnsOf, packTiles, spanOf } from "./packing.js";
 
 const MAX_SPAN = 12;
 const EDGE = 60; // pixels from the window's top or bottom within which a drag scrolls
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const spanOf = (tile, side) => +tile.style.getPropertyValue(`--${side}`);
 const within = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /** `save(tile, change)` stores a tile's new position or size. */
 export function allowArranging(page, save) {
   const { grid } = page;
-  const columns = () => +getComputedStyle(grid).getPropertyValue("--columns");
+  const columns = () => columnsOf(grid);
   let saving = Promise.resolve();
   let unsaved = 0;
 
@@ -35,6 +35,7 @@ export function allowArranging(page, save) {
       arrange(grid, reordered(tile, change.position));
       focused.focus();
     }
+    packTiles(grid);
     page.isHeld = true;
     unsaved += 1;
     saving = saving
@@ -62,8 +63,11 @@ export function allowArranging(page, save) {
   }
 
   function dragToResize(tile, start) {
-    const [width, height] = [Math.min(spanOf(tile, "width"), columns()), spanOf(tile, "height")];
-    const [across, down] = [tile.offsetWidth / width, tile.offsetHeight / height];
+    // It may have grown into a hole, and the drag starts from the size that is seen.
+    const across = grid.offsetWidth / columns();
+    const width = Math.round(tile.offsetWidth / across);
+    const height = +tile.style.getPropertyValue("--area").match(/span (\d+)/)[1];
+    const down = tile.offsetHeight / height;
     return ({ pageX, pageY }) =>
       resize(tile, width + Math.round((pageX - start.pageX) / across), height + Math.round((pageY - start.pageY) / down));
   }
@@ -80,6 +84,7 @@ export function allowArranging(page, save) {
     handle.onpointermove = (event) => {
       scrollBy(0, Math.min(0, event.clientY - EDGE) / 3 + Math.max(0, event.clientY - innerHeight + EDGE) / 3);
       change = follow(event);
+      packTiles(grid);
     };
     handle.onpointerup = handle.onpointercancel = () => {
       handle.onpointermove = handle.onpointerup = handle.onpointercancel = null;

@@ -15,7 +15,7 @@ export async function editPage(path) {
         h(
           "div.actions",
           button("Make an Atom feed", () => addFeed({ name: title, page_id: id }), ".small"),
-          deleteButton("Delete", "this page", "Its blocks are still followed, under Sources.", path, () => location.assign("/")),
+          deleteButton("Delete", "this page", "Its blocks are still followed, under Sources.", path, () => location.replace("/")),
         ),
       ],
       "Save",
@@ -30,7 +30,7 @@ export async function editTile(path, id) {
   const tile = page.tiles.find((each) => each.component_id === id);
   const span = (label, name) => field(label, name, { type: "number", min: 1, max: 12, value: tile[name], required: true });
   const { last: value } = await api.get(`/v1/components/${id}/values`, { limit: 1 });
-  const styles = [["original", "As on its site"], ["reading", "Clean, for reading"]];
+  const styles = [["original", "As on its site"], ["reading", "Clean, for reading"], ["headlines", "Compact headlines, if it is a list"]];
   if (value || tile.style === "value") styles.push(["value", "Its value, with a sparkline"]);
   const tilePath = `${path}/tiles/${id}`;
   return dialog("Tile settings", (close) => {

@@ -48,6 +48,8 @@ export class LivePage extends EventTarget {
     while (this.#isStale && !this.isHeld) {
       this.#isStale = false;
       const response = await fetch(location.href);
+      // Its owner has deleted it, here or in another tab.
+      if (response.status === 404 && "owner" in this.grid.dataset) return location.replace("/");
       if ([401, 404].includes(response.status)) return location.reload();
       if (!response.ok) return;
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");

@@ -1,7 +1,15 @@
-// What a script adds to a personal page. A read-only link gets the live updates alone.
+// What a script adds to a personal page. A read-only link gets all but the editing.
 import { keepFitted } from "./fitting.js";
 import { LivePage } from "./live.js";
+import { packTiles } from "./packing.js";
+import { allowSearching } from "./searching.js";
 
 const page = new LivePage();
 keepFitted(page.grid);
+const pack = () => packTiles(page.grid);
+pack();
+addEventListener("resize", pack);
+page.addEventListener("change", pack);
+page.grid.addEventListener("load", pack, true);
+allowSearching(page);
 if ("owner" in page.grid.dataset) (await import("./owner.js")).offerEditing(page);

@@ -10,11 +10,15 @@ export async function offerEditing(page) {
   const path = `/v1/pages/${page.id}`;
   const signedIn = loadSession();
   const dialogs = () => import("./dialogs.js");
+  const notes = () => import("./notes.js");
   const actions = {
     "page-settings": async () => (await dialogs()).editPage(path).then(() => showNavigation(page.id)),
     share: async () => (await dialogs()).sharePage(path),
     "mark-read": () => api.post(`${path}/visits`, { mark_read: true }),
     "tile-settings": async (tile) => (await dialogs()).editTile(path, tile.id),
+    "add-note": async () => (await notes()).addNote(path, "text"),
+    "add-links": async () => (await notes()).addNote(path, "links"),
+    "note-settings": async (tile) => (await notes()).editNote(path, tile.id),
     confirm: (tile, { selector, snapshot }) =>
       api.patch(`/v1/components/${tile.id}`, { selector, snapshot: +snapshot, confirms: true }),
   };
@@ -28,7 +32,8 @@ export async function offerEditing(page) {
     };
     whileBusy(pressed, act, (error) => say(error.message));
   });
-  allowArranging(page, (tile, change) => signedIn.then(() => api.patch(`${path}/tiles/${tile.id}`, change)));
+  const pathOf = (tile) => `${path}/${tile.matches(".note") ? "notes" : "tiles"}/${tile.id}`;
+  allowArranging(page, (tile, change) => signedIn.then(() => api.patch(pathOf(tile), change)));
 
   const markRead = document.querySelector("[data-action=mark-read]");
   page.addEventListener("change", () => (markRead.hidden = !page.grid.querySelector("mark")));

@@ -2,6 +2,7 @@
 import { api, withQuery } from "../kit/api.js";
 import { button, fill, h } from "../kit/dom.js";
 import { hint } from "../kit/parts.js";
+import { finder } from "./finder.js";
 import { beside, narrower, tileSizeFor, wider } from "./moves.js";
 import { Stage } from "./stage.js";
 import { Wishes } from "./wishes.js";
@@ -23,24 +24,32 @@ export class Chooser {
   #wishesShown = h("div.wishes-room");
   #previewTimer;
   #preview = h("div.preview", hint("Loading the page…"));
+  #tally = h("p.faint.tally", { role: "status" });
+  #popUpsShown = h("label.tick.faint", { hidden: true }, h("input", { type: "checkbox", onchange: ({ target }) => this.#stage.showPopUps(target.checked) }), "Show the page's pop-ups");
   #status = h("p.unseen", { role: "status" });
 
   /**
    * `offers` are the source's components. `takes` is the form that acts on the choice.
    * With `fixed`, a component, the block is chosen already and only its parts are.
    */
-  constructor({ sourceId, snapshot, offers, takes, takesSeveral, fixed, signal }) {
+  constructor({ sourceId, snapshot, offers, takes, takesSeveral, fixed, sought, signal }) {
     this.#fixed = fixed;
     this.#address = (view, query) => withQuery(`/v1/sources/${sourceId}/snapshot/${view}`, { snapshot, ...query });
     this.#offers = offers.filter((offer) => offer.selector);
     this.#stage = new Stage(this.#address("page"), signal);
-    this.#stage.loaded.then(() => this.#start(takes));
+    const started = this.#stage.loaded.then(() => this.#start(takes));
+    const take = (element) => {
+      this.#aim = element;
+      this.#choose(element.dataset.pqSelector, { reveal: true });
+    };
     this.element = h(
       "div.picker",
       this.#stage.element,
       h(
         "section.card.panel",
         { "aria-label": "Your choice" },
+        !fixed && finder(this.#stage, started, take, sought),
+        this.#popUpsShown,
         this.#preview,
         this.#status,
         h(
@@ -51,6 +60,7 @@ export class Chooser {
         ),
         this.#wishesShown,
         takes,
+        this.#tally,
         !fixed && [
           h("h2", "Blocks found on this page"),
           this.#offers.length
@@ -63,13 +73,23 @@ export class Chooser {
 
   /** The ticked blocks and the chosen one, each with the user's wishes and a tile size that suits it. */
   picks() {
-    const selectors = [...new Set([...this.#ticked, this.#chosen])].filter(Boolean);
     const pick = async (selector) => ({
       selector,
       wishes: await this.#wishes.get(selector)?.fields(),
       size: tileSizeFor(this.#elements.get(selector)),
     });
-    return Promise.all(selectors.map(pick));
+    return Promise.all(this.#picked.map(pick));
+  }
+
+  get #picked() {
+    return [...new Set([...this.#ticked, this.#chosen])].filter(Boolean);
+  }
+
+  /** The preview shows one block, so say so when more will be added. */
+  #showTally() {
+    const nameOf = (selector) => this.#offers.find((offer) => offer.selector === selector)?.title ?? "the block above";
+    const names = this.#picked.map(nameOf);
+    this.#tally.textContent = names.length > 1 ? `Adds ${names.length} blocks: ${names.join(", ")}.` : "";
   }
 
   /** The chosen block's wishes, while clicks and keys choose its parts. */
@@ -81,6 +101,7 @@ export class Chooser {
   #start(takes) {
     const stage = this.#stage;
     this.#elements = stage.pickable();
+    this.#popUpsShown.hidden = !stage.popUps.length;
     this.#offered = new Set(this.#offers.map(({ selector }) => this.#elements.get(selector)));
     stage.outline({ offered: [...this.#offered] });
     const invitation = this.#elements.size ? "Click a block of the page." : "The page cannot be shown. Choose from the list.";
@@ -146,6 +167,9 @@ export class Chooser {
     this.#rows.get(this.#chosen)?.removeAttribute("aria-current");
     this.#rows.get(selector)?.setAttribute("aria-current", "true");
     this.#chosen = selector;
+    this.#showTally();
+    const toggle = this.#popUpsShown.control;
+    if (!toggle.checked && this.#stage.popUps.some((popUp) => popUp.contains(element))) toggle.click();
     if (element && reveal) this.#stage.reveal(element);
     this.#stage.outline({ chosen: [element], pointed: [], ignored: [] });
     this.#wishesShown.inert = true; // they are still the last block's
@@ -186,6 +210,7 @@ export class Chooser {
       // The chosen block is added too, so an unticked one gives way to one that is still ticked.
       const next = target.checked || selector === this.#chosen ? [...this.#ticked].at(-1) : null;
       if (next) this.#choose(next, { reveal: true });
+      this.#showTally();
     };
     return h("li", canTick && h("input", { type: "checkbox", "aria-label": `Tick ${name}`, onchange }), choose);
   }

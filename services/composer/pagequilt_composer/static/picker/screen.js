@@ -50,7 +50,7 @@ export default async function picker({ id, query, signal, reload }) {
   if (fixed) return [heading("Choose the parts that don't count"), partsChooser(fixed, signal)];
   const isUnreadable = source.problem?.code === "unreadable";
   if (source.snapshot && !isUnreadable) {
-    const chooser = isUsing ? pageUser(source, signal, edit) : await chooserFor(source, again, query.get("page"), signal);
+    const chooser = isUsing ? pageUser(source, signal, edit) : await chooserFor(source, again, query, signal);
     fill(body, source.problem && h("div.notice.remedied", h("span", source.problem.message), remedies), chooser);
     return [heading(title, h("span.faint", "as seen ", when(source.succeeded_at)), switchMode, fetchAgain("Fetch again"), settings), body];
   }
@@ -85,7 +85,8 @@ function partsChooser(component, signal) {
   return chooser.element;
 }
 
-async function chooserFor(source, again, pageId, signal) {
+async function chooserFor(source, again, query, signal) {
+  const pageId = query.get("page");
   const path = `/v1/sources/${source.id}/components`;
   const [{ items: offers, snapshot: indexed }, pages] = await Promise.all([api.get(path), pageChoice(pageId)]);
   const snapshot = indexed ?? source.snapshot;
@@ -112,6 +113,6 @@ async function chooserFor(source, again, pageId, signal) {
 
   const takes = again ? form(tick("The same block as before", "confirms"), "Use this block", replace) : form(pages, "Add to page", add);
   takes.classList.add("destination");
-  const chooser = new Chooser({ sourceId: source.id, snapshot, offers, takes, takesSeveral: !again, signal });
+  const chooser = new Chooser({ sourceId: source.id, snapshot, offers, takes, takesSeveral: !again, sought: query.get("find"), signal });
   return chooser.element;
 }

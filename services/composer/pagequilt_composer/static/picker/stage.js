@@ -1,6 +1,7 @@
 // The snapshot with outlines over it. The frame itself takes no input: pointer, scrolling and
 // drawing all stay in our document, where nothing of the fetched page can interfere.
 import { fill, h } from "../kit/dom.js";
+import { elementMeantAt, popUpsIn, unlock } from "./covers.js";
 
 const DESKTOP_WIDTH = 1280; // what most pages are laid out for
 const WIDEST_PAGE = 1600; // beyond this it is a carousel that sticks out, not the page
@@ -15,6 +16,7 @@ export class Stage {
   #sheet;
   #scale = 1;
   #marks = {};
+  popUps = []; // put out of the way until they are asked for
 
   constructor(url, signal) {
     this.#frame = h("iframe", { src: url, title: "The page", sandbox: "allow-same-origin", inert: true, scrolling: "no" });
@@ -25,7 +27,7 @@ export class Stage {
       { tabindex: 0, role: "application", "aria-label": "The page. Arrow keys choose a block, and Enter takes it.", autofocus: true },
       this.#sheet,
     );
-    this.loaded = new Promise((resolve) => (this.#frame.onload = resolve)).then(() => this.#fit());
+    this.loaded = new Promise((resolve) => (this.#frame.onload = resolve)).then(() => this.#prepare());
     this.element.onscroll = () => this.#follow();
     this.element.addEventListener("wheel", (event) => this.#scrollInnerBox(event), { passive: false });
     const sizes = new ResizeObserver(() => this.#fit());
@@ -44,7 +46,7 @@ export class Stage {
 
   elementAt({ clientX, clientY }) {
     const { left, top } = this.#window.getBoundingClientRect();
-    const found = this.document?.elementFromPoint((clientX - left) / this.#scale, (clientY - top) / this.#scale);
+    const found = this.document && elementMeantAt(this.document, (clientX - left) / this.#scale, (clientY - top) / this.#scale);
     return found?.closest("body[data-pq-selector], body [data-pq-selector]") ?? null;
   }
 
@@ -60,6 +62,19 @@ export class Stage {
     const view = this.document.defaultView;
     this.element.scrollTop = (view.scrollY + (top < 0 || top > view.innerHeight ? top : 0)) * this.#scale;
     this.#follow();
+  }
+
+  showPopUps(shown) {
+    for (const popUp of this.popUps) popUp.toggleAttribute("data-pq-aside", !shown);
+    this.#draw();
+  }
+
+  #prepare() {
+    if (!this.document?.body) return;
+    unlock(this.document);
+    this.#fit();
+    this.popUps = popUpsIn(this.document);
+    this.showPopUps(false);
   }
 
   #fit() {

@@ -3,12 +3,14 @@ import { api, session, withQuery } from "../kit/api.js";
 import { h } from "../kit/dom.js";
 import { form } from "../kit/forms.js";
 import { hint } from "../kit/parts.js";
+import { bookmarklet, isFromBookmarklet } from "./bookmarklet.js";
 import { proxyChoice } from "./proxies.js";
 import { signInFields, takeSignIn } from "./source-sign-in.js";
 
 export default async function add({ query }) {
   const input = h("input", {
     name: "url",
+    value: query.get("url"),
     "aria-label": "Address of a web page",
     placeholder: "example.com/news",
     inputmode: "url",
@@ -18,7 +20,10 @@ export default async function add({ query }) {
   });
   const entry = form(input, "Open", async (values) => {
     const source = await sourceFor(takeSignIn(values));
-    location.hash = withQuery(`/sources/${source.id}/pick`, { page: query.get("page") });
+    const picker = withQuery(`#/sources/${source.id}/pick`, { page: query.get("page"), find: query.get("find") || null });
+    // Going back to the bookmarklet's address would only come here again.
+    if (query.has("url")) location.replace(picker);
+    else location.assign(picker);
   });
   entry.append(signInFields());
   const proxy = await proxyChoice();
@@ -28,12 +33,14 @@ export default async function add({ query }) {
     const isWhole = /^\s*https?:\/\/\S+\s*$/i.test(input.value);
     if (event.inputType === "insertFromPaste" && isWhole && !entry.querySelector("details[open]")) entry.requestSubmit();
   };
+  if (isFromBookmarklet(query)) setTimeout(() => entry.requestSubmit()); // once it is on the screen
   return h(
     "div.start",
     h("h1", "Which page do you keep checking?"),
     hint("Paste its address, then click the part that you care about. It stays fresh on your page, even when the site is redesigned."),
     entry,
     hint("Or choose from the ", h("a", { href: "#/catalogue" }, "catalogue"), " or from ", h("a", { href: "#/sources" }, "your sources"), "."),
+    hint("To pick from any page while you read it, drag ", bookmarklet(), " to your bookmarks bar."),
     !session.user.has_password &&
       hint(h("a", { href: "#/account" }, "Set a password"), " to sign in from other browsers."),
   );

@@ -2,13 +2,13 @@
 
     python -m benchmarks.accuracy.segmentation CORPUS [--write]
 
-CORPUS holds the folders `segmentation` and `tracking`.
+CORPUS holds the folders `segmentation`, `tracking` and `tracking-small`.
 """
 
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -44,6 +44,7 @@ class Figures:
     block_f1: float
     bcubed_f1: float
     offered: float  # the share of followed blocks that are among the components
+    offered_small: float  # the same for `tracking-small`, which nothing is fitted to
     components: float  # a page, on the sites with followed blocks
 
 
@@ -82,7 +83,17 @@ def cross_validated(sites: Sequence[Site], seed: int = SEED) -> list[list[Block]
     return [found[number] for number in range(len(sites))]
 
 
-def measure(sites: Sequence[Site], found: Sequence[list[Block]]) -> Figures:
+def share_offered(folder: Path, method: Callable[[Page], list[Block]]) -> float:
+    offered = []
+    for history in histories_in(folder):
+        page = read_page(history.training[-1])
+        chosen = [block.node for block in method(page)]
+        wanted = (page.select(block.selector) for block in history.blocks)
+        offered += [any(same_content(page, one, other) for other in chosen) for one in wanted]
+    return fmean(offered)
+
+
+def measure(sites: Sequence[Site], found: Sequence[list[Block]], small: float) -> Figures:
     block_f1, bcubed_f1, offered, components = [], [], [], []
     for site, blocks in zip(sites, found, strict=True):
         page, outline = site.page, site.page.outline
@@ -95,14 +106,20 @@ def measure(sites: Sequence[Site], found: Sequence[list[Block]]) -> Figures:
         else:
             offered += [any(same_content(page, one, other) for other in chosen) for one in wanted]
             components.append(len(chosen))
-    return Figures(fmean(block_f1), fmean(bcubed_f1), fmean(offered), fmean(components))
+    return Figures(fmean(block_f1), fmean(bcubed_f1), fmean(offered), small, fmean(components))
 
 
 def compare_methods(corpus: Path) -> dict[str, Figures]:
-    sites = read_sites(corpus)
+    sites, small = read_sites(corpus), corpus / "tracking-small"
     return {
-        "default": measure(sites, cross_validated(sites)),
-        "classic": measure(sites, [classic.segment(site.page) for site in sites]),
+        "default": measure(
+            sites, cross_validated(sites), share_offered(small, segmentation.segment)
+        ),
+        "classic": measure(
+            sites,
+            [classic.segment(site.page) for site in sites],
+            share_offered(small, classic.segment),
+        ),
     }
 
 
@@ -110,11 +127,11 @@ def table(figures: dict[str, Figures]) -> str:
     """In Markdown."""
     rows = (
         f"| {method} | {each.block_f1:.3f} | {each.bcubed_f1:.3f} | {each.offered:.0%} "
-        f"| {each.components:.0f} |"
+        f"| {each.offered_small:.0%} | {each.components:.0f} |"
         for method, each in figures.items()
     )
-    head = "| method | block F1 | BCubed F1 | followed blocks offered | components a page |"
-    return "\n".join([head, "|---" * 5 + "|", *rows])
+    head = "| method | block F1 | BCubed F1 | `tracking` | `tracking-small` | offers a page |"
+    return "\n".join([head, "|---" * 6 + "|", *rows])
 
 
 def write_weights(corpus: Path) -> Path:
@@ -126,7 +143,7 @@ def write_weights(corpus: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fit or measure the segmenter.")
-    parser.add_argument("corpus", type=Path, help="holds `segmentation` and `tracking`")
+    parser.add_argument("corpus", type=Path, help="holds the three corpora")
     parser.add_argument("--write", action="store_true", help="refit the package's weights")
     arguments = parser.parse_args()
     corpus = arguments.corpus

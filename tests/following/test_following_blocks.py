@@ -123,12 +123,16 @@ async def test_block_stays_fresh_with_nobody_asking(quilt, site, source, top):
 
 
 async def test_title_taken_from_the_content_does_not_outlive_it(quilt, site):
-    site.publish(document("<p id=cases>3666 active cases</p>" + SPORT))
+    site.publish(
+        document("<div id=cases><h2>Storm warning</h2><p>From the county office</p></div>" + SPORT)
+    )
     source = await quilt.add_source(site.url)
     cases = await quilt.pin(source, "#cases")
-    site.publish(document("<p id=cases>12 active cases</p>" + SPORT))
+    site.publish(
+        document("<div id=cases><h2>Flood warning</h2><p>From the county office</p></div>" + SPORT)
+    )
     await quilt.refresh(source)
-    assert (await quilt.component(cases))["title"] == "12 active cases"
+    assert (await quilt.component(cases))["title"] == "Flood warning"
 
 
 async def test_block_with_the_same_markup_is_read_again_only_if_its_setting_changed(quilt, site):

@@ -3,12 +3,11 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 
 import msgspec
 from selectolax.lexbor import LexborNode
 
-from pagequilt.blobs.clips import Clip, PackedClip, pack_clip, unpack_clip
+from pagequilt.blobs.clips import PackedClip, pack_clip, unpack_clip
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine import values
 from pagequilt.engine.clipping import origin_of
@@ -192,11 +191,12 @@ def _seen(page: Page, task: Task, found: Found, signature: Signature | None = No
         if not change and page.sheets.bundle.stand_ins and not task.is_new_pick:
             # What the awaited sheets change will be seen against this clip when they come.
             return replace(seen, origin="")
-        if change and not _opens_both(task.last_title, last.text, clip.content.text):
+        if change and _has_lost_its_title(task.last_title, last.text, clip.content.text):
             needs_title = True
+    follows = seen.description.follows if seen.description else None
     return replace(
         seen,
-        title=_title(page, found.node, clip, seen.description) if needs_title else None,
+        title=title_of(page, found.node, follows) if needs_title else None,
         clip=packed,
         has_assets=clip.markup.has_assets,
         text=clip.text[:MAX_EVENT_TEXT],
@@ -206,16 +206,6 @@ def _seen(page: Page, task: Task, found: Found, signature: Signature | None = No
             change and last_clip and _is_another_page(found.node, last_clip.content.text, clip.text)
         ),
     )
-
-
-def _title(page: Page, node: LexborNode, clip: Clip, description: Description) -> str:
-    """A cell or a value is not called by its own text: "In stock" does not say what is."""
-    title = title_of(page, node)
-    if _WORD.findall(title) != _WORD.findall(clip.text) or not description.tells_whose:
-        return title
-    if node.tag == "td" or (clip.values and values.find_value(clip.values)):
-        return description.words[0].upper() + description.words[1:]
-    return title
 
 
 def _is_another_page(node: LexborNode, old: str, new: str) -> bool:
@@ -234,11 +224,10 @@ def _description(found: Found, signature: Signature | None) -> Description:
     return description_of(signature)
 
 
-def _opens_both(title: str, old: str, new: str) -> bool:
-    """Whether the title comes from before the first change. A new one costs a walk of the page."""
-    pairs = zip(old[:MAX_EVENT_TEXT].splitlines(), new[:MAX_EVENT_TEXT].splitlines(), strict=False)
-    opening = " ".join(line for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-    return bool(title) and set(_WORD.findall(opening)).issuperset(_WORD.findall(title))
+def _has_lost_its_title(title: str, old: str, new: str) -> bool:
+    """A title lasts, unless it was the block's own words and they have gone."""
+    named, before, now = (set(_WORD.findall(text[:MAX_EVENT_TEXT])) for text in (title, old, new))
+    return not title or (named <= before and not named <= now)
 
 
 def _lost(page: Page, missing: Missing) -> Lost:

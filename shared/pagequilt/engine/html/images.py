@@ -21,6 +21,7 @@ _SHOWN_EVERYWHERE = re.compile(r"|image/(?:avif|webp|jpe?g|png|gif|svg\+xml)", r
 # A URL runs to the next space and may hold commas, as the HTML standard reads a srcset.
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|\s+([^,]*)|$)")
 _DESCRIPTOR = re.compile(r"(\d{0,5}\.?\d{1,5})([wx])\b")
+_DECORATION = re.compile(r"logo|icon|spin|loader|loading|pixel|spacer|brand|avatar|captcha")
 _PIXELS = re.compile(r"(?:^|,)\s*(\d{1,5})(?:px)?\s*$")
 
 
@@ -95,3 +96,12 @@ def _from_set(attributes: Attributes, names: tuple[str, ...]) -> Choice | None:
     # The smallest that is large enough, or else the largest.
     _, reference, descriptor = min(candidates, key=lambda each: (each[0] < 1, abs(each[0] - 1)))
     return Choice(reference, "" if descriptor == "1x" else descriptor, sizes, name != "srcset")
+
+
+def is_decoration(attributes: dict[str, str | None]) -> bool:
+    names = (attributes.get(name) or "" for name in ("src", "class", "id", "alt", "title"))
+    return (
+        any(_DECORATION.search(name[-120:].lower()) for name in names if name[:5] != "data:")
+        or attributes.get("aria-hidden") == "true"
+        or attributes.get("width") in ("0", "1")
+    )

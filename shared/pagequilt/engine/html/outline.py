@@ -12,6 +12,7 @@ from pagequilt.engine.html.visibility import Visibility
 # Listed like any element, but nobody reads what is inside them.
 UNSEEN = frozenset({"script", "style", "noscript", "template", "iframe"})
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "small", "font", "abbr", "sup"})
 
 
 class Outline:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Literal
 
-from pagequilt.engine.html.outline import HEADINGS, Outline
-from pagequilt.engine.segmentation.pictures import is_decoration
-from pagequilt.engine.segmentation.titles import INLINE
+from pagequilt.engine.html.images import is_decoration
+from pagequilt.engine.html.outline import HEADINGS, INLINE, Outline
 
 Role = Literal["prose", "heading", "link", "control", "frame", "picture"]
 

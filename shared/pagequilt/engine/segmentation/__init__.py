@@ -10,19 +10,21 @@ from pagequilt.engine.formats import ConvertedPage
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.html.tree import IndexNode
-from pagequilt.engine.segmentation.choosing import choose
+from pagequilt.engine.segmentation.choosing import MAX_BLOCKS, choose
 from pagequilt.engine.segmentation.features import Layout
 from pagequilt.engine.segmentation.headings import heading_before, own_heading
 from pagequilt.engine.segmentation.kinds import estimate_kind, is_in_frame
 from pagequilt.engine.segmentation.model import Model, fitted_model
 from pagequilt.engine.segmentation.pictures import lone_pictures
-from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, title_of
+from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, title_of, told_apart
+from pagequilt.engine.segmentation.watching import is_worth_offering, most_watched
 from pagequilt.engine.shortening import shorten
 from pagequilt.engine.vectors import Kind
 
 __all__ = ["Block", "estimate_kind", "segment", "title_of"]
 
 _PICTURE_SCORE = 0.5
+_BEST_OTHER_SCORE = 0.9  # a product's price and stock come before all else
 _LATER_OFFER_SCORE = 0.7
 
 
@@ -43,16 +45,22 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     layout = Layout(page.index_tree)
     chosen = choose(layout, {node: model.chance(row) for node, row in layout.candidates()})
     nodes = {node.element(outline): node for node in chosen}
+    nodes = {index: node for index, node in nodes.items() if is_worth_offering(outline, index)}
     holders = set(_parents(outline, nodes).values())
     pictures = lone_pictures(outline, [index for index in nodes if index not in holders])
     for picture in pictures:
         nodes.pop(heading_before(outline, picture) or -1, None)  # it is the picture's title
-    kinds = {index: estimate_kind(page, outline.nodes[index]) for index in (*nodes, *pictures)}
+    watched = most_watched(page, nodes)
+    kinds = {
+        index: estimate_kind(page, outline.nodes[index]) for index in (*nodes, *pictures, *watched)
+    }
 
     scores = dict.fromkeys(pictures, _PICTURE_SCORE)
     for index, node in nodes.items():
         scores[index] = chosen[node] ** 0.5 * _appeal(layout, node, kinds[index], index in holders)
-    ranked = sorted(scores, key=lambda index: (-round(scores[index], 1), index))
+        scores[index] = min(scores[index], _BEST_OTHER_SCORE)
+    scores |= {index: max(score, scores.get(index, 0)) for index, score in watched.items()}
+    ranked = sorted(scores, key=lambda index: (-round(scores[index], 1), index))[:MAX_BLOCKS]
     places = {index: place for place, index in enumerate(ranked)}
     parents = _parents(outline, ranked)
     titles = _distinct_titles(page, ranked, parents)
@@ -113,9 +121,15 @@ def _distinct_titles(page: Page, blocks: list[int], parents: dict[int, int]) -> 
             heading = own_heading(page.outline, parent)
             if heading is not None and not page.outline.holds(inside[parent][0], heading):
                 continue
-            titles[parent] = shorten(listed(names), MAX_TITLE)
+            if (
+                not any(mark in name for name in names for mark in (": ", ", ", "…"))
+                and len({*names}) > 1
+            ):
+                titles[parent] = shorten(listed(names), MAX_TITLE) or titles[parent]
     seen: Counter[str] = Counter()
     for index, title in titles.items():
+        if seen[title]:
+            title = titles[index] = told_apart(page, index, title)
         seen[title] += 1
         if seen[title] > 1:
             titles[index] = f"{title} ({seen[title]})"

@@ -14,11 +14,17 @@ _KICKERS = 2  # runs of text that may come before a heading: a date, a rubric, a
 def own_heading(outline: Outline, index: int) -> int | None:
     """A heading at the top, unless it is the first of several that are its equals."""
     styled = None  # made to look like a heading, without being one
-    for each in range(index, min(outline.ends[index], index + NEARBY)):
-        runs_before = outline.text_starts[each] - outline.text_starts[index]
+    each, end, runs_before = index, min(outline.ends[index], index + 10 * NEARBY), 0
+    passed = outline.text_starts[index]  # the runs before this one have been counted
+    while each < end:
+        runs_before += outline.text_starts[each] - passed
+        passed = outline.text_starts[each]
+        tag, length = outline.tags[each], outline.text_length(each)
         if runs_before > _KICKERS:
             break
-        tag, length = outline.tags[each], outline.text_length(each)
+        if each > index and (not length or tag == "svg" or outline.hides(each)):
+            each, passed = outline.ends[each], outline.text_ends[each]
+            continue
         if length and tag in _CAPTIONS and (styled is None or outline.holds(styled, each)):
             return each if len(equals_of(outline, each, index)) == 1 else None
         if styled is None and not runs_before and 0 < length < outline.text_length(index) / 2:
@@ -26,6 +32,7 @@ def own_heading(outline: Outline, index: int) -> int | None:
             is_named = tag == "header" or _NAMED_A_TITLE.search(names)
             if is_named and len(equals_of(outline, each, index)) == 1:
                 styled = each
+        each += 1
     return styled
 
 
@@ -38,7 +45,7 @@ def equals_of(outline: Outline, heading: int, index: int) -> list[int]:
 
     same_tag = outline.tagged(outline.tags[heading], index)[:NEARBY]
     equals = (each for each in same_tag if each > heading and make(each) == make(heading))
-    return [heading, *filter(outline.text_length, equals)]
+    return [heading, *filter(outline.is_shown, filter(outline.text_length, equals))]
 
 
 def first_heading(outline: Outline, index: int) -> int | None:
@@ -46,7 +53,7 @@ def first_heading(outline: Outline, index: int) -> int | None:
     for each in range(index, min(outline.ends[index], index + 3 * NEARBY)):
         if outline.text_starts[each] - outline.text_starts[index] > 3 * _KICKERS:
             break
-        if outline.tags[each] in HEADINGS and outline.text_length(each):
+        if outline.tags[each] in HEADINGS and outline.text_length(each) and outline.is_shown(each):
             return each
     return None
 
@@ -64,7 +71,11 @@ def heading_before(outline: Outline, index: int) -> int | None:
         return None
     owner = outline.text_owners[run]
     for each in (owner, *islice(outline.ancestors(owner), 2)):
-        if outline.tags[each] in _CAPTIONS and not outline.holds(each, index):
+        if (
+            outline.tags[each] in _CAPTIONS
+            and not outline.holds(each, index)
+            and outline.is_shown(each)
+        ):
             around = islice(outline.ancestors(each), 2)
             return each if any(outline.holds(outer, index) for outer in around) else None
     return None

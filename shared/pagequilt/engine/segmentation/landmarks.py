@@ -46,5 +46,12 @@ def _is_of_the_page(outline: Outline, index: int, landmark: str) -> bool:
     if landmark == "header":
         return outline.text_starts[index] - first <= max(2, (last - first) // 20)
     if landmark == "footer":
+        around = {outline.tags[each] for each in outline.ancestors(index)}
+        if (
+            outline.tags[index] == "footer"
+            and not around & {"article", "section", "aside", "main", "li", "blockquote"}
+            and outline.count("footer") == 1
+        ):
+            return True
         return last - outline.text_ends[index] <= max(2, (last - first) // 10)
     return True

@@ -3,11 +3,11 @@
 import re
 from itertools import islice
 
+from pagequilt.engine.html.images import is_decoration
 from pagequilt.engine.html.outline import Outline
 
 _MAX_PICTURES = 4
 _LEAST_WIDTH, _LEAST_HEIGHT = 240, 150  # pixels; an icon or a banner has less of one
-_DECORATION = re.compile(r"logo|icon|spin|loader|loading|pixel|spacer|brand|avatar|captcha")
 
 
 def lone_pictures(outline: Outline, innermost_blocks: list[int]) -> list[int]:
@@ -27,15 +27,6 @@ def lone_pictures(outline: Outline, innermost_blocks: list[int]) -> list[int]:
             for each in (image, *outline.ancestors(image))
         )
     ]
-
-
-def is_decoration(attributes: dict[str, str | None]) -> bool:
-    names = (attributes.get(name) or "" for name in ("src", "class", "id", "alt", "title"))
-    return (
-        any(_DECORATION.search(name[-120:].lower()) for name in names if name[:5] != "data:")
-        or attributes.get("aria-hidden") == "true"
-        or attributes.get("width") in ("0", "1")
-    )
 
 
 def _is_large(outline: Outline, image: int, *, if_unknown: bool) -> bool:

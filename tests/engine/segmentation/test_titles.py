@@ -1,0 +1,124 @@
+"""A title is a lasting name, and the first offers are what people watch."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pagequilt.engine.html.page import Page
+from pagequilt.engine.products import find_product
+from pagequilt.engine.segmentation import segment, title_of
+
+EDIT = "<span>[<a href=/edit>edit</a>]</span>"
+NEWS = ("The old lighthouse opens its stairs again", "A night ferry will run all summer long")
+CARD = "<li><h3><a href=/{0}>{0}</a></h3><p class=price>£{1}</p><p>In stock</p></li>"
+CARDS = CARD.format("Emma", "5.49") + CARD.format("Ulysses", "7.25") + CARD.format("Kim", "4.10")
+
+
+def stories(folder, headlines=NEWS):
+    return "".join(f"<li><h3><a href=/{folder}/{len(h)}-{h[0]}>{h}</a></h3>" for h in headlines)
+
+
+def titled(html, selector="#x", title="Courier", follows=None):
+    page = Page(f"<title>{title}</title>{html}")
+    return title_of(page, page.select(selector), follows)
+
+
+def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 available)"):
+    return Page(
+        "<title>Dune | Books</title><header><a href=/>Books</a><p>Basket: £0.00</p></header>"
+        f"<main><div><h1>Dune</h1><p class=price>{price}</p><p>{stock}</p>"
+        "<p>Delivery costs £2.50 to any address on the mainland or the islands.</p>"
+        f"<button>Add to basket</button></div><h2>Also bought</h2><ul>{CARDS}</ul></main>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("html", "title"),
+    [
+        ("<div id=x><h2>Install <a href=#i>¶</a></h2><p>Run it.</p></div>", "Install"),
+        (f"<div id=x><h2><span>Tides</span>{EDIT}</h2><p>High at six</p></div>", "Tides"),
+        ("<div id=x><h2>Inbox (3) <button>Refresh</button></h2><p>Hello</p></div>", "Inbox"),
+        ("<div id=x><h2><button>Fares</button></h2><p>Two pounds</p></div>", "Fares"),
+        ("<div id=x><h2>Cases as of 3 March, 8:00</h2><p>None</p></div>", "Cases"),
+        ("<div id=x><h2 hidden>Menu</h2><h3>Tides</h3><p>High at six</p></div>", "Tides"),
+        (f"<h2>Fares {EDIT}</h2><p id=x>None today</p>", "Fares"),
+        ("<div id=x><h3>One</h3><p>a</p><div hidden><h3>Two</h3></div></div>", "One"),
+        ("<div id=x hidden><h3>Closed tab</h3><p>Rain</p></div>", "Closed tab"),
+        ("<div id=x><h3>150</h3><p>New orders</p></div>", "New orders"),
+        ("<div id=x><p>Today</p><h3>Snow is due</h3><p>Much.</p></div>", "Snow is due"),
+        ("<div id=x><h2>Sport<ul><li>Golf<li>Polo</ul></h2><p>Scores</p></div>", "Sport"),
+        (
+            "<div id=x><div class=box-title>Weather</div><p>Rain, then more rain</p></div>",
+            "Weather",
+        ),
+        ("<div id=x><h3>One</h3><p>a</p><h3>Two</h3><p>b</p></div>", "One, Two"),
+        ("<h2>Latest</h2><ul id=x><li>One<li>Two</ul>", "Latest"),
+        (f"<ul id=x>{stories('news')}</ul><p>{'Prose. ' * 9}</p>", "Courier: headlines"),
+        (
+            f"<ul id=x>{stories('sport')}</ul><ul>{stories('town')}{stories('arts')}</ul>",
+            "Sport: headlines",
+        ),
+        (f"<ul id=x>{CARDS}</ul><p>{'Prose. ' * 9}</p>", "Courier: products"),
+        (f"<ul>{CARDS.replace('class=price', 'class=price id=x', 1)}</ul>", "Emma: price"),
+        ("<p>Visitors: <b id=x>1,204</b></p>", "Visitors"),
+        ("<table id=x><caption>League</caption><tr><th>Team</table>", "League"),
+        ("<section id=x aria-label=Markets><p>DAX up</p></section>", "Markets"),
+        ("<nav id=x><a href=/>Home</a> | <a href=/a>About</a></nav>", "Navigation"),
+        ("<img id=x src=/a/cam.jpg alt='The harbour'>", "The harbour"),
+        ("<canvas id=x></canvas>", "Courier: chart"),
+        ("<body id=x><button>Open main menu</button><p>Hello</p>", "Courier"),
+        (f"<div id=x><h2>{'word ' * 40}</h2>a</div>", "word " * 11 + "word…"),
+        (f"<div id=x><h2>{'天' * 99}</h2>a</div>", "天" * 59 + "…"),
+    ],
+)
+def test_titles(html, title):
+    assert titled(html) == title
+
+
+def test_a_place_is_not_titled_by_what_is_in_it_today():
+    title = titled(f"<h2>New books</h2><ul>{CARDS}</ul>", "li:first-child .price", follows="place")
+    assert title == "Price in the first item of New books"
+
+
+@given(st.permutations(["Harbour", "Seals", "Bakers", "Rowers"]), st.integers(1, 9999))
+def test_a_title_outlasts_the_contents(subjects, number):
+    headlines = [f"{each} are in the news again on this fine day" for each in subjects[:3]]
+    html = (
+        f"<ul id=news>{stories('news', headlines)}</ul>"
+        f"<div id=sales><div>Sales</div><b>{number}</b> <span>up {number % 90}%</span></div>"
+        f"<p id=note>{subjects[0]} have written {number} letters to the editor of this paper.</p>"
+    )
+    titles = [titled(html, selector) for selector in ("#news", "#sales", "#note")]
+    assert titles == ["Courier: headlines", "Sales", "Courier: text"]
+
+
+def test_a_product_page_offers_its_price_and_stock_first():
+    first = [(block.title, block.node.text()) for block in segment(product())[:2]]
+    assert first == [("Dune: price", "£12.00 £9.99"), ("Dune: stock", "In stock (14 available)")]
+
+
+def test_a_product_is_found_with_no_pick_but_not_in_a_list():
+    found = find_product(product(stock="Sold out"))
+    assert (found.name, found.price.value.number, found.stock.value.in_stock) == (
+        "Dune",
+        9.99,
+        False,
+    )
+    assert find_product(Page(f"<title>Novels</title><h1>Novels</h1><ul>{CARDS}</ul>")) is None
+
+
+def test_a_dashboard_offers_its_figures_and_charts_first():
+    prose = f"<section><h2>About</h2><p>{'We measure things. ' * 9}</p></section>"
+    figures = "<section><h2>Today</h2><p>Visitors</p><p>1,204</p><p>Orders</p><p>87</p></section>"
+    chart = "<div><h3>Traffic</h3><div><canvas></canvas></div></div>"
+    blocks = segment(Page(f"<main>{prose}{figures}{chart}</main>"))
+    assert [block.title for block in blocks[:2]] == ["Today", "Traffic"]
+
+
+def test_what_a_visitor_cannot_see_is_not_offered():
+    page = Page(
+        "<style>.modal { display: none }</style><div><a href=#content>Jump to content</a></div>"
+        "<div><div class=modal><h2>Sign up</h2><p>Now</p></div><div class=modal>Or not</div></div>"
+        "<section><h2>Tides</h2><p>High at six</p></section>"
+    )
+    assert [block.title for block in segment(page)] == ["Tides"]

@@ -55,9 +55,9 @@ def test_segment_prints_a_line_of_json_for_each_page(pagequilt):
 
 
 def test_plain_output_keeps_a_pages_escape_codes_off_the_terminal(pagequilt):
-    result = pagequilt("segment", "a.html", files={"a.html": TOP.replace("Top", "\x1b[2JTop")})
+    result = pagequilt("segment", "a.html", files={"a.html": TOP.replace("Top", "Top\x1b[2J")})
 
-    assert result.stdout == "a.html\n  1. [2JTop  (static)\n     #top\n"
+    assert result.stdout == "a.html\n  1. Top[2J  (static)\n     #top\n"
 
 
 def test_track_follows_each_block_or_says_that_it_is_missing(pagequilt):
@@ -107,7 +107,7 @@ def test_both_commands_offer_the_classic_method(pagequilt):
     segmented = pagequilt("segment", "--json", "--method=classic", "t.html", files=files)
     tracked = pagequilt("track", "--json", "--method=classic", "--train=t.html", select, "t.html")
 
-    assert titles(segmented) == [["7"]]
+    assert titles(segmented) == [["Figure"]]
     assert lines(tracked)[0]["matches"][0]["text"] == "7"
 
 

@@ -37,4 +37,5 @@ async def tab(quilt, new_tab):
     me = await quilt.get("/v1/me")
     await tab.goto((await quilt.post(f"/v1/users/{me['id']}/link"))["link"])
     await expect(tab.get_by_role("navigation")).to_be_visible()
+    await expect(tab.locator("h1")).to_be_visible()  # the start screen has stopped redirecting
     return tab

@@ -11,7 +11,7 @@ OPTIONS = {"iframes": False, "resultTypes": ["violations"]}
 async def faults_of(tab):
     faults = []
     for theme, width in [("light", 1400), ("dark", 360)]:
-        await tab.emulate_media(color_scheme=theme)
+        await tab.evaluate("theme => document.documentElement.style.colorScheme = theme", theme)
         await tab.set_viewport_size({"width": width, "height": 800})
         faults += [
             (tab.url, theme, each["id"], each["nodes"][0]["html"])

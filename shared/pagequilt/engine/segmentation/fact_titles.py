@@ -1,6 +1,5 @@
 """The title of a small block, from the name by which it is followed: "Dune: price"."""
 
-from pagequilt.engine.content.model import Line
 from pagequilt.engine.following import Follows
 from pagequilt.engine.following.describing import meaning_of
 from pagequilt.engine.following.names.model import Name
@@ -9,7 +8,6 @@ from pagequilt.engine.following.names.wording import has_price, is_figure, is_ti
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.wording import lines_of
-from pagequilt.engine.values.stock import stock_in
 
 _LONGEST_FACT = 100  # characters
 _MOST_ELEMENTS = 40
@@ -48,6 +46,10 @@ def fact_title(page: Page, index: int, follows: Follows | None) -> tuple[str, st
 
 
 def _noun_of(lines: list[str]) -> str | None:
+    # These load pydantic, which a command on a plain page does without.
+    from pagequilt.engine.content.model import Line
+    from pagequilt.engine.values.stock import stock_in
+
     if lines and (has_price(" ".join(lines[:3])) or has_price("".join(lines[:3]))):
         return "price"
     if len(lines) == 1 and stock_in([Line(lines[0])]):

@@ -3,7 +3,6 @@
 import re
 from itertools import islice
 
-from pagequilt.engine.content import read_content
 from pagequilt.engine.following.names.wording import has_price, is_figure
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
@@ -50,6 +49,8 @@ def noun_for(page: Page, index: int) -> str:
         return "figures"
     if outline.count("input", index) + outline.count("select", index) > len(lines) / 4:
         return "form"
+    from pagequilt.engine.content import read_content  # it loads pydantic, which is slow
+
     is_small = outline.ends[index] - index <= _MOST_READ
     return (
         "list" if is_small and len(read_content(page, outline.nodes[index]).items) > 1 else "text"

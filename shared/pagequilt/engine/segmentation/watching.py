@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
-from pagequilt.engine.following.names.wording import is_figure, is_time
+from pagequilt.engine.following.names.subject import front_of
+from pagequilt.engine.following.names.wording import has_price, is_figure, is_time
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.products import find_product
 from pagequilt.engine.segmentation.charts import chart_boxes
 from pagequilt.engine.segmentation.kinds import is_in_frame
 from pagequilt.engine.segmentation.wording import lines_of, shown_runs
@@ -35,6 +35,10 @@ def most_watched(page: Page, offered: Collection[int]) -> dict[int, float]:
         is_explained = any(lines_of(outline, index))
         scores[index] = _FIGURES_SCORE if is_explained else _SPARE_CHART_SCORE
     scores = {index: score for index, score in scores.items() if not is_in_frame(outline, index)}
+    if not any(map(has_price, outline.texts)) and not front_of(page).is_product:
+        return scores
+    from pagequilt.engine.products import find_product  # it loads pydantic, which is slow
+
     if product := find_product(page):
         scores = {}  # its other figures are those of other products
         for fact in filter(None, (product.price, product.stock)):

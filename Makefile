@@ -31,11 +31,13 @@ test-faults: $(VENV)/.test
 test-scale: $(VENV)/.test
 	$(BIN)/pytest -m long -s tests/scale $(ARGS)
 
+# The pinned Playwright sends a BiDi command that Firefox ESR lacks, so an earlier one drives it.
 test-firefox: $(VENV)/.test
-	$(BIN)/pytest -m long tests/screens $(ARGS)
+	$(INSTALL) --target $(VENV)/firefox playwright==1.58.0
+	PYTHONPATH=$(VENV)/firefox $(BIN)/pytest -m long -k firefox tests/screens $(ARGS)
 
 test-long: $(VENV)/.test
-	$(BIN)/pytest -m long $(ARGS)
+	$(BIN)/pytest -m long -k 'not firefox' $(ARGS)
 
 test-k8s: $(VENV)/.test
 	$(BIN)/pytest -m long tests/operating/test_k8s_server.py $(ARGS)

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import asynccontextmanager
-from functools import partial
 
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
 from tests.support.servers.installing import debian_program, unavailable
@@ -41,10 +40,5 @@ async def driven_firefox():
             executable_path=program,
             firefox_user_prefs={"network.dns.disabled": True},
         )
-        # Playwright would set these with a command that this Firefox lacks.
-        unset = dict.fromkeys(
-            ("color_scheme", "contrast", "forced_colors", "reduced_motion"), "null"
-        )
-        browser.new_page = partial(browser.new_page, **unset)
         yield browser
         await browser.close()

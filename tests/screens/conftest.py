@@ -23,7 +23,7 @@ async def new_tab(quilt, browser):
     async def new_tab():
         tab = await browser.new_page(base_url=quilt.url, viewport={"width": 1400, "height": 900})
         tab.set_default_timeout(PATIENCE_MS)
-        tab.on("pageerror", errors.append)
+        tab.on("pageerror", lambda error: errors.append(error))  # Playwright 1.58 needs a function
         return tab
 
     yield new_tab

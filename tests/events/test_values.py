@@ -231,7 +231,7 @@ async def test_a_cell_or_a_stock_line_is_called_by_whose_it_is(quilt, site):
     await quilt.refresh(source)
 
     titles = {event["data"]["title"] for event in await quilt.events(source)}
-    assert titles == {"The stock of Emma", "“Fare” of Mainland"}
+    assert titles == {"Emma: stock", "Mainland: Fare"}
 
 
 async def test_a_tile_tells_its_owner_alone_what_the_page_is_now_about(quilt, site):

@@ -27,12 +27,6 @@ class Description:
     follows: Follows
     words: str  # such as "the price of Dune" or "the first row"
 
-    @property
-    def tells_whose(self) -> bool:
-        """Whether the words say more than "this price", or than the block's own words."""
-        unquoted = _QUOTED.sub("", self.words).split()
-        return "of" in unquoted or "row" in unquoted
-
 
 @dataclass(frozen=True)
 class Meaning:

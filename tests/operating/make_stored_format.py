@@ -17,7 +17,7 @@ from pagequilt.records.assets import Look
 from pagequilt.records.signatures import Generation
 from pagequilt.store.format import FORMAT
 from tests.support.quilt import environment_for, quilt_in_process
-from tests.support.site import document, running_site
+from tests.support.site import Answer, document, running_site
 from tests.support.waiting import eventually
 
 STORED = Path(__file__).with_name("stored")
@@ -72,10 +72,37 @@ async def use(quilt, site):
     }
 
 
+async def use_what_format_2_added(quilt, site):
+    """A long series with an ignored part, a value of JSON, and a sign-in."""
+
+    def publish(price):
+        block = f"<div id=buy><p>Price: ${price}.99</p><p class=views>{price * 7} views</p></div>"
+        site.publish(document(f"<h1>Kettle</h1>{block}"), "/kettle")
+
+    publish(60)
+    shop = await quilt.add_source(f"{site.origin}/kettle")
+    pick = {"selector": "#buy", "ignore": [".views"]}
+    price = await quilt.post(f"/v1/sources/{shop}/components", pick)
+    for cheaper in range(59, 34, -1):
+        publish(cheaper)
+        await quilt.refresh(shop)
+
+    def boats(request):
+        if "authorization" not in request.headers:
+            return Answer(status=401, headers={"WWW-Authenticate": 'Basic realm="harbour"'})
+        return Answer('[{"id": 7, "fee": 12.5}]', content_type="application/json")
+
+    sign_in = {"username": "ann", "password": "only-for-this-file"}
+    api = await quilt.add_source(site.publish(boats, "/boats"), sign_in=sign_in)
+    fee = await quilt.post(f"/v1/sources/{api}/components", {"pointer": "/0/fee"})
+    return {"price": price["id"], "fee": fee["id"]}
+
+
 async def make(folder):
     with running_site() as site:
         async with quilt_in_process(environment_for(folder / "data")) as quilt:
-            (folder / "ids.json").write_text(json.dumps(await use(quilt, site)))
+            ids = await use(quilt, site) | await use_what_format_2_added(quilt, site)
+            (folder / "ids.json").write_text(json.dumps(ids))
 
 
 def anonymous(member):

@@ -8,22 +8,25 @@ import pytest
 from pagequilt.blobs.index_trees import read_subtree
 from pagequilt.records.kinds import record_kinds
 from pagequilt.records.tracks import PageIndex
+from pagequilt.store.format import FORMAT
+from pagequilt_launcher.keys import KEY_FILE
 from tests.operating.make_stored_format import STORED, front_page
 from tests.support.quilt import quilt_in_process
-
-VERSIONS = sorted(int(path.name.split("-")[1].split(".")[0]) for path in STORED.glob("format-?.*"))
 
 
 # The stored URLs are on 127.0.0.1, at a port that may be anyone's by now.
 @pytest.mark.settings(allow_networks="127.0.0.2/32", keep_history_days=1e6, keep_crawls_days=1e6)
 @pytest.mark.parametrize("form", ["data folder", "backup"])
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
 async def test_it_opens_and_carries_on(version, form, environment, pagequilt, other_site, tmp_path):
     folder = tmp_path if form == "data folder" else tmp_path / "unpacked"
     with tarfile.open(STORED / f"format-{version}.tar.xz") as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(folder)
     if form == "backup":
+        if (key := folder / "data" / KEY_FILE).exists():
+            (tmp_path / "data").mkdir()
+            key.rename(tmp_path / "data" / KEY_FILE)
         assert (await pagequilt("restore", folder / "backup")).returncode == 0
     ids = json.loads((folder / "ids.json").read_text())
 
@@ -42,6 +45,11 @@ async def test_it_opens_and_carries_on(version, form, environment, pagequilt, ot
         index = await store.get(PageIndex, ids["source"])
         tree = read_subtree(await store.get_blob(index.blob), "", depth=1)
         assert [node.row.tag for node in tree] == ["body", "section", "div", "table"]
+
+        if version >= 2:
+            series = await quilt.get(f"/v1/components/{ids['price']}/values")
+            assert [point["number"] for point in series["items"]][::25] == [60.99, 35.99]
+            assert (await quilt.component(ids["fee"]))["value"]["number"] == 12.5
 
         other_site.publish(front_page("Sun", "11:40"))
         await quilt.call("PATCH", f"/v1/sources/{ids['source']}", {"url": other_site.url})

@@ -114,6 +114,25 @@ export function arrange(parent, children) {
   });
 }
 
+/** The titles of these items in a clip. An older item may have the same title, but seldom the same link. */
+function elementsOf(items, clip) {
+  if (!items.length) return [];
+  const bare = (element) => element.textContent.replace(/\s+/g, "");
+  const namesakes = new Map(items.map((item) => [bare(item), []]));
+  for (const element of clip.querySelectorAll("*")) {
+    const found = namesakes.get(bare(element));
+    if (found?.at(-1)?.contains(element)) found.pop();
+    found?.push(element);
+  }
+  return items.flatMap((item) => {
+    const found = namesakes.get(bare(item));
+    const link = item.querySelector("a")?.href;
+    const linked = found.filter((each) => link && each.closest("a")?.href === link);
+    if (linked.length) return linked;
+    return found.length <= items.filter((each) => bare(each) === bare(item)).length ? found : [];
+  });
+}
+
 /** Highlight, in the clip itself, the items that the tile lists as new. */
 function markNewItems(tile) {
   const clip = tile.querySelector("iframe")?.contentDocument?.body;
@@ -122,10 +141,7 @@ function markNewItems(tile) {
     marked.style.removeProperty("box-shadow");
     delete marked.dataset.pqNew;
   }
-  const bare = (element) => element.textContent.replace(/\s+/g, "");
-  const titles = new Set([...tile.querySelectorAll(".new-items li")].map(bare));
-  for (const element of titles.size ? [...clip.querySelectorAll("*")].reverse() : []) {
-    if (!titles.delete(bare(element))) continue;
+  for (const element of elementsOf([...tile.querySelectorAll(".new-items li")], clip)) {
     element.dataset.pqNew = "";
     element.style.setProperty("box-shadow", "inset 0 0 0 100vmax #ffd43b4d", "important");
   }

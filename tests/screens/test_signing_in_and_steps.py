@@ -1,9 +1,10 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.screens.pages import centre_of
+from tests.screens.pages import centre_of, clip_in
 from tests.signing_in.club import NAME, PASSWORD, Club
 from tests.steps.shop import kettle_page
+from tests.support.site import document
 
 pytestmark = pytest.mark.settings(render_timeout=120)
 
@@ -65,3 +66,25 @@ async def test_using_the_page_records_steps(quilt, tab, site):
     await tab.get_by_role("button", name="Remove step 1").click()
     await expect(tab.get_by_role("heading", name="Steps")).to_be_hidden()
     assert (await quilt.source(source))["steps"] == []
+
+
+async def test_a_tab_that_a_tick_opens_shows_in_the_picker_and_its_tile(quilt, tab, site):
+    tabs = """<div><input type=radio name=os id=a checked hidden>
+        <input type=radio name=os id=b hidden>
+        <label for=a>Linux</label> <label for=b>macOS</label>
+        <div id=panels><p>Use apt</p><p>Use brew</p></div></div>
+        <select><option selected>Small<option>Large</select>"""
+    style = """<style>#panels p { display: none } #a:checked ~ #panels > :first-child,
+        #b:checked ~ #panels > :last-child { display: block }</style>"""
+    steps = [
+        {"do": "click", "selector": "[for=b]"},
+        {"do": "select", "selector": "select", "text": "Large"},
+    ]
+    source = await quilt.add_source(site.publish(document(tabs, "Install", style)), steps=steps)
+    page = {"title": "Tools", "components": [await quilt.pin(source, "#panels")]}
+
+    await tab.goto(f"/#/sources/{source}/pick")
+    await expect(shown_in(tab).get_by_text("Use brew")).to_be_visible()
+    await expect(shown_in(tab).locator("option:checked")).to_have_text("Large")
+    await tab.goto((await quilt.post("/v1/pages", page))["url"])
+    await expect(clip_in(tab.locator(".tile")).get_by_text("Use brew")).to_be_visible()

@@ -33,8 +33,6 @@ function (action, text) {
     const option = options.find((each) => plain(each.label) === plain(text)) ?? options.find((each) => each.value === text);
     if (!option) return "it has no such option";
     if (option.matches(":disabled")) return "that option is disabled";
-    // A snapshot has attributes, and not what a field holds.
-    for (const each of options) each.defaultSelected = each === option;
     option.selected = true;
     tell("input");
     tell("change");
@@ -46,6 +44,7 @@ function (action, text) {
     if (this.select) this.select();
     else view.getSelection().selectAllChildren(this);
     page.execCommand(text ? "insertText" : "delete", false, text);
+    // A snapshot has attributes, and not what a field holds.
     if ("defaultValue" in this && this.type !== "password") this.defaultValue = this.value;
     this.dispatchEvent(new view.KeyboardEvent("keyup", { bubbles: true, composed: true, key: text.slice(-1) }));
     tell("change");

@@ -16,6 +16,7 @@ _TABLE_PARTS = frozenset({"caption", "thead", "tbody", "tfoot", "tr", "td", "th"
 _LISTS = {"li": ("ul", "ol", "menu"), "dt": ("dl",), "dd": ("dl",)}
 # Past this many earlier siblings, stand-ins keep only the count's remainder by 2, 3 and 6.
 _EXACT_PLACES = 6
+_OF_A_TICK = ("type", "id", "class", "checked")
 _BACKDROP_HEIGHT = 6  # ancestors
 _BACKDROP_PLACES = 4
 _STYLE = re.compile(r'(?<= style=")[^"]+')
@@ -117,6 +118,11 @@ def _stand_in(writer: Writer, node: LexborNode | None, *, is_next_to: bool = Fal
     if node is None:
         return ""
     tag = (node.tag or "").lower()
+    if tag == "input" and "checked" in node.attributes:
+        # Tabs without scripts show their panel by a rule such as `input:checked ~ .panel`.
+        writer.words.add(tag)
+        kept = {k: v for k, v in node.attributes.items() if k in _OF_A_TICK}
+        return f'<input{writer.attributes(kept)} data-pq="stand-in">'
     if tag in allowed.DROPPED_TAGS or tag in allowed.VOID_TAGS:
         return gap()
     tag = safe_tag(tag)

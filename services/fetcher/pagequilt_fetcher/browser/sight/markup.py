@@ -26,6 +26,8 @@ _URL_LISTS = frozenset({"srcset", "data-srcset"})
 _LEFT_OUT = frozenset(
     {"hidden", "nonce", "srcdoc", NODE_ATTRIBUTE, CSS_ATTRIBUTE, HANDLER_ATTRIBUTE}
 )
+# A click or a script changes what is chosen, but not the attribute, which styles and readers go by.
+_CHOSEN = {"input": "checked", "option": "selected"}
 _STALE_META = ("content-type", "refresh", "content-security-policy")
 _ATTRIBUTE_NAME = re.compile(r"""[^\s"'<>/=\0]+""")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(,+(?=\s|$)|\s[^,]*|$)")
@@ -191,12 +193,16 @@ class _Writer:
     def _attributes(self, sight: Sight, node: int, parent: _Open, opened: _Open) -> str:
         document = sight.document
         tag = document.tags[node]
-        if tag == opened.name and not opened.is_scoped:
+        if tag == opened.name and not opened.is_scoped and tag not in _CHOSEN:
             key = tag, document.attributes[node]
             if (known := self._known.get(key)) is None:
                 known = self._known[key] = _written(document, tag, document.attributes_of(node))
             return known
         attributes = document.attributes_of(node)
+        if tag in _CHOSEN and node in document.chosen:
+            attributes.setdefault(_CHOSEN[tag], "")
+        elif tag in _CHOSEN:
+            attributes.pop(_CHOSEN[tag], None)
         if node in sight.frames or tag in ("iframe", "frame"):
             inner = document.frames.get(node)
             attributes = {name: attributes[name] for name in ("id", "class") if name in attributes}

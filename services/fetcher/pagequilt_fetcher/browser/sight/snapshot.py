@@ -33,6 +33,8 @@ class _Nodes(Struct, rename="camel", gc=False):
     content_document_index: _Rare = field(default_factory=_Rare)
     shadow_root_type: _Rare = field(default_factory=_Rare)
     is_clickable: _Rare = field(default_factory=_Rare)
+    input_checked: _Rare = field(default_factory=_Rare)
+    option_selected: _Rare = field(default_factory=_Rare)
 
 
 class _Layout(Struct, rename="camel", gc=False):
@@ -89,6 +91,7 @@ class Document:
         self.values = raw.nodes.node_value
         self.attributes = raw.nodes.attributes
         self.clickable = set(raw.nodes.is_clickable.index)
+        self.chosen = {*raw.nodes.input_checked.index, *raw.nodes.option_selected.index}
         self.layout = raw.layout
         kinds = dict(zip(raw.nodes.node_name, raw.nodes.node_type, strict=True))
         names = {name: _tag(strings[name], kind) for name, kind in kinds.items()}

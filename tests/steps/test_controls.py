@@ -112,6 +112,15 @@ def test_a_box_of_choices_may_change_its_heading(layout):
     assert not isinstance(found, Unsure)
 
 
+def test_an_entry_of_a_menu_does_not_belong_to_the_first():
+    def menus(first):
+        return f"""<ul><li><a href=/1>{first}</a><li><a href=/2>Maps</a><li><a href=/3>Tides</a>
+            <li><a href=/4 id=it>Ferries</a></ul><ul><li><a href=/5>Help</a><li><a href=/6>Jobs</a>
+            <li><a href=/7>Press</a><li><a href=/8>Terms</a></ul>"""
+
+    assert name_of(*found_in(menus("News"), menus("Weather"))) == "Ferries"
+
+
 @settings(max_examples=40)
 @given(st.lists(st.sampled_from(["Specs", "Overview", "Buy now", "Delete"]), unique=True))
 def test_whatever_takes_its_place_a_step_keeps_to_its_name(names):

@@ -13,7 +13,7 @@ MAX_CARD_RUNS = 2 * MAX_TILE_RUNS
 def item_around(spot: Spot) -> str:
     """Its title, or else "". A lone card or row has one too, though no neighbour shows which."""
     if item := next((each for each in binding_labels(spot) if each.role == "item"), None):
-        return item.text
+        return "" if item.item and _is_a_menu(item.item) else item.text
     if row := next((each for each in spot.ancestors(2) if _is_a_row(each)), None):
         before = range(row.runs.start, spot.runs.start)
         return next((phrase_at(spot, run) for run in before if can_be_label(spot, run)), "")
@@ -41,11 +41,18 @@ def _is_a_row(box: Spot) -> bool:
 
 def _is_a_card(box: Spot) -> bool:
     """As opposed to the page itself, or a box that offers a choice, such as tabs or consent."""
-    outline = box.outline
-    if len(box.runs) > MAX_CARD_RUNS or outline.count("h1", box.top):
+    if len(box.runs) > MAX_CARD_RUNS or box.outline.count("h1", box.top):
         return False
-    links = [
-        each for each in outline.tagged("a", box.top) if outline.text_starts[each] != box.title
-    ]
-    controls = len(links) + sum(outline.count(tag, box.top) for tag in ("button", "label"))
-    return controls < 2 or is_for_sale(box)
+    return _controls_in(box) < 2 or is_for_sale(box)
+
+
+def _is_a_menu(box: Spot) -> bool:
+    """Its first entry looks like a title, but says nothing of the others."""
+    return _controls_in(box) >= max(3, len(box.runs) - 1)
+
+
+def _controls_in(box: Spot) -> int:
+    """Besides its title's link."""
+    outline = box.outline
+    links = sum(outline.text_starts[each] != box.title for each in outline.tagged("a", box.top))
+    return links + sum(outline.count(tag, box.top) for tag in ("button", "label"))

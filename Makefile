@@ -8,6 +8,9 @@ EXPORT := $(BIN)/uv export --quiet --no-header --no-hashes --no-annotate --no-em
 LOWEST_TESTS := tests/whole/test_main_job.py tests/ports tests/fetching tests/clips \
 	tests/events/test_notifications.py
 
+# Some images set this. Every process and worker would then compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run demo test lint test-faults test-scale test-firefox test-k8s test-image test-lowest test-long accuracy fit bench bench-fairness fidelity docs pins
 
 run: $(VENV)/.run

@@ -25,7 +25,9 @@ def free_port():
 
 def inherited_environment():
     """This process's variables, without any settings of whoever runs the tests."""
-    return {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+    # Without cached bytecode, each process would spend seconds on compiling its libraries.
+    left_out = (PREFIX, "PYTHONDONTWRITEBYTECODE")
+    return {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
 
 
 def environment_for(folder, **settings):

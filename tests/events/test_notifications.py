@@ -23,7 +23,7 @@ async def test_a_notification_says_what_is_new_and_calls_nobody(quilt, news, oth
 
     (request,) = await eventually(lambda: other_site.requests, "the notification")
     sent = json.loads(request.body)
-    assert sent["title"].endswith(": 1 item added")
+    assert sent["title"].endswith(": “Story @\u200bann” added")
     assert sent["message"].startswith("+ Story @\u200bann http")
     assert f"{news.site.origin}/story/@ann" in sent["message"]
 
@@ -37,7 +37,7 @@ async def test_a_change_is_mailed(quilt, news):
 
         (mail,) = await eventually(lambda: mailbox.mails, "the mail")
     assert mail["To"] == "ann@example.org"
-    assert "1 item added" in mail["Subject"]
+    assert "“Story Zoë” added" in mail["Subject"]
     assert "Story Zoë" in mail.get_body().get_content()
 
 

@@ -6,9 +6,11 @@ from selectolax.lexbor import LexborNode
 from pagequilt.blobs.clips import Clip, clip_with
 from pagequilt.engine.clipping.reopening import reopen
 from pagequilt.engine.content import Change, Content, compare, next_version, read_content
+from pagequilt.engine.content.comparing import MOST_CELLS, MOST_CHARACTERS
 from pagequilt.engine.content.pictures import is_redrawn
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.ignoring import Counted, read_counted
+from pagequilt.engine.shortening import shorten
 
 PICTURE_CHANGED = Change(summary="Picture changed", new_items=0)
 
@@ -30,6 +32,9 @@ def next_clip(
     remembering, change = next_version(*_comparable(page, last, replace(new, content=compared)))
     if counts_pictures and not change and is_redrawn(last.drawings, new.drawings):
         change = PICTURE_CHANGED
+    if change and change.changed and new.content.columns:
+        columns = [shorten(name, MOST_CHARACTERS) for name in new.content.columns[:MOST_CELLS]]
+        change = change.model_copy(update={"columns": columns})
     return replace(new, content=replace(new.content, departed=remembering.departed)), change
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 from pagequilt.blobs.clips import clip_key
 from pagequilt.engine.content import Change
+from pagequilt.engine.content.comparing import TEXT_CHANGED
+from pagequilt.engine.news import lines_of, summary_of
 from pagequilt.engine.values import Series
 from pagequilt.messages.events import Event, EventData, EventType, new_event
 from pagequilt.records.assets import look_id
@@ -206,12 +208,16 @@ class Follower:
             was = None  # it was another block's
         value = series.value if series and seen else None
         previous_value, previous_lowest = was.before(value) if was else (None, None)
+        if change and change.summary == TEXT_CHANGED:
+            summary = summary_of(*lines_of(change, text, previous_value, value))
+            change = change.model_copy(update={"summary": summary or TEXT_CHANGED})
         return EventData(
             seq=seq,
             source_id=self.source.id,
             url=self.source.url,
             snapshot=new.snapshot,
             title=pin.title or new.title,
+            page_title=self.source.title or self.track.title,
             text=text,
             clip=new.clip,
             previous_clip=self.state_of(pin).clip,

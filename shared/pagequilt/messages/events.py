@@ -22,6 +22,7 @@ class EventData(BaseModel):
     url: str = Field(description="The page that is followed.")
     snapshot: int = Field(description="The number of the fetched version that showed this.")
     title: str = Field(description="The component's title.")
+    page_title: str = Field(default="", description="The source's title, or else the page's.")
     text: str = Field(description="Its first 2,000 characters now; empty when it is missing.")
     clip: str | None = Field(description="The name of its last good clip.")
     previous_clip: str | None = Field(description="And of the clip before this event.")
@@ -56,17 +57,6 @@ class Event(Message):
     @property
     def topic(self) -> str:
         return self.type
-
-    @property
-    def summary(self) -> str:
-        """A phrase for people."""
-        if self.type == "component.missing":
-            return "No longer found"
-        change = self.data.change.summary if self.data.change else ""
-        last, value = self.data.previous_value, self.data.value
-        if last and value and (last.number, last.in_stock) != (value.number, value.in_stock):
-            change = f"{last.text} → {value.text}" if last.text != value.text else change
-        return change if self.type == "component.updated" else f"Found again. {change}".strip(". ")
 
 
 def new_event(type: EventType, component_id: str, at: float, data: EventData) -> Event:

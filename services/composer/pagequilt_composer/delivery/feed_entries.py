@@ -32,6 +32,7 @@ from pagequilt_composer.delivery.feed_items import (
     urn,
 )
 from pagequilt_composer.history.log import events_before
+from pagequilt_composer.history.news import news_of
 
 ENOUGH_ENTRIES = 200  # older events are then left out, though never part of one
 MOST_ITEMS_AT_ONCE = 2000
@@ -118,7 +119,7 @@ async def _told_by(store: Store, component: Followed, event: Event) -> list[Entr
         return Entry(urn(component.id, occasion), title, at, component.url, html, component.title)
 
     if event.type == "component.missing":  # or the feed would just fall silent
-        return [about_the_block(event.summary, paragraphs([event.data.reason]))]
+        return [about_the_block(news_of(event).summary, paragraphs([event.data.reason]))]
     if change is None:
         return []
     if change.truncated and (versions := await versions_of(store, event)):

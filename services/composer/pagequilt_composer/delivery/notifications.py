@@ -11,6 +11,7 @@ from pagequilt.records.accounts import User
 from pagequilt.records.subscriptions import NotificationTarget, Subscription
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.delivery.webhooks import Outcome
+from pagequilt_composer.history.news import news_of
 
 _MOST_LINES = 10
 # What chat services read as a call to everybody, or to somebody, in text that a page wrote.
@@ -51,7 +52,7 @@ def message_for(event: Event) -> tuple[str, str]:
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = ["…"]
     body = "\n".join([*lines, data.url]).replace("\t", " | ")
-    return f"{data.title or data.url}: {event.summary}", body
+    return news_of(event).headline, body
 
 
 async def notify(runtime: Runtime, subscription: Subscription, title: str, body: str) -> Outcome:

@@ -14,6 +14,7 @@ from pagequilt.engine.content.diffing import Kind, Op, Row, diff, words_marked
 from pagequilt.messages.events import EventType
 from pagequilt.store import Store
 from pagequilt_composer.history.log import MAX_SEQ, events_before
+from pagequilt_composer.history.news import news_of
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.owned import Component, OwnedComponent
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing, cut_part, slice_part
@@ -105,7 +106,7 @@ async def list_versions(
             at=event.time,
             clip=event.data.clip,
             previous_clip=event.data.previous_clip,
-            summary=event.summary,
+            summary=news_of(event).summary,
         )
         for event in events
     ]

@@ -56,6 +56,9 @@ class Change(_Told):
     added: list[AddedItem] = Field(default_factory=list)
     removed: list[ItemView] = Field(default_factory=list)
     changed: list[ChangedItem] = Field(default_factory=list)
+    columns: list[str] = Field(
+        default_factory=list, description="The header row of a table whose rows changed."
+    )
     reordered: bool = Field(default=False, description="Items that stayed are in another order.")
     counts: Counts = Field(default_factory=Counts)
     new_items: int | None = Field(

@@ -31,6 +31,8 @@ MOST_CELLS = 20
 MOST_CHARACTERS = 300
 MOST_URL_CHARACTERS = 2000
 
+TEXT_CHANGED = "Text changed"  # an event says what instead, once the block's value is known
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -115,7 +117,7 @@ def _summary(counts: Counts, returned: int, reordered: bool, diff: list[DiffLine
         return "Items reordered"
     kinds = {line.kind for line in diff}
     if "text" in kinds:
-        return "Text changed"
+        return TEXT_CHANGED
     if "state" in kinds:
         return "State changed"
     return "Picture changed" if "image" in kinds else "Link changed"

@@ -1,0 +1,127 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pagequilt.engine.content import compare
+from pagequilt.engine.values import Value
+from pagequilt.messages.events import EventData, new_event
+from pagequilt_composer.history.news import news_of
+from tests.events.blocks import content, listing, table
+from tests.events.subscribers import follow
+
+
+def price(text):
+    return Value(kind="price", number=float(text[1:]), currency="GBP", text=text)
+
+
+def event(old, new, title="Books", type="component.updated", **data):
+    before, after = content(old), content(new)
+    change = compare(before, after)
+    facts = {"seq": 1, "source_id": "s", "url": "https://site.test/", "snapshot": 1, "reason": ""}
+    facts |= {"clip": None, "previous_clip": None, "confidence": 1, "text": after.text}
+    change = change and change.model_copy(update={"columns": list(after.columns)})
+    return new_event(type, "s-c", 0, EventData(**facts | data, title=title, change=change))
+
+
+def cards(**prices):
+    return "".join(
+        f"<article><h3><a href=/{name}>{name}</a></h3><p>{price}</p><p>In stock</p></article>"
+        for name, price in prices.items()
+    )
+
+
+def told(*arguments, **data):
+    news = news_of(event(*arguments, **data))
+    return [news.headline, *(line.text for line in news.lines)]
+
+
+def test_a_fallen_price_a_new_item_and_a_removed_one_are_all_named():
+    old = cards(Dune="£19.99", Emma="£8.99", Ivanhoe="£5.00")
+    new = cards(Dune="£14.99", Ivanhoe="£5.00", Kim="£7.50")
+
+    assert told(old, new) == [
+        "Books: Dune £19.99 to £14.99, “Kim” added, “Emma” removed",
+        "Dune: £19.99 to £14.99",
+        "Added: Kim (£7.50 · In stock)",
+        "Removed: Emma (£8.99 · In stock)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<p>£19.99", "<p>£14.99"),
+        ("<p>£19.99", "<p><del>£19.99</del> <ins>£14.99</ins>"),
+        ("<p>Now only £19.99!", "<p>Now only £14.99!"),
+        ("<h1>Dune</h1><p>£19.99<p>In stock", "<h1>Dune</h1><p>£14.99<p>In stock"),
+    ],
+)
+@pytest.mark.parametrize("title", ["Dune: price", "Dune", "Price"])
+def test_a_value_is_told_under_the_name_of_its_thing(old, new, title):
+    values = {"previous_value": price("£19.99"), "value": price("£14.99"), "page_title": "Dune"}
+
+    assert told(old, new, title, **values) == ["Dune: £19.99 to £14.99", "£19.99 to £14.99"]
+
+
+HEADED = (
+    "<table><tr><th>Day<th>Time<th>Fare<tr><td>Monday<td>09:00<td>{}<tr><td>Monday<td>17:00<td>£4"
+)
+ESSAY = "<p>" + "The ferry sails from the north pier as it always has. " * 3 + "It takes {} cars."
+
+
+@pytest.mark.parametrize(
+    ("block", "old", "new", "line"),
+    [
+        ("<p>Gold: {}", "12", "13", "Gold: 12 to 13"),
+        ("<p>Status: {}", "Open", "Closed", "Status: Open to Closed"),
+        ("<p>{}", "Open", "Closed", "Open to Closed"),
+        ("<p>Diesel € {}", "1.65", "1.59", "Diesel: € 1.65 to € 1.59"),
+        ("<p>Visitors<p>{}<p>Sales<p>7", "120", "130", "Visitors: 120 to 130"),
+        ("<p>{}<p>Visitors<p>7<p>Sales", "120", "130", "120 to 130"),
+        (table(("Diesel", "{}"), ("Petrol", "1.80")), "1.65", "1.59", "Diesel: 1.65 to 1.59"),
+        (HEADED, "£3", "£5", "Monday 09:00, Fare: £3 to £5"),
+        ("<a href=/{}>Download</a>", 1, 2, "Link: https://site.test/1 to https://site.test/2"),
+        (
+            ESSAY,
+            "forty",
+            "sixty",
+            "“…it always has. It takes forty cars.” to “…it always has. It takes sixty cars.”",
+        ),
+    ],
+)
+def test_each_thing_has_its_name_and_both_values(block, old, new, line):
+    assert told(block.format(old), block.format(new))[1:] == [line]
+
+
+def test_stock_a_loss_and_a_reorder_are_said_in_words():
+    stock = {"was_in_stock": False, "in_stock": True}
+    assert told("Sold out", "In stock", "Dune: stock", **stock)[0] == "Dune: Back in stock"
+    assert told(listing("A", "B"), listing("B", "A")) == ["Books: Items reordered"]
+    lost = told("", "", type="component.missing", reason="The page answers 404.")
+    assert lost == ["Books: No longer found", "The page answers 404."]
+
+
+SHELVES = st.dictionaries(st.integers(0, 80).map("Book{}".format), st.integers(1, 4), min_size=2)
+
+
+@given(SHELVES, SHELVES)
+def test_every_item_that_differs_is_named_or_counted_and_no_other(old, new):
+    shelves = ({name: f"£{n}.50" for name, n in sorted(each.items())} for each in (old, new))
+    news = news_of(event(*(cards(**shelf) for shelf in shelves)))
+
+    differing = {name for name in old | new if old.get(name) != new.get(name)}
+    assert {line.name for line in news.lines} <= differing
+    assert len(news.lines) + news.more == len(differing)
+    assert len(news.headline) < 200
+    for line in news.lines:
+        assert line.old.startswith(f"£{old[line.name]}.50") if line.name in old else not line.old
+        assert line.new.startswith(f"£{new[line.name]}.50") if line.name in new else not line.new
+
+
+async def test_an_events_own_summary_says_the_news(quilt, site):
+    block = await follow(quilt, site, "<p>Visitors: 120</p>")
+
+    await block.becomes("<p>Visitors: 130</p>")
+
+    (logged,) = await quilt.events(block.source)
+    assert logged["data"]["change"]["summary"] == "120 to 130"

@@ -98,7 +98,7 @@ def _edited(proxy: NamedProxy, given: dict[str, str], keys: Keyring) -> NamedPro
 
 async def require_proxy(store: Store, proxy_id: str | None) -> None:
     if proxy_id is not None and not (proxy_id and await store.get(NamedProxy, proxy_id)):
-        raise InputError("There is no such proxy. GET /v1/proxies lists those that you may choose.")
+        raise InputError("There is no such proxy. Choose one that the administrator has set up.")
 
 
 @router.post("", status_code=201)

@@ -56,10 +56,12 @@ async def is_password_of(request: Request, user: User | None, name: str, passwor
     """Raises 429 after too many wrong guesses."""
     runtime = runtime_of(request)
     address = request.client.host if request.client else ""
-    pair = digest_of(f"pair {address} {folded(name)}")
+    # Guesses at an earlier password say nothing of a new one, which must work at once.
+    account = f"{folded(name)} {user.password_hash if user else ''}"
+    pair = digest_of(f"pair {address} {account}")
     wider = {
         digest_of(f"address {address}"): MAX_FROM_ADDRESS,
-        digest_of(f"name {folded(name)}"): MAX_FOR_NAME,
+        digest_of(f"name {account}"): MAX_FOR_NAME,
     }
     limits = {pair: MAX_FOR_NAME_FROM_ADDRESS} | wider
     # A refused guess costs no write, and counts against no other limit.

@@ -10,14 +10,10 @@ from starlette.exceptions import HTTPException as RoutingException
 
 from pagequilt.errors import PagequiltError, UnavailableError
 from pagequilt.store import ConflictError
+from pagequilt_composer.http.faults import Fault, FieldError, fault_of, printable
 
 MEDIA_TYPE = "application/problem+json"
 MAX_FAULTS = 20
-
-
-class Fault(BaseModel):
-    field: str
-    message: str
 
 
 class ProblemDetails(BaseModel):
@@ -44,9 +40,11 @@ async def _answer(_: Request, error: Exception) -> Response:
         case RoutingException():
             return _problem(error.status_code, error.detail, headers=error.headers)
         case RequestValidationError():
-            faults = _faults_of(error)
+            faults = [fault_of(each) for each in error.errors()[:MAX_FAULTS]]
             detail = "; ".join(f"{fault.field}: {fault.message}" for fault in faults)
             return _problem(422, detail, faults=faults)
+        case FieldError():
+            return _problem(422, str(error), faults=[error.fault])
         case UnavailableError():
             return _problem(503, str(error), headers={"Retry-After": "5"})
         case PagequiltError():
@@ -54,25 +52,6 @@ async def _answer(_: Request, error: Exception) -> Response:
         case ConflictError():
             return _problem(409, "Something else changed this at the same moment. Try again.")
     return _problem(500, "pagequilt failed to answer. The server's log has the cause.")
-
-
-def _faults_of(error: RequestValidationError) -> list[Fault]:
-    """Names the field and the rule but never the value, which may be a password or a cookie."""
-    faults = []
-    for fault in error.errors()[:MAX_FAULTS]:
-        place, *path = fault["loc"]
-        message = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "json_invalid":
-            path, message = [], f"This is not valid JSON: {fault['ctx']['error']}"
-        elif isinstance(fault.get("input"), bytes):
-            message = "Send JSON, with the header Content-Type: application/json"
-        field = ".".join(map(str, path)) or place
-        faults.append(Fault(field=_printable(field), message=_printable(message)))
-    return faults
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _problem(
@@ -83,5 +62,5 @@ def _problem(
     headers: Mapping[str, str] | None = None,
 ) -> Response:
     title = HTTPStatus(status).phrase
-    problem = ProblemDetails(title=title, status=status, detail=_printable(detail), errors=faults)
+    problem = ProblemDetails(title=title, status=status, detail=printable(detail), errors=faults)
     return Response(problem.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)

@@ -50,7 +50,7 @@ def _read_headers(given: dict[str, str]) -> dict[str, str]:
         if not _TOKEN.fullmatch(name) or len(name) > 200:
             raise ValueError(f"The name of header {number} is not a valid header name")
         if name.lower() == "cookie":
-            raise ValueError("Give cookies in the field `cookies`")
+            raise ValueError("Give cookies under `cookies`")
         if name.lower() in _RESERVED_HEADERS or name.lower().startswith("proxy-"):
             raise ValueError(f"pagequilt sets the header {name} itself")
         if not _FIELD_VALUE.fullmatch(value) or len(value) > MAX_SECRET_LENGTH:

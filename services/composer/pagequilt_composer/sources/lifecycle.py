@@ -10,7 +10,7 @@ from pagequilt.blobs.snapshots import readable_checks
 from pagequilt.bus import Message
 from pagequilt.encryption import Keyring
 from pagequilt.engine.content.targets import link_target
-from pagequilt.errors import InputError, UnavailableError
+from pagequilt.errors import UnavailableError
 from pagequilt.ids import new_id
 from pagequilt.messages.sources import (
     AboutSource,
@@ -29,6 +29,7 @@ from pagequilt.store import ConflictError, Store
 from pagequilt.web.urls import may_get_secrets, origin_of, read_typed_url
 from pagequilt_composer.edits.alerts import delete_alerts_about, delete_deliveries_from
 from pagequilt_composer.edits.pages import take_off_pages
+from pagequilt_composer.http.faults import FieldError
 from pagequilt_composer.http.live import tell_listeners
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
@@ -179,7 +180,7 @@ def _edited(source: Source, changes: Mapping[str, Any], keys: Keyring) -> Source
 
 def _check_intervals(source: Source) -> None:
     if source.min_interval and source.max_interval and source.min_interval > source.max_interval:
-        raise InputError("min_interval is longer than max_interval.")
+        raise FieldError("min_interval", "This cannot be more than `max_interval`.")
 
 
 async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source:

@@ -3,7 +3,7 @@ import { loadSession, session } from "./kit/api.js";
 import { button, fill, h } from "./kit/dom.js";
 import { hideNavigation, showNavigation } from "./kit/navigation.js";
 import { heading } from "./kit/parts.js";
-import { signIn } from "./screens/sign-in.js";
+import { signIn, welcome } from "./screens/sign-in.js";
 
 // A pattern, the section of the bar that it belongs to, and the module that exports its screen.
 const ROUTES = [
@@ -29,7 +29,7 @@ async function screenFor(hash, signal) {
   const entry = new URLSearchParams(hash);
   if (entry.has("welcome") || !(session.user || (await loadSession()))) {
     hideNavigation();
-    return signIn(entry.get("welcome"), show);
+    return entry.has("welcome") ? welcome(entry.get("welcome"), show) : signIn(show);
   }
   if (/^\/p\/\w+$/.test(entry.get("next"))) return location.replace(entry.get("next"));
   const [path, query] = hash.split("?");

@@ -1,15 +1,34 @@
 // The public API, as the signed-in browser calls it.
+import { inWords } from "./faults.js";
 
 export const session = { user: null, csrf_token: null, may_set_password: false };
 
+/** `faults` are the answer's `errors`, which a form can put in its own words. */
 export class ApiError extends Error {
-  constructor(message, status) {
-    super(message);
+  constructor(message, status, faults = []) {
+    super(faults.length ? faults.map((fault) => inWords(fault)).join(" ") : message);
     this.status = status;
+    this.faults = faults;
   }
 }
 
+/** A request that meets an ended session is sent again once the user is back in. */
 async function call(method, path, body) {
+  const { user, csrf_token: sentWith } = session;
+  try {
+    return await send(method, path, body);
+  } catch (error) {
+    if (!user || ![401, 403].includes(error.status) || (path.startsWith("/v1/session") && method !== "DELETE")) throw error;
+    const now = await send("GET", "/v1/session").catch((refusal) => (refusal.status === 401 ? null : Promise.reject(error)));
+    if (now?.csrf_token === sentWith) throw error;
+    if (now?.user.id === user.id) Object.assign(session, now); // signed in again in another tab
+    else if (path === "/v1/session") return null; // signed out already
+    else if (!(await (await import("./signing-in.js")).signInAgain(user))) throw new ApiError("You are signed out. Try again to sign in.", 401);
+    return send(method, path, body);
+  }
+}
+
+async function send(method, path, body) {
   const headers = { "Content-Type": "application/json", "X-CSRF-Token": session.csrf_token ?? "" };
   let response;
   try {
@@ -19,7 +38,7 @@ async function call(method, path, body) {
   }
   const answer = await response.json().catch(() => null);
   if (response.ok) return answer;
-  throw new ApiError(answer?.detail ?? `The server answered ${response.status}.`, response.status);
+  throw new ApiError(answer?.detail ?? `The server answered ${response.status}.`, response.status, answer?.errors);
 }
 
 export function withQuery(path, query = {}) {

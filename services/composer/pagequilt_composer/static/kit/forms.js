@@ -1,5 +1,6 @@
 // Fields, forms and dialogs.
 import { button, h, whileBusy } from "./dom.js";
+import { explain } from "./faults.js";
 
 let fieldCount = 0;
 
@@ -14,8 +15,13 @@ function labelled(label, control, hint) {
   );
 }
 
-export function field(label, name, { hint, ...attributes } = {}) {
-  return labelled(label, h("input", { name, autocomplete: "off", ...attributes }), hint);
+/**
+ * A refusal finds its field by `name`, or by `sentAs` if the request calls it something else.
+ * `unit` is how many of the API's units make one of the field's: 60 shows seconds as minutes.
+ */
+export function field(label, name, { hint, value, unit, sentAs, ...attributes } = {}) {
+  const own = { value: unit && value ? value / unit : value, "data-unit": unit, "data-sent-as": sentAs };
+  return labelled(label, h("input", { name, autocomplete: "off", ...own, ...attributes }), hint);
 }
 
 export function textArea(label, name, { hint, value, ...attributes } = {}) {
@@ -41,7 +47,7 @@ function valuesOf(form) {
   for (const control of form.querySelectorAll("[name]")) {
     if (control.type === "checkbox") values[control.name] = control.checked;
     else if (control.type === "file") values[control.name] = control.files[0];
-    else if (control.type === "number") values[control.name] = control.value ? +control.value : null;
+    else if (control.type === "number") values[control.name] = control.value ? control.value * (control.dataset.unit ?? 1) : null;
     else values[control.name] = control.value;
   }
   return values;
@@ -55,9 +61,26 @@ export function form(fields, label, submit, ...otherButtons) {
   element.onsubmit = (event) => {
     event.preventDefault();
     alert.textContent = "";
-    whileBusy(go, () => submit(valuesOf(element)), (error) => (alert.textContent = error.message));
+    for (const faulty of element.querySelectorAll("[aria-invalid]")) faulty.ariaInvalid = null;
+    whileBusy(go, () => submit(valuesOf(element)), refuse);
   };
+  function refuse(error) {
+    const { message, controls } = explain(error, element);
+    alert.textContent = message;
+    for (const control of controls) {
+      control.ariaInvalid = "true";
+      unfold(control);
+    }
+    controls[0]?.focus({ preventScroll: true });
+    alert.scrollIntoView({ block: "nearest" });
+  }
+  // The browser cannot point at a field that is folded away.
+  element.addEventListener("invalid", ({ target }) => unfold(target), true);
   return element;
+}
+
+function unfold(control) {
+  for (let fold = control.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
 }
 
 /** Show what `build(close)` returns. Resolves to what `close` was given; Escape gives undefined. */

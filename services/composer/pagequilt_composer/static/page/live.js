@@ -50,6 +50,8 @@ export class LivePage extends EventTarget {
       const response = await fetch(location.href);
       // Its owner has deleted it, here or in another tab.
       if (response.status === 404 && "owner" in this.grid.dataset) return location.replace("/");
+      // What is being typed is kept. Saving it asks the user to sign in.
+      if (response.status === 401 && document.querySelector("dialog[open]")) return;
       if ([401, 404].includes(response.status)) return location.reload();
       if (!response.ok) return;
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");

@@ -1,5 +1,6 @@
 // The dialog in which a source is edited.
 import { api } from "../kit/api.js";
+import { h } from "../kit/dom.js";
 import { choice, field, formDialog, linesOf, sideBySide, textArea, tick } from "../kit/forms.js";
 import { signInFields, takeSignIn } from "./source-sign-in.js";
 import { proxyChoice } from "./proxies.js";
@@ -12,13 +13,19 @@ export const RENDER_MODES = [
 
 export async function editSource(source) {
   const minutes = (label, name) =>
-    field(label, name, { type: "number", min: 0, step: "any", placeholder: "default", value: source[name] && source[name] / 60 });
+    field(label, name, { type: "number", min: 0, step: "any", placeholder: "default", value: source[name], unit: 60 });
   const secretHint = (names, format) =>
     names.length && source.problem?.code === "secrets_lost" ? `Enter these again: ${names.join(", ")}. ${format}`
-    : names.length ? `Stored: ${names.join(", ")}. Leave empty to keep them.` : `${format} Never shown again.`;
+    : names.length ? h("span.kept", `Stored: ${names.join(", ")}. Leave empty to keep them.`) : `${format} Never shown again.`;
+  const leaving = h("p.notice", { role: "status" });
+  function warn({ target }) {
+    leaving.textContent = secretsLeftBehind(source, target.value);
+    for (const promise of target.form.querySelectorAll(".kept")) promise.hidden = Boolean(leaving.textContent);
+  }
   const fields = [
     field("Name", "title", { value: source.own_title, placeholder: source.title }),
-    field("Address", "url", { value: source.url, required: true }),
+    field("Address", "url", { value: source.url, required: true, oninput: warn }),
+    leaving,
     sideBySide(minutes("Least minutes between checks", "min_interval"), minutes("Most minutes between checks", "max_interval")),
     choice("Use a browser", "render", RENDER_MODES, { value: source.render }),
     await proxyChoice(source.proxy_id),
@@ -31,8 +38,6 @@ export async function editSource(source) {
     api.patch(`/v1/sources/${source.id}`, {
       ...takeSignIn(values),
       proxy_id: values.proxy_id || null,
-      min_interval: values.min_interval && values.min_interval * 60,
-      max_interval: values.max_interval && values.max_interval * 60,
       cookies: cookies.trim() || forget ? cookies : undefined,
       headers: headers.trim() || forget ? readHeaders(headers) : undefined,
     }),
@@ -46,4 +51,14 @@ function readHeaders(text) {
     return [name, value];
   });
   return Object.fromEntries(pairs);
+}
+
+/** The server drops secrets when a source leaves their site, by `may_get_secrets`. This says so first. */
+function secretsLeftBehind(source, typed) {
+  const stored = [source.cookie_names.length && "cookies", source.header_names.length && "headers", source.signs_in && "sign-in"].filter(Boolean);
+  const old = new URL(source.url);
+  const now = URL.parse(/^\s*https?:/i.test(typed) ? typed : `https://${typed.trim()}`);
+  const site = ({ host }) => host.replace(/^www\./, "");
+  if (!stored.length || !now || (site(now) === site(old) && [old.protocol, "https:"].includes(now.protocol))) return "";
+  return `The stored ${new Intl.ListFormat("en").format(stored)} will go: they are for ${old.origin} alone. Enter them again if the new address needs them.`;
 }

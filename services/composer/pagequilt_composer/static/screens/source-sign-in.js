@@ -8,11 +8,11 @@ import { hint } from "../kit/parts.js";
 // "new-password" keeps the browser from filling in the user's password for pagequilt itself.
 const fields = (required) => [
   sideBySide(
-    field("User name or e-mail", "site_username", { autocapitalize: "off", required }),
-    field("Password", "site_password", { type: "password", autocomplete: "new-password", required }),
+    field("User name or e-mail", "site_username", { sentAs: "sign_in.username", autocapitalize: "off", required }),
+    field("Password", "site_password", { sentAs: "sign_in.password", type: "password", autocomplete: "new-password", required }),
   ),
-  field("Address of the sign-in page", "site_url", { placeholder: "found by itself", hint: "Needed if it is on another host." }),
-  field("TOTP secret", "site_totp", { type: "password", autocomplete: "new-password", hint: "For one-time codes: the key beside the site's QR code." }),
+  field("Address of the sign-in page", "site_url", { sentAs: "sign_in.url", placeholder: "found by itself", hint: "Needed if it is on another host." }),
+  field("TOTP secret", "site_totp", { sentAs: "sign_in.totp", type: "password", autocomplete: "new-password", hint: "For one-time codes: the key beside the site's QR code." }),
 ];
 
 /** A part of a form, folded away until it is needed. */
@@ -22,7 +22,7 @@ export function signInFields(source = {}) {
     h("summary", source.signs_in ? "Sign-in: stored" : "The page needs a sign-in"),
     h(
       "div.stack",
-      hint(source.signs_in ? "Leave these empty to keep it. A new one replaces all of it." : "Stored encrypted, sent only to this site, and never shown again."),
+      hint(source.signs_in ? h("span.kept", "Leave these empty to keep it. A new one replaces all of it.") : "Stored encrypted, sent only to this site, and never shown again."),
       fields(false),
       source.signs_in && tick("Forget the stored sign-in", "site_forget"),
     ),

@@ -176,7 +176,8 @@ class User:
         skip_if(not was or not was.pins)
         skip_if(following and not (following.id == was.id or following.path == was.path))
         skip_if(following and not await self._snapshot())
-        imported = await self.client.post("/v1/import", exported)
+        # The other user's webhook would get this user's events too.
+        imported = await self.client.post("/v1/import", exported | {"alerts": []})
         if following is None:
             paused = was.paused or was.is_member
             following = Following(*imported["sources"], was.path, was.render, paused=paused)

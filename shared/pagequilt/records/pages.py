@@ -53,6 +53,7 @@ class PersonalPage(Record):
     order: list[str] = Field(default_factory=list)  # of tiles and notes, when last arranged
     links: list[ShareLink] = Field(default_factory=list)
     created_at: float
+    imported_as: str = ""  # its id in the export that it came from
 
     seen_at: float | None = None  # when the owner last viewed it
     new_since: float | None = None  # when the visit before the present one ended

@@ -48,6 +48,8 @@ class Source(Announced):
     max_interval: float | None = None
     paused: bool = False
     created_at: float
+    imported_as: str = ""  # its id in the export that it came from
+    watches: list[str] = Field(default_factory=list)  # keys of those taken over from other tools
     edited_at: float = 0.0  # of the last edit that called for a check
 
     target_id: str = ""

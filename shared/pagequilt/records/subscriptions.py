@@ -49,6 +49,7 @@ class Scoped(Record):
     source_id: str | None = None
     component_id: str | None = None
     page_id: str | None = None
+    imported_as: str = ""  # its id in the export that it came from
 
 
 class Subscription(Scoped):

@@ -1,6 +1,6 @@
 """The exported document. It holds no cookie, header, password or token."""
 
-from typing import Self
+from typing import Annotated, Self
 
 import msgspec
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from pagequilt.engine.following import Follows
 from pagequilt.engine.ignoring import MOST_PARTS, Part, decode_parts
 from pagequilt_composer.components.wishes import IgnoredSelectors
+from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft
 from pagequilt_composer.http.bodies import Body, Id, Name, Selector, Title
 from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
 from pagequilt_composer.pages.note_drafts import MAX_NOTES, NoteDraft
@@ -16,6 +17,10 @@ from pagequilt_composer.sources.drafts import SourceSetup
 
 VERSION = 1
 MAX_SIGNATURE = 500_000  # characters
+
+LastingId = Annotated[
+    str, Field(pattern=r"^[0-9a-f]{25}$", description="By which a later import knows it.")
+]
 
 
 class SavedComponent(Body):
@@ -53,6 +58,13 @@ class SavedComponent(Body):
 
 
 class SavedSource(SourceSetup):
+    id: LastingId | None = None
+    proxy_name: Title = Field(default="", description="Finds the proxy in another installation.")
+    watches: list[Id] = Field(
+        default_factory=list,
+        max_length=20_000,
+        description="Those of other tools that it took over.",
+    )
     needs_secrets: bool = Field(
         default=False, description="It had cookies, headers or a sign-in, so it comes paused."
     )
@@ -60,24 +72,55 @@ class SavedSource(SourceSetup):
 
 
 class SavedNote(NoteDraft):
-    id: str = Field(pattern=r"^[0-9a-f]{25}$", description="By which a later import knows it.")
+    id: LastingId
 
 
 class SavedPage(Body):
+    id: LastingId | None = None
     title: Name
     tiles: list[TileDraft] = Field(default_factory=list, max_length=MAX_TILES)
     notes: list[SavedNote] = Field(default_factory=list, max_length=MAX_NOTES)
+
+
+class SavedScope(Body):
+    """About at most one of this document's sources, components or pages."""
+
+    id: LastingId | None = None
+    name: Title = ""
+    source_id: Id | None = None
+    component_id: Id | None = None
+    page_id: Id | None = None
+
+
+class SavedAlert(SavedScope):
+    url: str | None = Field(default=None, description="Of a webhook.")
+    needs_secrets: bool = Field(
+        default=False, description="It had an Authorization header, so it comes paused."
+    )
+    target_id: Id | None = None
+    target_name: Title = Field(default="", description="Finds the target in another installation.")
+    conditions: ConditionsDraft = ConditionsDraft()
+    paused: bool = False
+
+
+class SavedFeed(SavedScope):
+    """Its address is a secret, so it gets a new one."""
 
 
 class Setup(Body):
     version: int = Field(ge=1)
     sources: list[SavedSource] = Field(default_factory=list)
     pages: list[SavedPage] = Field(default_factory=list)
+    alerts: list[SavedAlert] = Field(default_factory=list)
+    feeds: list[SavedFeed] = Field(default_factory=list)
+    left_out: list[str] = Field(default_factory=list, description="What no export holds.")
 
     @model_validator(mode="before")
     @classmethod
     def _is_not_newer(cls, document: object) -> object:
         version = document.get("version") if isinstance(document, dict) else None
+        if version is None and isinstance(document, dict | list):
+            raise ValueError("This is not a file that pagequilt exported")
         if isinstance(version, int) and version > VERSION:
             raise ValueError("This was exported by a newer pagequilt. Upgrade, then import it")
         return document

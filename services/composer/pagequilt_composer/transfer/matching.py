@@ -13,18 +13,28 @@ from pagequilt.records.sources import Source, source_id_of
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.pinning import pins_with_places
 from pagequilt_composer.sources.status import Status, load_status
+from pagequilt_composer.transfer.arrival import by_lasting_id
 from pagequilt_composer.transfer.format import SavedComponent, SavedSource
 
 
-def same_sources(
-    saved: Sequence[SavedSource], drafted: Sequence[Source], present: Sequence[Source]
-) -> dict[int, Source]:
-    """By place in the document. A source that was edited since the export is still the same."""
-    found: dict[int, Source] = {}
-    free = {source.id: source for source in present}
+def sources_by_id(saved: Sequence[SavedSource], present: Sequence[Source]) -> dict[int, Source]:
+    """By place in the document. These are the same, however either side has been edited since."""
+    known, found, taken = by_lasting_id(present), {}, set()
     for place, each in enumerate(saved):
-        if each.components and (source := free.pop(source_id_of(each.components[0].id), None)):
+        # An export of 0.1.0 has its sources' ids only within those of their components.
+        ids = (each.id or "", *(source_id_of(first.id) for first in each.components[:1]))
+        if (source := next(filter(None, map(known.get, ids)), None)) and source.id not in taken:
             found[place] = source
+            taken.add(source.id)
+    return found
+
+
+def same_sources(
+    by_id: dict[int, Source], drafted: Sequence[Source], present: Sequence[Source]
+) -> dict[int, Source]:
+    """Those known by their ids, and then those that fetch the same page."""
+    found, taken = dict(by_id), {source.id for source in by_id.values()}
+    free = {source.id: source for source in present if source.id not in taken}
     for names in (("url", "render"), ("url",)):
         alike: dict[tuple[str, ...], list[Source]] = {}
         for source in free.values():

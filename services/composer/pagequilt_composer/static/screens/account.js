@@ -1,9 +1,10 @@
 // The user's own account: password, theme, API tokens, and export and import.
 import { api, loadSession, session } from "../kit/api.js";
 import { button, h, say } from "../kit/dom.js";
-import { choice, confirmDialog, field, form, formDialog, infoDialog, renameDialog, secretDialog, sideBySide } from "../kit/forms.js";
-import { card, count, deleteButton, facts, heading, hint, listing, row } from "../kit/parts.js";
+import { choice, confirmDialog, field, form, formDialog, renameDialog, secretDialog, sideBySide } from "../kit/forms.js";
+import { card, deleteButton, heading, hint, listing, row } from "../kit/parts.js";
 import { when } from "../kit/time.js";
+import { setUpCard } from "./set-up.js";
 
 export default async function account({ reload }) {
   const tokens = listing("/v1/tokens", tokenRow, hint("None yet. A token lets a program use the ", h("a", { href: "/docs" }, "API"), " as you."));
@@ -22,11 +23,7 @@ export default async function account({ reload }) {
     card("Password", null, passwordForm(reload)),
     card("Appearance", null, sideBySide(themeChoice())),
     card("API tokens", button("New token", () => addToken().then(tokens.reload)), tokens),
-    card(
-      "Your set-up",
-      [h("a.button", { href: "/v1/export", download: "pagequilt.json" }, "Export"), button("Import", () => importSetup().then(reload))],
-      facts(Object.entries(usage).map(([what, { used, limit }]) => [what, limit === null ? used : `${used} of ${limit}`])),
-    ),
+    await setUpCard(usage, reload),
   ];
 }
 
@@ -65,22 +62,4 @@ async function addToken() {
   const fields = [field("Name", "name", { required: true }), field("Days until it expires", "days", { type: "number", min: 1, placeholder: "never" })];
   const made = await formDialog("New token", fields, "Create", (draft) => api.post("/v1/tokens", draft));
   if (made) await secretDialog("Your token", "Send it as Authorization: Bearer.", made.token);
-}
-
-async function importSetup() {
-  const fields = [h("p", "Its sources, blocks and pages are added to yours."), field("Exported file", "file", { type: "file", accept: ".json", required: true })];
-  const result = await formDialog("Import a set-up", fields, "Import", async ({ file }) => {
-    const setup = await new Response(file).json().catch(() => {
-      throw new Error(`${file.name} is not a JSON file. Choose one that Export made.`);
-    });
-    return api.post("/v1/import", setup);
-  });
-  if (!result) return;
-  const { sources, components, pages } = result.added;
-  const lacking = result.needs_secrets.length;
-  await infoDialog(
-    "Imported",
-    h("p", `Added ${count(sources, "source")}, ${count(components, "block")} and ${count(pages, "page")}.`),
-    lacking > 0 && h("p.notice", `Cookies and headers are never exported: enter them again for ${count(lacking, "source")}.`),
-  );
 }

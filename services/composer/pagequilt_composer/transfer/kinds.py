@@ -1,0 +1,52 @@
+"""What an export holds, and what it leaves out.
+
+To add a kind, give `Setup` a field, write a module like `feeds.py`, and list it in KINDS.
+A test fails for a kind of record, or a field of one, that is neither exported nor accounted for.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+from pagequilt.records.accounts import Credential, User
+from pagequilt.records.crawls import Crawl
+from pagequilt.records.pages import CatalogueEntry, PersonalPage
+from pagequilt.records.proxies import NamedProxy
+from pagequilt.records.sources import Pin, Source
+from pagequilt.records.subscriptions import Delivery, Feed, NotificationTarget, Subscription
+from pagequilt.records.tracks import LoggedEvent
+from pagequilt.store import Record, Store
+from pagequilt_composer.transfer import alerts, feeds, pages, sources
+from pagequilt_composer.transfer.arrival import Arrival
+
+
+class Kind(NamedTuple):
+    field: str  # of Setup
+    records: tuple[type[Record], ...]
+    save: Callable[[Store, User], Awaitable[Any]]  # gives the field's value
+    # Takes that value. It checks everything, quotas too, and only adds to `arrival.writes`.
+    plan: Callable[[Arrival, Any], Awaitable[None]]
+
+
+# Each may refer to those before it.
+KINDS = (
+    Kind("sources", (Source, Pin), sources.save, sources.plan),
+    Kind("pages", (PersonalPage,), pages.save, pages.plan),
+    Kind("alerts", (Subscription,), alerts.save, alerts.plan),
+    Kind("feeds", (Feed,), feeds.save, feeds.plan),
+)
+
+# As the screen says it, with the kinds of record that each sentence accounts for.
+LEFT_OUT: dict[str, tuple[type[Record], ...]] = {
+    "Cookies, headers and sign-ins. A source that has them comes back paused.": (),
+    "Webhooks' signing secrets and Authorization headers.": (),
+    "The addresses of feeds, and read-only links to pages. Make new ones afterwards.": (),
+    "History: earlier versions, values, changes and deliveries.": (LoggedEvent, Delivery),
+    "Crawls and their results.": (Crawl,),
+    "Your name, password and API tokens.": (User, Credential),
+    "What administrators set up: notification targets, proxies and the catalogue. "
+    "Alerts and sources find their target or proxy again by its name.": (
+        NotificationTarget,
+        NamedProxy,
+        CatalogueEntry,
+    ),
+}

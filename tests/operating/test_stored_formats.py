@@ -46,6 +46,11 @@ async def test_it_opens_and_carries_on(version, form, environment, pagequilt, ot
         tree = read_subtree(await store.get_blob(index.blob), "", depth=1)
         assert [node.row.tag for node in tree] == ["body", "section", "div", "table"]
 
+        if version == 1:
+            changes = await quilt.get("/v1/changes")
+            assert [each["id"] for each in changes["items"]] == ids["events"][::-1]
+            assert changes["unread"] == 0 and (await quilt.get("/v1/changes", q="fog"))["items"]
+
         if version >= 2:
             series = await quilt.get(f"/v1/components/{ids['price']}/values")
             assert [point["number"] for point in series["items"]][::25] == [60.99, 35.99]

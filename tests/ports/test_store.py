@@ -13,7 +13,7 @@ from pagequilt.errors import PagequiltError
 from pagequilt.store import BlobInfo, ConflictError, Record
 from pagequilt.store.format import StoredFormat, ensure_format
 from pagequilt.store.mongo import open_mongo
-from pagequilt.store.port import BLOBS
+from pagequilt.store.port import BLOBS, Condition
 from pagequilt.store.sqlite import open_sqlite
 from tests.support.waiting import eventually
 
@@ -319,3 +319,40 @@ async def test_a_newer_format_is_refused(store):
 
     with pytest.raises(PagequiltError, match=r"newer pagequilt \(format 99.*Upgrade pagequilt"):
         await ensure_format(store, upgrade=True)
+
+
+class Letter(Record):
+    collection = "letters"
+    indexes = (("owner", "rank", "sent", "words"),)
+
+    owner: str = "ann"
+    rank: int | None
+    sent: float | None = None
+    words: str = ""
+
+
+async def test_sifting_tests_the_fields_of_an_index(store):
+    await store.put_many(
+        [
+            Letter(id="a", rank=1, words="50% off (today)"),
+            Letter(id="b", rank=2, sent=5, words="ψάρι 50 offers"),
+            Letter(id="c", rank=3, sent=9, words="a.c"),
+            Letter(id="unranked", rank=None),
+            Letter(id="another's", owner="bob", rank=4, words="50% off"),
+        ]
+    )
+
+    async def sifted(*conditions, limit=9):
+        tests = [Condition(*each) for each in conditions]
+        found = await store.sift(Letter, {"owner": "ann"}, "rank", tests, limit=limit)
+        return "".join(id for _, id in found)
+
+    assert await store.sift(Letter, {"owner": "ann"}, "rank", [], limit=1) == [(3, "c")]
+    assert [await sifted(), await sifted(limit=0)] == ["cba", ""]
+    assert await sifted(("rank", ">", 1), ("rank", "<", 3)) == "b"
+    assert [await sifted(("sent", ">", 0)), await sifted(("sent", "not in", [9]))] == ["cb", "ba"]
+    assert [await sifted(("id", "in", ids)) for ids in (["a", "c"], [])] == ["ca", ""]
+    for word, found in [("off", "ba"), ("%", "a"), (".", "c"), ("(t", "a"), ("ψά", "b"), ("O", "")]:
+        assert await sifted(("words", "contains", word)) == found
+    with pytest.raises(ValueError, match="No index"):
+        await sifted(("revision", ">", 0))

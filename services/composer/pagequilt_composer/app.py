@@ -10,7 +10,7 @@ from pagequilt_composer.accounts import administration, me, sessions, tokens
 from pagequilt_composer.components import index_tree
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.crawls import routes as crawls
-from pagequilt_composer.history import log, values, versions
+from pagequilt_composer.history import inbox, log, values, versions
 from pagequilt_composer.http import health
 from pagequilt_composer.http.body_limit import BodyLimit
 from pagequilt_composer.http.headers import DefaultHeaders
@@ -30,6 +30,7 @@ from pagequilt_composer.transfer import routes as transfer
 _PARTS = (
     *(showing, sources, steps, components, clips, log, versions, values, delivery, pages, sharing),
     notes,
+    inbox,
     *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
     proxies,
 )

@@ -3,8 +3,9 @@
 from pagequilt.bus import Message
 from pagequilt.messages.sources import ClipStored, EventsLogged, SamplesStored
 from pagequilt.monitoring.metrics import EVENTS
+from pagequilt.records.inbox import logged_event
 from pagequilt.records.sources import Source, target_id_for
-from pagequilt.records.tracks import LoggedEvent, Track
+from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
 
 
@@ -15,18 +16,7 @@ async def flush(runtime: Runtime, source: Source, track: Track) -> Track:
     # The log comes first, so whoever hears of an event can read it and all before it.
     if track.outbox:
         await runtime.store.put_many(
-            [
-                LoggedEvent(
-                    id=event.id,
-                    source_id=track.id,
-                    component_id=event.subject,
-                    seq=event.data.seq,
-                    at=event.time.timestamp(),
-                    logged_at=runtime.clock(),
-                    event=event,
-                )
-                for event in track.outbox
-            ]
+            [logged_event(event, source.owner_id, runtime.clock()) for event in track.outbox]
         )
     messages: list[Message] = [*track.outbox, _logged(source, track)] if track.outbox else []
     if track.new_samples:

@@ -113,7 +113,11 @@ class PageIndex(Record):
 
 class LoggedEvent(Record):
     collection = "events"
-    indexes = (("source_id", "seq"), ("component_id", "seq"), ("logged_at",))
+    indexes = (
+        *(("source_id", "seq"), ("component_id", "seq"), ("logged_at",)),
+        ("owner_id", "logged_at"),
+        ("owner_id", "place", "logged_at", "type", "component_id", "words"),
+    )
 
     source_id: str
     component_id: str
@@ -121,3 +125,9 @@ class LoggedEvent(Record):
     at: float
     logged_at: float | None = None
     event: Event
+
+    # For the inbox, which filters and searches in an index without reading any event.
+    owner_id: str = ""
+    place: str = ""  # unique, and in the order of `at`
+    type: str = ""
+    words: str = ""

@@ -14,6 +14,7 @@ from pagequilt.errors import PagequiltError, UnavailableError
 from pagequilt.records.kinds import record_kinds, untyped
 from pagequilt.store import format_2
 from pagequilt.store.format_2 import Document
+from pagequilt.store.format_2_inbox import file_events
 from pagequilt.store.format_2_values import start_value_series
 from pagequilt.store.port import ConflictError, Record, Store
 
@@ -36,7 +37,7 @@ UPGRADES: Sequence[Upgrade] = (
             "subscriptions": format_2.encrypt_subscription,
             "notification_targets": format_2.encrypt_notification_target,
         },
-        passes=[format_2.give_sources_their_own_targets, start_value_series],
+        passes=[format_2.give_sources_their_own_targets, start_value_series, file_events],
     ),
 )
 FORMAT = len(UPGRADES) + 1

@@ -26,6 +26,17 @@ def index_for(kind: type[Record], equal: Collection[str], order: str | None) -> 
     raise ValueError(f"No index of {kind.__name__} serves {sorted(equal)} ordered by {order}.")
 
 
+def index_holding(
+    kind: type[Record], equal: Collection[str], order: str, tested: Collection[str]
+) -> Index:
+    """The same, for an index that goes on with the `tested` fields."""
+    for index in indexes_of(kind):
+        leading, rest = index[: len(equal)], index[len(equal) :]
+        if set(leading) == set(equal) and rest[:1] == (order,) and set(rest) >= set(tested):
+            return index
+    raise ValueError(f"No index of {kind.__name__} by {order} holds {sorted(tested)}.")
+
+
 def comparable(value: Key) -> Key:
     """Both stores stop at 64 bits, and a bound typed into a URL does not."""
     return max(-(2**63), min(value, 2**63 - 1)) if type(value) is int else value

@@ -5,6 +5,7 @@ client also has.
 """
 
 import asyncio
+import re
 import secrets
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping, Sequence
@@ -19,9 +20,16 @@ from pymongo.errors import BulkWriteError, ConfigurationError, OperationFailure,
 
 from pagequilt.errors import InputError, PagequiltError, UnavailableError
 from pagequilt.ids import digest
-from pagequilt.store.indexes import Index, after_prefix, comparable, index_for, indexes_of
+from pagequilt.store.indexes import (
+    Index,
+    after_prefix,
+    comparable,
+    index_for,
+    index_holding,
+    indexes_of,
+)
 from pagequilt.store.mongo_export import BLOB_LISTING, BLOB_PARTS, STAMP, WriteGate, export_all
-from pagequilt.store.port import BLOBS, BlobInfo, ConflictError, Exported, Key, R, Store
+from pagequilt.store.port import BLOBS, BlobInfo, Condition, ConflictError, Exported, Key, R, Store
 
 Document = dict[str, Any]
 Collection = AsyncIOMotorCollection[Document]
@@ -31,6 +39,7 @@ _READY_SECONDS = 3.0
 _DUPLICATE_KEY = 11000
 _NOT_AUTHORISED = (13, 18)
 _TOO_LARGE = (10334, 17419)
+_TESTS = {">": "$gt", "<": "$lt", "in": "$in", "not in": "$nin"}
 
 
 @contextmanager
@@ -119,6 +128,30 @@ class MongoStore(Store):
                 batch_size=limit + 1,
             )
             return [_record_of(kind, document) for document in await cursor.to_list()]
+
+    async def sift(
+        self,
+        kind: type[R],
+        where: Mapping[str, Key],
+        order: str,
+        conditions: Sequence[Condition],
+        *,
+        limit: int,
+    ) -> list[tuple[Key, str]]:
+        index = index_holding(kind, where, order, [each.field for each in conditions])
+        if limit <= 0:
+            return []
+        tests = [_equal(where), {order: {"$ne": None}}, *map(_test_of, conditions)]
+        with self._trying():
+            cursor = (await self._collection(kind)).find(
+                {"$and": tests},
+                [order],
+                sort=[(order, -1)],
+                hint=_keys(index),
+                limit=limit,
+                batch_size=limit + 1,
+            )
+            return [(found[order], found["_id"]) for found in await cursor.to_list()]
 
     async def count(self, kind: type[R], where: Mapping[str, Key] | None = None) -> int:
         index = index_for(kind, where or {}, None)
@@ -316,6 +349,13 @@ def _stored(field: str) -> str:
 
 def _keys(index: Index, direction: int = 1) -> list[tuple[str, int]]:
     return [(_stored(field), direction) for field in index]
+
+
+def _test_of(condition: Condition) -> Document:
+    field, test, value = condition
+    if test == "contains":
+        return {_stored(field): {"$regex": re.escape(str(value))}}
+    return {_stored(field): {_TESTS[test]: value}}
 
 
 def _equal(where: Mapping[str, Key]) -> Document:

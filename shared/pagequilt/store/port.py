@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Se
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -19,7 +19,7 @@ class Record(BaseModel):
 
     collection: ClassVar[str]
     # Each index lists top-level fields: those tested for equality, then the ordered one.
-    # The id is the implicit last field of every index.
+    # Any further fields are for `sift` to test. The id is the implicit last field of every index.
     indexes: ClassVar[tuple[tuple[str, ...], ...]] = ()
 
     id: str
@@ -30,6 +30,14 @@ class Record(BaseModel):
 
 
 R = TypeVar("R", bound=Record)
+
+
+class Condition(NamedTuple):
+    """A test of one field, for `sift`. A field that is None passes only `not in`."""
+
+    field: str
+    test: Literal[">", "<", "in", "not in", "contains"]
+    value: Key | Sequence[Key]
 
 
 class ConflictError(Exception):
@@ -107,6 +115,22 @@ class Store(ABC):
 
         Records whose `order` field is None are left out. A query that no declared index serves
         raises ValueError.
+        """
+
+    @abstractmethod
+    async def sift(
+        self,
+        kind: type[R],
+        where: Mapping[str, Key],
+        order: str,
+        conditions: Sequence[Condition],
+        *,
+        limit: int,
+    ) -> list[tuple[Key, str]]:
+        """The `order` value and the id of records that meet all conditions, the highest first.
+
+        It reads no record, but walks an index that leads with `where` and `order` and also holds
+        the fields that are tested. Without one, it raises ValueError.
         """
 
     @abstractmethod

@@ -12,8 +12,8 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, cast
 
-from pagequilt.store.indexes import after_prefix, comparable, index_for
-from pagequilt.store.port import BLOBS, BlobInfo, ConflictError, Exported, Key, R, Store
+from pagequilt.store.indexes import after_prefix, comparable, index_for, index_holding
+from pagequilt.store.port import BLOBS, BlobInfo, Condition, ConflictError, Exported, Key, R, Store
 from pagequilt.store.row_cache import RowCache
 from pagequilt.store.sqlite_file import SqliteFile, open_file, rebuild
 from pagequilt.store.sqlite_table import Table, column
@@ -23,6 +23,13 @@ CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, stored_at REAL, content 
 """
 # A longer list of records bypasses the cache, or it would evict those that checks are using.
 _MAX_CACHED_AT_ONCE = 32
+_TESTS = {
+    ">": "{0} > ?",
+    "<": "{0} < ?",
+    "in": "{0} IN (SELECT value FROM json_each(?))",
+    "not in": "({0} IS NULL OR {0} NOT IN (SELECT value FROM json_each(?)))",
+    "contains": "instr({0}, ?)",
+}
 
 
 class SqliteStore(Store):
@@ -116,6 +123,33 @@ class SqliteStore(Store):
             size = sum(len(body) for _, body in rows)
             cache.keep(cache.query_key(table.name, *query), tuple(records), size)
         return records
+
+    async def sift(
+        self,
+        kind: type[R],
+        where: Mapping[str, Key],
+        order: str,
+        conditions: Sequence[Condition],
+        *,
+        limit: int,
+    ) -> list[tuple[Key, str]]:
+        index = index_holding(kind, where, order, [each.field for each in conditions])
+        table = await self._table(kind)
+        tests = [f"{column(field)} IS ?" for field in where]
+        tests += [_TESTS[each.test].format(column(each.field)) for each in conditions]
+        values = [*where.values(), *(each.value for each in conditions), max(limit, 0)]
+        statement = (
+            f"SELECT {column(order)}, id FROM {table.name} {table.using(index)} "
+            f"WHERE {' AND '.join([*tests, f'{column(order)} IS NOT NULL'])} "
+            f"ORDER BY {column(order)} DESC LIMIT ?"
+        )
+
+        def read() -> list[tuple[Key, str]]:
+            bound = [each if isinstance(each, Key) else json.dumps(list(each)) for each in values]
+            with self._file.frozen() as db:
+                return db.execute(statement, bound).fetchall()
+
+        return await asyncio.to_thread(read)  # it may walk all of a long index
 
     async def count(self, kind: type[R], where: Mapping[str, Key] | None = None) -> int:
         where = where or {}

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from pagequilt.background import every
 from pagequilt.crawls import control as crawls
 from pagequilt.records.accounts import Attempts, Credential, User
+from pagequilt.records.inbox import ReadMarks
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.revocations import note_revoked
 from pagequilt.records.sources import Source
@@ -30,6 +31,7 @@ async def remove_user(runtime: Runtime, user: User) -> None:
         await delete_page(runtime, page)
     async for source in store.scan(Source, {"owner_id": user.id}):
         await delete_source(runtime, source)
+    await store.delete(ReadMarks, user.id)
     await release_name(store, user)
     await store.delete(User, user.id)
 

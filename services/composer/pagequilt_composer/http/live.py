@@ -9,7 +9,7 @@ from typing import Annotated, cast
 from fastapi import Depends, Request
 
 from pagequilt.bus import Bus, Message
-from pagequilt.messages.sources import SourceTouched
+from pagequilt.messages.sources import EventsLogged, SourceTouched
 
 
 class PageEdited(Message):
@@ -22,7 +22,17 @@ class PageEdited(Message):
         return "page.touched"
 
 
-async def tell_listeners(bus: Bus, message: SourceTouched | PageEdited) -> None:
+class ChangesMarked(Message):
+    """For listeners only: a user has marked changes as read or unread."""
+
+    owner_id: str
+
+    @property
+    def topic(self) -> str:
+        return "changes.marked"
+
+
+async def tell_listeners(bus: Bus, message: SourceTouched | PageEdited | ChangesMarked) -> None:
     await bus.offer(message)  # listeners also poll
 
 
@@ -44,7 +54,7 @@ class Watch:
 
 
 class ChangeNotifier:
-    """Wakes those who watch a source or a page. An outage loses messages, so they poll too."""
+    """Wakes those who watch a source, a page or a user. Outages lose messages, so they poll too."""
 
     def __init__(self) -> None:
         self.closing = False  # the server is stopping, and open streams must end
@@ -56,6 +66,8 @@ class ChangeNotifier:
         async with (
             bus.listen(SourceTouched, ["source.touched"], lambda m: self._notify(m.source_ids)),
             bus.listen(PageEdited, ["page.touched"], lambda m: self._notify([m.page_id])),
+            bus.listen(EventsLogged, ["events.logged"], lambda m: self._notify([m.owner_id])),
+            bus.listen(ChangesMarked, ["changes.marked"], lambda m: self._notify([m.owner_id])),
         ):
             yield
 

@@ -13,7 +13,7 @@ POLL_SECONDS = 15.0
 async def wake_ups(
     request: Request, ids: Collection[str] = (), *, seconds: float = POLL_SECONDS
 ) -> AsyncIterator[None]:
-    """Yield now, after each change to these sources or pages, and at least every `seconds`.
+    """Yield now, after each change to these sources, pages or users, and every `seconds`.
 
     Ends when the server stops, or the request's session or token is no longer good.
     """

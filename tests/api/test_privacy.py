@@ -36,10 +36,11 @@ FOR_ADMINISTRATORS = re.compile(
     r"|GET /v1/notification-targets/.+"
 )
 PRIVATE_IDS = re.compile(
-    r"\{(source_id|component_id|page_id|token_id|subscription_id|feed_id|crawl_id|name)\}"
+    r"\{(source_id|component_id|page_id|token_id|subscription_id|feed_id|crawl_id|group_id|name)\}"
 )
 # Each of these takes other things with it, so they are deleted last and in this order.
 HOLDERS = [
+    "DELETE /v1/groups/{group_id}",
     "DELETE /v1/pages/{page_id}",
     "DELETE /v1/components/{component_id}",
     "DELETE /v1/sources/{source_id}",
@@ -69,6 +70,8 @@ async def furnish(owner, admin, site):
     await owner.refresh(source)
     page = await owner.post("/v1/pages", {"title": SECRET, "components": [component]})
     link = await owner.post(f"/v1/pages/{page['id']}/links", {"name": SECRET})
+    group = await owner.post("/v1/groups", {"title": SECRET, "components": [component]})
+    await owner.post(f"/v1/pages/{page['id']}/tables", {"group_id": group["id"]})
     hook = site.publish("", f"/{SECRET}-hook")
     subscription = await owner.post("/v1/subscriptions", {"url": hook, "source_id": source})
     delivery = await owner.post(f"/v1/subscriptions/{subscription['id']}/test")
@@ -98,6 +101,8 @@ async def furnish(owner, admin, site):
         "name": asset_name,
         "image": url_key(image),
         "page_id": page["id"],
+        "group_id": group["id"],
+        "column_id": group["columns"][0]["id"],
         "link_id": link["id"],
         "note_id": (await owner.post(f"/v1/pages/{page['id']}/notes", {"text": SECRET}))["id"],
         "key": link["key"],
@@ -126,6 +131,12 @@ def bodies_for(values, site):
         "PATCH /v1/sources/{source_id}/steps/{step_id}": {"optional": False},
         "POST /v1/changes/read": {},
         "POST /v1/changes/unread": {"ids": []},
+        "POST /v1/groups": {"components": [component]},
+        "POST /v1/groups/{group_id}/rows": {"addresses": site.redirect("/moved", f"/{SECRET}")},
+        "POST /v1/groups/{group_id}/follow": {},
+        "POST /v1/groups/{group_id}/columns": {"component_id": component},
+        "PATCH /v1/groups/{group_id}/columns/{column_id}": {"title": "A"},
+        "POST /v1/pages/{page_id}/tables": {"group_id": values["group_id"]},
         "POST /v1/pages": {},
         "POST /v1/pages/{page_id}/tiles": {"component_id": component},
         "POST /v1/pages/{page_id}/visits": {},
@@ -233,9 +244,13 @@ async def test_no_body_can_name_what_another_user_owns(quilt, site, invite):
         f"/v1/subscriptions/{(await other.post('/v1/subscriptions', {'url': site.url}))['id']}"
     )
     scopes = [{"source_id": source}, {"component_id": component}, {"page_id": page}]
+    group = {"group_id": (await owner.post("/v1/groups", {"components": [component]}))["id"]}
     tile = {"component_id": component}
     for method, path, body in [
         ("POST", "/v1/pages", {"components": [component]}),
+        ("POST", "/v1/groups", {"components": [component]}),
+        ("POST", f"{own_page}/tables", group),
+        ("PATCH", own_hook, group),
         ("PATCH", own_page, {"tiles": [tile]}),
         ("POST", f"{own_page}/tiles", tile),
         ("PATCH", f"{own_page}/tiles/{component}", {}),

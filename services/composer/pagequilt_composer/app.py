@@ -10,6 +10,8 @@ from pagequilt_composer.accounts import administration, me, sessions, tokens
 from pagequilt_composer.components import index_tree
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.crawls import routes as crawls
+from pagequilt_composer.groups import placing as tables
+from pagequilt_composer.groups import routes as groups
 from pagequilt_composer.history import inbox, log, values, versions
 from pagequilt_composer.http import health
 from pagequilt_composer.http.body_limit import BodyLimit
@@ -29,8 +31,8 @@ from pagequilt_composer.transfer import routes as transfer
 # Routes are tried in order, so the busiest come first.
 _PARTS = (
     *(showing, sources, steps, components, clips, log, versions, values, delivery, pages, sharing),
-    notes,
     inbox,
+    *(notes, groups, tables),
     *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
     proxies,
 )

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct, field
 
 from pagequilt.ids import digest
-from pagequilt.records.site_sessions import SiteSession
+from pagequilt.records.site_sessions import SiteSession, account_holder
 from pagequilt.records.sources import SignIn, Source
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
@@ -64,8 +64,9 @@ def with_session(secrets: Secrets, sign_in: SignIn, session: Session) -> Secrets
 async def secrets_for_files(runtime: Runtime, source: Source) -> Secrets:
     """For a page's stylesheets and pictures, which use its session but never sign in."""
     secrets = Secrets.of(source, runtime.keys)
-    if sign_in := source.read_sign_in(runtime.keys):
-        record = await runtime.store.get(SiteSession, source.id)
+    holder = await account_holder(runtime.store, source)
+    if sign_in := holder.read_sign_in(runtime.keys):
+        record = await runtime.store.get(SiteSession, holder.id)
         if record and (session := session_in(record, sign_in, runtime)):
             return with_session(secrets, sign_in, session)
     return secrets

@@ -36,6 +36,17 @@ class Note(BaseModel, frozen=True):
     height: int = 1
 
 
+class Table(BaseModel, frozen=True):
+    """A tile that shows a group."""
+
+    group_id: str
+    title: str = ""  # empty: the group's
+    width: int = 2
+    height: int = 2
+    sort: str = ""  # "name", "changed" or a column's id; empty: as the rows were added
+    descending: bool = False
+
+
 class ShareLink(BaseModel, frozen=True):
     id: str  # the digest of its key
     name: str = ""
@@ -50,7 +61,8 @@ class PersonalPage(Record):
     title: str
     tiles: list[Tile] = Field(default_factory=list)
     notes: list[Note] = Field(default_factory=list)
-    order: list[str] = Field(default_factory=list)  # of tiles and notes, when last arranged
+    tables: list[Table] = Field(default_factory=list)
+    order: list[str] = Field(default_factory=list)  # of all three, when last arranged
     links: list[ShareLink] = Field(default_factory=list)
     created_at: float
     imported_as: str = ""  # its id in the export that it came from

@@ -39,6 +39,7 @@ class Source(Announced):
     cookies: Encrypted | None = None  # as in a Cookie header
     headers: Encrypted | None = None  # names and values, as JSON
     sign_in: Encrypted | None = None  # a SignIn, as JSON
+    signs_in_with: str | None = None  # the source whose account and session it shares
     sign_in_asks: int = 0  # rises each time the user gives it, or asks for another try
     # In plain text, so that the user knows what to enter again if the key is lost.
     cookie_names: list[str] = Field(default_factory=list)
@@ -83,9 +84,9 @@ class Source(Announced):
 
     def with_sign_in(self, keys: Keyring, sign_in: SignIn | None) -> Self:
         if sign_in is None:
-            return self._with_secret(keys, "sign_in", "")
+            return self._with_secret(keys, "sign_in", "").but(signs_in_with=None)
         given = self._with_secret(keys, "sign_in", sign_in.model_dump_json())
-        return given.but(sign_in_asks=self.sign_in_asks + 1)
+        return given.but(sign_in_asks=self.sign_in_asks + 1, signs_in_with=None)
 
     def read_sign_in(self, keys: Keyring) -> SignIn | None:
         return SignIn.model_validate_json(keys.decrypt(self.sign_in)) if self.sign_in else None

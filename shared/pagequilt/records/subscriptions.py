@@ -34,6 +34,7 @@ class Conditions(BaseModel, frozen=True):
     movement: Movement | None = None
     new_lowest: bool = False
     back_in_stock: bool = False
+    column_id: str | None = None  # of the group that the alert is about
 
     @property
     def are_about_value(self) -> bool:
@@ -41,7 +42,7 @@ class Conditions(BaseModel, frozen=True):
 
 
 class Scoped(Record):
-    """About at most one of a user's sources, components or personal pages."""
+    """About at most one of a user's sources, components, personal pages or groups."""
 
     owner_id: str
     name: str = ""
@@ -50,6 +51,7 @@ class Scoped(Record):
     component_id: str | None = None
     page_id: str | None = None
     imported_as: str = ""  # its id in the export that it came from
+    group_id: str | None = None
 
 
 class Subscription(Scoped):

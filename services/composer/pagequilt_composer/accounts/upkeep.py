@@ -14,6 +14,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt_composer import delivery
 from pagequilt_composer.accounts.users import release_name
 from pagequilt_composer.edits.pages import delete_page
+from pagequilt_composer.groups import removing as groups
 from pagequilt_composer.http.credentials import revoke_all
 from pagequilt_composer.sources.lifecycle import delete_source
 
@@ -27,6 +28,7 @@ async def remove_user(runtime: Runtime, user: User) -> None:
     await revoke_all(runtime, user.id, "session", "token", "link")
     await delivery.forget_user(runtime, user.id)
     await crawls.forget_user(runtime, user.id)
+    await groups.forget_user(runtime, user.id)
     async for page in store.scan(PersonalPage, {"owner_id": user.id}):
         await delete_page(runtime, page)
     async for source in store.scan(Source, {"owner_id": user.id}):

@@ -101,7 +101,7 @@ def _place_of(pin: Pin, track: Track | None) -> Pick | None:
     return Pick(state.selector, track.attachment, state.snapshot) if state.selector else None
 
 
-async def _pin_at(runtime: Runtime, status: Status, pick: Pick) -> Pin | None:
+async def pin_at(runtime: Runtime, status: Status, pick: Pick) -> Pin | None:
     for pin, place in await pins_with_places(runtime.store, status):
         if pick in (place, Pick(pin.selector, pin.attachment, pin.snapshot or 0)):
             return pin
@@ -112,7 +112,7 @@ async def pin_pick(
     runtime: Runtime, user: User, status: Status, pick: Pick, title: str, wishes: Wishes
 ) -> str:
     """Pin an element under the id that it already has, if any, and return the id."""
-    if pin := await _pin_at(runtime, status, pick):
+    if pin := await pin_at(runtime, status, pick):
         if wishes.has_wishes:
             component = await load_component(runtime.store, user.id, pin.id)
             await _repick(runtime, status, component, pick, wishes, confirms=True)
@@ -195,7 +195,7 @@ async def pick_again(
     """The component keeps its id, its history and its tiles."""
     status = await load_status(runtime.store, component.source)
     pick = await checked_pick(runtime, status, selector, number)
-    if (other := await _pin_at(runtime, status, pick)) and other.id != component.id:
+    if (other := await pin_at(runtime, status, pick)) and other.id != component.id:
         raise HTTPException(409, "That block is already followed. Choose another.")
     await _repick(runtime, status, component, pick, wishes, confirms=confirms)
 

@@ -54,10 +54,13 @@ class ConditionsDraft(Body):
     movement: MovementDraft | None = None
     new_lowest: bool = Field(default=False, description="The value is below all earlier ones.")
     back_in_stock: bool = Field(default=False, description="It was sold out, and is no longer.")
+    column_id: Id | None = Field(
+        default=None, description="Of a group. Default: the column that the conditions suit."
+    )
 
 
 class SubscriptionDraft(Body):
-    """Give `url` or `target_id`. With no source, component or page, it is about all of yours."""
+    """Give `url` or `target_id`. With no scope, such as `source_id`, it is about all of yours."""
 
     name: Title = ""
     url: str | None = Field(default=None, description="Where a webhook is posted.")
@@ -68,6 +71,7 @@ class SubscriptionDraft(Body):
     source_id: Id | None = None
     component_id: Id | None = None
     page_id: Id | None = None
+    group_id: Id | None = None
     conditions: ConditionsDraft = ConditionsDraft()
     paused: bool = Field(default=False, description="Events wait until it is resumed.")
 
@@ -103,6 +107,7 @@ class SubscriptionView(BaseModel):
     source_id: str | None
     component_id: str | None
     page_id: str | None
+    group_id: str | None
     conditions: Conditions
     paused: bool
     state: Literal["active", "failing", "paused"]

@@ -16,6 +16,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.web.guard import AddressGuard
 from pagequilt.web.urls import origin_of, read_typed_url
 from pagequilt_composer.delivery import cursors
+from pagequilt_composer.delivery.group_scopes import check_column
 from pagequilt_composer.delivery.housekeeping import delete_orphans
 from pagequilt_composer.delivery.notifications import may_use
 from pagequilt_composer.delivery.scopes import SCOPE_FIELDS, checked_scope, load_owned, still_about
@@ -134,6 +135,7 @@ async def _edited(
         new = new.but(conditions=Conditions(**given["conditions"].model_dump()))
     if any(name in given and given[name] != getattr(old, name) for name in SCOPE_FIELDS):
         new = new.but(**await checked_scope(runtime.store, user, given), since=runtime.clock())
+    await check_column(runtime.store, new)
     return new
 
 

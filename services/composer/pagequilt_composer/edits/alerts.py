@@ -18,7 +18,7 @@ async def delete_alert(runtime: Runtime, alert: Scoped) -> None:
 
 
 async def delete_alerts_about(runtime: Runtime, owner_id: str, gone_id: str) -> None:
-    """About a page, a component, or a source and its components.
+    """About a page, a group, a component, or a source and its components.
 
     This cannot wait for housekeeping: a block that is pinned again gets the id that it had.
     """
@@ -27,6 +27,7 @@ async def delete_alerts_about(runtime: Runtime, owner_id: str, gone_id: str) -> 
             component_id = alert.component_id or ""
             if gone_id in (
                 alert.page_id,
+                alert.group_id,
                 alert.source_id,
                 component_id,
                 source_id_of(component_id),

@@ -46,7 +46,7 @@ async def delete_page(runtime: Runtime, page: PersonalPage) -> None:
 
 
 async def take_off_pages(runtime: Runtime, owner_id: str, gone_id: str) -> None:
-    """Remove the tiles of a component, or of all components of a source."""
+    """Remove the tiles of a component, of all components of a source, or of a group."""
 
     def without(page: PersonalPage) -> PersonalPage | None:
         kept = [
@@ -54,7 +54,9 @@ async def take_off_pages(runtime: Runtime, owner_id: str, gone_id: str) -> None:
             for tile in page.tiles
             if gone_id not in (tile.component_id, source_id_of(tile.component_id))
         ]
-        return page.but(tiles=kept) if len(kept) < len(page.tiles) else None
+        tables = [table for table in page.tables if table.group_id != gone_id]
+        is_same = (kept, tables) == (page.tiles, page.tables)
+        return None if is_same else page.but(tiles=kept, tables=tables)
 
     async for page in runtime.store.scan(PersonalPage, {"owner_id": owner_id}):
         if without(page) and await runtime.store.update(PersonalPage, page.id, without):

@@ -32,7 +32,22 @@ class ChangesMarked(Message):
         return "changes.marked"
 
 
-async def tell_listeners(bus: Bus, message: SourceTouched | PageEdited | ChangesMarked) -> None:
+class GroupEdited(Message):
+    """For listeners only: a group was edited, or its rows were."""
+
+    group_id: str
+
+    @property
+    def topic(self) -> str:
+        return "group.touched"
+
+
+ANY_GROUP = "any group"  # an id to watch
+
+
+async def tell_listeners(
+    bus: Bus, message: SourceTouched | PageEdited | ChangesMarked | GroupEdited
+) -> None:
     await bus.offer(message)  # listeners also poll
 
 
@@ -68,6 +83,9 @@ class ChangeNotifier:
             bus.listen(PageEdited, ["page.touched"], lambda m: self._notify([m.page_id])),
             bus.listen(EventsLogged, ["events.logged"], lambda m: self._notify([m.owner_id])),
             bus.listen(ChangesMarked, ["changes.marked"], lambda m: self._notify([m.owner_id])),
+            bus.listen(
+                GroupEdited, ["group.touched"], lambda m: self._notify([m.group_id, ANY_GROUP])
+            ),
         ):
             yield
 

@@ -7,6 +7,7 @@ from fastapi import Depends, Query, Request
 
 from pagequilt.engine.values import Series
 from pagequilt.records.accounts import User
+from pagequilt.records.groups import Group
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source, source_id_of
 from pagequilt.records.tracks import ComponentState, IndexEntry, PageIndex, Track
@@ -71,6 +72,13 @@ async def load_personal_page(store: Store, owner_id: str, page_id: str) -> Perso
     if page is None or page.owner_id != owner_id:
         raise not_found("page")
     return page
+
+
+async def load_group(store: Store, owner_id: str, group_id: str) -> Group:
+    group = await store.get(Group, group_id)
+    if group is None or group.owner_id != owner_id:
+        raise not_found("group")
+    return group
 
 
 async def load_shared_page(store: Store, key: str) -> PersonalPage:

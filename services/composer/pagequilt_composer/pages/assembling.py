@@ -20,6 +20,7 @@ from pagequilt.web.urls import is_ip_host, is_web_url, origin_of
 from pagequilt.workers.pool import TooCostlyError
 from pagequilt_composer.clips import tile_url
 from pagequilt_composer.components.views import state_of, title_of
+from pagequilt_composer.groups.tiles import tables_of
 from pagequilt_composer.http.owned import Component, offered_entry
 from pagequilt_composer.pages.headlines import Headline, headlines_of
 from pagequilt_composer.pages.order import order_of
@@ -114,11 +115,13 @@ async def assemble(
             _revisions(each.target for each in statuses.values()),
         ),
         Source: (list(sources), _revisions(sources.values())),
-        Pin: (ids, _revisions(pins.values())),
+        Pin: (list(ids), _revisions(pins.values())),
         Look: (look_ids, _revisions(looks.values())),
     }
-    notes = _shared_notes(page.notes, statuses.values()) if key else page.notes
-    shown = {*components, *(note.id for note in notes)}
+    tables = await tables_of(store, page, now, is_shared=key is not None)
+    tables.add_revisions(revisions)
+    notes = _shared_notes(page.notes, [*statuses.values(), *tables.statuses]) if key else page.notes
+    shown = {*components, *(note.id for note in notes), *(each.group_id for each in tables.views)}
     view = PageView(
         id=page.id,
         title=page.title,
@@ -126,6 +129,7 @@ async def assemble(
         components=[tile.component_id for tile in tiles],
         tiles=tiles,
         notes=notes,
+        tables=tables.views,
         order=[id for id in order_of(page) if id in shown],
     )
     return Assembly(view, now, page.revision, revisions, clips)

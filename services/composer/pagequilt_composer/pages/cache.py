@@ -36,6 +36,7 @@ class Shown:
         tiles = assembly.view.tiles
         self.weight = TILE_CHARACTERS * (len(tiles) + 1) + sum(len(tile.text) for tile in tiles)
         self.weight += sum(len(note.model_dump_json()) for note in assembly.view.notes)
+        self.weight += TILE_CHARACTERS * sum(len(table.rows) for table in assembly.view.tables)
 
     @cached_property
     def html(self) -> bytes:

@@ -4,8 +4,9 @@ from pagequilt.records.pages import PersonalPage
 
 
 def order_of(page: PersonalPage) -> list[str]:
-    """Component ids and note ids. Notes keep their places, and `page.tiles` fills the others."""
-    tiles, notes = [tile.component_id for tile in page.tiles], [note.id for note in page.notes]
+    """The ids of components, notes and groups. `page.tiles` fills the places that others leave."""
+    tiles = [tile.component_id for tile in page.tiles]
+    notes = [*(note.id for note in page.notes), *(table.group_id for table in page.tables)]
     is_tile, unplaced = set(tiles), iter(tiles)
     order = [
         next(unplaced) if id in is_tile else id for id in page.order if id in is_tile or id in notes
@@ -21,4 +22,4 @@ def moved(page: PersonalPage, id: str, position: int | None) -> PersonalPage:
         order.insert(position, id)
     places = {each: place for place, each in enumerate(order)}
     tiles = sorted(page.tiles, key=lambda tile: places[tile.component_id])
-    return page.but(tiles=tiles, order=order if page.notes else [])
+    return page.but(tiles=tiles, order=order if page.notes or page.tables else [])

@@ -19,8 +19,15 @@ def render_page(page: PageView, now: float, *, is_owner: bool) -> bytes:
     template = _templates().get_template("page.html")
     tiles = {tile.component_id: tile for tile in page.tiles}
     notes = {note.id: note for note in page.notes}
+    tables = {table.group_id: table for table in page.tables}
     return template.render(
-        page=page, tiles=tiles, notes=notes, now=now, is_owner=is_owner, sandbox=SANDBOX
+        page=page,
+        tiles=tiles,
+        notes=notes,
+        tables=tables,
+        now=now,
+        is_owner=is_owner,
+        sandbox=SANDBOX,
     ).encode()
 
 

@@ -71,7 +71,7 @@ async def watch_page(
 ) -> AsyncIterator[ServerSentEvent]:
     """Server-sent events, so that an open page stays current.
 
-    `page` carries the whole page: first, and whenever its title, notes or list of tiles change.
+    `page` carries the whole page: first, and whenever more than a block's tile changes.
     `tile` carries one tile that has changed. `gone` says that the page may no longer be seen.
     """
     last: PageView | None = None
@@ -84,7 +84,10 @@ async def watch_page(
                 return
             except UnavailableError:
                 return  # the client connects again, and gets the whole page
-            if notifier.set_ids(watch, {page.id, *(tile.source_id for tile in view.tiles)}):
+            ids = {page.id, *(tile.source_id for tile in view.tiles)}
+            for table in view.tables:
+                ids |= {table.group_id, *(row.source_id for row in table.rows)}
+            if notifier.set_ids(watch, ids):
                 continue  # a source may have changed before it was watched
             for event in _changes(last, view):
                 yield event
@@ -95,6 +98,8 @@ async def watch_page(
 
 def _changes(old: PageView | None, new: PageView) -> list[ServerSentEvent]:
     if old is None or (old.title, old.order, old.notes) != (new.title, new.order, new.notes):
+        return [ServerSentEvent(event="page", data=new)]
+    if old.tables != new.tables:
         return [ServerSentEvent(event="page", data=new)]
     pairs = zip(old.tiles, new.tiles, strict=True)
     return [ServerSentEvent(event="tile", data=tile) for was, tile in pairs if tile != was]

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from pagequilt.records.pages import Note, PersonalPage, Tile, TileStyle
 from pagequilt.records.tracks import Suggestion
 from pagequilt_composer.components.views import state_of
+from pagequilt_composer.groups.views import TableView
 from pagequilt_composer.http.owned import Component
 from pagequilt_composer.pages.headlines import Headline
 from pagequilt_composer.pages.trends import Trend
@@ -58,7 +59,8 @@ class PageView(BaseModel):
     components: list[str]
     tiles: list[TileView]
     notes: list[Note]
-    order: list[str] = Field(description="The ids of components and notes, as they are shown.")
+    tables: list[TableView]
+    order: list[str] = Field(description="The ids of components, notes and groups, as shown.")
 
 
 class PageSummary(BaseModel):

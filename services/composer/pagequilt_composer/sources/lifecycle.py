@@ -28,6 +28,7 @@ from pagequilt.settings.fetching import Lane
 from pagequilt.store import ConflictError, Store
 from pagequilt.web.urls import may_get_secrets, origin_of, read_typed_url
 from pagequilt_composer.edits.alerts import delete_alerts_about, delete_deliveries_from
+from pagequilt_composer.edits.groups import take_out_of_groups
 from pagequilt_composer.edits.pages import take_off_pages
 from pagequilt_composer.http.faults import FieldError
 from pagequilt_composer.http.live import tell_listeners
@@ -35,6 +36,7 @@ from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.redacting import addresses_of
+from pagequilt_composer.sources.shared_accounts import hand_over_account
 from pagequilt_composer.sources.status import Status, load_status
 from pagequilt_composer.sources.step_drafts import steps_from
 
@@ -196,6 +198,8 @@ async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source
         edited = edited.with_new_target(checks)
     else:
         edited = edited.but(wanted_after=(await check_request(store, edited)).after)
+    if edited.sign_in is None:
+        await hand_over_account(store, source)
     saved = await source_announcer(runtime).save(edited)
     if saved.target_id != source.target_id:
         await _leave_target(runtime, source)
@@ -207,6 +211,8 @@ async def delete_source(runtime: Runtime, source: Source) -> None:
     await delete_alerts_about(runtime, source.owner_id, source.id)
     await delete_deliveries_from(runtime, source.id)
     await take_off_pages(runtime, source.owner_id, source.id)
+    await take_out_of_groups(runtime, source.id)
+    await hand_over_account(runtime.store, source)
     await runtime.store.delete_where(Pin, {"source_id": source.id})
     await runtime.store.delete(Source, source.id)
     await announce_deletion(runtime, SourceDeleted(source_id=source.id))

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from pagequilt.engine.html.page import check_syntax
+from pagequilt.records.site_sessions import account_holder
 from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.urls import read_typed_url
@@ -83,7 +84,10 @@ async def retry_sign_in(runtime: CurrentRuntime, source: OwnedSource) -> None:
         raise HTTPException(409, "The source has no sign-in. Give it one in its settings.")
     if source.paused:
         raise HTTPException(409, "The source is paused. Resume it first.")
-    await lifecycle.edit_source(runtime, source.id, {"sign_in_asks": source.sign_in_asks + 1})
+    holder = await account_holder(runtime.store, source)
+    await lifecycle.edit_source(runtime, holder.id, {"sign_in_asks": holder.sign_in_asks + 1})
+    if holder is not source:
+        await lifecycle.request_check(runtime, source)
 
 
 @router.delete("/{source_id}", status_code=204)

@@ -10,6 +10,7 @@ from pagequilt.errors import FetchError, UnavailableError
 from pagequilt.fairness import Claim, current_claim
 from pagequilt.messages.sources import CheckRequested, SnapshotStored, SourceTouched
 from pagequilt.monitoring.metrics import FETCHES
+from pagequilt.records.site_sessions import account_holder
 from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.targets import UNREADABLE, Snapshot, Target
 from pagequilt.records.tracks import Track
@@ -124,8 +125,9 @@ class Checker:
         runtime = self._runtime
         script = partial(replay, runtime, source) if source.steps else None
         options = replace(options, secrets=Secrets.of(source, runtime.keys), script=script)
-        if sign_in := source.read_sign_in(runtime.keys):
-            return await load_signed_in(runtime, self._loader, source, sign_in, options)
+        holder = await account_holder(self._store, source)
+        if sign_in := holder.read_sign_in(runtime.keys):
+            return await load_signed_in(runtime, self._loader, holder, sign_in, options)
         return await self._loader.load(options)
 
     async def _record(self, lease: Lease, source: Source, attempt: Attempt) -> Target | None:

@@ -3,7 +3,7 @@ import { api, session } from "./api.js";
 import { button, h } from "./dom.js";
 import { field, formDialog } from "./forms.js";
 
-const SECTIONS = [["sources", "Sources"], ["catalogue", "Catalogue"], ["alerts", "Alerts"], ["crawls", "Crawls"]];
+const SECTIONS = [["sources", "Sources"], ["groups", "Groups"], ["catalogue", "Catalogue"], ["alerts", "Alerts"], ["crawls", "Crawls"]];
 
 /** `current` is a section's name or a personal page's id. */
 export async function showNavigation(current) {

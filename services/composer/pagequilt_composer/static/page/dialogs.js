@@ -48,6 +48,7 @@ export async function editTile(path, id) {
           "div.actions",
           button("Check now", check, ".small"),
           linkButton("History and alerts", `/#/components/${id}`, ".small"),
+          linkButton("Follow this on other pages", `/#/groups/new?component=${id}&page=${page.id}`, ".small"),
           linkButton("Pick again", `/#/sources/${tile.source_id}/pick?component=${id}&page=${page.id}`, ".small"),
           button("Remove tile", () => api.delete(tilePath).then(close), ".small.danger"),
         ),

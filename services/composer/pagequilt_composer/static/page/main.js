@@ -3,6 +3,7 @@ import { keepFitted } from "./fitting.js";
 import { LivePage } from "./live.js";
 import { packTiles } from "./packing.js";
 import { allowSearching } from "./searching.js";
+import { allowSorting } from "./tables.js";
 
 const page = new LivePage();
 keepFitted(page.grid);
@@ -12,4 +13,5 @@ addEventListener("resize", pack);
 page.addEventListener("change", pack);
 page.grid.addEventListener("load", pack, true);
 allowSearching(page);
+allowSorting(page);
 if ("owner" in page.grid.dataset) (await import("./owner.js")).offerEditing(page);

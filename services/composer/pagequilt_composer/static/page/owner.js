@@ -19,6 +19,7 @@ export async function offerEditing(page) {
     "add-note": async () => (await notes()).addNote(path, "text"),
     "add-links": async () => (await notes()).addNote(path, "links"),
     "note-settings": async (tile) => (await notes()).editNote(path, tile.id),
+    "table-settings": async (tile) => (await import("./table-settings.js")).editTable(path, tile.id),
     confirm: (tile, { selector, snapshot }) =>
       api.patch(`/v1/components/${tile.id}`, { selector, snapshot: +snapshot, confirms: true }),
   };
@@ -32,8 +33,9 @@ export async function offerEditing(page) {
     };
     whileBusy(pressed, act, (error) => say(error.message));
   });
-  const pathOf = (tile) => `${path}/${tile.matches(".note") ? "notes" : "tiles"}/${tile.id}`;
+  const pathOf = (tile) => `${path}/${tile.matches(".note") ? "notes" : tile.matches(".table") ? "tables" : "tiles"}/${tile.id}`;
   allowArranging(page, (tile, change) => signedIn.then(() => api.patch(pathOf(tile), change)));
+  page.addEventListener("sort", ({ detail }) => signedIn.then(() => api.patch(pathOf(detail.tile), detail.order)).catch((error) => say(error.message)));
 
   const markRead = document.querySelector("[data-action=mark-read]");
   page.addEventListener("change", () => (markRead.hidden = !page.grid.querySelector("mark")));

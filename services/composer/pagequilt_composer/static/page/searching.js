@@ -15,7 +15,7 @@ export function allowSearching(page) {
       const has = (element) => says(element.textContent, query);
       const isNamed = [...tile.querySelectorAll("h2, footer a")].some(has);
       tile.hidden = !isNamed && ![...tile.querySelectorAll(".body, .text p, .trend")].some(has);
-      const rows = [...tile.querySelectorAll(".body li")];
+      const rows = [...tile.querySelectorAll(".body :is(li, tbody tr)")];
       const narrows = !isNamed && rows.some(has);
       for (const row of rows) row.hidden = narrows && !has(row);
     }

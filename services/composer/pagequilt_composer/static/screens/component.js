@@ -35,6 +35,7 @@ export default async function componentScreen({ id, reload }) {
     heading(
       name,
       button("Add to a page", addToPage),
+      linkButton("Follow this on other pages", `#/groups/new?component=${id}`),
       button("Alert me", async () => (await editSubscription({ component_id: id, name })) && say("Alert added.")),
       button("Feed", () => addFeed({ name, component_id: id })),
       button("Rename", async () => (await renameDialog("Rename block", name, (title) => api.patch(path, { title }))) && reload()),

@@ -2,10 +2,11 @@
 import { api } from "../kit/api.js";
 import { h } from "../kit/dom.js";
 import { choice, field, formDialog, secretDialog, tick } from "../kit/forms.js";
+import { columnChoice } from "./group-column-choice.js";
 import { valueConditionsInWords, valueFields } from "./value-conditions.js";
 
 const TYPES = [["component.updated", "changes"], ["component.missing", "goes missing"], ["component.recovered", "comes back"]];
-const SCOPES = ["component_id", "source_id", "page_id"];
+const SCOPES = ["component_id", "source_id", "page_id", "group_id"];
 
 export function showSigningSecret(secret) {
   return secretDialog("Signing secret", "The receiver checks each request with it, as the Standard Webhooks spec says.", secret);
@@ -13,7 +14,8 @@ export function showSigningSecret(secret) {
 
 /** `present` is a subscription, or what is already known of a new one. */
 export async function editSubscription(present) {
-  const [targets, scope] = await Promise.all([api.all("/v1/notification-targets"), scopeChoice(present)]);
+  const groups = (await api.all("/v1/groups")).filter((group) => !group.is_preview);
+  const [targets, scope] = await Promise.all([api.all("/v1/notification-targets"), scopeChoice(present, groups)]);
   const webhook = h(
     "div.stack",
     field("Webhook address", "url", { value: present.url, inputmode: "url" }),
@@ -30,8 +32,8 @@ export async function editSubscription(present) {
   const aboutValue = valueFields(conditions, () => scope.querySelector("select").value.match(/^component_id:(.*)/)?.[1]);
   scope.onchange = aboutValue.readAgain;
   const hasValue = await aboutValue.readAgain();
-  const isOpen = conditionsInWords(conditions).length > 0 || (hasValue && !present.id);
-  const fields = [field("Name", "name", { value: present.name }), scope, destination, webhook, conditionFields(conditions, aboutValue.element, isOpen)];
+  const isOpen = conditionsInWords(conditions).length > 0 || (Boolean(hasValue || present.group_id) && !present.id);
+  const fields = [field("Name", "name", { value: present.name }), scope, columnChoice(groups, scope, conditions.column_id), destination, webhook, conditionFields(conditions, aboutValue.element, isOpen)];
 
   const saved = await formDialog(present.id ? "Edit alert" : "New alert", fields, "Save", async (values) => {
     const [scopeName, scopeId] = values.scope.split(":");
@@ -49,7 +51,7 @@ export async function editSubscription(present) {
   return saved;
 }
 
-async function scopeChoice(present) {
+async function scopeChoice(present, groups) {
   const [pages, sources, component] = await Promise.all([
     api.all("/v1/pages"),
     api.all("/v1/sources", { limit: 1000 }),
@@ -58,6 +60,7 @@ async function scopeChoice(present) {
   const options = [
     ["", "All my blocks"],
     ...(component ? [[`component_id:${component.id}`, `Block: ${component.title}`]] : []),
+    ...groups.map(({ id, title }) => [`group_id:${id}`, `Group: ${title}`]),
     ...pages.map(({ id, title }) => [`page_id:${id}`, `Page: ${title}`]),
     ...sources.map(({ id, title, url }) => [`source_id:${id}`, `Source: ${title || url}`]),
   ];
@@ -82,7 +85,7 @@ function conditionFields({ types = [], new_items_only: newOnly, contains }, abou
 
 function conditionsFrom(values) {
   const { new_items_only, contains } = values;
-  return { types: TYPES.map(([type]) => type).filter((type) => values[type]), new_items_only, contains };
+  return { types: TYPES.map(([type]) => type).filter((type) => values[type]), new_items_only, contains, column_id: values.column_id || null };
 }
 
 /** A phrase for each that is set. */

@@ -1,0 +1,58 @@
+// Changing a group: its pages, its columns, its tile, and deleting it.
+import { api } from "../kit/api.js";
+import { button, h } from "../kit/dom.js";
+import { choice, field, formDialog, renameDialog, tick } from "../kit/forms.js";
+import { card, deleteButton, hint, linkButton, row } from "../kit/parts.js";
+import { pageChoice } from "../kit/placing.js";
+import { asExample, exampleInWords, examplesOf, pageFields, pagesFrom, tellSkipped } from "./group-fields.js";
+
+const pathOf = ({ id }) => `/v1/groups/${id}`;
+
+export async function addPages(group) {
+  const added = await formDialog("Add pages", await pageFields(), "Preview", (values) => api.post(`${pathOf(group)}/rows`, pagesFrom(values)));
+  if (added) await tellSkipped(added);
+}
+
+/** An empty `pageId` stands for a new page. Resolves to the page's address. */
+export async function placeTable(group, pageId) {
+  const id = pageId || (await api.post("/v1/pages", {})).id;
+  await api.post(`/v1/pages/${id}/tables`, { group_id: group.id });
+  return `/p/${id}`;
+}
+
+export async function addToPage(group) {
+  const address = await formDialog("Add to a page", await pageChoice(), "Add", ({ page }) => placeTable(group, page));
+  if (address) location.assign(address);
+}
+
+/** `what` is the group, or one of its rows. Resolves to true once it is gone. */
+export function confirmRemoval(title, label, consequence, path) {
+  const fields = [h("p", consequence), tick("Go on following the pages, as separate sources", "keep")];
+  return formDialog(title, fields, label, ({ keep }) => api.delete(`${path}?keep_sources=${keep}`));
+}
+
+async function addColumn(group) {
+  const { source_id: sourceId, name, cells } = group.rows.find((each) => each.cells.some((cell) => cell.component_id)) ?? group.rows[0];
+  const examples = (await examplesOf(sourceId)).filter(({ id }) => !cells.some((cell) => cell.component_id === id));
+  const pick = linkButton("Pick another block", `#/sources/${sourceId}/pick`, ".small");
+  const fields = [
+    examples.length ? choice(`A block of ${name}`, "example", examples.map((each, n) => [n, exampleInWords(each)])) : hint(`Every followed block of ${name} is a column already.`),
+    h("div.actions", pick),
+    examples.length > 0 && field("Heading", "title", { placeholder: "What the block is" }),
+  ];
+  return formDialog("Add a column", fields, "Add", async ({ example, title }) => {
+    if (!examples.length) throw new Error("Pick another block first, then come back here.");
+    return api.post(`${pathOf(group)}/columns`, { component_id: await asExample(examples[example]), title });
+  });
+}
+
+export function columnsCard(group, changed) {
+  function columnRow({ id, title }) {
+    const path = `${pathOf(group)}/columns/${id}`;
+    const rename = () => renameDialog("Rename column", title, (title) => api.patch(path, { title })).then(changed);
+    const consequence = "The blocks that the group follows for it go, with their history. So do alerts about this column alone.";
+    return row(title, null, button("Rename", rename, ".small", { "aria-label": `Rename the column ${title}` }), group.columns.length > 1 && deleteButton("Remove", title, consequence, path, changed));
+  }
+  const add = group.rows.length > 0 && button("Add a column", () => addColumn(group).then(changed), ".small");
+  return card("Columns", add, h("ul.rows", group.columns.map(columnRow)));
+}

@@ -1,0 +1,49 @@
+// The parts of a group's forms: which pages, and which blocks of an example.
+import { api } from "../kit/api.js";
+import { h } from "../kit/dom.js";
+import { choice, infoDialog, textArea } from "../kit/forms.js";
+import { count, row } from "../kit/parts.js";
+
+const PRODUCT_FACTS = ["price", "stock"];
+
+export async function pageFields(crawlId) {
+  const crawls = (await api.all("/v1/crawls")).filter((crawl) => crawl.pages > 0);
+  const options = [["", "None"], ...crawls.map((crawl) => [crawl.id, `${crawl.url} (${count(crawl.pages, "page")})`])];
+  return [
+    textArea("Addresses of the other pages", "addresses", {
+      rows: 8,
+      autofocus: true,
+      placeholder: "https://shop.example.com/emma\nhttps://shop.example.com/persuasion",
+      hint: "Paste a list, cells of a spreadsheet, or any text with addresses in it.",
+    }),
+    crawls.length > 0 && choice("Or the pages of a crawl", "crawl_id", options, { value: crawlId, hint: "Only those that have these fields are taken." }),
+  ];
+}
+
+export function pagesFrom({ addresses, crawl_id }) {
+  if (!addresses.trim() && !crawl_id) throw new Error("Paste the address of at least one other page.");
+  return { addresses, crawl_id: crawl_id || null, preview: true };
+}
+
+/** A source's followed blocks, and its product's price and stock even if they are only offered. */
+export async function examplesOf(sourceId) {
+  const { items } = await api.get(`/v1/sources/${sourceId}/components`);
+  return items.filter((each) => (each.pinned ? each.clip : PRODUCT_FACTS.includes(each.kind)));
+}
+
+export function exampleInWords({ description, title, value, preview }) {
+  const name = description || title || "A block";
+  const says = value?.text ?? preview;
+  return `${name[0].toUpperCase()}${name.slice(1)}${says && says !== name ? `: ${says.slice(0, 60)}` : ""}`;
+}
+
+/** Only a block that has been pinned and read can be an example. */
+export async function asExample({ id, pinned, selector, source_id }) {
+  return pinned ? id : (await api.post(`/v1/sources/${source_id}/components`, { selector })).id;
+}
+
+/** Say which lines added no row, since a page that is silently left out would be missed. */
+export function tellSkipped({ skipped }) {
+  const rows = skipped.map(({ line, text, reason }) => row(text, `Line ${line}: ${reason}`));
+  return skipped.length && infoDialog(`${count(skipped.length, "line")} left out`, h("ul.rows", rows));
+}

@@ -132,7 +132,7 @@ def bodies_for(values, site):
         "POST /v1/changes/read": {},
         "POST /v1/changes/unread": {"ids": []},
         "POST /v1/groups": {"components": [component]},
-        "POST /v1/groups/{group_id}/rows": {"addresses": site.redirect("/moved", f"/{SECRET}")},
+        "POST /v1/groups/{group_id}/rows": {"addresses": site.url},
         "POST /v1/groups/{group_id}/follow": {},
         "POST /v1/groups/{group_id}/columns": {"component_id": component},
         "PATCH /v1/groups/{group_id}/columns/{column_id}": {"title": "A"},

@@ -115,6 +115,9 @@ async def test_one_alert_judges_each_row_and_covers_later_ones(quilt, site):
     assert len(told("/back")) == 1 and "Dune" in told("/back")[0]
     cell = (await settled(quilt, group))["Ulysses"]["cells"][0]
     assert (cell["previous_text"], cell["direction"]) == ("£24.00", "down") and cell["changed_at"]
+    feed = await quilt.post("/v1/feeds", {"group_id": group["id"]})
+    atom = (await quilt.api.get(feed["url"])).text
+    assert "Price of Ulysses" in atom and "£18.00" in atom and "Walden" not in atom
     stray = {"url": site.url, "conditions": {"column_id": group["columns"][0]["id"]}}
     assert "column" in refusal(await quilt.api.post("/v1/subscriptions", json=stray), 422)
 
@@ -191,7 +194,7 @@ async def test_quotas_and_bad_lists_are_named_before_anything_is_made(quilt, sit
     assert "3 more sources" in told and "at most 3" in told and "room for 2" in told
     assert "4 more components" in await refused(403, components=[price, stock], addresses=urls[:2])
     assert "no web address" in await refused(422, components=[price], addresses="just words")
-    assert "no crawl" in await refused(422, components=[price], crawl_id="nothing")
+    assert "no such crawl" in await refused(422, components=[price], crawl_id="nothing")
     assert [await quilt.runtime.store.count(kind) for kind in (Group, Row, Source)] == [0, 0, 1]
     assert site.requests_for("/Emma") == []
 
@@ -221,12 +224,13 @@ async def test_a_preview_leaves_nothing_when_it_is_dropped_or_forgotten(quilt, s
 
 async def test_settings_carry_over_to_the_same_site_alone(quilt, site, other_site):
     secrets = {"cookies": "member=yes", "headers": {"X-Key": "k"}, "min_interval": 900}
-    _, price, _ = await examples(quilt, site, **secrets)
+    dune, price, _ = await examples(quilt, site, **secrets)
     addresses = [shelve(site, "Emma"), shelve(other_site, "Walden")]
     site.redirect("/away", shelve(other_site, "Ulysses"))
     draft = {"components": [price], "addresses": [*addresses, f"{site.origin}/away"]}
 
-    rows = await settled(quilt, await quilt.post("/v1/groups", draft))
+    group = await quilt.post("/v1/groups", draft)
+    rows = await settled(quilt, group)
 
     (sent,) = site.requests_for("/Emma")
     assert (sent.headers["cookie"], sent.headers["x-key"]) == ("member=yes", "k")
@@ -234,6 +238,12 @@ async def test_settings_carry_over_to_the_same_site_alone(quilt, site, other_sit
     emma, walden = [await quilt.source(rows[name]["source_id"]) for name in ("Emma", "Walden")]
     assert (emma["render"], emma["min_interval"]) == ("never", 900)
     assert (walden["render"], walden["min_interval"]) == ("auto", None)
+
+    await quilt.call("PATCH", f"/v1/sources/{dune}", {"cookies": "member=renewed"})
+    copied = await quilt.post(f"/v1/groups/{group['id']}/rows/{dune}/copy-settings")
+    assert copied == {"changed": 2}
+    await eventually(lambda: site.requests_for("/Emma")[-1].headers["cookie"] == "member=renewed")
+    assert (await quilt.source(walden["id"]))["cookie_names"] == []
 
 
 async def test_siblings_share_one_sign_in_so_that_no_account_is_locked(quilt, site):
@@ -327,3 +337,32 @@ async def test_the_table_is_live_and_a_link_shows_no_secret(quilt, site, strange
     for shown in (link["url"], f"{path}?key={link['key']}"):
         text = (await stranger.api.get(shown)).text
         assert "Emma" in text and "hunter2" not in text and "hidden-path" not in text
+
+
+async def test_a_group_moves_with_its_table_and_its_alert(quilt, site, invite):
+    group, rows = await group_of(quilt, site, "Emma", title="Books")
+    price = group["columns"][0]["id"]
+    page = await quilt.post("/v1/pages", {"components": [rows["Dune"]["cells"][0]["component_id"]]})
+    table = {"group_id": group["id"], "sort": price, "descending": True, "position": 0}
+    await quilt.post(f"/v1/pages/{page['id']}/tables", table)
+    alert = {"url": site.url, "group_id": group["id"], "conditions": {"column_id": price}}
+    await quilt.post("/v1/subscriptions", alert)
+    unsure = {"addresses": shelve(site, "Ulysses"), "preview": True}
+    await quilt.post(f"/v1/groups/{group['id']}/rows", unsure)
+    exported, user = await quilt.get("/v1/export"), await invite("reader")
+
+    assert (await user.post("/v1/import", exported))["added"]["groups"] == 1
+    for again in (user, quilt):
+        assert not any((await again.post("/v1/import", exported))["added"].values())
+
+    (moved,) = (await user.get("/v1/groups"))["items"]
+    assert texts(await settled(user, moved)) == texts(rows)
+    (page,) = (await user.get("/v1/pages"))["items"]
+    shown = await user.get(f"/v1/pages/{page['id']}")
+    assert shown["order"][0] == moved["id"] and shown["tables"][0]["rows"][0]["name"] == "Emma"
+    (alert,) = (await user.get("/v1/subscriptions"))["items"]
+    assert (alert["group_id"], alert["conditions"]["column_id"]) == (moved["id"], price)
+    await user.post(f"/v1/groups/{moved['id']}/rows", {"addresses": shelve(site, "Walden")})
+    assert texts(await settled(user, moved))["Walden"] == ["£9.25", IN_STOCK]
+    await user.call("DELETE", f"/v1/groups/{moved['id']}")
+    assert await followed_urls(user) == [rows["Dune"]["url"]]

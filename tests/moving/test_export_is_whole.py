@@ -3,15 +3,17 @@
 import pytest
 
 from pagequilt.records.accounts import User
+from pagequilt.records.groups import Column, Group, Row
 from pagequilt.records.kinds import record_kinds
-from pagequilt.records.pages import Note, PersonalPage, Tile
+from pagequilt.records.pages import Note, PersonalPage, Table, Tile
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.steps import Step
 from pagequilt.records.subscriptions import Conditions, Feed, Subscription
 from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft
+from pagequilt_composer.groups.placing import TableDraft
 from pagequilt_composer.pages.drafts import TileDraft
 from pagequilt_composer.sources.step_drafts import StepDraft
-from pagequilt_composer.transfer import format
+from pagequilt_composer.transfer import format, group_format
 from pagequilt_composer.transfer.kinds import KINDS, LEFT_OUT
 
 # Collections that hold no choice of a user's: pagequilt works them out again.
@@ -27,15 +29,22 @@ BOOKKEEPING = "id revision owner_id created_at unannounced imported_as"
 FIELDS = {
     Source: (
         format.SavedSource,
-        "former_urls cookies headers sign_in sign_in_asks cookie_names header_names "
-        "secrets_version edited_at target_id attachment first_snapshot check_offset wanted_after "
-        "quiet_until read_url",
+        "former_urls cookies headers sign_in signs_in_with sign_in_asks cookie_names "
+        "header_names secrets_version edited_at target_id attachment first_snapshot check_offset "
+        "wanted_after quiet_until read_url",
     ),
     Step: (StepDraft, ""),
     Pin: (
         format.SavedComponent,
         "source_id attachment snapshot pick confirms counts_pictures_since",
     ),
+    Group: (group_format.SavedGroup, "is_preview preview_until"),
+    Column: (group_format.SavedColumn, ""),
+    Row: (
+        group_format.SavedRow,
+        "group_id address number followed_at search attachment snapshot problem is_duplicate",
+    ),
+    Table: (TableDraft, ""),
     PersonalPage: (format.SavedPage, "order links seen_at new_since"),
     Tile: (TileDraft, ""),
     Note: (format.SavedNote, ""),

@@ -26,6 +26,7 @@ PASSES = (
 )
 # Read only in a case that the tour does not bring about.
 OFF_THE_TOUR = {
+    ("group_rows", "group_id", "address", "id"),  # a row whose address redirects
     ("assets", "recipe", "id"),  # a web font
     ("deliveries", "subscription_id", "succeeded", "id"),  # days of failed deliveries
     ("tracks", "has_missing", "id"),  # a scrape of the metrics

@@ -1,4 +1,4 @@
-"""Atom feeds of a component or a personal page, each behind its own token."""
+"""Atom feeds of a component, a personal page or a group, each behind its own token."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from pagequilt.errors import InputError
 from pagequilt.ids import digest, new_id
+from pagequilt.records.groups import Group
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.revocations import note_revoked
 from pagequilt.records.sources import Pin, Source, source_id_of
@@ -19,6 +20,7 @@ from pagequilt.store import Store
 from pagequilt_composer.delivery.atom import MEDIA_TYPE, atom
 from pagequilt_composer.delivery.feed_entries import entries_of
 from pagequilt_composer.delivery.feed_items import Entry, Followed, urn
+from pagequilt_composer.delivery.group_scopes import components_of_group
 from pagequilt_composer.delivery.housekeeping import delete_orphans
 from pagequilt_composer.delivery.scopes import checked_scope, load_owned, still_about
 from pagequilt_composer.edits.alerts import delete_alert
@@ -40,10 +42,11 @@ class FeedEdit(Body):
 
 
 class FeedDraft(FeedEdit):
-    """Give one of the two ids."""
+    """Give one of the ids."""
 
     component_id: Id | None = None
     page_id: Id | None = None
+    group_id: Id | None = None
 
 
 class FeedView(BaseModel):
@@ -51,6 +54,7 @@ class FeedView(BaseModel):
     name: str
     component_id: str | None
     page_id: str | None
+    group_id: str | None
     created_at: datetime
 
 
@@ -75,8 +79,8 @@ async def _save_with_new_token(request: Request, store: Store, feed: Feed) -> Fe
 async def create_feed(
     request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: FeedDraft
 ) -> FeedWithUrl:
-    if (draft.component_id is None) == (draft.page_id is None):
-        raise InputError("Give either a component_id or a page_id.")
+    if (draft.component_id, draft.page_id, draft.group_id).count(None) != 2:
+        raise InputError("Give either a component_id or a page_id, or else a group_id.")
     scope = await checked_scope(runtime.store, user, dict(draft))
     feed = Feed(
         id=new_id(),
@@ -139,9 +143,15 @@ async def read_feed(request: Request, runtime: CurrentRuntime, token: str) -> Re
 
     page = await store.get(PersonalPage, feed.page_id) if feed.page_id else None
     tiles = {tile.component_id: tile.title for tile in page.tiles} if page else {}
+    group = await store.get(Group, feed.group_id) if feed.group_id else None
+    group_ids = [table.group_id for table in page.tables] if page else []
+    for group_id in [group.id] if group else group_ids:
+        tiles = await components_of_group(store, group_id) | tiles
     components, progress = await _followed(store, tiles or {feed.component_id or "": ""})
     if page:
         title, page_url = page.title, f"{base_url}/p/{page.id}"
+    elif group:
+        title, page_url = group.title, f"{base_url}/#/groups/{group.id}"
     else:
         title, page_url = next(((c.title, c.url) for c in components), ("", base_url))
     title = feed.name or title or page_url

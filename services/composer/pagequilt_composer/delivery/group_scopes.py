@@ -1,4 +1,4 @@
-"""Which events an alert about a group, or about a page with its table, is told of."""
+"""What an alert or a feed covers if it is about a group, or about a page with its table."""
 
 from pagequilt.errors import InputError
 from pagequilt.messages.events import Event
@@ -22,6 +22,12 @@ async def is_in_group(store: Store, group_id: str, event: Event, conditions: Con
     group = await store.get(Group, group_id) if event.subject in row.component_ids else None
     cells = (row.cells.get(each.id) for each in watched_columns(group, conditions)) if group else ()
     return any(cell and cell.component_id == event.subject for cell in cells)
+
+
+async def components_of_group(store: Store, group_id: str) -> dict[str, str]:
+    """For a feed: each with no title, since its own names the row."""
+    rows = store.scan(Row, {"group_id": group_id})
+    return {id: "" async for row in rows for id in row.component_ids}
 
 
 def watched_columns(group: Group, conditions: Conditions) -> list[Column]:

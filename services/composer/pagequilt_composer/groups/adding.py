@@ -12,13 +12,12 @@ from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
 from pagequilt.records.groups import Cell, Column, Group, Row, preview_owner, row_id
 from pagequilt.records.sources import Pin, Source, source_id_of
-from pagequilt.records.steps import with_lessons
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
-from pagequilt.web.urls import may_get_secrets
 from pagequilt_composer.edits.groups import touch_group
 from pagequilt_composer.groups.removing import let_go, remove_rows, rows_of
 from pagequilt_composer.groups.settling import address_of
+from pagequilt_composer.groups.site_settings import as_model, fetched_like
 from pagequilt_composer.http.quotas import QuotaName, quota_of
 from pagequilt_composer.sources.address_lists import Address
 from pagequilt_composer.sources.lifecycle import save_new_source
@@ -26,11 +25,6 @@ from pagequilt_composer.sources.lifecycle import save_new_source
 MAX_GROUPS = 100
 MAX_ROWS = 1000
 PREVIEW_SECONDS = 2 * HOUR
-# Everything that says how a site is fetched, and nothing that is about one page of it.
-_SITE_SETTINGS = (
-    *("render", "proxy_id", "min_interval", "max_interval"),
-    *("cookies", "cookie_names", "headers", "header_names", "sign_in"),
-)
 
 
 class Skipped(BaseModel):
@@ -104,21 +98,14 @@ async def _models(
     ids = [source_id_of(column.example_id) for column in group.columns]
     ids += [row.source_id for row in rows if row.is_own]
     sources = [present[id] for id in dict.fromkeys(ids) if id in present]
-    return [each.but(steps=await with_lessons(store, each.id, each.steps)) for each in sources]
+    return [await as_model(store, each) for each in sources]
 
 
 def _sibling(runtime: Runtime, user: User, url: str, models: Iterable[Source]) -> Source:
     source = Source(
         id=new_id(), owner_id=preview_owner(user.id), url=url, created_at=runtime.clock()
     )
-    for model in models:
-        if may_get_secrets(model.url, url):
-            return source.but(
-                **{name: getattr(model, name) for name in _SITE_SETTINGS},
-                steps=model.steps,
-                signs_in_with=(model.signs_in_with or model.id) if model.sign_in else None,
-            )
-    return source
+    return next(filter(None, (fetched_like(model, source) for model in models)), source)
 
 
 async def check_group_quota(runtime: Runtime, user: User, adding: int) -> None:

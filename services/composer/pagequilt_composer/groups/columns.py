@@ -5,15 +5,19 @@ import re
 import msgspec
 from fastapi import HTTPException
 
+from pagequilt.engine.shortening import shorten
 from pagequilt.errors import InputError
 from pagequilt.ids import new_id
 from pagequilt.records.groups import Column
 from pagequilt.records.lessons import load_signature
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.views import state_of, title_of
+from pagequilt_composer.http.bodies import MAX_TITLE
 from pagequilt_composer.http.owned import Component, load_component
 
 MAX_COLUMNS = 8
+MAX_SIGNATURE = 500_000  # characters; all of a group's are in one record
+_TITLE_LENGTH = 60
 _LABEL = re.compile(r"“([^”]+)”")
 _KINDS = {"price": "Price", "stock": "Stock", "figure": "Figure"}
 
@@ -22,7 +26,7 @@ async def load_example(runtime: Runtime, owner_id: str, component_id: str) -> Co
     try:
         component = await load_component(runtime.store, owner_id, component_id)
     except HTTPException:
-        raise InputError(f"There is no component {component_id!r}.") from None
+        raise InputError("There is no such component to take as an example.") from None
     if component.pin is None:
         raise InputError("Only a pinned component can be an example. Pin this one first.")
     return component
@@ -32,13 +36,16 @@ async def column_like(runtime: Runtime, example: Component, title: str = "") -> 
     signature = await load_signature(runtime.store, example.id)
     if signature is None or state_of(example) == "pending":
         raise HTTPException(409, "The example has not been found on its own page yet.")
+    encoded = msgspec.json.encode(signature).decode()
+    if len(encoded) > MAX_SIGNATURE:
+        raise InputError("This block is too large for a table's cell. Pick a part of it.")
     last = example.series.last if example.series else None
     kind = last.value.kind if last else None
     return Column(
         id=new_id(),
-        title=title or _title_for(example, kind),
+        title=title or shorten(_title_for(example, kind), _TITLE_LENGTH),
         example_id=example.id,
-        signature=msgspec.json.encode(signature).decode(),
+        signature=encoded,
         follows=example.pin.follows if example.pin else None,
         kind=kind,
     )
@@ -51,7 +58,7 @@ def with_column(columns: list[Column], new: Column) -> list[Column]:
     if len(columns) >= MAX_COLUMNS:
         raise InputError(f"A group has at most {MAX_COLUMNS} columns.")
     taken = {column.title for column in columns}
-    titles = (new.title, *(f"{new.title} {n}" for n in range(2, MAX_COLUMNS + 2)))
+    titles = (new.title, *(f"{new.title[: MAX_TITLE - 2]} {n}" for n in range(2, MAX_COLUMNS + 2)))
     title = next(each for each in titles if each not in taken)
     return [*columns, new.model_copy(update={"title": title})]
 

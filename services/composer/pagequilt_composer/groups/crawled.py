@@ -19,7 +19,7 @@ async def crawled_addresses(
     """The pages that have any of the fields; one more than `most`, if there are more."""
     crawl = await runtime.store.get(Crawl, crawl_id)
     if crawl is None or crawl.owner_id != owner_id:
-        raise InputError(f"There is no crawl {crawl_id!r}.")
+        raise InputError("There is no such crawl.")
     archive = Archive(runtime, crawl_id, await runtime.store.get(CrawlProgress, crawl_id))
     found = []
     async for page in _siblings(archive, [column.signature for column in columns]):

@@ -46,7 +46,7 @@ async def add_table(runtime: CurrentRuntime, page: OwnedPage, draft: TableDraft)
     if group.is_preview:
         raise HTTPException(409, "The group is only previewed so far. Follow it first.")
     check_sort(group, draft.sort or "")
-    first = first_table(group, await runtime.store.count(Row, {"group_id": group.id}))
+    first = _first_table(group, await runtime.store.count(Row, {"group_id": group.id}))
     page = await edit_page(runtime, page.id, lambda page: with_table(page, first, draft))
     return _table_of(page, group.id)
 
@@ -75,7 +75,7 @@ async def remove_table(runtime: CurrentRuntime, page: OwnedPage, group_id: str) 
     await edit_page(runtime, page.id, change)
 
 
-def first_table(group: Group, row_count: int) -> Table:
+def _first_table(group: Group, row_count: int) -> Table:
     """Sized to its rows, with room for the headings."""
     height = min(_TALLEST, max(2, -(-(row_count + 3) // _ROWS_PER_SPAN)))
     return Table(group_id=group.id, width=2 if len(group.columns) < 4 else 3, height=height)

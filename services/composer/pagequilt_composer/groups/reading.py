@@ -81,7 +81,7 @@ class Loaded:
         ]
         worst, notice = min(told, key=lambda each: _WORST_FIRST.index(each[0].state))
         state: RowState = "duplicate" if row.is_duplicate else worst.state
-        is_named = row.attachment == status.source.attachment
+        is_named = row.name and row.attachment in (0, status.source.attachment)
         subject = row.name if is_named else status.snapshot and status.title
         return RowView(
             source_id=row.source_id,

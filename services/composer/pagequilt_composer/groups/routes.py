@@ -4,7 +4,7 @@ import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from pagequilt.errors import InputError
 from pagequilt.ids import new_id
@@ -26,10 +26,11 @@ from pagequilt_composer.groups.drafts import (
 )
 from pagequilt_composer.groups.ranking import check_sort, sorted_rows
 from pagequilt_composer.groups.reading import summary_of_group, view_of_group
+from pagequilt_composer.groups.site_settings import copy_settings
 from pagequilt_composer.groups.views import GroupSummary, GroupView
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import lock
-from pagequilt_composer.http.owned import load_group
+from pagequilt_composer.http.owned import load_group, load_source
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.sources.address_lists import Address, addresses_in
@@ -48,6 +49,10 @@ KeepSources = Annotated[
 class Added(GroupView):
     added: int = Field(description="How many rows are new.")
     skipped: list[adding.Skipped] = Field(description="The first lines that added none, and why.")
+
+
+class Copied(BaseModel):
+    changed: int = Field(description="How many sources had other settings.")
 
 
 async def owned_group(runtime: CurrentRuntime, user: CurrentUser, group_id: str) -> Group:
@@ -156,10 +161,20 @@ async def remove_row(
 ) -> None:
     """Its source and components fare as they do when the group is deleted."""
     async with lock(request, group.owner_id):
-        row = await runtime.store.get(Row, row_id(group.id, source_id))
-        if row is None:
-            raise not_found("row")
+        row = await _load_row(runtime, group, source_id)
         await removing.remove_rows(runtime, group, [row], keep=keep_sources)
+
+
+@router.post("/{group_id}/rows/{source_id}/copy-settings")
+async def copy_row_settings(
+    request: Request, runtime: CurrentRuntime, group: OwnedGroup, source_id: str
+) -> Copied:
+    """Have the rows on this row's site fetched as it is, such as after it got new cookies."""
+    async with lock(request, group.owner_id):
+        await _load_row(runtime, group, source_id)
+        model = await load_source(runtime.store, group.owner_id, source_id)
+        rows = await removing.rows_of(runtime.store, group.id)
+        return Copied(changed=await copy_settings(runtime, model, rows))
 
 
 @router.post("/{group_id}/follow")
@@ -237,6 +252,13 @@ async def remove_column(
         if len(group.columns) == 1:
             raise HTTPException(409, "A group needs a column. Delete the group instead.")
         await removing.remove_column(runtime, group, column_id)
+
+
+async def _load_row(runtime: Runtime, group: Group, source_id: str) -> Row:
+    row = await runtime.store.get(Row, row_id(group.id, source_id))
+    if row is None:
+        raise not_found("row")
+    return row
 
 
 def _require_column(group: Group, column_id: str) -> None:

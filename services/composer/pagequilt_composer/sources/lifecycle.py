@@ -114,7 +114,7 @@ async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, An
             is_checked = not stays_paused and await _check_now(runtime, status)
             edited = _with_quiet_start(edited, status, is_checked, runtime.clock())
         with suppress(ConflictError):
-            edited = await _save_edit(runtime, source, edited)
+            edited = await save_edit(runtime, source, edited)
             await tell_listeners(runtime.bus, SourceTouched(source_ids=[source_id]))
             if is_checked:
                 if edited.paused:  # by this same edit
@@ -185,7 +185,7 @@ def _check_intervals(source: Source) -> None:
         raise FieldError("min_interval", "This cannot be more than `max_interval`.")
 
 
-async def _save_edit(runtime: Runtime, source: Source, edited: Source) -> Source:
+async def save_edit(runtime: Runtime, source: Source, edited: Source) -> Source:
     store = runtime.store
     if edited.but(title=source.title) == source:
         return await store.put(edited)  # a new name is no reason to fetch the page

@@ -16,6 +16,7 @@ class Arrival:
     # For each id in the document, the id of what the user has or will have.
     sources: dict[str, str] = field(default_factory=dict)
     components: dict[str, str] = field(default_factory=dict)
+    groups: dict[str, str] = field(default_factory=dict)
     pages: dict[str, str] = field(default_factory=dict)
     source_order: list[str] = field(default_factory=list)
     other_sources: set[str] = field(default_factory=set)  # the user's, and not from this set-up

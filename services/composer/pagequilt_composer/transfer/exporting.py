@@ -2,7 +2,8 @@
 
 from pagequilt.records.accounts import User
 from pagequilt.store import Store
-from pagequilt_composer.transfer.format import VERSION, Setup
+from pagequilt_composer.delivery.scopes import SCOPE_FIELDS
+from pagequilt_composer.transfer.format import VERSION, SavedScope, Setup
 from pagequilt_composer.transfer.kinds import KINDS, LEFT_OUT
 
 
@@ -19,5 +20,14 @@ def _drop_loose_ends(setup: Setup) -> None:
     for page in setup.pages:
         page.tiles = [tile for tile in page.tiles if tile.component_id in known]
     ids = {None, *known, *(each.id for each in setup.sources), *(each.id for each in setup.pages)}
-    setup.alerts = [a for a in setup.alerts if {a.source_id, a.component_id, a.page_id} <= ids]
-    setup.feeds = [feed for feed in setup.feeds if {feed.component_id, feed.page_id} <= ids]
+    for group in setup.groups:
+        group.rows = [row for row in group.rows if row.source_id in ids]
+        ids.add(group.id)
+    for page in setup.pages:
+        page.tables = [table for table in page.tables if table.group_id in ids]
+
+    def is_tied(scoped: SavedScope) -> bool:
+        return ids.issuperset(getattr(scoped, name) for name in SCOPE_FIELDS)
+
+    setup.alerts = [alert for alert in setup.alerts if is_tied(alert)]
+    setup.feeds = [feed for feed in setup.feeds if is_tied(feed)]

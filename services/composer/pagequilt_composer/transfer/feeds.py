@@ -30,7 +30,7 @@ async def plan(arrival: Arrival, saved_feeds: list[SavedFeed]) -> None:
 
 
 def _feed(arrival: Arrival, saved: SavedFeed, number: int) -> Feed:
-    if not (saved.component_id or saved.page_id):
-        raise InputError(f"Feed {number} must be about a block or a page.")
+    if not (saved.component_id or saved.page_id or saved.group_id):
+        raise InputError(f"Feed {number} must be about a block, a page or a group.")
     fields = scopes.record_fields(arrival, saved, f"Feed {number}")
     return Feed(**fields, token_digest=digest_of(new_secret()))

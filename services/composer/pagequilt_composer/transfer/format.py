@@ -10,10 +10,12 @@ from pagequilt.engine.following import Follows
 from pagequilt.engine.ignoring import MOST_PARTS, Part, decode_parts
 from pagequilt_composer.components.wishes import IgnoredSelectors
 from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft
+from pagequilt_composer.groups.placing import MAX_TABLES, TableDraft
 from pagequilt_composer.http.bodies import Body, Id, Name, Selector, Title
 from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
 from pagequilt_composer.pages.note_drafts import MAX_NOTES, NoteDraft
 from pagequilt_composer.sources.drafts import SourceSetup
+from pagequilt_composer.transfer.group_format import SavedGroup
 
 VERSION = 1
 MAX_SIGNATURE = 500_000  # characters
@@ -80,16 +82,18 @@ class SavedPage(Body):
     title: Name
     tiles: list[TileDraft] = Field(default_factory=list, max_length=MAX_TILES)
     notes: list[SavedNote] = Field(default_factory=list, max_length=MAX_NOTES)
+    tables: list[TableDraft] = Field(default_factory=list, max_length=MAX_TABLES)
 
 
 class SavedScope(Body):
-    """About at most one of this document's sources, components or pages."""
+    """About at most one of this document's sources, components, pages or groups."""
 
     id: LastingId | None = None
     name: Title = ""
     source_id: Id | None = None
     component_id: Id | None = None
     page_id: Id | None = None
+    group_id: Id | None = None
 
 
 class SavedAlert(SavedScope):
@@ -110,6 +114,7 @@ class SavedFeed(SavedScope):
 class Setup(Body):
     version: int = Field(ge=1)
     sources: list[SavedSource] = Field(default_factory=list)
+    groups: list[SavedGroup] = Field(default_factory=list)
     pages: list[SavedPage] = Field(default_factory=list)
     alerts: list[SavedAlert] = Field(default_factory=list)
     feeds: list[SavedFeed] = Field(default_factory=list)

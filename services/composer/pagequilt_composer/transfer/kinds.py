@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 from pagequilt.records.accounts import Credential, User
 from pagequilt.records.crawls import Crawl
+from pagequilt.records.groups import Group, Row
 from pagequilt.records.pages import CatalogueEntry, PersonalPage
 from pagequilt.records.proxies import NamedProxy
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.subscriptions import Delivery, Feed, NotificationTarget, Subscription
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.store import Record, Store
-from pagequilt_composer.transfer import alerts, feeds, pages, sources
+from pagequilt_composer.transfer import alerts, feeds, groups, pages, sources
 from pagequilt_composer.transfer.arrival import Arrival
 
 
@@ -30,6 +31,7 @@ class Kind(NamedTuple):
 # Each may refer to those before it.
 KINDS = (
     Kind("sources", (Source, Pin), sources.save, sources.plan),
+    Kind("groups", (Group, Row), groups.save, groups.plan),
     Kind("pages", (PersonalPage,), pages.save, pages.plan),
     Kind("alerts", (Subscription,), alerts.save, alerts.plan),
     Kind("feeds", (Feed,), feeds.save, feeds.plan),

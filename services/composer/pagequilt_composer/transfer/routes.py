@@ -16,7 +16,7 @@ router = APIRouter(prefix="/v1", tags=["Export and import"])
 
 @router.get("/export")
 async def export_own_setup(response: Response, runtime: CurrentRuntime, user: CurrentUser) -> Setup:
-    """The user's sources, components, pages, alerts and feeds; no secrets, clips or history."""
+    """The user's sources, components, groups, pages, alerts and feeds; no secrets or history."""
     response.headers["Content-Disposition"] = 'attachment; filename="pagequilt.json"'
     return importable(await export_setup(runtime.store, user), user, runtime.settings)
 

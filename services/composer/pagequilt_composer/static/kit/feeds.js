@@ -7,7 +7,7 @@ export function showFeedAddress(feed) {
   return secretDialog("Your feed", explanation, feed.url);
 }
 
-/** `draft` has a `name`, and a `component_id` or a `page_id`. */
+/** `draft` has a `name`, and a `component_id`, a `page_id` or a `group_id`. */
 export async function addFeed(draft) {
   await showFeedAddress(await api.post("/v1/feeds", draft));
 }

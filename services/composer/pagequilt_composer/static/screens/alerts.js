@@ -34,7 +34,7 @@ function feedRow(feed, reload) {
   }
   return row(
     name,
-    ["Of ", feed.page_id ? h("a", { href: `/p/${feed.page_id}` }, "a page") : h("a", { href: `#/components/${feed.component_id}` }, "a block"), ", made ", when(feed.created_at)],
+    ["Of ", feed.page_id ? h("a", { href: `/p/${feed.page_id}` }, "a page") : feed.group_id ? h("a", { href: `#/groups/${feed.group_id}` }, "a group") : h("a", { href: `#/components/${feed.component_id}` }, "a block"), ", made ", when(feed.created_at)],
     button("Rename", async () => (await renameDialog("Rename feed", name, (name) => api.patch(path, { name }))) && reload(), ".small"),
     button("New address", replace, ".small"),
     deleteButton("Delete", name, "Its address stops working.", path, reload),

@@ -1,8 +1,8 @@
 // Changing a group: its pages, its columns, its tile, and deleting it.
 import { api } from "../kit/api.js";
-import { button, h } from "../kit/dom.js";
+import { button, h, say } from "../kit/dom.js";
 import { choice, field, formDialog, renameDialog, tick } from "../kit/forms.js";
-import { card, deleteButton, hint, linkButton, row } from "../kit/parts.js";
+import { card, count, deleteButton, hint, linkButton, row } from "../kit/parts.js";
 import { pageChoice } from "../kit/placing.js";
 import { asExample, exampleInWords, examplesOf, pageFields, pagesFrom, tellSkipped } from "./group-fields.js";
 
@@ -11,6 +11,14 @@ const pathOf = ({ id }) => `/v1/groups/${id}`;
 export async function addPages(group) {
   const added = await formDialog("Add pages", await pageFields(), "Preview", (values) => api.post(`${pathOf(group)}/rows`, pagesFrom(values)));
   if (added) await tellSkipped(added);
+}
+
+export async function copySettings(group) {
+  const rows = group.rows.filter((each) => each.is_followed).map(({ source_id, name }) => [source_id, name]);
+  const explanation = "The group's other pages on the same site get this page's cookies, headers, sign-in, steps, proxy, rendering and intervals. They are paused if it is.";
+  const copy = ({ source }) => api.post(`${pathOf(group)}/rows/${source}/copy-settings`);
+  const copied = await formDialog("Copy settings", [choice("From", "source", rows, { required: true }), hint(explanation)], "Copy", copy);
+  if (copied) say(`${count(copied.changed, "page")} changed.`);
 }
 
 /** An empty `pageId` stands for a new page. Resolves to the page's address. */

@@ -1,11 +1,12 @@
 // One group: the pages that are being previewed, those that are followed, and its columns.
 import { api } from "../kit/api.js";
 import { button, fill, h, say } from "../kit/dom.js";
+import { addFeed } from "../kit/feeds.js";
 import { field, form, renameDialog, sideBySide, tick } from "../kit/forms.js";
 import { card, count, crumb, heading, hint } from "../kit/parts.js";
 import { pageChoice } from "../kit/placing.js";
 import { orderAskedBy, sortTable } from "../kit/sorting.js";
-import { addPages, addToPage, columnsCard, confirmRemoval, placeTable } from "./group-dialogs.js";
+import { addPages, addToPage, columnsCard, confirmRemoval, copySettings, placeTable } from "./group-dialogs.js";
 import { groupTable } from "./group-table.js";
 import { editSubscription } from "./subscription-form.js";
 
@@ -68,11 +69,12 @@ export default async function groupScreen({ id, query, signal, reload }) {
       group.title,
       button("Add to a page", () => addToPage(group)),
       button("Alert me", async () => (await editSubscription({ group_id: id, name: group.title })) && say("Alert added. It covers every page of the group.")),
+      button("Feed", () => addFeed({ name: group.title, group_id: id })),
       button("Rename", async () => (await renameDialog("Rename group", group.title, (title) => api.patch(path, { title }))) && reload()),
       button("Delete", remove, ".danger"),
     ),
     preview,
-    card("Pages", [total, button("Check now", check, ".small"), button("Add pages", () => addPages(group).then(reload), ".small")], followed.element),
+    card("Pages", [total, button("Check now", check, ".small"), button("Copy settings", () => copySettings(group).then(update), ".small"), button("Add pages", () => addPages(group).then(reload), ".small")], followed.element),
     columnsCard(group, reload),
   ];
 }

@@ -1,11 +1,11 @@
-// What a script adds to a personal page. A read-only link gets all but the editing.
+// What a script adds to a personal page. The owner's page has owner.js, which adds the editing.
 import { keepFitted } from "./fitting.js";
 import { LivePage } from "./live.js";
 import { packTiles } from "./packing.js";
 import { allowSearching } from "./searching.js";
 import { allowSorting } from "./tables.js";
 
-const page = new LivePage();
+export const page = new LivePage();
 keepFitted(page.grid);
 const pack = () => packTiles(page.grid);
 pack();
@@ -14,4 +14,3 @@ page.addEventListener("change", pack);
 page.grid.addEventListener("load", pack, true);
 allowSearching(page);
 allowSorting(page);
-if ("owner" in page.grid.dataset) (await import("./owner.js")).offerEditing(page);

@@ -1,5 +1,6 @@
 """Deleting a user, a source or a pin removes all that was theirs."""
 
+import asyncio
 import sqlite3
 from contextlib import closing
 
@@ -7,8 +8,10 @@ import pytest
 
 from pagequilt.records.assets import Look
 from pagequilt.records.signatures import Generation
+from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import Delivery
 from pagequilt.records.targets import Target
+from pagequilt.records.tracks import Track
 from pagequilt_fetcher import retention as fetcher
 from pagequilt_fetcher.assets.retention import remove_unused
 from tests.support.site import document
@@ -95,6 +98,32 @@ async def test_no_trace_is_left_even_of_a_paused_source(deleted, quilt, invite, 
     await nothing_is_left(quilt.runtime, "Marzipan", "Nougat")  # with no retention pass
     await nothing_is_left(quilt.runtime, *words, clean_up=[fetcher.trim, remove_unused])
     assert not await traces(quilt.runtime.revocations, *words)
+
+
+async def test_a_source_deleted_while_its_offers_are_made_leaves_none(quilt, site, monkeypatch):
+    store, put_blobs = quilt.runtime.store, quilt.runtime.store.put_blobs
+    is_stored = asyncio.Event()
+
+    async def after_the_deletion(blobs):
+        is_index = any(key.startswith("index/") for key in blobs)
+        if is_index:
+            (source,) = await store.find(Source)
+            await quilt.call("DELETE", f"/v1/sources/{source.id}")
+            await nothing_is_left(quilt.runtime, "Marzipan")
+            await eventually(lambda: has_no_track(source))
+        await put_blobs(blobs)
+        if is_index:
+            is_stored.set()
+
+    async def has_no_track(source):
+        return await store.get(Track, source.id) is None
+
+    monkeypatch.setattr(store, "put_blobs", after_the_deletion)
+    site.publish(statement("Marzipan"))
+    await quilt.post("/v1/sources", {"url": site.url})
+    await is_stored.wait()
+
+    await nothing_is_left(quilt.runtime, "Marzipan")
 
 
 async def test_deleted_records_are_wiped_from_the_file(runtime, tmp_path):

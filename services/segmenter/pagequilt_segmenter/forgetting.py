@@ -1,7 +1,7 @@
 """Removing what was read from a deleted source, or for a pin that is gone."""
 
 from pagequilt.blobs.clips import clip_key, clips_of_component, clips_of_source
-from pagequilt.messages.sources import ComponentsDropped, SourceDeleted
+from pagequilt.messages.sources import AboutSource, ComponentsDropped
 from pagequilt.records.sources import Source
 from pagequilt.records.tracks import LoggedEvent, PageIndex, StoredSample, Track
 from pagequilt.service.retention import blobs_under
@@ -10,9 +10,9 @@ from pagequilt_segmenter.page_index import index_blobs_of
 from pagequilt_segmenter.series import forget_parts
 
 
-async def on_source_deleted(runtime: Runtime, deleted: SourceDeleted) -> None:
-    if not await runtime.store.revisions(Source, [deleted.source_id]):  # or a restore undid it
-        await forget_source(runtime, deleted.source_id)
+async def forget_if_deleted(runtime: Runtime, message: AboutSource) -> None:
+    if not await runtime.store.revisions(Source, [message.source_id]):
+        await forget_source(runtime, message.source_id)
 
 
 async def forget_source(runtime: Runtime, source_id: str) -> None:

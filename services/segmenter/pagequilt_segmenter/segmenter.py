@@ -20,7 +20,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.service.sweeping import UnfinishedRecords
 from pagequilt.store import ConflictError
 from pagequilt_segmenter.follower import Follower, aligned
-from pagequilt_segmenter.forgetting import forget_pins
+from pagequilt_segmenter.forgetting import forget_if_deleted, forget_pins
 from pagequilt_segmenter.outbox import flush
 from pagequilt_segmenter.page_index import update_page_index
 from pagequilt_segmenter.pictures import tell_of_replaced_pictures
@@ -50,6 +50,8 @@ class Segmenter:
             is_first = follower.track.cursor == follower.source.first_snapshot
             if is_first or isinstance(message, IndexRequested):
                 await update_page_index(self._runtime, follower.source)
+                # A deletion meanwhile may have cleaned up before all this was stored.
+                await forget_if_deleted(self._runtime, message)
         await self._runtime.bus.publish(SourceTouched(source_ids=[message.source_id]))
 
     async def sweep(self) -> None:

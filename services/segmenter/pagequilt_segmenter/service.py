@@ -11,7 +11,7 @@ from pagequilt.messages.sources import AboutSource, SnapshotStored
 from pagequilt.service.fair_queues import claim_for, consume_fairly
 from pagequilt.service.retention import periodically
 from pagequilt.service.runtime import Runtime
-from pagequilt_segmenter.forgetting import on_source_deleted
+from pagequilt_segmenter.forgetting import forget_if_deleted
 from pagequilt_segmenter.recovery import repeat_deletions, repeat_pins, repeat_snapshots
 from pagequilt_segmenter.retention import HISTORY_PASSES, trim_history
 from pagequilt_segmenter.segmenter import Segmenter
@@ -20,7 +20,7 @@ from pagequilt_segmenter.segmenter import Segmenter
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     segmenter, bus = Segmenter(runtime), runtime.bus
-    catch_up, forget = segmenter.catch_up, partial(on_source_deleted, runtime)
+    catch_up, forget = segmenter.catch_up, partial(forget_if_deleted, runtime)
     claim_of = partial(_claim_of, runtime)
     # More handlers than workers, so that none idles while a handler waits for the store.
     at_once = 4 * runtime.settings.parse_workers

@@ -29,6 +29,8 @@ OFF_THE_TOUR = {
     ("group_rows", "group_id", "address", "id"),  # a row whose address redirects
     ("assets", "recipe", "id"),  # a web font
     ("deliveries", "subscription_id", "succeeded", "id"),  # days of failed deliveries
+    ("sources", "target_id", "id"),  # the upgrade from format 1
+    ("targets", "share_key", "shared_at", "id"),  # a check that the schedule starts
     ("tracks", "has_missing", "id"),  # a scrape of the metrics
 }
 

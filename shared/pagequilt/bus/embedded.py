@@ -36,7 +36,8 @@ CREATE TABLE IF NOT EXISTS messages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, queue, topic, body, trace, sent_at, failures
 );
 CREATE INDEX IF NOT EXISTS messages_by_queue ON messages (queue);
-CREATE TABLE IF NOT EXISTS parked (id INTEGER PRIMARY KEY, queue, topic, body, trace, error)
+CREATE TABLE IF NOT EXISTS parked (id INTEGER PRIMARY KEY, queue, topic, body, trace, error);
+CREATE INDEX IF NOT EXISTS parked_by_queue ON parked (queue)
 """
 _SELECT = "SELECT id, topic, body, trace, sent_at, failures FROM messages"
 _READ_AHEAD = 32  # messages

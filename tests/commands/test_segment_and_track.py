@@ -107,7 +107,7 @@ def test_both_commands_offer_the_classic_method(pagequilt):
     segmented = pagequilt("segment", "--json", "--method=classic", "t.html", files=files)
     tracked = pagequilt("track", "--json", "--method=classic", "--train=t.html", select, "t.html")
 
-    assert titles(segmented) == [["Figure"]]
+    assert titles(segmented) == [["Whole page"]]
     assert lines(tracked)[0]["matches"][0]["text"] == "7"
 
 
@@ -181,12 +181,14 @@ def test_a_selector_must_name_one_element(pagequilt, selector, cause):
 
 def test_a_url_is_fetched_as_typed_and_read_as_a_browser_would(pagequilt, site):
     site.publish(
-        b"<p>\x93Deal\x94 \x805</p>", "/news", content_type="text/html; charset=iso-8859-1"
+        b"<h2>\x93Deals\x94 in \x80</h2><p>Two for one</p>",
+        "/news",
+        content_type="text/html; charset=iso-8859-1",
     )
 
     result = pagequilt("segment", "--json", "--render=never", f" 127.0.0.1:{site.port}/news ")
 
-    assert titles(result) == [["“Deal” €5"]]
+    assert titles(result) == [["“Deals” in €"]]
 
 
 def test_a_url_that_fails_does_so_alone(pagequilt, site):

@@ -61,11 +61,11 @@ async def test_blocks_are_followed_through_changes_and_a_crash(set_up, site, tmp
         await expect(shows=["Bridge closed", "Sunny"])
 
         await site_becomes("Bridge closed", weather=False, **looks)
-        await expect(("component.missing", weather), shows=["Sunny", "not found"])
+        await expect(("component.missing", weather), shows=["Sunny", "Missing."])
         assert (await quilt.component(weather))["state"] == "missing"
 
         await site_becomes("Bridge closed", "Rain", **looks)
-        await expect(("component.recovered", weather), shows=["Rain"], lacks=["not found"])
+        await expect(("component.recovered", weather), shows=["Rain"], lacks=["Missing."])
 
         # The refresh is acknowledged, and then everything dies, at whatever point it has reached.
         site.publish(front_page("Bridge closed", "Snow", **looks))

@@ -2,18 +2,20 @@
 
 import asyncio
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from pagequilt.blobs.clips import load_clip
+from pagequilt.blobs.clips import clip_key, unpack_clip
 from pagequilt.engine.content import Change, Content, ItemView, compare
 from pagequilt.engine.content.diffing import Kind, Op, Row, diff, words_marked
+from pagequilt.engine.content.locating import MarkKind
 from pagequilt.messages.events import EventType
 from pagequilt.store import Store
 from pagequilt_composer.history.log import MAX_SEQ, events_before
+from pagequilt_composer.history.marking import marks_of
 from pagequilt_composer.history.news import news_of
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.owned import Component, OwnedComponent
@@ -24,6 +26,7 @@ router = APIRouter(prefix="/v1/components/{component_id}", tags=["History"])
 
 _CLIP = r"^[0-9a-f]{1,64}$"
 Position = Annotated[int, Query(ge=0, le=MAX_SEQ, description="The last answer's `next`.")]
+FromClip = Annotated[str, Query(alias="from", pattern=_CLIP, description="A version's `clip`.")]
 ClipName = Annotated[
     str | None, Query(pattern=_CLIP, description="A version's `clip`. Default: the latest.")
 ]
@@ -54,17 +57,42 @@ class DiffRow(BaseModel):
     kind: Kind = "text"
     pieces: list[Piece] = Field(description="The line, cut where words differ. Tabs part cells.")
     lines: int = Field(default=1, description="How many unchanged lines were skipped.")
+    item: str | None = Field(
+        default=None, description="The title of the item that it is a line of."
+    )
+    starts_item: bool = Field(default=False, description="The row before it is not of this item.")
+    moved: bool = Field(default=False, description="Its item only stands elsewhere in the other.")
 
 
 class Diff(Listing[DiffRow]):
     change: Change | None = Field(description="Null if the versions read the same.")
+    columns: list[str] = Field(description="The later version's header row, if it is a table.")
+
+
+class MarkView(BaseModel):
+    kind: MarkKind = Field(description="`value` is a line or a cell; the others are whole items.")
+    element: int = Field(description="Counted in document order from `[data-pq=clip]`, which is 0.")
+    text: str = Field(description="If not empty, only these words of the element are meant.")
+    repeat: int = Field(description="How often the element has those words earlier.")
+
+
+class Marks(BaseModel):
+    before: list[MarkView]
+    after: list[MarkView]
 
 
 async def _content_of(store: Store, component: Component, name: str | None) -> Content:
-    clip = await load_clip(store, component.id, name or component.clip)
-    if clip is None and name:
-        raise not_found("version. It may be older than the history that is kept")
-    return clip.content if clip else Content("")
+    return (
+        unpack_clip(await _packed(store, component, name)).content
+        if name or component.clip
+        else Content("")
+    )
+
+
+async def _packed(store: Store, component: Component, name: str | None) -> bytes:
+    if packed := await store.get_blob(clip_key(component.id, name or component.clip or "")):
+        return packed
+    raise not_found("version. It may be older than the history that is kept")
 
 
 @router.get("/items")
@@ -121,24 +149,38 @@ async def list_versions(
 async def get_diff(
     runtime: CurrentRuntime,
     component: OwnedComponent,
-    start: Annotated[str, Query(alias="from", pattern=_CLIP, description="A version's `clip`.")],
+    start: FromClip,
     to: ClipName = None,
     context: Annotated[int, Query(ge=0, le=MAX_SEQ, description="Lines around a change.")] = 3,
     after: Position = 0,
     limit: Limit = 1000,
 ) -> Diff:
-    """What differs between two versions, line by line and word by word."""
+    """What differs between two versions, item by item, line by line and word by word."""
     old, new = [await _content_of(runtime.store, component, name) for name in (start, to)]
 
     def answer() -> Diff:
         rows, next = slice_part(_folded(list(diff(old, new)), context), after, limit)
         return Diff(
-            items=[_shown(row) for row in rows],
+            items=[_shown(row, last) for last, row in pairwise([0, *rows])],
             next=next,
             change=compare(old, new),
+            columns=list(new.columns),
         )
 
     return await asyncio.to_thread(answer)  # a large table takes tenths of a second
+
+
+@router.get("/diff/marks")
+async def get_marks(
+    runtime: CurrentRuntime, component: OwnedComponent, start: FromClip, to: ClipName = None
+) -> Marks:
+    """The elements of each version's clip that differ from the other."""
+    packed = [await _packed(runtime.store, component, name) for name in (start, to)]
+    before, after = (
+        [MarkView(**mark._asdict()) for mark in marks]
+        for marks in await runtime.workers.run(marks_of, packed[0], packed[1])
+    )
+    return Marks(before=before, after=after)
 
 
 def _folded(rows: list[Row], context: int) -> list[Row | int]:
@@ -156,8 +198,15 @@ def _folded(rows: list[Row], context: int) -> list[Row | int]:
     return folded
 
 
-def _shown(row: Row | int) -> DiffRow:
+def _shown(row: Row | int, last: Row | int) -> DiffRow:
     if isinstance(row, int):
         return DiffRow(op="skipped", pieces=[], lines=row)
     pieces = [Piece(text=text, changed=changed) for text, changed in words_marked(row)]
-    return DiffRow(op=row.op, kind=row.kind, pieces=pieces)
+    return DiffRow(
+        op=row.op,
+        kind=row.kind,
+        pieces=pieces,
+        item=row.item.title if row.item else None,
+        starts_item=row.item is not None and (isinstance(last, int) or last.item is not row.item),
+        moved=row.is_moved,
+    )

@@ -42,7 +42,9 @@ class Difference:
     hunks: list[tuple[tuple[Line, ...], tuple[Line, ...]]]
 
     def rows(self) -> Iterator[Row]:
-        return (row for hunk in self.hunks for row in rows_of(*hunk) if row.op != "same")
+        is_edit = not (self.items.added or self.items.removed or self.items.reordered)
+        rows = (row for hunk in self.hunks for row in rows_of(*hunk, is_edit=is_edit))
+        return (row for row in rows if row.op != "same")
 
     def new_lines(self) -> Iterator[str]:
         """The text that is new or changed, and not merely in another place."""

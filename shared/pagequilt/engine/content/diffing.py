@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from pagequilt.engine.content.aligning import align, common_ends, stretches
+from pagequilt.engine.content.counterparts import counterparts
 from pagequilt.engine.content.gist import Gists, comparable
-from pagequilt.engine.content.model import CELL, Content, Line, plain
+from pagequilt.engine.content.model import CELL, Content, Item, Line, plain
 from pagequilt.engine.content.targets import link_target, picture_target
 
 Op = Literal["same", "added", "removed"]
@@ -20,10 +21,14 @@ class Row(NamedTuple):
     kind: Kind
     text: str
     other: str = ""  # the line that this one replaces, or is replaced by
+    item: Item | None = None  # that it is a line of
+    is_moved: bool = False
 
 
 def hunks(old: Sequence[Line], new: Sequence[Line], gists: Gists) -> list[tuple[range, range]]:
     """The stretches that do not read the same, as places on each side."""
+    if old == new:
+        return []
     head, tail = common_ends(old, new)
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]
     if gists.read_the_same(before, after):
@@ -44,33 +49,69 @@ def hunks(old: Sequence[Line], new: Sequence[Line], gists: Gists) -> list[tuple[
     ]
 
 
-def rows_of(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Row]:
-    """One hunk. Links and pictures are spelt out unless they came or went with their words."""
-    before, after = _texts(old), _texts(new)
-    reworded = before != after or [line.text for line in old] != [line.text for line in new]
-    if before != after or (reworded and not any(_target_rows(old, new))):
-        sides: tuple[tuple[Op, list[str], list[str]], ...] = (
-            ("removed", before, after),
-            ("added", after, before),
-        )
-        for op, texts, others in sides:
-            for at, text in enumerate(texts):
-                yield Row(op, "text", text, others[at] if at < len(others) else "")
-        yield from _target_rows(old, new, ["image"])
+def rows_of(old: Sequence[Line], new: Sequence[Line], *, is_edit: bool) -> Iterator[Row]:
+    """One hunk. Links are spelt out unless they came or went with their words.
+
+    `is_edit`: a line that takes another's place is that line edited, and no new item.
+    """
+    if _texts(old) == _texts(new):
+        targets = list(_target_rows(old, new))
+        if targets or [line.text for line in old] == [line.text for line in new]:
+            yield from (Row("same", "text", text) for text in _texts(new))
+            yield from targets
+            return
+        kept = []
     else:
-        yield from (Row("same", "text", text) for text in after)
-        yield from _target_rows(old, new)
+        # A line whose words stay is here for its link, picture or state.
+        pairs = align([line.text for line in old], [line.text for line in new])
+        kept = [(here, there) for here, there in pairs if _texts([new[there]])]
+    left = right = 0
+    for here, there in [*kept, (len(old), len(new))]:
+        before, after = old[left:here], new[right:there]
+        yield from _text_rows("removed", before, after)
+        yield from _text_rows("added", after, before)
+        is_in_place = is_edit and len(_texts(before)) == len(_texts(after))
+        yield from _target_rows(before, after, ["link", "image"] if is_in_place else ["image"])
+        if here < len(old):
+            yield from rows_of([old[here]], [new[there]], is_edit=is_edit)
+        left, right = here + 1, there + 1
+
+
+def _text_rows(op: Op, lines: Sequence[Line], other: Sequence[Line]) -> Iterator[Row]:
+    others = _texts(other)
+    for at, text in enumerate(_texts(lines)):
+        yield Row(op, "text", text, others[at] if at < len(others) else "")
 
 
 def diff(old: Content, new: Content) -> Iterator[Row]:
-    """All of the new version, with what it lost and gained."""
-    old, new = comparable(old, new)
-    before, done = old.lines, 0
-    for left, right in hunks(before, new.lines, Gists()):
-        yield from (Row("same", "text", text) for text in _texts(new.lines[done : right.start]))
-        yield from rows_of(before[left.start : left.stop], new.lines[right.start : right.stop])
+    """All of the new version, with what it lost and gained, item by item."""
+    (old, new), gists = comparable(old, new), Gists()
+    if not hunks(old.lines, new.lines, gists):
+        yield from (Row("same", "text", text) for text in _texts(new.lines))
+        return
+    for parts in counterparts(old, new, gists):
+        before = old.lines[parts.old.start : parts.old.stop]
+        after = new.lines[parts.new.start : parts.new.stop]
+        rows = _rows_between(before, after, gists)
+        is_moved = bool(parts.only_in and before and after)
+        if is_moved:  # it leaves one place and comes to another, with its own changes marked
+            op: Op = "removed" if parts.only_in == "old" else "added"
+            rows = (
+                row._replace(op=op, other=row.text) if row.op == "same" else row
+                for row in rows
+                if row.op in (op, "same")
+            )
+        yield from (row._replace(item=parts.item, is_moved=is_moved) for row in rows)
+
+
+def _rows_between(old: Sequence[Line], new: Sequence[Line], gists: Gists) -> Iterator[Row]:
+    done = 0
+    for left, right in hunks(old, new, gists):
+        yield from (Row("same", "text", text) for text in _texts(new[done : right.start]))
+        before, after = old[left.start : left.stop], new[right.start : right.stop]
+        yield from rows_of(before, after, is_edit=True)
         done = right.stop
-    yield from (Row("same", "text", text) for text in _texts(new.lines[done:]))
+    yield from (Row("same", "text", text) for text in _texts(new[done:]))
 
 
 def words_marked(row: Row) -> list[tuple[str, bool]]:

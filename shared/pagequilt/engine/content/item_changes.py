@@ -32,6 +32,7 @@ class ItemChanges:
     reordered: bool
     old_ids: ItemIds
     new_ids: ItemIds
+    pairs: Pairs
 
     @property
     def new(self) -> list[Item]:
@@ -77,6 +78,7 @@ def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
         reordered=any(first[1] > second[1] for first, second in pairwise(kept)),
         old_ids=ItemIds(old),
         new_ids=new_ids,
+        pairs=pairs,
     )
 
 

@@ -38,7 +38,7 @@ _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than da
 
 def read_content(page: Page, node: LexborNode, ignored: Container[int] = ()) -> Content:
     """`ignored` has the `mem_id`s of elements to leave out."""
-    reader = _Reader(page.base_url, page.visibility)
+    reader = Reader(page.base_url, page.visibility)
     root = reader.read(node, ignored)
     lines = reader.writer.lines
     return Content(
@@ -62,9 +62,11 @@ class _Inline:
 
 
 _State = tuple[str, tuple[int, int]]  # and the writer's mark at which it began
+# An open element: its children still to read, its tag, whether it is a block, and what it began.
+Opened = tuple[Iterator[LexborNode], str, bool, _Inline | None, _State | None]
 
 
-class _Reader:
+class Reader:
     """One pass without recursion, since pages nest deeper than Python does."""
 
     def __init__(self, base_url: str, visibility: Visibility) -> None:
@@ -117,7 +119,7 @@ class _Reader:
 
     def _open(
         self, node: LexborNode, tag: str, attributes: Attributes, *, is_picked: bool = False
-    ) -> tuple[Iterator[LexborNode], str, bool, _Inline | None, _State | None]:
+    ) -> Opened:
         writer, inline, state = self.writer, None, None
         is_block = tag in _BLOCKS or "-" in tag or tag == "a"
         if is_block and tag not in _BLOCKS:

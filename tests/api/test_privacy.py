@@ -129,6 +129,8 @@ def bodies_for(values, site):
         "POST /v1/sources/{source_id}/components": {"selector": "#news"},
         "POST /v1/sources/{source_id}/steps": {"do": "fill", "selector": "#news", "text": "A"},
         "PATCH /v1/sources/{source_id}/steps/{step_id}": {"optional": False},
+        "POST /v1/sources/bulk": {"ids": [], "action": "pause"},
+        "POST /v1/catalogue/{entry_id}/follow": {},
         "POST /v1/changes/read": {},
         "POST /v1/changes/unread": {"ids": []},
         "POST /v1/groups": {"components": [component]},

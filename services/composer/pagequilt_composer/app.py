@@ -24,14 +24,28 @@ from pagequilt_composer.pages import notes, sharing, showing
 from pagequilt_composer.pages import routes as pages
 from pagequilt_composer.pages.cache import PageCache
 from pagequilt_composer.screens import serve_screens
+from pagequilt_composer.sources import bulk, finding, steps
 from pagequilt_composer.sources import routes as sources
-from pagequilt_composer.sources import steps
 from pagequilt_composer.transfer import routes as transfer
 
 # Routes are tried in order, so the busiest come first.
 _PARTS = (
-    *(showing, sources, steps, components, clips, log, versions, values, delivery, pages, sharing),
+    *(
+        showing,
+        finding,
+        sources,
+        steps,
+        components,
+        clips,
+        log,
+        versions,
+        values,
+        delivery,
+        pages,
+        sharing,
+    ),
     inbox,
+    bulk,
     *(notes, groups, tables),
     *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
     proxies,

@@ -48,6 +48,7 @@ class Source(Announced):
     min_interval: float | None = None  # seconds; None leaves it to the settings
     max_interval: float | None = None
     paused: bool = False
+    awaits_secrets: bool = False  # imported without them, and paused until they are entered
     created_at: float
     imported_as: str = ""  # its id in the export that it came from
     watches: list[str] = Field(default_factory=list)  # keys of those taken over from other tools
@@ -57,6 +58,7 @@ class Source(Announced):
     attachment: int = 0  # rises each time the source moves to another target
     first_snapshot: int = 1  # of this target, the first that this source reads
     check_offset: int = 0  # the source's count of checks, less the target's
+    succeeded_before: float | None = None  # the last good check of its earlier targets
     wanted_after: int = -1  # its user has asked for an attempt of the target later than this
     # A first snapshot that is fetched by then differs from the last only because of an edit.
     quiet_until: float = 0.0

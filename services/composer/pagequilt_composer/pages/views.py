@@ -102,7 +102,8 @@ def condition_of(component: Component, status: Status, now: float) -> tuple[Tile
         reason = known.reason.rstrip(".") if known and not known.suggestions else ""
         return "missing", f"{reason[0].upper()}{reason[1:]}." if reason else NOT_FOUND
     if source_state == "paused":
-        return "paused", "Checks of this source are paused."
+        why = f" {problem.message}" if problem and status.source.awaits_secrets else ""
+        return "paused", f"Checks of this source are paused.{why}"
     if "pending" in (state, source_state):
         return "pending", "Waiting for the page to be read."
     return "current", ""

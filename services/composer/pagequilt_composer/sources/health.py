@@ -19,6 +19,10 @@ _REFUSALS = frozenset(
     {"address_refused", "blocklisted", "robots", "secrets_lost"}
     | {"sign_in_refused", "sign_in_elsewhere", "sign_in_wall", "bot_check"}
 )
+NEEDS_SECRETS = Problem(
+    code="needs_secrets",
+    message="It was imported without its cookies, headers or sign-in. Enter them to resume it.",
+)
 
 
 class Health(NamedTuple):
@@ -29,7 +33,7 @@ class Health(NamedTuple):
 def health_of(status: Status, now: float) -> Health:
     target, problem = status.target, status.problem
     if status.source.paused:
-        return Health("paused", problem)
+        return Health("paused", NEEDS_SECRETS if status.source.awaits_secrets else problem)
     if target and target.problem:
         return Health("blocked" if target.problem.code in _REFUSALS else "failing", problem)
     if problem:
@@ -41,6 +45,22 @@ def health_of(status: Status, now: float) -> Health:
     if target and target.trial_problem and target.trial_problem.code == "no_browser":
         return Health("failing", Problem(code="no_browser", message=notice_of(status)))
     return Health("ok")
+
+
+def attention_of(status: Status, health: Health) -> Problem | None:
+    """Why its user will not hear of changes, unless they chose that by pausing it."""
+    if health.state == "paused":
+        return NEEDS_SECRETS if status.source.awaits_secrets else None
+    if health.problem or health.state == "pending":
+        return health.problem
+    states = list(status.track.components.values()) if status.track else []
+    if not states:
+        return Problem(code="no_blocks", message="No block is followed, so no change is noticed.")
+    if missing := [state.title for state in states if state.state == "missing"]:
+        what = f"“{missing[0]}”" if missing[0] else "A block"
+        what = f"{what} is" if len(missing) == 1 else f"{len(missing)} blocks are"
+        return Problem(code="missing", message=f"{what} not found on the page.")
+    return None
 
 
 def notice_of(status: Status) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from fastapi import HTTPException
+
 from pagequilt.blobs.snapshots import readable_checks
 from pagequilt.bus import Message
 from pagequilt.encryption import Keyring
@@ -57,6 +59,12 @@ async def check_request(store: Store, source: Source) -> CheckRequested:
         purpose="refresh" if target else "first",
         site=origin_of(source.url),
     )
+
+
+def unpaused(source: Source) -> Source:
+    if source.paused:
+        raise HTTPException(409, "The source is paused. Resume it first.")
+    return source
 
 
 async def request_check(runtime: Runtime, source: Source) -> None:
@@ -119,7 +127,7 @@ async def edit_source(runtime: Runtime, source_id: str, changes: Mapping[str, An
             if is_checked:
                 if edited.paused:  # by this same edit
                     await runtime.bus.offer(await check_request(runtime.store, edited))
-                await _is_checked_after(runtime, edited, 0)
+                await is_checked_after(runtime, edited, 0)
             return edited
     raise not_found("source")
 
@@ -140,12 +148,12 @@ async def _check_now(runtime: Runtime, status: Status) -> bool:
     if not (status.is_read and status.track and status.track.components):
         return False
     request = await check_request(runtime.store, status.source)
-    return await runtime.bus.offer(request) and await _is_checked_after(
+    return await runtime.bus.offer(request) and await is_checked_after(
         runtime, status.source, request.after
     )
 
 
-async def _is_checked_after(runtime: Runtime, source: Source, attempt: int) -> bool:
+async def is_checked_after(runtime: Runtime, source: Source, attempt: int) -> bool:
     """Wait until a later attempt has been made and read, and say whether it went well."""
     deadline = time.monotonic() + CHECK_WAIT_SECONDS
     while time.monotonic() < deadline:
@@ -176,12 +184,14 @@ def _edited(source: Source, changes: Mapping[str, Any], keys: Keyring) -> Source
         draft = changes.pop("sign_in")
         edited = edited.with_sign_in(keys, draft.as_record() if draft else None)
     edited = edited.but(**changes)
-    _check_intervals(edited)
+    if edited.awaits_secrets and (edited.is_private or not edited.paused):
+        edited = edited.but(awaits_secrets=False, paused=changes.get("paused", False))
+    check_intervals(edited.min_interval, edited.max_interval)
     return edited
 
 
-def _check_intervals(source: Source) -> None:
-    if source.min_interval and source.max_interval and source.min_interval > source.max_interval:
+def check_intervals(least: float | None, most: float | None) -> None:
+    if least and most and least > most:
         raise FieldError("min_interval", "This cannot be more than `max_interval`.")
 
 
@@ -195,7 +205,8 @@ async def save_edit(runtime: Runtime, source: Source, edited: Source) -> Source:
         checks = await readable_checks(store, source, target, await store.get(Track, source.id))
         former = dict.fromkeys(url for url in addresses_of(source, target) if url != edited.url)
         edited = edited.but(former_urls=list(former)[:MAX_FORMER_URLS])
-        edited = edited.with_new_target(checks)
+        succeeded_at = (target and target.succeeded_at) or source.succeeded_before
+        edited = edited.with_new_target(checks).but(succeeded_before=succeeded_at)
     else:
         edited = edited.but(wanted_after=(await check_request(store, edited)).after)
     if edited.sign_in is None:

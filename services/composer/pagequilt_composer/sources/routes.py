@@ -1,22 +1,17 @@
 """/v1/sources"""
 
-from typing import Annotated
-
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 
 from pagequilt.engine.html.page import check_syntax
 from pagequilt.records.site_sessions import account_holder
-from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
-from pagequilt.web.urls import read_typed_url
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, runtime_of
 from pagequilt_composer.http.locks import lock, quota_lock
 from pagequilt_composer.http.owned import OwnedSource, owned_source
-from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.proxies import require_proxy
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.drafts import SourceDraft, SourceEdit
-from pagequilt_composer.sources.status import load_status, load_statuses
+from pagequilt_composer.sources.status import load_status
 from pagequilt_composer.sources.step_drafts import StepDraft
 from pagequilt_composer.sources.views import SourceView, view_of_source
 
@@ -33,9 +28,7 @@ async def get_source(request: Request, source_id: str) -> SourceView:
 @router.post("/{source_id}/refresh", status_code=202, response_class=Response)
 async def refresh_source(request: Request, source_id: str) -> None:
     """Check the source now, within the site's pace. Its `checks` rises when that is done."""
-    source = await owned_source(request, source_id)
-    if source.paused:
-        raise HTTPException(409, "The source is paused. Resume it first.")
+    source = lifecycle.unpaused(await owned_source(request, source_id))
     await lifecycle.request_check(runtime_of(request), source)
 
 
@@ -49,21 +42,6 @@ async def create_source(
     async with quota_lock(request, user):
         source = await lifecycle.create_source(runtime, user, draft)
     return await view_of_source(runtime, await load_status(runtime.store, source))
-
-
-@router.get("")
-async def list_sources(
-    runtime: CurrentRuntime,
-    user: CurrentUser,
-    url: Annotated[str | None, Query(description="Only those of this URL, as typed.")] = None,
-    after: After = None,
-    limit: Limit = DEFAULT_LIMIT,
-) -> Listing[SourceView]:
-    store = runtime.store
-    where = {"owner_id": user.id} | ({} if url is None else {"url": read_typed_url(url)})
-    sources, next = await find_part(store, Source, where, after, limit)
-    statuses = await load_statuses(store, sources)
-    return Listing(items=[await view_of_source(runtime, s) for s in statuses.values()], next=next)
 
 
 @router.patch("/{source_id}")

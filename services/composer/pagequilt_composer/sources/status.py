@@ -40,7 +40,7 @@ class Status:
 
     @property
     def title(self) -> str:
-        page_title = self.track.title if self.track and self.snapshot else ""
+        page_title = self.track.title if self.track else ""
         return self.source.title or page_title or self.site
 
 

@@ -9,7 +9,7 @@ from pagequilt.records.sources import RenderMode
 from pagequilt.records.steps import with_lessons
 from pagequilt.records.targets import Problem, Target
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer.sources.health import SourceState, health_of, notice_of
+from pagequilt_composer.sources.health import SourceState, attention_of, health_of, notice_of
 from pagequilt_composer.sources.status import Status
 from pagequilt_composer.sources.step_drafts import StepView
 
@@ -21,6 +21,7 @@ class SourceView(BaseModel):
     own_title: str
     state: SourceState
     problem: Problem | None = Field(description="Why it is failing or blocked.")
+    attention: Problem | None = Field(description="Why you would miss changes, if you would.")
     notice: str = Field(description="Why `render=auto` could not try the page in a browser.")
     checks: int = Field(description="Fetch attempts whose effects, events too, are all readable.")
     failures: int = Field(description="Failed checks in a row.")
@@ -58,6 +59,7 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
         own_title=source.title,
         state=health.state,
         problem=health.problem,
+        attention=attention_of(status, health),
         notice=notice_of(status),
         checks=await readable_checks(runtime.store, source, status.target, track),
         failures=target.failures,
@@ -78,6 +80,6 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
         signs_in=source.sign_in is not None,
         created_at=source.created_at,
         checked_at=target.checked_at,
-        succeeded_at=target.succeeded_at,
+        succeeded_at=target.succeeded_at or source.succeeded_before,
         next_check_at=None if source.paused else target.due,
     )

@@ -79,7 +79,9 @@ def _drafted(
         source = drafted_source(arrival.runtime, arrival.user, setup)
     except InputError as error:
         raise InputError(f"Source {number}: {error}") from None
-    return source.but(imported_as=saved.id or "", watches=saved.watches)
+    return source.but(
+        imported_as=saved.id or "", watches=saved.watches, awaits_secrets=saved.needs_secrets
+    )
 
 
 def _note_what_it_lacks(
@@ -124,7 +126,7 @@ async def _saved_source(store: Store, source: Source) -> SavedSource:
         watches=source.watches,
         **source.model_dump(include=set(SourceSetup.model_fields) - {"steps"}),
         steps=[StepDraft.of(step) for step in await with_lessons(store, source.id, source.steps)],
-        needs_secrets=source.is_private,
+        needs_secrets=source.is_private or source.awaits_secrets,
         components=components,
     )
 

@@ -1,0 +1,61 @@
+"""What some selectors would show of a page that the user does not follow."""
+
+from pydantic import BaseModel, Field
+
+from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.engine.content import read_content
+from pagequilt.engine.html.page import SelectorError
+from pagequilt.engine.segmentation import title_of
+from pagequilt.engine.shortening import shorten
+from pagequilt.records.accounts import User
+from pagequilt.service.runtime import Runtime
+from pagequilt_composer.clips.picking import load_read_snapshot
+from pagequilt_composer.sources import lifecycle
+from pagequilt_composer.sources.drafts import SourceSetup
+from pagequilt_composer.sources.status import load_status
+
+_TEXT_LENGTH = 240
+
+
+class TriedBlock(BaseModel):
+    selector: str
+    title: str = ""
+    text: str = Field(default="", description="Its first words.")
+    problem: str | None = Field(default=None, description="Why the selector names no one element.")
+
+
+class Trial(BaseModel):
+    problem: str | None = Field(description="Why the page was not read. Then no block is known.")
+    blocks: list[TriedBlock]
+
+
+async def try_selectors(
+    runtime: Runtime, user: User, setup: SourceSetup, selectors: list[str]
+) -> Trial:
+    """Only the fetcher fetches, and only for a source. So the user has one for a moment."""
+    source = lifecycle.drafted_source(runtime, user, setup)
+    source = await lifecycle.save_new_source(runtime, source)
+    try:
+        if await lifecycle.is_checked_after(runtime, source, 0):
+            _, page = await load_read_snapshot(runtime, source, None)
+            return Trial(problem=None, blocks=await runtime.workers.run(_tried, page, selectors))
+        problem = (await load_status(runtime.store, source)).problem
+        return Trial(
+            problem=problem.message if problem else "The page did not come in time.",
+            blocks=[TriedBlock(selector=selector) for selector in selectors],
+        )
+    finally:
+        await lifecycle.delete_source(runtime, source)
+
+
+def _tried(packed: PackedPage, selectors: list[str]) -> list[TriedBlock]:
+    page, blocks = packed.parse(selectors), []
+    for selector in selectors:
+        try:
+            node = page.select(selector)
+        except SelectorError as error:
+            blocks.append(TriedBlock(selector=selector, problem=str(error)))
+        else:
+            text = shorten(" · ".join(read_content(page, node).text.splitlines()), _TEXT_LENGTH)
+            blocks.append(TriedBlock(selector=selector, title=title_of(page, node), text=text))
+    return blocks

@@ -30,20 +30,8 @@ from pagequilt_composer.transfer import routes as transfer
 
 # Routes are tried in order, so the busiest come first.
 _PARTS = (
-    *(
-        showing,
-        finding,
-        sources,
-        steps,
-        components,
-        clips,
-        log,
-        versions,
-        values,
-        delivery,
-        pages,
-        sharing,
-    ),
+    finding,  # before `sources`, which would take "counts" for an id
+    *(showing, sources, steps, components, clips, log, versions, values, delivery, pages, sharing),
     inbox,
     bulk,
     *(notes, groups, tables),

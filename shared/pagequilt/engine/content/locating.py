@@ -63,7 +63,8 @@ def _spots_in(
             cells: list[int] = []
             if len(left) == len(right):
                 cells = _differing_cells(before[left[step]], after[right[step]], gists)
-            yield from (Spot("value", own[at : at + 1], cell) for cell in cells or [None])
+            line = own[at : at + 1]
+            yield from [Spot("value", line, cell) for cell in cells] or [Spot("value", line)]
 
 
 def _differing_cells(old: Line, new: Line, gists: Gists) -> list[int]:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pagequilt.crawls import control
 from pagequilt.crawls.archive import Archive
 from pagequilt.crawls.exports import EXPORTS
-from pagequilt.crawls.report import report_as_json
+from pagequilt.crawls.report import build_report, report_as_json
 from pagequilt.crawls.views import CrawlView, view_of
 from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Plan
 from pagequilt.web.outbound import Outbound
@@ -82,7 +82,7 @@ class Result:
         return b"".join([chunk async for chunk in EXPORTS[format].chunks(self.archive)])
 
     async def report(self):
-        return json.loads(await report_as_json(self.archive, self.view))
+        return json.loads(await report_as_json(await build_report(self.archive, self.view)))
 
 
 class Crawls:

@@ -54,7 +54,8 @@ async def test_a_crawl_is_watched_listed_read_and_made_a_source(quilt, site):
     assert len({match["value"] for match in found["items"] + more["items"]}) == 7
     assert (await quilt.get(f"{path}/report"))["totals"]["pages_visited"] == 7
 
-    source = await quilt.post(f"{path}/pages/2/source")
+    source, again = await asyncio.gather(*(quilt.post(f"{path}/pages/2/source") for _ in "ab"))
+    assert source == again
     assert (await quilt.source(source["id"]))["url"] == f"{site.origin}/n?1"
 
 
@@ -139,8 +140,9 @@ async def test_crawls_are_private_and_within_quotas(quilt, guest, site):
 
 @pytest.mark.settings(max_crawls=2, max_sources=1)
 async def test_a_burst_of_requests_does_not_pass_a_quota(guest, site, slow_counts):
-    path = await finished(guest, site.publish("Hello"))
+    path = await finished(guest, publish_tree(site, 8))
 
-    for route, body in (("/v1/crawls", {"url": site.url}), (f"{path}/pages/1/source", None)):
-        answers = await asyncio.gather(*(guest.api.post(route, json=body) for _ in range(8)))
-        assert sorted(answer.status_code for answer in answers) == [201] + [403] * 7, route
+    sources = [(f"{path}/pages/{number}/source", None) for number in range(1, 9)]
+    for burst in ([("/v1/crawls", {"url": site.url})] * 8, sources):
+        answers = await asyncio.gather(*(guest.api.post(route, json=body) for route, body in burst))
+        assert sorted(answer.status_code for answer in answers) == [201] + [403] * 7, burst[0]

@@ -110,7 +110,10 @@ async def test_the_first_page_may_redirect_to_another_site_and_later_ones_may_no
     assert (await crawls.run(site.url)).paths == ["/", "/a"]
 
     site.publish(links_to("/"), "/start")
-    assert (await crawls.run(f"{site.origin}/start")).paths == ["/start", "/"]
+    asked = len(other_site.requests)
+    crawl = await crawls.run(f"{site.origin}/start")
+    assert (crawl.paths, [*crawl.view.skipped]) == (["/start"], ["redirected-outside"])
+    assert len(other_site.requests) == asked
 
 
 async def test_sitemaps_add_the_pages_that_links_do_not_reach(crawls, site):

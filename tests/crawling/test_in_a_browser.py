@@ -5,7 +5,7 @@ import threading
 import pytest
 from playwright.async_api import expect
 
-from pagequilt.crawls.report import report_as_html
+from pagequilt.crawls.report import build_report, report_as_html
 from tests.crawling.crawls import links_to, path_of, publish_graph
 from tests.support.browser import driven_browser, require_browser
 from tests.support.site import Answer, document
@@ -96,7 +96,7 @@ async def test_the_report_works_alone_and_shows_a_page_as_text(crawls, site, tmp
     site.publish(document(f"<p hidden>{attack}</p>{links_to('/gone')}", attack), "/7")
     crawl = await crawls.run(site.url)
     file = tmp_path / "report.html"
-    file.write_bytes(await report_as_html(crawl.archive, crawl.view))
+    file.write_bytes(await report_as_html(await build_report(crawl.archive, crawl.view)))
 
     async with driven_browser() as chromium:
         page, noise = await chromium.new_page(), []

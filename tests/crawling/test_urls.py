@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagequilt.crawls.policy import Policy, in_scope, matches
+from pagequilt.crawls.traps import trap_in
 from pagequilt.engine.content.targets import link_target
 from pagequilt.web.canonical import canonical
 from pagequilt.web.urls import resolve
-from pagequilt_crawler.policy import Policy, in_scope, matches
 from pagequilt_crawler.relevance import Topic
 from pagequilt_crawler.sitemaps import read_sitemap
-from pagequilt_crawler.traps import trap_in
 
 SITE = "https://site.test"
 TOKEN = "9f86d081884c7d659a2feaa0c55ad015"

@@ -68,6 +68,7 @@ async def test_offline_pages_link_to_each_other_and_keep_their_images(crawls, sh
     listed = [a.attrs["href"] for a in assert_inert(bundle.read("index.html")).css("ol a")]
     home, tea = (assert_inert(bundle.read(name)) for name in listed)
     assert home.css_first("main a").attrs["href"] == f"{listed[1]}#price"
+    assert "target" not in home.css_first("main a").attrs
     assert bundle.read(tea.css_first("img").attrs["src"]) == DRAWING
     assert crawl.view.pages == len(crawl.lines) == 4
 
@@ -77,6 +78,7 @@ async def test_the_joined_document_has_each_page_once_without_its_menus(crawls, 
 
     assert [h1.text() for h1 in joined.css("article h1")] == ["Shop", "Tea"]
     assert "Menu" not in joined.text()
+    assert "target" not in joined.css_first("main a").attrs
     assert "Tea" in joined.css_first(joined.css_first("main a").attrs["href"]).text()
     assert joined.css_first("img[alt=Pot]").attrs["src"].startswith("data:image/svg+xml")
 

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 
+from pagequilt.crawls.policy import Policy
 from pagequilt.records.crawl_facts import Facts
 from pagequilt.workers.pool import JobFailedError, TooCostlyError, Workers
 from pagequilt_crawler.analysis import Analysis, Job, analyse_all
-from pagequilt_crawler.policy import Policy
 
 log = logging.getLogger(__name__)
 

@@ -20,6 +20,8 @@ from pagequilt.blobs.crawls import (
     lines_not_in,
     to_blob,
 )
+from pagequilt.crawls.policy import Address, Policy, address_of, in_scope, judge
+from pagequilt.crawls.traps import without_numbers
 from pagequilt.engine.html.page import Page, decode
 from pagequilt.ids import digest
 from pagequilt.records.crawl_facts import Comparison, Facts, VisitKind
@@ -27,9 +29,8 @@ from pagequilt.web.canonical import without_anchor
 from pagequilt.web.rendered import Link
 from pagequilt.web.urls import is_web_url, resolve
 from pagequilt_crawler.markup import MAX_META, Markup, distinct_links, label
-from pagequilt_crawler.policy import Address, Policy, address_of, in_scope, judge
+from pagequilt_crawler.references import anchors_of, references_of
 from pagequilt_crawler.sitemaps import read_sitemap
-from pagequilt_crawler.traps import without_numbers
 
 COMPARED = ("final_url", "status", "title", "description", "canonical", "robots")
 MAX_HEADINGS = 10
@@ -60,6 +61,8 @@ class Analysis:
     rendered: Facts | None = None
     comparison: Comparison | None = None
     details: bytes = b""
+    references: bytes = b""
+    anchors: bytes | None = None  # of a page that is only checked
     withheld: str | None = None
     score: float | None = None
     content_digest: str = ""
@@ -75,7 +78,7 @@ class _Reading(NamedTuple):
 
 
 def analyse_all(jobs: Sequence[Job], policy: Policy) -> list[Analysis]:
-    readers = {"page": _page, "robots": _listing, "sitemap": _listing}
+    readers = {"page": _page, "robots": _listing, "sitemap": _listing, "check": _checked}
     return [readers[job.kind](job, policy) if job.kind in readers else Analysis() for job in jobs]
 
 
@@ -95,10 +98,30 @@ def _listing(job: Job, policy: Policy) -> Analysis:
     )
 
 
+def _checked(job: Job, _: Policy) -> Analysis:
+    page = _parse(job.outcome.static, job.bodies)
+    return Analysis(anchors=anchors_of([Markup(page)]) if page else None)
+
+
+def _parse(answer: Answer | None, bodies: Mapping[str, bytes]) -> Page | None:
+    if not (answer and answer.body):
+        return None
+    body, view = unpack(bodies[answer.body]), answer.view
+    html = body.decode() if view else decode(body, answer.header("content-type"), answer.url)
+    sheets = bodies.get(answer.sheets)
+    bundle = unpack_bundle(sheets) if sheets else None
+    return Page(html, answer.url, bundle, rendered=view is not None)
+
+
 def _page(job: Job, policy: Policy) -> Analysis:
     sent, shown = job.outcome.static, job.outcome.rendered
-    static = _read(sent, job.bodies) if sent else None
-    rendered = _read(shown, job.bodies, static.content if static else None) if shown else None
+    pages = [_parse(answer, job.bodies) for answer in (sent, shown)]
+    written, drawn = (Markup(page) if page else None for page in pages)
+    markups = [each for each in (written, drawn) if each]
+    # Reading the text takes a page apart, so this comes first.
+    references = to_blob(references_of(markups)) if policy.check_links and markups else b""
+    static = _read(sent, written) if sent else None
+    rendered = _read(shown, drawn, static.content if static else None) if shown else None
     readings = [reading for reading in (rendered, static) if reading]
     if not readings:
         return Analysis()
@@ -110,6 +133,7 @@ def _page(job: Job, policy: Policy) -> Analysis:
     said = " ".join(reading.facts.robots for reading in readings if policy.meta_robots)
     directives = set(re.split(r"[\s,;]+", re.sub(r":\s*", ":", said)))
     if (facts.status or 0) < 400 and facts.body:
+        analysis.references = references
         substance = "\n".join([facts.title, content.text, *(image.url for image in content.images)])
         analysis.content_digest = digest(encoded := substance.encode())
         analysis.skeleton_digest = digest(without_numbers(encoded))
@@ -136,7 +160,7 @@ def _withheld(reading: _Reading) -> _Reading:
     return _Reading(replace(reading.facts, body=""), content, [])
 
 
-def _read(answer: Answer, bodies: Mapping[str, bytes], source: Content | None = None) -> _Reading:
+def _read(answer: Answer, markup: Markup | None, source: Content | None = None) -> _Reading:
     """Read one answer.
 
     For a rendered page, `source` is the page as served. Whatever that had and the render lacks
@@ -145,14 +169,10 @@ def _read(answer: Answer, bodies: Mapping[str, bytes], source: Content | None = 
     content_type = answer.header("content-type")
     headers = [(name, value) for name, value in answer.headers if name != "set-cookie"]
     facts = Facts(without_anchor(answer.url), answer.status, answer.redirects, content_type)
-    if not answer.body:
+    if markup is None:
         return _Reading(facts, Content(headers=headers), [])
 
-    body, view = unpack(bodies[answer.body]), answer.view
-    html = body.decode() if view else decode(body, content_type, answer.url)
-    sheets = bodies.get(answer.sheets)
-    bundle = unpack_bundle(sheets) if sheets else None
-    markup = Markup(Page(html, answer.url, bundle, rendered=view is not None))
+    view = answer.view
     robots = [*markup.meta("robots", "pagequilt"), *_robots_headers(answer)]
     headings, images = markup.h1(), markup.images()
     facts = replace(

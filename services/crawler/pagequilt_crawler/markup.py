@@ -130,6 +130,13 @@ class Markup:
                     images[url] = Image(url, alt)
         return list(images.values())
 
+    def anchor_names(self) -> Iterator[str]:
+        yield from (node.id or "" for node in self._dom.css("[id]"))
+        yield from (node.attrs.get("name") or "" for node in self._dom.css("a[name]"))
+
+    def inline_styles(self) -> list[str]:
+        return [node.attrs.get("style") or "" for node in self._dom.css("[style*='url(' i]")]
+
     def onward(self) -> list[tuple[str, str]]:
         """The frames and the refresh, which a browser would load by itself: URL and kind."""
         found = [(node.attrs.get("src"), "frame") for node in self.all("iframe", "frame")]

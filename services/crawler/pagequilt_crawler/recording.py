@@ -1,8 +1,12 @@
 """Recording a fetched batch: its pages, and the URLs that they lead to."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 
 from pagequilt.blobs.crawls import Outcome, body_key, details_key
+from pagequilt.blobs.references import references_key
+from pagequilt.crawls.policy import Policy, address_of, policy_of
+from pagequilt.crawls.traps import TRAPS, session_parameter, trap_ahead, trap_behind
 from pagequilt.records.crawl_facts import Facts
 from pagequilt.records.crawls import (
     Crawl,
@@ -10,16 +14,17 @@ from pagequilt.records.crawls import (
     CrawlProgress,
     Fingerprint,
     FrontierEntry,
+    LinkCheck,
     Skipped,
     Visit,
+    check_id,
     page_id,
 )
 from pagequilt.store import ConflictError, Store
+from pagequilt.web.media_types import media_type
 from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.analysis import Analysis, Job, Lead
 from pagequilt_crawler.frontier import BEFORE_PAGES, Frontier, rank_of, strategy_of
-from pagequilt_crawler.policy import Policy, address_of
-from pagequilt_crawler.traps import TRAPS, session_parameter, trap_ahead, trap_behind
 
 MAX_EXAMPLES = 5
 MAX_SITEMAPS = 500
@@ -27,23 +32,6 @@ MAX_SESSION_PARAMETERS = 20
 # The frontier stops growing at this many times the crawl's page limit, or at the floor.
 QUEUE_FACTOR, QUEUE_FLOOR = 10, 100_000
 _FORBIDDEN = ("robots", "blocklisted")
-
-
-def policy_of(crawl: Crawl, progress: CrawlProgress) -> Policy:
-    plan = crawl.plan
-    return Policy(
-        roots=(plan.url, progress.landing_url or plan.url),
-        scope=plan.scope,
-        include=plan.include,
-        exclude=plan.exclude,
-        keywords=plan.keywords,
-        language=plan.language,
-        hidden_links=plan.hidden_links,
-        meta_robots=plan.meta_robots,
-        images=plan.images,
-        routes=progress.mode != "static",
-        session_parameters=progress.session_parameters,
-    )
 
 
 class Recording:
@@ -67,7 +55,8 @@ class Recording:
         self._strategy = strategy_of(crawl.plan)
         self._entries: dict[str, FrontierEntry] = {}
         self._pages: list[CrawledPage] = []
-        self._details: dict[str, bytes] = {}
+        self._checks: list[LinkCheck] = []
+        self._blobs: dict[str, bytes] = {}
         self._sheets: dict[str, bytes] = {}
 
     async def record(self, done: Sequence[tuple[Visit, Outcome]], analyser: Analyser) -> None:
@@ -75,25 +64,48 @@ class Recording:
             if visit.via == "start" and (answer := outcome.rendered or outcome.static):
                 self._entries[visit.key] = self._frontier.entry(visit.key, 0)
                 self.progress = self.progress.but(landing_url=answer.url)
-        policy = policy_of(self._crawl, self.progress)
+        policy = policy_of(self._crawl.plan, self.progress)
         analyses = await analyser.analyse([await self._job(*each) for each in done], policy)
         firsts = await self._first_showings(analyses)
 
         for (visit, outcome), analysis in zip(done, analyses, strict=True):
             if visit.kind == "image":
-                continue
-            if visit.kind != "page":
+                self._record_check(visit.url, outcome, policy)
+            elif visit.kind == "check":
+                self.unwanted += self._bodies_of(outcome)
+                self._record_check(visit.url, outcome, policy, analysis.anchors)
+                self._count(checked=1)
+            elif visit.kind != "page":
                 self.unwanted += self._bodies_of(outcome)
                 await self._follow(visit, analysis.leads, sameness=0)
-            elif outcome.error_code in _FORBIDDEN and not outcome.static:
+            elif (outcome.error_code in _FORBIDDEN or outcome.refused_url) and not outcome.static:
                 self._note(outcome.error_code, visit.url)
+                self._record_check(visit.url, outcome, policy)
             else:
                 await self._record_page(visit, outcome, analysis, firsts, policy)
 
-        await self._store.put_blobs(self._details)
-        await self._store.put_many(self._pages)
+        await self._store.put_many(self._pages, blobs=self._blobs)
+        if self._checks:
+            await self._store.put_many(self._checks, overwrite=True)
         await self._frontier.add(list(self._entries.values()))
         await self._frontier.close([visit.key for visit, _ in done])
+
+    def _record_check(
+        self, url: str, outcome: Outcome, policy: Policy, anchors: bytes | None = None
+    ) -> None:
+        key, answer = address_of(url, policy).key, outcome.static
+        check = LinkCheck(
+            id=check_id(self._crawl.id, key),
+            crawl_id=self._crawl.id,
+            key=key,
+            url=url,
+            status=answer.status if answer else None,
+            media_type=media_type(answer.header("content-type"))[:100] if answer else "",
+            error_code=outcome.error_code,
+            error=outcome.error,
+            anchors=None if anchors is None else b64encode(anchors).decode(),
+        )
+        self._checks.append(check)
 
     def _bodies_of(self, outcome: Outcome) -> list[str]:
         answers = (outcome.static, outcome.rendered)
@@ -106,7 +118,7 @@ class Recording:
             if body is None:
                 raise ConflictError(key)  # another replica has recorded the batch
             bodies[key.rpartition("/")[2]] = body
-            self._count(stored_bytes=len(body))
+            self._count(stored_bytes=len(body) * (visit.kind != "check"))
         if name := outcome.static and outcome.static.sheets:
             if name not in self._sheets:
                 self._sheets[name] = (
@@ -150,21 +162,25 @@ class Recording:
             static=analysis.static,
             rendered=analysis.rendered,
             comparison=analysis.comparison,
-            error=outcome.error or analysis.error or None,
+            error=(not outcome.refused_url and outcome.error) or analysis.error or None,
             duplicate_of=original if original != url else None,
             withheld=analysis.withheld,
             score=analysis.score,
         )
         self._pages.append(page)
         if analysis.details:
-            self._details[details_key(self._crawl.id, visit.number)] = analysis.details
+            self._blobs[details_key(self._crawl.id, visit.number)] = analysis.details
+        if analysis.references:
+            self._blobs[references_key(self._crawl.id, visit.number)] = analysis.references
+        if outcome.refused_url:  # by a script, so the page that holds it stands
+            self._note(outcome.error_code, outcome.refused_url)
         if analysis.withheld:
             self.unwanted += self._bodies_of(outcome)
         self._count(
             pages=1,
             failed=page.has_failed,
             duplicates=original != url,
-            stored_bytes=len(analysis.details),
+            stored_bytes=len(analysis.details) + len(analysis.references),
         )
 
         if url != visit.url:

@@ -1,9 +1,12 @@
 """Which visits are made again, and when."""
 
+from math import inf
+
 from pagequilt.blobs.crawls import Outcome
 from pagequilt.records.crawls import Visit
 
 MAX_BACKOFF_SECONDS = 60.0
+CHECK_RETRIES = 1  # one dead site among the links must not hold a crawl up for minutes
 # How many times, by error code or status. The waits double from one second.
 RETRIES: dict[str | int, int] = {
     "robots_unavailable": 10,
@@ -21,7 +24,9 @@ def retry(visit: Visit, outcome: Outcome, now: float) -> tuple[Visit, float] | N
         return visit, outcome.not_before
     answer = outcome.rendered or outcome.static
     cause = outcome.error_code or (answer.status if answer else "")
-    if visit.failures >= RETRIES.get(cause, 0):
+    if visit.failures >= min(
+        RETRIES.get(cause, 0), CHECK_RETRIES if visit.kind == "check" else inf
+    ):
         return None
     wait = min(2.0**visit.failures, MAX_BACKOFF_SECONDS)
     return visit.model_copy(update={"failures": visit.failures + 1}), now + wait

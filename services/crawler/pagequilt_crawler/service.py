@@ -18,6 +18,7 @@ from pagequilt.records.crawls import (
     CrawlProgress,
     Fingerprint,
     FrontierEntry,
+    LinkCheck,
 )
 from pagequilt.service.retention import folders_under, periodically
 from pagequilt.service.runtime import Runtime
@@ -133,6 +134,7 @@ class Crawler:
         store, where = self._runtime.store, {"crawl_id": crawl_id}
         await store.delete_where(FrontierEntry, where)
         await store.delete_where(Fingerprint, where)
+        await store.delete_where(LinkCheck, where)
         await store.delete_where(CrawledPage, where, "number")
         await store.delete_blobs_under(crawl_prefix(crawl_id))
         await store.delete(CrawlProgress, crawl_id)

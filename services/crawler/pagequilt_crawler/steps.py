@@ -7,6 +7,8 @@ commits with a compare-and-swap. If it dies or loses the race, the step is simpl
 from collections.abc import Sequence
 
 from pagequilt.blobs.crawls import FetchedBatch, Outcome, batch_key, from_blob
+from pagequilt.crawls.archive import Archive
+from pagequilt.crawls.policy import Policy, address_of
 from pagequilt.messages.crawls import CrawlFetchRequested
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress, State, Visit
 from pagequilt.service.runtime import Runtime
@@ -14,9 +16,9 @@ from pagequilt.settings.fetching import Lane
 from pagequilt.web.urls import origin_of
 from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.frontier import Frontier, strategy_of
-from pagequilt_crawler.policy import Policy, address_of
 from pagequilt_crawler.recording import Recording
 from pagequilt_crawler.retries import retry
+from pagequilt_crawler.survey import queue_checks
 
 BATCHES_OUT = 4
 MAX_BATCH = 32
@@ -187,21 +189,29 @@ class Step:
         progress = self.progress
         if progress.batches:
             return
+        is_cut = progress.depth_limited or progress.pages >= plan.max_pages
         if not has_space:
             limit = f"{most_bytes / 2**20:,.0f} MB (PAGEQUILT_CRAWL_MAX_BYTES)"
             self._end("finished", f"It stopped at the limit of {limit}.")
-        elif progress.pages >= plan.max_pages and progress.queued:
-            self._end("finished", f"It stopped at its page limit ({plan.max_pages:,}).")
-        elif progress.depth_limited:
-            self._end("finished", f"It stopped at depth {plan.max_depth}.")
-        elif plan.sitemaps and not progress.sitemaps and progress.pages < plan.max_pages:
+        elif plan.sitemaps and not progress.sitemaps and not is_cut:
             # Sitemaps are read last, so that depth counts links and unlinked pages stand out.
             robots = f"{origin_of(progress.landing_url or plan.url)}/robots.txt"
             visit = Visit(url=robots, key="robots", kind="robots", number=progress.last_visit + 1)
             self.progress = _with_batch(progress.but(sitemaps=1, last_visit=visit.number), [visit])
+        elif plan.check_links and (surveyed := await self._survey()):
+            self.progress = surveyed
+        elif progress.pages >= plan.max_pages and progress.queued:
+            self._end("finished", f"It stopped at its page limit ({plan.max_pages:,}).")
+        elif progress.depth_limited:
+            self._end("finished", f"It stopped at depth {plan.max_depth}.")
         else:
-            self.progress = progress.but(queued=0)  # a step made twice can leave the count high
+            # A step made twice can leave the counts wrong.
+            self.progress = progress.but(queued=0, checks=progress.checked)
             self._end("finished", "")
+
+    async def _survey(self) -> CrawlProgress | None:
+        archive = Archive(self._runtime, self._crawl.id, self.progress)
+        return await queue_checks(archive, self._frontier, self._crawl.plan, self.progress)
 
     async def _next_visits(self) -> list[Visit]:
         progress = self.progress

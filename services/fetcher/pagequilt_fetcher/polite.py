@@ -15,7 +15,7 @@ from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.store import Store
-from pagequilt.web.media_types import may_be_html
+from pagequilt.web.media_types import XHTML, may_be_html, media_type
 from pagequilt.web.outbound import Outbound, Reply, user_agent
 from pagequilt.web.urls import is_web_url, may_get_secrets, origin_of, resolve
 from pagequilt_fetcher.cookie_jar import CookieJar
@@ -24,6 +24,8 @@ from pagequilt_fetcher.robots import MAX_ROBOTS_BYTES, RECHECK_REFUSAL_SECONDS, 
 from pagequilt_fetcher.sites import is_listed, site_of
 
 MAX_REDIRECTS = 20  # as in browsers
+MAX_PROBED_BYTES = 8 << 20
+_SMALL_BYTES = 32 << 10  # cheaper to read than to open another connection
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SURROGATE = re.compile("[\udc80-\udcff]")
 _ACCEPT_PAGE = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"
@@ -101,13 +103,16 @@ class PoliteClient:
         secrets: Secrets | None = None,
         validators: Validators | None = None,
         wanted: Callable[[str], bool] | None = may_be_html,
+        before_redirect: Callable[[str], None] | None = None,
     ) -> Fetched:
         """Any final status is an answer. Raises FetchError, or NotYetError to come back later.
 
-        A body whose content type is not `wanted` is not downloaded.
+        A body whose content type is not `wanted` is not downloaded. `before_redirect` may raise.
         """
 
         async def hop(at: str, jar: CookieJar | None, is_first: bool) -> Reply:
+            if before_redirect and not is_first:
+                before_redirect(at)
             headers = {"accept": _ACCEPT_PAGE}
             for extra in (secrets, validators):
                 headers |= extra.for_request(at) if extra else {}
@@ -120,6 +125,31 @@ class PoliteClient:
                 )
                 _renew_session(reply, secrets)
                 await self.pause_if_asked(at, reply.status, reply.headers)
+                return reply
+
+        return await _follow_redirects(url, hop)
+
+    async def probe(self, url: str, before_redirect: Callable[[str], None]) -> Fetched:
+        """See whether an address works, at the site's pace. A large file is not downloaded.
+
+        It asks with GET, as many servers answer HEAD wrongly. A pause stops no page of the site.
+        """
+
+        async def hop(at: str, jar: CookieJar | None, is_first: bool) -> Reply:
+            if not is_first:
+                before_redirect(at)
+            site = site_of(origin_of(at))
+            await self._pacer.unpaused(site, "file")
+            async with self.permit(at, Urgency.BACKGROUND if is_first else Urgency.UNDER_WAY):
+                reply = await self._outbound.request(
+                    "GET",
+                    at,
+                    headers=_with_jar({}, at, jar),
+                    max_bytes=MAX_PROBED_BYTES,
+                    truncate=True,
+                    wants_body=_is_page_or_small,
+                )
+                await self._pacer.pause_if_asked(site, reply.status, reply.headers, "file")
                 return reply
 
         return await _follow_redirects(url, hop)
@@ -209,6 +239,12 @@ class PoliteClient:
 
 def _is_wanted(wanted: Callable[[str], bool], _: int, headers: httpx.Headers) -> bool:
     return wanted(headers.get("content-type", ""))
+
+
+def _is_page_or_small(_: int, headers: httpx.Headers) -> bool:
+    length = headers.get("content-length", "")
+    is_small = length.isdecimal() and len(length) < 10 and int(length) <= _SMALL_BYTES
+    return is_small or media_type(headers.get("content-type", "")) in ("text/html", XHTML)
 
 
 def _with_cookies(headers: dict[str, str], cookies: str) -> dict[str, str]:

@@ -71,6 +71,7 @@ class Outcome(Struct):
     sitemaps: list[str] = []
     error_code: str = ""
     error: str = ""
+    refused_url: str = ""  # where a redirect would have led, against the crawl's policy
     not_before: float | None = None  # set if the site's pace put the visit off until then
 
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, TypeVar
 
 from pagequilt.blobs.crawls import Details, body_key, details_key, from_blob
+from pagequilt.blobs.references import references_key
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.records.crawls import CrawledPage, CrawlProgress
 from pagequilt.service.runtime import Runtime
@@ -21,8 +22,8 @@ class Archive:
     def __init__(self, runtime: Runtime, crawl_id: str, progress: CrawlProgress | None) -> None:
         self.runtime = runtime
         self.crawl_id = crawl_id
-        self.session_parameters = progress.session_parameters if progress else ()
-        self._last = progress.last_visit if progress else 0
+        self.progress = progress
+        self.last = progress.last_visit if progress else 0
         self._settled = progress.settled if progress else 0
 
     async def pages(self, after: int, limit: int, *, settled: bool) -> list[CrawledPage]:
@@ -35,7 +36,7 @@ class Archive:
             {"crawl_id": self.crawl_id},
             order="number",
             above=after,
-            below=(self._settled if settled else self._last) + 1,
+            below=(self._settled if settled else self.last) + 1,
             limit=limit,
         )
 
@@ -52,8 +53,14 @@ class Archive:
             after = pages[-1].number
 
     async def packed_details(self, pages: Sequence[CrawledPage]) -> list[bytes | None]:
-        keys = (details_key(self.crawl_id, page.number) for page in pages)
-        return [await self.runtime.store.get_blob(key) for key in keys]
+        keys = [details_key(self.crawl_id, page.number) for page in pages]
+        return list(map((await self.runtime.store.get_blobs(keys)).get, keys))
+
+    async def packed_references(self, pages: Sequence[CrawledPage]) -> dict[int, bytes]:
+        """By page, for those that have any."""
+        numbers = {references_key(self.crawl_id, page.number): page.number for page in pages}
+        found = await self.runtime.store.get_blobs(list(numbers))
+        return {numbers[key]: packed for key, packed in found.items()}
 
     async def packed_body(self, name: str) -> bytes | None:
         return await self.runtime.store.get_blob(body_key(self.crawl_id, name)) if name else None

@@ -20,7 +20,9 @@ async def _wake(crawl: Crawl) -> Sequence[CrawlWoken]:
 
 def as_meant(plan: Plan) -> Plan:
     """The plan with what was typed in its normal form, or InputError."""
-    changes = {"url": read_typed_url(plan.url)}
+    changes: dict[str, object] = {"url": read_typed_url(plan.url)}
+    if plan.check_outside:
+        changes["check_links"] = True
     if plan.keywords:
         from pagequilt.crawls.stemming import read_language  # most crawls need no word lists
 
@@ -42,6 +44,21 @@ async def steer_crawl(runtime: Runtime, crawl_id: str, command: Command) -> None
     if crawl := await runtime.store.update(Crawl, crawl_id, change):
         with suppress(UnavailableError):  # the sweep announces it later
             await Announcer(runtime, Crawl, _wake).announce(crawl)
+
+
+async def add_checks(runtime: Runtime, crawl: Crawl, plan: Plan) -> None:
+    """Have a crawl make the checks that `plan` asks for and it has not made, even if it has ended.
+
+    No crawler may be at work on it.
+    """
+    wanted = {name: True for name in ("check_links", "check_outside") if getattr(plan, name)}
+    if (widened := crawl.plan.model_copy(update=wanted)) != crawl.plan:
+        await runtime.store.update(
+            CrawlProgress,
+            crawl.id,
+            lambda progress: progress.but(state="running", ended_at=None, surveyed=0),
+        )
+        await runtime.store.update(Crawl, crawl.id, lambda each: each.but(plan=widened))
 
 
 async def delete_crawl(runtime: Runtime, crawl_id: str) -> None:

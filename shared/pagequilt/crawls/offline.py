@@ -19,13 +19,14 @@ from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.crawls.archive import Archive, is_readable
 from pagequilt.engine.clipping import Markup, clip
 from pagequilt.engine.clipping.markup import relink
+from pagequilt.engine.clipping.writer import NEW_TAB
 from pagequilt.records.crawls import CrawledPage
 from pagequilt.web.canonical import canonical
 
 CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' file: data:"
 
 _STYLE = (files(__package__) / "offline.css").read_text()
-_HREF = re.compile(r' href="(https?:[^"]*)"')
+_HREF = re.compile(f' href="(https?:[^"]*)"{NEW_TAB}')
 _TOO_COSTLY = Markup("<p>This page is too large to copy.</p>")
 
 

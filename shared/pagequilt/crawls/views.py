@@ -17,6 +17,8 @@ class CrawlView(BaseModel):
     failed: int = Field(description="Pages that gave an error, or a status from 400.")
     duplicates: int
     waiting: int = Field(description="Pages that are known and not yet visited.")
+    checked: int = Field(description="Other addresses that were checked, once the pages were read.")
+    unchecked: int = Field(description="Those that wait for their check.")
     stored_bytes: int
     skipped: dict[str, Skipped] = Field(description="URLs that were not fetched, by reason.")
     traps: dict[str, Skipped] = Field(description="The spider traps that it met, by kind.")
@@ -44,6 +46,8 @@ def view_of(crawl: Crawl, progress: CrawlProgress | None) -> CrawlView:
         failed=progress.failed,
         duplicates=progress.duplicates,
         waiting=progress.queued + under_way,
+        checked=progress.checked,
+        unchecked=max(progress.checks - progress.checked, 0),
         stored_bytes=progress.stored_bytes,
         skipped=progress.skipped,
         traps=progress.traps,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-VisitKind = Literal["page", "robots", "sitemap", "image"]
+VisitKind = Literal["page", "robots", "sitemap", "image", "check"]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Crawls. The composer writes what the user wants; the crawler writes everything else."""
 
+from base64 import b64decode
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
@@ -49,6 +50,10 @@ class Plan(_Part):
     hidden_links: bool = Field(default=True, description="Follow links that a visitor cannot see.")
     images: bool = Field(default=False, description="Fetch the images too, for offline reading.")
     meta_robots: bool = Field(default=True, description="Obey noindex, noarchive and nofollow.")
+    check_links: bool = Field(
+        default=False, description="Check all that the pages refer to, for the report."
+    )
+    check_outside: bool = Field(default=False, description="Also what is outside the scope.")
 
     @model_validator(mode="after")
     def _best_first_has_keywords(self) -> Self:
@@ -127,6 +132,9 @@ class CrawlProgress(Record):
     session_parameters: tuple[str, ...] = ()
     sitemaps: int = 0  # how many have been asked for
     depth_limited: bool = False
+    surveyed: int = 0  # the last page whose references have been queued for checking
+    checks: int = 0  # how many have been queued
+    checked: int = 0
 
     @property
     def settled(self) -> int:
@@ -189,5 +197,29 @@ class CrawledPage(Record):
         return bool(self.error) or (self.facts.status or 0) >= 400
 
 
+class LinkCheck(Record):
+    """What came of an address that is not among a crawl's pages."""
+
+    collection = "crawl_checks"
+    indexes = (("crawl_id",),)
+
+    crawl_id: str
+    key: str
+    url: str
+    status: int | None = None
+    media_type: str = ""
+    error_code: str = ""
+    error: str = ""
+    anchors: str | None = None  # in Base64
+
+    @property
+    def packed_anchors(self) -> bytes | None:
+        return None if self.anchors is None else b64decode(self.anchors)
+
+
 def page_id(crawl_id: str, number: int) -> str:
     return f"{crawl_id}-{number}"
+
+
+def check_id(crawl_id: str, key: str) -> str:
+    return f"{crawl_id}-{key}"

@@ -16,10 +16,11 @@ from pagequilt.crawls.lines import line_of, summary_of
 from pagequilt.crawls.report.differences import differences
 from pagequilt.crawls.views import CrawlView
 from pagequilt.records.crawls import CrawledPage, page_id
-from pagequilt.records.sources import RenderMode
+from pagequilt.records.sources import RenderMode, Source
+from pagequilt.web.urls import read_typed_url
 from pagequilt_composer.crawls.owned import Opened, OwnedCrawl
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
-from pagequilt_composer.http.locks import quota_lock
+from pagequilt_composer.http.locks import lock
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing, cut_part
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.sources.drafts import SourceDraft
@@ -90,19 +91,25 @@ async def follow_crawled_page(
     runtime: CurrentRuntime,
     user: CurrentUser,
 ) -> dict[str, str]:
-    """Make a source of the page, and answer with its `id` and `url`."""
+    """Make a source of the page, unless you have one, and answer with its `id` and `url`."""
     page = await _load_page(crawl, number)
     seen = page.comparison
     render: RenderMode = "always" if seen and seen.only_rendered_links else "auto"
-    async with quota_lock(request, user):
-        source = await create_source(runtime, user, SourceDraft(url=page.url, render=render))
+    url = read_typed_url(page.url)
+    async with lock(request, user.id):
+        known = await runtime.store.find(Source, {"owner_id": user.id, "url": url}, limit=1)
+        source = (
+            known[0]
+            if known
+            else await create_source(runtime, user, SourceDraft(url=url, render=render))
+        )
     return {"id": source.id, "url": source.url}
 
 
 @router.get("/report", response_model=Item)
 async def get_report(crawl: OwnedCrawl) -> Response:
     """The totals, curves, findings and link graph."""
-    body = await report.report_as_json(crawl.archive, crawl.view)
+    body = await report.report_as_json(await report.build_report(crawl.archive, crawl.view))
     return Response(body, media_type="application/json")
 
 
@@ -111,7 +118,7 @@ async def get_report_file(crawl: OwnedCrawl) -> Response:
     """The same, as one file that needs no server."""
     policy = f"{report.CONTENT_POLICY}; frame-ancestors 'self'; {_SANDBOX} allow-scripts"
     return Response(
-        await report.report_as_html(crawl.archive, crawl.view),
+        await report.report_as_html(await report.build_report(crawl.archive, crawl.view)),
         headers={"Content-Security-Policy": policy} | _saved_as(crawl.view, ".html", "inline"),
         media_type="text/html",
     )

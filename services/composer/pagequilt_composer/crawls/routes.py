@@ -30,6 +30,9 @@ class CrawlDraft(Plan):
     model_config = ConfigDict(extra="forbid", defer_build=False, str_max_length=100_000)
 
     url: Annotated[str, Field(examples=["https://example.com/"])]
+    check_links: bool = Field(
+        default=True, description="Check all that the pages refer to, for the report."
+    )
 
 
 @router.post("/v1/crawls", status_code=201)

@@ -87,9 +87,7 @@ class BatchFetcher:
             if not (crawl and progress and batch):
                 return
             sheets = self._sheets_of(crawl_id)
-            visitor = Visitor(
-                self._runtime, self._client, self._renderer, crawl, progress.mode, sheets
-            )
+            visitor = Visitor(self._runtime, self._client, self._renderer, crawl, progress, sheets)
             fetched = await self._fetch(batch, visitor, wanted=crawl.wish == "run")
             await store.put_blobs(visitor.bodies)
             await store.put_blobs({key: to_blob(fetched)})

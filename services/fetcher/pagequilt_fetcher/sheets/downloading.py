@@ -4,6 +4,7 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from pagequilt.blobs.compression import pack
 from pagequilt.blobs.snapshots import PackedPage
@@ -12,7 +13,7 @@ from pagequilt.errors import FetchError
 from pagequilt.ids import digest
 from pagequilt_fetcher.assets.mirroring import FILE_SECONDS, MAX_FILE_BYTES, content_of
 from pagequilt_fetcher.pacing import NotYetError
-from pagequilt_fetcher.polite import PoliteClient
+from pagequilt_fetcher.polite import Fetched, PoliteClient
 from pagequilt_fetcher.sheets.bundling import Bundler
 from pagequilt_fetcher.sheets.mentions import mentions_in
 
@@ -28,6 +29,7 @@ class DownloadedSheets:
         self._client = client
         self._bundler = bundler
         self._copies: dict[str, Copy | None] = {}
+        self.answers: dict[str, Fetched] = {}  # without their bodies
         self._texts: dict[str, bytes] = {}
         self._bundles: OrderedDict[str, bytes | None] = OrderedDict()
         self._lock = asyncio.Lock()
@@ -64,6 +66,7 @@ class DownloadedSheets:
             async with asyncio.timeout(FILE_SECONDS):
                 await self._client.admit(url)
                 answer = await self._client.get_asset(url, max_bytes=MAX_FILE_BYTES, part="sheet")
+            self.answers[url] = replace(answer, body=b"")
             if found := content_of(answer, is_sheet=True):
                 name = digest(found[0])
                 self._texts[name] = pack(found[0])

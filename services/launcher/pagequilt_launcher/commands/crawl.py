@@ -49,6 +49,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         add(flag, dest=name, action="store_false", help=meaning)
 
+    add = parser.add_argument_group("what to check").add_argument
+    add("--check-outside", action="store_true", help="with a report: links to other sites too")
+    add(
+        "--fail-on",
+        metavar="WHAT",
+        action="append",
+        default=[],
+        help="list these findings and exit with 3: error, warning, note, or a finding's code",
+    )
+
     add = parser.add_argument_group("files to write at the end").add_argument
     for name, meaning in FILES.items():
         add(f"--{name}", metavar="FILE", type=Path, help=meaning)

@@ -3,12 +3,11 @@
 import os
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from pagequilt.crawls.archive import Archive
 from pagequilt.crawls.exports import EXPORTS, Format
 from pagequilt.crawls.report import report_as_html, report_as_json
-from pagequilt.crawls.views import CrawlView
 from pagequilt.errors import InputError, PagequiltError
 
 
@@ -21,18 +20,18 @@ def check_writable(path: Path) -> None:
         raise InputError(f"Cannot write {path}: {cause}.")
 
 
-async def write_file(kind: str, path: Path, archive: Archive, view: CrawlView) -> None:
+async def write_file(path: Path, chunks: AsyncIterator[bytes]) -> None:
     try:
         with path.open("wb") as file:
-            async for chunk in _chunks(kind, path, archive, view):
+            async for chunk in chunks:
                 file.write(chunk)
     except OSError as error:
         raise PagequiltError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-async def _chunks(kind: str, path: Path, archive: Archive, view: CrawlView) -> AsyncIterator[bytes]:
-    if kind == "report":
-        yield await (report_as_json if path.suffix == ".json" else report_as_html)(archive, view)
-    else:
-        async for chunk in EXPORTS[cast(Format, kind)].chunks(archive):
-            yield chunk
+async def report_chunks(report: dict[str, Any], path: Path) -> AsyncIterator[bytes]:
+    yield await (report_as_json if path.suffix == ".json" else report_as_html)(report)
+
+
+def export_chunks(kind: str, archive: Archive) -> AsyncIterator[bytes]:
+    return EXPORTS[cast(Format, kind)].chunks(archive)

@@ -36,11 +36,17 @@ if TYPE_CHECKING:
     from pagequilt.crawls.extraction import Search
 
 LANES = ("http", "render")
+_FOR_OUTPUT = {"images", "check_links", "check_outside"}
 POLL_SECONDS = 0.2  # between two reads of the progress
 
 
 def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, Path]) -> int:
     plan, search, settings = _plan_of(arguments), _search_of(arguments), read_settings(os.environ)
+    fatal: set[str] = set()
+    if arguments.fail_on:
+        from pagequilt_launcher.crawling.failing import fatal_codes
+
+        fatal = fatal_codes(arguments.fail_on)
     if files:
         from pagequilt_launcher.crawling.files import check_writable
 
@@ -50,7 +56,7 @@ def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, P
     # What is loaded by now lives to the end, so the collector need not look at it again.
     gc.freeze()
 
-    session = _Session(plan, search, files, Terminal(as_json=arguments.json))
+    session = _Session(plan, search, files, fatal, Terminal(as_json=arguments.json))
     with ExitStack() as stack:
         folder = arguments.keep or stack.enter_context(
             state_folder(session.name, settings.keep_crawls_days * DAY)
@@ -66,6 +72,9 @@ def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, P
 def _plan_of(arguments: argparse.Namespace) -> Plan:
     given = {name: getattr(arguments, name, None) for name in Plan.model_fields}
     given["images"] = bool(arguments.offline or arguments.joined)
+    given["check_links"] = bool(arguments.report or arguments.fail_on)
+    if arguments.check_outside and not given["check_links"]:
+        raise InputError("--check-outside needs --report or --fail-on, to say what it finds.")
     try:
         plan = Plan.model_validate({k: v for k, v in given.items() if v is not None})
     except ValidationError as error:
@@ -104,14 +113,20 @@ async def _services(runtime: Runtime, plan: Plan) -> AsyncIterator[None]:
 
 class _Session:
     def __init__(
-        self, plan: Plan, search: "Search | None", files: Mapping[str, Path], terminal: Terminal
+        self,
+        plan: Plan,
+        search: "Search | None",
+        files: Mapping[str, Path],
+        fatal: set[str],
+        terminal: Terminal,
     ) -> None:
         # The output options are left out, so that changing them resumes the same crawl.
-        self.name = digest(plan.model_dump_json(exclude={"images"}).encode())
+        self.name = digest(plan.model_dump_json(exclude=_FOR_OUTPUT).encode())
         self.is_worth_resuming = True
         self._plan = plan
         self._search = search
         self._files = files
+        self._fatal = fatal
         self._terminal = terminal
 
     async def run(self, settings: Settings, fresh: bool) -> int:
@@ -138,6 +153,8 @@ class _Session:
             self._terminal.end_progress()
         if view.state == "failed":
             self.is_worth_resuming = False
+            if "report" in self._files:
+                await self._report(archive, view)
             raise PagequiltError(f"{view.url}: {view.notice}")
 
         self._terminal.sum_up(view)
@@ -147,12 +164,34 @@ class _Session:
             async for _, matches in matches_by_page(archive, self._search):
                 await self._terminal.print_matches(matches)
         for kind, path in self._files.items():
-            from pagequilt_launcher.crawling.files import write_file
+            if kind != "report":
+                from pagequilt_launcher.crawling.files import export_chunks
 
-            await write_file(kind, path, archive, view)
-            self._terminal.say(f"Wrote {path}.")
+                await self._write(path, export_chunks(kind, archive))
+        status = await self._report(archive, view) if self._plan.check_links else 0
         self.is_worth_resuming = False
-        return 1 if view.pages and view.failed == view.pages else 0
+        return 1 if view.pages and view.failed == view.pages else status
+
+    async def _report(self, archive: Archive, view: CrawlView) -> int:
+        """Write it and sum it up. Returns the exit status that its findings call for."""
+        from pagequilt.crawls.report import build_report
+        from pagequilt_launcher.crawling.failing import FOUND_FAULTS, describe
+        from pagequilt_launcher.crawling.files import report_chunks
+
+        report = await build_report(archive, view)
+        self._terminal.sum_up_report(report)
+        if path := self._files.get("report"):
+            await self._write(path, report_chunks(report, path))
+        faults = [finding for finding in report["findings"] if finding.code in self._fatal]
+        for line in describe(faults):
+            self._terminal.say(line)
+        return FOUND_FAULTS if faults else 0
+
+    async def _write(self, path: Path, chunks: AsyncIterator[bytes]) -> None:
+        from pagequilt_launcher.crawling.files import write_file
+
+        await write_file(path, chunks)
+        self._terminal.say(f"Wrote {path}.")
 
     async def _start_or_resume(self, runtime: Runtime, fresh: bool) -> Crawl:
         if self._search:
@@ -170,8 +209,9 @@ class _Session:
                 self._terminal.say(
                     f"Resuming after {progress.pages:,} pages. Add --fresh to start again."
                 )
+                await control.add_checks(runtime, crawl, self._plan)
                 await control.steer_crawl(runtime, crawl.id, "run")
-                return crawl
+                return await runtime.store.get(Crawl, crawl.id) or crawl
             await control.delete_crawl(runtime, crawl.id)
         return await control.start_crawl(runtime, self.name, self._plan)
 

@@ -36,7 +36,9 @@ class Terminal:
             self._bar = tqdm(initial=view.pages, unit=" pages", leave=False, dynamic_ncols=True)
         if self._bar is not None:
             self._bar.total = min(view.pages + view.waiting, view.plan.max_pages)
-            self._bar.set_postfix_str(f"{view.failed} failed" if view.failed else "", refresh=False)
+            counts = {"failed": view.failed, "checked": view.checked, "to check": view.unchecked}
+            said = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+            self._bar.set_postfix_str(said, refresh=bool(view.unchecked))
             self._bar.update(view.pages - self._bar.n)
 
     def end_progress(self) -> None:
@@ -52,6 +54,14 @@ class Terminal:
         for heading, noted in (("Skipped", view.skipped), ("Met a trap", view.traps)):
             for reason, urls in noted.items():
                 self.say(f"{heading} ({reason}): {urls.count:,}, such as {urls.examples[0][:200]}")
+
+    def sum_up_report(self, report: dict[str, Any]) -> None:
+        coverage = report["coverage"]
+        broken = sum(finding.address_count for finding in report["findings"])
+        self.say(f"Addresses checked: {coverage['checked']:,}. Broken, with anchors: {broken:,}.")
+        for each in coverage["unchecked"]:
+            example = each["examples"][0][:200]
+            self.say(f"Not checked ({each['reason']}): {each['count']:,}, such as {example}")
 
     async def print_pages(self, archive: Archive, pages: Sequence[CrawledPage]) -> None:
         if self._as_json:

@@ -1,20 +1,21 @@
 """A crawl's report: as data, and as one self-contained HTML file."""
 
 import asyncio
+from typing import Any
 
 import msgspec
 
-from pagequilt.crawls.archive import Archive
 from pagequilt.crawls.report.building import build_report
 from pagequilt.crawls.report.document import CONTENT_POLICY, document_of
-from pagequilt.crawls.views import CrawlView
 
-__all__ = ["CONTENT_POLICY", "report_as_html", "report_as_json"]
-
-
-async def report_as_json(archive: Archive, view: CrawlView) -> bytes:
-    return await asyncio.to_thread(msgspec.json.encode, await build_report(archive, view))
+__all__ = ["CONTENT_POLICY", "build_report", "report_as_html", "report_as_json"]
 
 
-async def report_as_html(archive: Archive, view: CrawlView) -> bytes:
-    return await asyncio.to_thread(document_of, view.url, await report_as_json(archive, view))
+async def report_as_json(report: dict[str, Any]) -> bytes:
+    return await asyncio.to_thread(msgspec.json.encode, report)
+
+
+async def report_as_html(report: dict[str, Any]) -> bytes:
+    return await asyncio.to_thread(
+        document_of, report["crawl"]["url"], await report_as_json(report)
+    )

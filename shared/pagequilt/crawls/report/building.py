@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from pagequilt.crawls.archive import Archive, unpack_details
+from pagequilt.blobs.crawls import Content, from_blob
+from pagequilt.blobs.references import Reference, References
+from pagequilt.crawls.archive import Archive, is_readable, unpack_details
+from pagequilt.crawls.policy import Policy, address_of, policy_of
 from pagequilt.crawls.report.curves import Curves
 from pagequilt.crawls.report.differences import Exclusive, differences
-from pagequilt.crawls.report.findings import Findings, failure_of
+from pagequilt.crawls.report.findings import Findings
+from pagequilt.crawls.report.references import Target, Verdicts, targets_of
 from pagequilt.crawls.views import CrawlView
-from pagequilt.records.crawls import CrawledPage
-from pagequilt.web.canonical import canonical
+from pagequilt.records.crawls import CrawledPage, LinkCheck
 
 MAX_ROWS = 20_000  # pages listed and drawn; the figures and findings count them all
 MAX_EDGES = 100  # links drawn from one page
@@ -46,51 +48,65 @@ class Row(Struct, omit_defaults=True):
     findings: list[str] = []
 
 
-@lru_cache(maxsize=8192)
-def _key_of(url: str, session_parameters: tuple[str, ...]) -> str:
-    return canonical(url, session_parameters).key
+class _Anchors(Struct):
+    """The part of a page's `References` that is quick to read."""
+
+    anchors: bytes | None
+
+
+class _Reading(NamedTuple):
+    keys: list[str]  # of its links
+    sides: list[Exclusive]
+    targets: list[Target]
 
 
 class _Report:
-    def __init__(self, view: CrawlView, session_parameters: tuple[str, ...]) -> None:
+    def __init__(self, view: CrawlView, policy: Policy) -> None:
         self._view = view
-        self._session_parameters = session_parameters
+        self._policy = policy
         self._curves = Curves(view.pages)
         self._findings = Findings()
+        self.verdicts = Verdicts(self._findings, policy, is_finished=view.state == "finished")
         self._rows: dict[int, Row] = {}
         self._numbers: dict[str, int] = {}
-        self._broken: dict[int, str] = {}
+        self._examined: set[str] = set()
         self._linked_from: Counter[int] = Counter()
         self._statuses: Counter[str] = Counter()
         self._depths: Counter[int] = Counter()
+        if view.state == "failed":
+            self._findings.add("not-crawled", 0, view.url, view.notice)
 
-    def add_page(self, page: CrawledPage) -> None:
-        facts, key = page.facts, _key_of(page.url, self._session_parameters)
+    def add_page(self, page: CrawledPage, references: bytes | None) -> None:
+        facts = page.facts
         self._curves.add(page)
         self._findings.examine(page)
+        self.verdicts.add_page(page, references and from_blob(_Anchors, references).anchors)
         self._statuses[str(facts.status or "none")] += 1
         self._depths[page.depth] += 1
-        self._numbers[key] = page.number
-        self._numbers.setdefault(_key_of(facts.final_url, self._session_parameters), page.number)
-        if (facts.status or 400) >= 400:
-            self._broken[page.number] = f"{page.url} ({failure_of(page)})"
+        self._numbers[self._key_of(page.url)] = page.number
+        self._numbers.setdefault(self._key_of(facts.final_url), page.number)
         if len(self._rows) < MAX_ROWS:
-            parent = page.parent and _key_of(page.parent, self._session_parameters)
+            parent = page.parent and self._key_of(page.parent)
             self._rows[page.number] = _row_of(page, self._numbers.get(parent or ""))
 
-    def add_links(self, page: CrawledPage, keys: list[str], sides: Sequence[Exclusive]) -> None:
-        reached = dict.fromkeys(map(self._numbers.get, keys))
+    def add_links(self, page: CrawledPage, reading: _Reading, *, is_whole: bool) -> None:
+        reached = dict.fromkeys(map(self._numbers.get, reading.keys))
         targets = [number for number in reached if number and number != page.number]
         self._linked_from.update(targets)
-        if broken := [self._broken[number] for number in targets if number in self._broken]:
-            self._findings.add(
-                "broken-link", page.number, page.url, f"links to {', '.join(broken)}"
-            )
+        # A page that several URLs lead to is still one page.
+        if (is_readable(page) or page.withheld) and page.facts.final_url not in self._examined:
+            self._examined.add(page.facts.final_url)
+            self.verdicts.examine(page, reading.targets)
+            if not is_whole:
+                self.verdicts.leave("unread" if self._policy.check_links else "off", page.url)
         if row := self._rows.get(page.number):
             row.links_to = targets[:MAX_EDGES]
             row.only_visitor, row.only_crawler = (
-                side if side.link_count or side.line_count else None for side in sides
+                side if side.link_count or side.line_count else None for side in reading.sides
             )
+
+    def _key_of(self, url: str) -> str:
+        return address_of(url, self._policy).key
 
     def finished(self) -> dict[str, Any]:
         for number, row in self._rows.items():
@@ -103,21 +119,33 @@ class _Report:
             "depths": dict(sorted(self._depths.items())),
             "curves": self._curves.series(),
             "findings": self._findings.listed(),
+            "coverage": self.verdicts.coverage(),
             "pages": list(self._rows.values()),
         }
 
 
 async def build_report(archive: Archive, view: CrawlView) -> dict[str, Any]:
-    report = _Report(view, archive.session_parameters)
+    policy = policy_of(view.plan, archive.progress) if archive.progress else Policy((view.url,))
+    report = _Report(view, policy)
     async for pages in archive.parts():
+        references = await archive.packed_references(pages)
         for page in pages:
-            report.add_page(page)
+            report.add_page(page, references.get(page.number))
+    async for check in archive.runtime.store.scan(LinkCheck, {"crawl_id": archive.crawl_id}):
+        report.verdicts.add_check(check)
     async for pages in archive.parts():
-        packed = await archive.packed_details(pages)
-        results = await archive.in_worker(_links_and_sides, packed, archive.session_parameters)
-        for page, result in zip(pages, results, strict=True):
-            if result:
-                report.add_links(page, *result)
+        details, references = (
+            await archive.packed_details(pages),
+            await archive.packed_references(pages),
+        )
+        items = [
+            (each, references.get(page.number)) for page, each in zip(pages, details, strict=True)
+        ]
+        for page, reading in zip(pages, await archive.in_worker(_read, items, policy), strict=True):
+            if reading:
+                report.add_links(page, reading, is_whole=page.number in references)
+            else:
+                report.verdicts.leave("unread", page.url)
     return report.finished()
 
 
@@ -145,12 +173,23 @@ def _row_of(page: CrawledPage, parent: int | None) -> Row:
     )
 
 
-def _links_and_sides(
-    packed: Sequence[bytes | None], session_parameters: tuple[str, ...]
-) -> list[tuple[list[str], list[Exclusive]]]:
-    results = []
-    for details in map(unpack_details, packed):
-        links = details.content.links
+def _read(items: Sequence[tuple[bytes | None, bytes | None]], policy: Policy) -> list[_Reading]:
+    readings = []
+    for packed_details, packed_references in items:
+        details = unpack_details(packed_details)
+        content = details.content
+        keys = [address_of(link.url, policy).key for link in content.links]
         sides = [side.cut(MAX_EXAMPLES, MAX_EXAMPLE) for side in differences(details)]
-        results.append(([_key_of(link.url, session_parameters) for link in links], sides))
-    return results
+        targets = targets_of(_references(content, packed_references), policy)
+        readings.append(_Reading(keys, sides, targets))
+    return readings
+
+
+def _references(content: Content, packed: bytes | None) -> References:
+    """Its links are the references that every crawl keeps. Only they have the scripted ones."""
+    references = from_blob(References, packed) if packed else References([], None)
+    known = {each.url for each in references.targets if each.use == "link"}
+    references.targets += [
+        Reference("link", link.url) for link in content.links if link.url not in known
+    ]
+    return references

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -10,11 +9,20 @@ from pagequilt.crawls.archive import is_readable
 from pagequilt.records.crawls import CrawledPage
 
 MAX_CASES = 1000  # listed for one finding
-MAX_DETAIL = 300  # characters
+MAX_ADDRESSES = 10_000  # broken ones, listed for one finding
+MAX_REFERRERS = 20  # pages listed for one address
+SEVERITIES = ("error", "warning", "note")
 
 # In the report's order: code, severity and title.
 KINDS = (
-    ("broken-link", "error", "Pages with broken links"),
+    ("not-crawled", "error", "The site could not be crawled"),
+    ("broken-link", "error", "Broken links"),
+    ("broken-anchor", "error", "Links to anchors that are not there"),
+    ("broken-image", "error", "Broken images"),
+    ("broken-script", "error", "Broken scripts"),
+    ("broken-stylesheet", "error", "Broken stylesheets"),
+    ("broken-canonical", "error", "Broken canonical addresses"),
+    ("broken-file", "error", "Broken frames, media and other files"),
     ("failed", "error", "Pages that failed"),
     ("different-final_url", "warning", "A visitor ends up elsewhere than a crawler"),
     ("different-status", "warning", "A visitor gets another status than a crawler"),
@@ -37,10 +45,22 @@ KINDS = (
 )
 
 
-class Case(NamedTuple):
+class Case(Struct, frozen=True):
     page: int
     url: str
     detail: str
+
+
+class Referrer(Struct):
+    page: int
+    url: str
+
+
+class BrokenAddress(Struct):
+    url: str
+    problem: str
+    count: int = 0  # of the pages that refer to it
+    pages: list[Referrer] = []
 
 
 class Finding(Struct):
@@ -48,7 +68,9 @@ class Finding(Struct):
     severity: str
     title: str
     count: int
-    cases: list[dict[str, object]]
+    cases: list[Case]
+    address_count: int
+    addresses: list[BrokenAddress]  # the same cases, by what is broken
 
 
 class Findings:
@@ -56,14 +78,23 @@ class Findings:
         self.codes_of: dict[int, list[str]] = defaultdict(list)
         self._counts: dict[str, int] = defaultdict(int)
         self._cases: dict[str, list[Case]] = defaultdict(list)
+        self._broken: dict[str, dict[str, BrokenAddress]] = defaultdict(dict)
         self._firsts: dict[tuple[str, str], Case | None] = {}
         self._examined: set[str] = set()
 
     def add(self, code: str, page: int, url: str, detail: str = "") -> None:
-        self.codes_of[page].append(code)
+        if code not in self.codes_of[page]:
+            self.codes_of[page].append(code)
         self._counts[code] += 1
         if len(self._cases[code]) < MAX_CASES:
-            self._cases[code].append(Case(page, url, detail[:MAX_DETAIL]))
+            self._cases[code].append(Case(page, url, detail))
+
+    def add_broken(self, code: str, page: CrawledPage, url: str, problem: str) -> None:
+        self.add(code, page.number, page.url, f"{url} ({problem})")
+        broken = self._broken[code].setdefault(url, BrokenAddress(url, problem))
+        broken.count += 1
+        if len(broken.pages) < MAX_REFERRERS:
+            broken.pages.append(Referrer(page.number, page.url))
 
     def examine(self, page: CrawledPage) -> None:
         for code, detail in _of_the_visit(page):
@@ -93,12 +124,20 @@ class Findings:
             self._firsts[key] = case
             return
         for each in filter(None, (self._firsts[key], case)):
-            self.add(code, *each)
+            self.add(code, each.page, each.url, each.detail)
         self._firsts[key] = None
 
     def listed(self) -> list[Finding]:
         return [
-            Finding(code, severity, title, count, [case._asdict() for case in self._cases[code]])
+            Finding(
+                code,
+                severity,
+                title,
+                count,
+                self._cases[code],
+                len(self._broken[code]),
+                list(self._broken[code].values())[:MAX_ADDRESSES],
+            )
             for code, severity, title in KINDS
             if (count := self._counts.get(code))
         ]

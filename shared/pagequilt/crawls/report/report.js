@@ -10,6 +10,7 @@ const REASONS = {
   blocklisted: "On the operator’s blocklist",
   excluded: "Excluded by a pattern",
   "not-included": "Matching no included pattern",
+  "redirected-outside": "Redirected to outside the scope",
   "file-type": "Files that are not pages",
   calendar: "Trap: an endless calendar",
   "endless-sequence": "Trap: numbered pages without end",
@@ -47,10 +48,25 @@ function showOverview({ crawl, totals, pages }) {
   );
 }
 
-function showFindings(site, { findings, crawl }) {
+function showFindings(site, { findings, coverage, crawl }) {
   const describe = ({ page, url, detail }) => [pageLink(site, page, url), " ", quiet(detail)];
-  const folds = findings.map(({ count, severity, title, cases }) => fold(count, severity, title, cases, describe));
-  fill(byId("findings"), folds.length ? folds : element("p", {}, "Nothing is amiss."));
+  function describeBroken({ url, problem, count, pages }) {
+    const more = count > pages.length && `and ${counted(count - pages.length)} more`;
+    const referrers = pages.flatMap(({ page, url }) => [pageLink(site, page, url), " "]);
+    return [element("b", {}, site.shortUrl(url)), " ", quiet(problem), element("div", { class: "quiet" }, "on ", referrers, more)];
+  }
+  const folds = findings.map(({ count, severity, title, cases, addresses, address_count: broken }) =>
+    broken ? fold(broken, severity, title, addresses, describeBroken) : fold(count, severity, title, cases, describe),
+  );
+  const isWhole = crawl.state === "finished" && !coverage.unchecked.length;
+  fill(byId("findings"), folds.length ? folds : element("p", {}, isWhole ? "Nothing is amiss." : "Nothing is amiss in what was checked. The rest is listed below."));
+  if (crawl.state === "failed") byId("findings").firstChild.open = true;
+
+  fill(
+    byId("unchecked"),
+    coverage.unchecked.map(({ count, title, examples }) => fold(count, "note", title, examples, site.shortUrl)),
+    element("p", { class: "quiet" }, `Addresses checked: ${counted(coverage.checked)}. Never checked: forms, e-mail addresses, and files that only a stylesheet or a script names.`),
+  );
 
   const leftOut = Object.entries({ ...crawl.traps, ...crawl.skipped }).map(([reason, { count, examples }]) =>
     fold(count, reason in crawl.traps ? "warning" : "note", REASONS[reason] ?? reason, examples, site.shortUrl),

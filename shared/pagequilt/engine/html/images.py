@@ -47,6 +47,10 @@ def choose_image(image: LexborNode) -> Choice | None:
     )
 
 
+def sources_in(srcset: str) -> list[str]:
+    return [reference for reference, _ in _CANDIDATE.findall(srcset.rstrip(", \t\n"))]
+
+
 def is_tracking_pixel(attributes: Attributes) -> bool:
     return attributes.get("width") in ("0", "1") and attributes.get("height") in ("0", "1")
 

@@ -1,17 +1,23 @@
-"""Which links a crawl follows."""
+"""Which addresses a crawl follows, which it checks, and where it lets them redirect."""
 
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pagequilt.blobs.references import PARTS, Use
+from pagequilt.crawls.traps import trap_in
 from pagequilt.ids import digest
 from pagequilt.web.canonical import canonical
-from pagequilt_crawler.traps import trap_in
+from pagequilt.web.urls import is_web_url
+
+if TYPE_CHECKING:  # workers need not import pydantic
+    from pagequilt.records.crawls import CrawlProgress, Plan
 
 _FILE_TYPES = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|heic|psd|eps"
@@ -36,8 +42,28 @@ class Policy:
     hidden_links: bool = True
     meta_robots: bool = True
     images: bool = False
+    check_links: bool = False
+    check_outside: bool = False
     routes: bool = False  # whether `#/inbox` is a page of its own, as it is to a browser
     session_parameters: tuple[str, ...] = ()
+
+
+def policy_of(plan: "Plan", progress: "CrawlProgress") -> Policy:
+    return Policy(
+        roots=(plan.url, progress.landing_url or plan.url),
+        scope=plan.scope,
+        include=plan.include,
+        exclude=plan.exclude,
+        keywords=plan.keywords,
+        language=plan.language,
+        hidden_links=plan.hidden_links,
+        meta_robots=plan.meta_robots,
+        images=plan.images,
+        check_links=plan.check_links,
+        check_outside=plan.check_outside,
+        routes=progress.mode != "static",
+        session_parameters=progress.session_parameters,
+    )
 
 
 class Address(Struct, frozen=True):
@@ -47,6 +73,7 @@ class Address(Struct, frozen=True):
     had_session: bool = False
 
 
+@lru_cache(maxsize=8192)
 def address_of(url: str, policy: Policy) -> Address:
     found = canonical(url if policy.routes else url.partition("#")[0], policy.session_parameters)
     return Address(found.url, digest(found.key.encode()), had_session=found.had_session)
@@ -61,6 +88,50 @@ def judge(url: str, policy: Policy) -> Address | None:
     return replace(address, refusal=_refusal(address.url, policy))
 
 
+@lru_cache(maxsize=8192)
+def why_unchecked(url: str, use: Use, policy: Policy) -> str:
+    """Empty if the address may be asked for, to see that it works.
+
+    A page's parts count as inside wherever they are on its site, and need match no `include`.
+    """
+    if not is_web_url(url):
+        return "invalid"
+    host = _host_and_path(url)[0]
+    if "@" in host:
+        return "password"
+    if is_excluded(url, policy):
+        return "excluded"
+    if use in PARTS and any(host == _host_and_path(root)[0] for root in policy.roots):
+        return ""
+    if not in_scope(url, policy):
+        return "" if policy.check_outside else "outside"
+    refusal = "" if use in PARTS else _refusal(url, policy)
+    return "" if refusal == "file-type" else refusal
+
+
+def may_be_page(url: str, use: Use, policy: Policy) -> bool:
+    """Whether the crawl would visit it, but for its limits and `nofollow`."""
+    address = use not in PARTS and is_web_url(url) and judge(url, policy)
+    return bool(address and not address.refusal)
+
+
+def why_not_redirected(url: str, policy: Policy) -> str:
+    """Empty if a page of the crawl may send it on to `url`."""
+    if is_excluded(url, policy):
+        return "excluded"
+    if not in_scope(url, policy):
+        return "redirected-outside"
+    return "" if _is_included(url, policy) else "not-included"
+
+
+def is_excluded(url: str, policy: Policy) -> bool:
+    return any(matches(pattern, url) for pattern in policy.exclude)
+
+
+def _is_included(url: str, policy: Policy) -> bool:
+    return not policy.include or any(matches(pattern, url) for pattern in policy.include)
+
+
 def in_scope(url: str, policy: Policy) -> bool:
     host, path = _host_and_path(url)
     if "@" in host:
@@ -73,6 +144,7 @@ def in_scope(url: str, policy: Policy) -> bool:
     return policy.scope == "any"
 
 
+@lru_cache(maxsize=256)
 def _host_and_path(url: str) -> tuple[str, str]:
     host, _, rest = url.partition("//")[2].partition("/")
     return host.removeprefix("www."), "/" + rest.partition("#")[0].partition("?")[0]
@@ -86,9 +158,9 @@ def _in_folder(path: str, root: str) -> bool:
 
 
 def _refusal(url: str, policy: Policy) -> str:
-    if any(matches(pattern, url) for pattern in policy.exclude):
+    if is_excluded(url, policy):
         return "excluded"
-    if policy.include and not any(matches(pattern, url) for pattern in policy.include):
+    if not _is_included(url, policy):
         return "not-included"
     if _FILE_TYPES.search(_host_and_path(url)[1]):
         return "file-type"

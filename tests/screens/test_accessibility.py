@@ -46,6 +46,7 @@ async def test_no_screen_has_a_serious_fault(tab, new_tab, quilt, site):
         (page["url"], "nav", "Settings of Links"),
         (blank["url"], "nav", None),
         ("/#/add", ".start", None),
+        ("/#/changes", ".change", None),
         ("/#/sources", ".rows", None),
         (f"/#/sources/{source}", ".facts", None),
         (f"/#/sources/{source}", ".facts", "Settings"),

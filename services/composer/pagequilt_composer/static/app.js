@@ -9,6 +9,7 @@ import { signIn, welcome } from "./screens/sign-in.js";
 const ROUTES = [
   [/^\/?$/, null, "./screens/home.js"],
   [/^\/add$/, null, "./screens/add.js"],
+  [/^\/changes$/, "changes", "./screens/changes.js"],
   [/^\/sources$/, "sources", "./screens/sources.js"],
   [/^\/sources\/(\w+)$/, "sources", "./screens/source.js"],
   [/^\/sources\/(\w+)\/pick$/, "sources", "./picker/screen.js"],

@@ -2,8 +2,9 @@
 import { api, session } from "./api.js";
 import { button, h } from "./dom.js";
 import { field, formDialog } from "./forms.js";
+import { refreshUnread, unreadCount } from "./unread.js";
 
-const SECTIONS = [["sources", "Sources"], ["groups", "Groups"], ["catalogue", "Catalogue"], ["alerts", "Alerts"], ["crawls", "Crawls"]];
+const SECTIONS = [["changes", ["Changes", unreadCount]], ["sources", "Sources"], ["groups", "Groups"], ["catalogue", "Catalogue"], ["alerts", "Alerts"], ["crawls", "Crawls"]];
 
 /** `current` is a section's name or a personal page's id. */
 export async function showNavigation(current) {
@@ -20,6 +21,7 @@ export async function showNavigation(current) {
   );
   hideNavigation();
   document.querySelector(".bar").append(nav);
+  refreshUnread();
   // On a phone the bar scrolls sideways.
   const here = nav.querySelector("[aria-current]");
   if (here) nav.scrollLeft = here.offsetLeft - nav.offsetLeft - (nav.clientWidth - here.offsetWidth) / 2;

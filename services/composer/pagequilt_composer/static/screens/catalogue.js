@@ -1,7 +1,7 @@
 // Sources that an administrator offers to everybody.
 import { api, session } from "../kit/api.js";
-import { button, h } from "../kit/dom.js";
-import { choice, field, formDialog, linesOf, textArea } from "../kit/forms.js";
+import { button, h, say } from "../kit/dom.js";
+import { choice, field, formDialog, linesOf, textArea, tick } from "../kit/forms.js";
 import { deleteButton, empty, heading, listing, row } from "../kit/parts.js";
 import { pageChoice, placeTiles } from "../kit/placing.js";
 import { RENDER_MODES } from "./source-settings.js";
@@ -27,14 +27,26 @@ export default async function catalogue() {
 }
 
 async function follow(entry) {
-  const start = () => api.post(`/v1/catalogue/${entry.id}/follow`);
+  const path = `/v1/catalogue/${entry.id}`;
   if (!entry.selectors.length) {
-    location.hash = `/sources/${(await start()).source_id}/pick`;
+    location.hash = `/sources/${(await api.post(`${path}/follow`)).source_id}/pick`;
     return;
   }
-  const page = await formDialog(`Follow ${entry.title}`, await pageChoice(), "Add to page", async ({ page }) =>
-    placeTiles(page, (await start()).components.map((id) => ({ component_id: id }))),
-  );
+  say("Fetching the page…");
+  const [{ problem, blocks }, pageField] = await Promise.all([api.post(`${path}/preview`), pageChoice()]);
+  say("");
+  const offer = ({ selector, title, text, problem }, n) => {
+    const box = tick(h("b", title || selector), `block-${n}`, !problem);
+    box.firstChild.disabled = Boolean(problem);
+    return h("div", box, h("div.faint.offered", problem ? "It is not on the page at present." : text));
+  };
+  const fields = [problem && h("p.notice", `Its blocks cannot be shown now. ${problem}`), blocks.map(offer), pageField];
+  const page = await formDialog(`Follow ${entry.title}`, fields, "Add to page", async (values) => {
+    const selectors = blocks.filter((_, n) => values[`block-${n}`]).map(({ selector }) => selector);
+    if (!selectors.length) throw new Error("Tick at least one block.");
+    const { components } = await api.post(`${path}/follow`, { selectors });
+    return placeTiles(values.page, components.map((id) => ({ component_id: id })));
+  });
   if (page) location.assign(page.url);
 }
 
@@ -44,10 +56,11 @@ function edit(entry) {
     field("Name", "title", { value: entry.title, required: true }),
     field("Description", "description", { value: entry.description }),
     choice("Use a browser", "render", RENDER_MODES, { value: entry.render }),
-    textArea("Blocks", "selectors", { value: entry.selectors?.join("\n"), hint: "A CSS selector a line. With none, users pick their own." }),
+    textArea("Blocks", "selectors", { value: entry.selectors?.join("\n"), hint: "A CSS selector a line, each tried on the page when you save. With none, users pick their own." }),
   ];
-  return formDialog(entry.id ? "Edit the offer" : "Offer a source", fields, "Save", (values) => {
+  return formDialog(entry.id ? "Edit the offer" : "Offer a source", fields, "Save", async (values) => {
     const draft = { ...values, selectors: linesOf(values.selectors) };
-    return entry.id ? api.patch(`/v1/catalogue/${entry.id}`, draft) : api.post("/v1/catalogue", draft);
+    const { notice } = await (entry.id ? api.patch(`/v1/catalogue/${entry.id}`, draft) : api.post("/v1/catalogue", draft));
+    if (notice) say(`Saved. ${notice}`);
   });
 }

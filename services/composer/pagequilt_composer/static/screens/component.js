@@ -2,13 +2,13 @@
 import { api } from "../kit/api.js";
 import { button, fill, h, say } from "../kit/dom.js";
 import { addFeed } from "../kit/feeds.js";
-import { formDialog, renameDialog } from "../kit/forms.js";
+import { choice, formDialog, renameDialog } from "../kit/forms.js";
 import { badge, card, crumb, deleteButton, facts, heading, hint, linkButton, listing, row } from "../kit/parts.js";
 import { pageChoice, placeTiles } from "../kit/placing.js";
 import { exactly, when } from "../kit/time.js";
 import { comparison } from "./comparison.js";
 import { followsLine, ignoredCard, picturesLine } from "./component-wishes.js";
-import { training } from "./source.js";
+import { blockName, training } from "./source.js";
 import { editSubscription } from "./subscription-form.js";
 import { valueCard } from "./value-card.js";
 
@@ -16,7 +16,7 @@ export default async function componentScreen({ id, reload }) {
   const path = `/v1/components/${id}`;
   const component = await api.get(path);
   const [source, learnt, history] = await Promise.all([api.get(`/v1/sources/${component.source_id}`), training(id), historyOf(id)]);
-  const name = component.title || "Untitled block";
+  const name = blockName(component);
   const sourceHash = `#/sources/${source.id}`;
 
   async function addToPage() {
@@ -69,13 +69,30 @@ export default async function componentScreen({ id, reload }) {
 
 async function historyOf(id) {
   const detail = h("section.card", { "aria-label": "The chosen version" }, hint("There is no version yet."));
+  const listed = [];
   let chosen;
 
+  async function compared(version) {
+    const shown = h("div");
+    let against;
+    async function compareWith(clip) {
+      against = clip;
+      const content = await comparison(id, { ...version, previous_clip: clip }).catch((error) => h("p.notice", error.message));
+      if (against === clip) fill(shown, content);
+    }
+    await compareWith(version.previous_clip);
+    const earlier = listed.slice(listed.indexOf(version) + 1).filter(({ type }) => type !== "component.missing");
+    const options = [[version.previous_clip, "The version before"], ...earlier.slice(1).map(({ clip, at }) => [clip, exactly(at)])];
+    const other = options.length > 1 && choice("Compare with", "against", options, { onchange: ({ target }) => compareWith(target.value) });
+    return h("div.stack", h("h2", version.summary), other, shown);
+  }
+
   function versionRow(version) {
+    listed.push(version);
     const choose = button([h("span", exactly(version.at)), h("span.faint", version.summary)], async () => {
       chosen?.removeAttribute("aria-current");
       (chosen = choose).ariaCurrent = "true";
-      const shown = await comparison(id, version).catch((error) => h("p.notice", error.message));
+      const shown = await compared(version);
       if (chosen === choose) fill(detail, shown);
     });
     return h("li", choose);

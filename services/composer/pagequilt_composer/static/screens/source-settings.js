@@ -11,9 +11,12 @@ export const RENDER_MODES = [
   ["always", "Always"],
 ];
 
+export function intervalFields(source) {
+  const minutes = (label, name) => field(label, name, { type: "number", min: 0, step: "any", placeholder: "default", value: source[name], unit: 60 });
+  return [minutes("Least minutes between checks", "min_interval"), minutes("Most minutes between checks", "max_interval")];
+}
+
 export async function editSource(source) {
-  const minutes = (label, name) =>
-    field(label, name, { type: "number", min: 0, step: "any", placeholder: "default", value: source[name], unit: 60 });
   const secretHint = (names, format) =>
     names.length && source.problem?.code === "secrets_lost" ? `Enter these again: ${names.join(", ")}. ${format}`
     : names.length ? h("span.kept", `Stored: ${names.join(", ")}. Leave empty to keep them.`) : `${format} Never shown again.`;
@@ -26,7 +29,7 @@ export async function editSource(source) {
     field("Name", "title", { value: source.own_title, placeholder: source.title }),
     field("Address", "url", { value: source.url, required: true, oninput: warn }),
     leaving,
-    sideBySide(minutes("Least minutes between checks", "min_interval"), minutes("Most minutes between checks", "max_interval")),
+    sideBySide(intervalFields(source)),
     choice("Use a browser", "render", RENDER_MODES, { value: source.render }),
     await proxyChoice(source.proxy_id),
     signInFields(source),

@@ -39,7 +39,8 @@ export function takeSignIn({ site_username: username, site_password: password, s
 /** Buttons for a source whose problem a sign-in may mend. `done` runs after the check that follows. */
 export function signInRemedies({ id, problem, signs_in: signsIn, paused }, signal, done) {
   const isClosed = problem?.code === "http_error" && /HTTP 40[13]/.test(problem.message);
-  if (paused || !(isClosed || problem?.code.startsWith("sign_in"))) return [];
+  const isWanted = problem?.code === "needs_secrets" || (!paused && (isClosed || problem?.code.startsWith("sign_in")));
+  if (!isWanted) return [];
   const path = `/v1/sources/${id}`;
 
   async function checkAfter(ask) {

@@ -2,6 +2,7 @@
 import { api } from "../kit/api.js";
 import { checkNow } from "../kit/checks.js";
 import { button, h, say } from "../kit/dom.js";
+import { confirmDialog } from "../kit/forms.js";
 import { badge, card, count, crumb, deleteButton, facts, heading, hint, linkButton, listing, row } from "../kit/parts.js";
 import { duration, when } from "../kit/time.js";
 import { proxyName } from "./proxies.js";
@@ -24,6 +25,15 @@ export default async function sourceScreen({ id, signal, reload }) {
     await reload();
   }
 
+  const settings = async () => (await editSource(source)) && reload();
+  const awaitsSecrets = source.problem?.code === "needs_secrets";
+
+  async function togglePause() {
+    const toggle = () => api.patch(path, { paused: !source.paused });
+    const risk = "The site may show other content to a visitor who is not signed in.";
+    if (await (awaitsSecrets ? confirmDialog("Resume without its secrets?", risk, "Resume", toggle) : toggle())) await reload();
+  }
+
   const edit = (request) => request().then(reload, (error) => say(error.message));
 
   return [
@@ -31,12 +41,13 @@ export default async function sourceScreen({ id, signal, reload }) {
     heading(
       name,
       button("Check now", check),
-      button(source.paused ? "Resume" : "Pause", () => api.patch(path, { paused: !source.paused }).then(reload)),
-      button("Settings", async () => (await editSource(source)) && reload()),
+      button(source.paused ? "Resume" : "Pause", togglePause),
+      linkButton("Changes", `#/changes?source_id=${id}`),
+      button("Settings", settings),
       deleteButton("Delete", name, "Its blocks, their tiles and their history go too.", path, () => (location.hash = "/sources"), ""),
     ),
     (source.problem || source.notice) &&
-      h("div.notice.remedied", h("span", source.problem?.message ?? source.notice), signInRemedies(source, signal, reload)),
+      h("div.notice.remedied", h("span", source.problem?.message ?? source.notice), signInRemedies(source, signal, reload), awaitsSecrets && button("Enter cookies or headers", settings)),
     card(
       "Health",
       badge(source.state),
@@ -59,13 +70,15 @@ export default async function sourceScreen({ id, signal, reload }) {
   ];
 }
 
+export const blockName = ({ title, state }) => title || (state === "pending" ? "A block that has not been read yet" : "Untitled block");
+
 function blockRow(component, source) {
   const learnt = h("details", h("summary", "What has been learnt"));
   learnt.addEventListener("toggle", async () => learnt.append(await training(component.id)), { once: true });
   return row(
-    h("a", { href: `#/components/${component.id}` }, component.title || "Untitled block"),
-    [h("div", component.reason), learnt],
-    h("span.faint", "changed ", when(component.changed_at)),
+    h("a", { href: `#/components/${component.id}` }, blockName(component)),
+    component.state === "pending" ? `It is looked for once the page has been read${source.paused ? ", but the source is paused" : ""}.` : [h("div", component.reason), learnt],
+    component.state !== "pending" && h("span.faint", "changed ", when(component.changed_at)),
     badge(component.state === "current" && source.problem ? "stale" : component.state),
   );
 }

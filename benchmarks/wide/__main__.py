@@ -3,7 +3,7 @@
 import argparse
 import asyncio
 
-from benchmarks.wide import blocks, commands, crawls, events, formats, load, replicas
+from benchmarks.wide import blocks, commands, crawls, events, formats, groups, load, replicas
 from benchmarks.wide.stopwatch import Stopwatch
 
 PARTS = {
@@ -11,6 +11,7 @@ PARTS = {
     "blocks": blocks.run,
     "events": events.run,
     "formats": formats.run,
+    "groups": groups.run,
     "crawls": crawls.run,
     "load": load.run,
     "replicas": replicas.run,

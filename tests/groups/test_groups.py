@@ -1,6 +1,8 @@
 """Following picked fields on other pages, through the API."""
 
 import json
+import time
+from itertools import pairwise
 
 import pytest
 
@@ -19,6 +21,10 @@ IN_STOCK = "In stock (25 available)"
 def quick_finder(monkeypatch):
     monkeypatch.setattr(finder, "QUIET_SECONDS", 0.02)
     monkeypatch.setattr(finder, "LATER_SECONDS", 0.2)
+
+
+def slowly(html):
+    return lambda _: time.sleep(0.3) or Answer(html)
 
 
 async def test_a_preview_tells_the_truth_of_each_page_and_is_then_followed(quilt, site):
@@ -59,7 +65,7 @@ async def test_a_preview_tells_the_truth_of_each_page_and_is_then_followed(quilt
     assert rows["Dune"]["source_id"] == dune
     assert rows["Walden"]["cells"][0]["component_id"] == own_price
     component = await quilt.component(rows["Emma"]["cells"][0]["component_id"])
-    assert (component["description"], component["title"]) == ("the price of Emma", "Price of Emma")
+    assert (component["description"], component["title"]) == ("the price of Emma", "Emma: Price")
     by_price = await quilt.get(path, sort=group["columns"][0]["id"], descending=True)
     assert [row["name"] for row in by_price["rows"]] == ["Emma", "Dune", "Walden"]
     assert all(row["changed_at"] is None for row in rows.values())
@@ -110,14 +116,14 @@ async def test_one_alert_judges_each_row_and_covers_later_ones(quilt, site):
         return sorted(json.loads(each.body)["data"]["title"] for each in site.requests_for(hook))
 
     await eventually(all_are_sent)
-    assert told("/cheap") == told("/page") == ["Price of Emma", "Price of Ulysses"]
-    assert told("/few") == ["Stock of Emma"]
+    assert told("/cheap") == told("/page") == ["Emma: Price", "Ulysses: Price"]
+    assert told("/few") == ["Emma: Stock"]
     assert len(told("/back")) == 1 and "Dune" in told("/back")[0]
     cell = (await settled(quilt, group))["Ulysses"]["cells"][0]
     assert (cell["previous_text"], cell["direction"]) == ("£24.00", "down") and cell["changed_at"]
     feed = await quilt.post("/v1/feeds", {"group_id": group["id"]})
     atom = (await quilt.api.get(feed["url"])).text
-    assert "Price of Ulysses" in atom and "£18.00" in atom and "Walden" not in atom
+    assert "Ulysses: Price" in atom and "£18.00" in atom and "Walden" not in atom
     stray = {"url": site.url, "conditions": {"column_id": group["columns"][0]["id"]}}
     assert "column" in refusal(await quilt.api.post("/v1/subscriptions", json=stray), 422)
 
@@ -211,6 +217,12 @@ async def test_a_preview_leaves_nothing_when_it_is_dropped_or_forgotten(quilt, s
     own = await quilt.add_source(draft["addresses"])
     await quilt.post(f"/v1/groups/{second['id']}/follow")
     assert (await settled(quilt, second))["Emma"]["source_id"] == own
+
+    # What is followed before it has been read is left out as soon as that is known.
+    hurried = {"addresses": site.publish(slowly(about()), "/about"), "preview": True}
+    await quilt.post(f"/v1/groups/{second['id']}/rows", hurried)
+    await quilt.post(f"/v1/groups/{second['id']}/follow", {"found_only": True})
+    assert list(await settled(quilt, second)) == ["Dune", "Emma"]
 
     monkeypatch.setattr(adding, "PREVIEW_SECONDS", 0.5)
     await quilt.post("/v1/groups", draft | {"addresses": shelve(site, "Ulysses")})
@@ -366,3 +378,26 @@ async def test_a_group_moves_with_its_table_and_its_alert(quilt, site, invite):
     assert texts(await settled(user, moved))["Walden"] == ["£9.25", IN_STOCK]
     await user.call("DELETE", f"/v1/groups/{moved['id']}")
     assert await followed_urls(user) == [rows["Dune"]["url"]]
+
+
+@pytest.mark.long
+@pytest.mark.settings(host_delay=1)
+async def test_a_long_preview_keeps_the_pace_and_holds_nobody_up(quilt, site, other_site, invite):
+    busy, other = await invite("busy"), await invite("other")
+    _, price, _ = await examples(busy, site)
+    addresses = [site.publish(book(f"Volume {n}", "£5.00"), f"/volume/{n}") for n in range(199)]
+    draft = {"components": [price], "addresses": addresses, "preview": True}
+    group = await busy.post("/v1/groups", draft)
+
+    def asked():
+        return [each.at for each in site.requests if each.path.startswith("/volume/")]
+
+    await eventually(lambda: len(asked()) >= 3)
+    before = len(asked())
+    for each in (site, other_site):
+        await other.add_source(shelve(each, "Emma"))
+
+    assert len(asked()) - before <= 6
+    assert min(later - earlier for earlier, later in pairwise(asked())) > 0.9
+    progress = (await busy.get(f"/v1/groups/{group['id']}"))["preview"]
+    assert progress["total"] == 199 and progress["found"] >= 2 and progress["pending"] > 150

@@ -12,9 +12,8 @@ COLUMNS = [ColumnView(id="only", title="Only", kind=None)]
 
 def row(name="", value=None, text=""):
     cell = CellView(state="current" if value or text else "missing", value=value, text=text)
-    times = {"changed_at": None, "checked_at": None}
     place = {"source_id": "", "url": "", "is_followed": True}
-    return RowView(name=name, state=cell.state, notice="", cells=[cell], **times, **place)
+    return RowView(name=name, state=cell.state, notice="", cells=[cell], changed_at=None, **place)
 
 
 def price(number, currency="EUR"):

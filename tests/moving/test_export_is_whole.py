@@ -42,7 +42,8 @@ FIELDS = {
     Column: (group_format.SavedColumn, ""),
     Row: (
         group_format.SavedRow,
-        "group_id address number followed_at search attachment snapshot problem is_duplicate",
+        "group_id address number followed_at search attachment snapshot problem is_duplicate "
+        "needs_a_find",
     ),
     Table: (TableDraft, ""),
     PersonalPage: (format.SavedPage, "order links seen_at new_since"),

@@ -37,6 +37,11 @@ async def test_no_screen_has_a_serious_fault(tab, new_tab, quilt, site):
     )
     for note in ({"text": "Buy oars", "is_private": True}, {"links": [{"url": site.url}]}):
         await quilt.post(f"/v1/pages/{page['id']}/notes", note)
+    group = await quilt.post("/v1/groups", {"components": page["components"][-1:]})
+    await quilt.post(
+        f"/v1/groups/{group['id']}/rows", {"addresses": f"{site.url}x", "preview": True}
+    )
+    await quilt.post(f"/v1/pages/{page['id']}/tables", {"group_id": group["id"]})
     blank = await quilt.post("/v1/pages", {"title": "Blank"})
 
     # An address, what shows that it is ready, and a button that opens its dialog.
@@ -52,6 +57,7 @@ async def test_no_screen_has_a_serious_fault(tab, new_tab, quilt, site):
         (f"/#/sources/{source}", ".facts", "Settings"),
         (f"/#/sources/{source}/pick", ".outline", None),
         (f"/#/components/{page['components'][0]}", ".diff", None),
+        (f"/#/groups/{group['id']}", "table", None),
         ("/#/catalogue", ".rows", None),
         ("/#/alerts", ".rows", "New alert"),
         (f"/#/alerts/{alert['id']}", ".rows", None),

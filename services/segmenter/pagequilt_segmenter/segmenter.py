@@ -13,6 +13,7 @@ from pagequilt.messages.sources import (
     SnapshotStored,
     SourceTouched,
 )
+from pagequilt.records.groups import Row
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
@@ -46,13 +47,16 @@ class Segmenter:
             follower = await self._read_all(message.source_id)
             if follower is None:
                 return
-            # After a first snapshot, somebody is about to choose components.
-            is_first = follower.track.cursor == follower.source.first_snapshot
-            if is_first or isinstance(message, IndexRequested):
+            if isinstance(message, IndexRequested) or await self._is_about_to_be_picked(follower):
                 await update_page_index(self._runtime, follower.source)
                 # A deletion meanwhile may have cleaned up before all this was stored.
                 await forget_if_deleted(self._runtime, message)
         await self._runtime.bus.publish(SourceTouched(source_ids=[message.source_id]))
+
+    async def _is_about_to_be_picked(self, follower: Follower) -> bool:
+        """After a first snapshot somebody chooses components, unless a group does that."""
+        is_first = follower.track.cursor == follower.source.first_snapshot
+        return is_first and not await self._store.count(Row, {"source_id": follower.source.id})
 
     async def sweep(self) -> None:
         """Finish what a crash left in an outbox."""

@@ -67,6 +67,7 @@ class Row(Record):
     number: int  # rows are listed in this order
     is_own: bool = False  # the group added the source, and may delete it
     followed_at: float | None = None  # None while it is only previewed
+    needs_a_find: bool = False  # it was followed unread, and goes if its first search finds nothing
 
     name: str = ""  # its page's subject
     cells: dict[str, Cell] = Field(default_factory=dict)  # by column; empty where none was found

@@ -165,7 +165,7 @@ async def preview_rows(runtime: Runtime, group: Group, rows: list[Row], plan: Pl
 async def follow_rows(
     runtime: Runtime, user: User, group: Group, rows: list[Row], *, found_only: bool = False
 ) -> None:
-    """Follow these previewed rows. With `found_only`, drop those that are known to have nothing."""
+    """Follow these previewed rows. With `found_only`, drop those that have nothing, once read."""
     store = runtime.store
     empty = [row for row in rows if found_only and row.search != "soon" and not row.cells]
     dropped = {row.id for row in empty}
@@ -176,7 +176,8 @@ async def follow_rows(
     followed = await _by_address(store, user.id)
     for row in rows:
         if source := sources.get(row.source_id):
-            await _follow(runtime, group, row, source, followed.get(address_of(source.url)))
+            marked = row.but(followed_at=runtime.clock(), needs_a_find=found_only)
+            await _follow(runtime, group, marked, source, followed.get(address_of(source.url)))
     is_left = any(row.followed_at is None for row in await rows_of(store, group.id))
     until = {} if is_left else {"preview_until": None}
     await touch_group(runtime, group.id, is_preview=False, **until)
@@ -185,14 +186,15 @@ async def follow_rows(
 async def _follow(
     runtime: Runtime, group: Group, row: Row, source: Source, twin: Source | None
 ) -> None:
-    store, now = runtime.store, runtime.clock()
+    store = runtime.store
+    marks = {"followed_at": row.followed_at, "needs_a_find": row.needs_a_find, "search": "soon"}
     if source.owner_id != group.owner_id:
         if twin:  # the user has added the page since the preview began
-            await store.put_many([blank_row(group, twin, row.number).but(followed_at=now)])
+            await store.put_many([blank_row(group, twin, row.number).but(**marks)])
             await let_go(runtime, row)
             return
         await store.update(Source, source.id, lambda each: each.but(owner_id=group.owner_id))
-    await store.update(Row, row.id, lambda each: each.but(followed_at=now, search="soon"))
+    await store.update(Row, row.id, lambda each: each.but(**marks))
 
 
 async def add_column(runtime: Runtime, user: User, group: Group, source: Source) -> None:

@@ -92,7 +92,6 @@ class Loaded:
             notice=notice or row.problem or _PLAIN_NOTICES.get(state, ""),
             cells=[cell for cell, _ in told],
             changed_at=max((cell.changed_at for cell, _ in told if cell.changed_at), default=None),
-            checked_at=status.target.succeeded_at if status.target else None,
         )
 
     def _cell_view(

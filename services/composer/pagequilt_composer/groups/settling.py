@@ -21,7 +21,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError
 from pagequilt.workers.pool import JobFailedError
 from pagequilt_composer.components.pinning import Pick, check_pin_quota, pin_at, save_pin
-from pagequilt_composer.groups.removing import let_go
+from pagequilt_composer.groups.removing import let_go, remove_rows
 from pagequilt_composer.groups.searching import Searched, search_page
 from pagequilt_composer.http.bodies import MAX_TITLE
 from pagequilt_composer.http.live import tell_listeners
@@ -58,10 +58,13 @@ async def settle(runtime: Runtime, row_id: str) -> None:
     status = await load_status(store, source)
     if status.is_read and not is_searched(row, status):
         row = await _searched(runtime, group, row, status)
+    if row.needs_a_find and not row.cells:
+        await remove_rows(runtime, group, [row], keep=False)
+        return
     if row.followed_at is not None and is_searched(row, status):
         row = await _pinned(runtime, group, row, status)
     is_done = is_searched(row, status) and not _open_columns(group, row)
-    await store.put(row.but(search=None if is_done else "later"))
+    await store.put(row.but(search=None if is_done else "later", needs_a_find=False))
     await tell_listeners(runtime.bus, SourceTouched(source_ids=[source.id]))
 
 
@@ -145,7 +148,7 @@ async def _pinned(runtime: Runtime, group: Group, row: Row, status: Status) -> R
     row = await store.put(row.but(cells=cells))
     for column in new:
         component_id = cells[column.id].component_id or ""
-        title = shorten(f"{column.title} of {row.name or status.title}", MAX_TITLE)
+        title = shorten(f"{row.name or status.title}: {column.title}", MAX_TITLE)
         with suppress(ConflictError):
             await save_pin(
                 runtime, source, component_id, picks[column.id], title=title, follows=column.follows

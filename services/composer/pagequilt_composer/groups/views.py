@@ -47,7 +47,6 @@ class RowView(BaseModel):
     notice: str = Field(description="Why it is not current.")
     cells: list[CellView] = Field(description="One for each column.")
     changed_at: datetime | None
-    checked_at: datetime | None = Field(description="When its page was last read.")
     name_rank: int = 0
     change_rank: int | None = None
 

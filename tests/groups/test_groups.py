@@ -148,6 +148,12 @@ async def test_a_field_that_appears_later_is_found_and_columns_come_and_go(quilt
     rows = await settled(quilt, group)
     assert [row["state"] for row in rows.values()] == ["current", "dropped", "current"]
     assert await quilt.runtime.store.count(Pin) == 3  # both examples, and Walden's stock
+    walden, left = rows["Walden"]["source_id"], group["columns"][1]["id"]
+    refusal(await quilt.api.patch(f"{path}/rows/{walden}", json={"cells": {left: stock}}), 422)
+    chosen = {"cells": {left: await quilt.pin(walden, "h1")}}
+    edited = await quilt.call("PATCH", f"{path}/rows/{walden}", chosen)
+    assert edited["rows"][2]["cells"][0]["text"] == "Walden"
+    assert await quilt.runtime.store.count(Pin) == 3
     refusal(await quilt.api.delete(f"{path}/columns/{group['columns'][1]['id']}"), 409)
 
 
@@ -322,6 +328,8 @@ async def test_a_crawls_pages_that_have_the_fields_become_rows(quilt, site):
     group = await quilt.post("/v1/groups", {"components": [price], "crawl_id": crawl["id"]})
 
     assert sorted(await settled(quilt, group)) == ["Dune", "Emma", "Walden"]
+    narrowed = {"components": [price], "crawl_id": crawl["id"], "containing": "/emma"}
+    assert (await quilt.post("/v1/groups", narrowed))["added"] == 1
 
 
 async def test_the_table_is_live_and_a_link_shows_no_secret(quilt, site, stranger):

@@ -77,6 +77,9 @@ class Row(Record):
     problem: str = ""  # why that search found nothing, if not because the fields are absent
     is_duplicate: bool = False  # its address leads to another row's page
 
+    def component_in(self, column_id: str) -> str | None:
+        return self.cells[column_id].component_id if column_id in self.cells else None
+
     @property
     def component_ids(self) -> list[str]:
         return [cell.component_id for cell in self.cells.values() if cell.component_id]

@@ -20,8 +20,8 @@ async def is_in_group(store: Store, group_id: str, event: Event, conditions: Con
     if row is None or row.followed_at is None or event.time.timestamp() < row.followed_at:
         return False
     group = await store.get(Group, group_id) if event.subject in row.component_ids else None
-    cells = (row.cells.get(each.id) for each in watched_columns(group, conditions)) if group else ()
-    return any(cell and cell.component_id == event.subject for cell in cells)
+    columns = watched_columns(group, conditions) if group else []
+    return any(row.component_in(column.id) == event.subject for column in columns)
 
 
 async def components_of_group(store: Store, group_id: str) -> dict[str, str]:

@@ -79,9 +79,10 @@ async def plan_rows(
             raise InputError(f"A group has at most {MAX_ROWS} pages. Make a second one.")
         plan.sources.append(known.get(address) or _sibling(runtime, user, each.url, models))
     coming = [blank_row(group, source, 0) for source in plan.sources]
-    await check_room(
-        runtime, user, group.columns, rows + coming, [*present.values(), *plan.sources]
-    )
+    # Pages in all the user's previews are being fetched, so they take up room too.
+    new = sum(not source.revision for source in plan.sources)
+    previewed = await store.count(Source, {"owner_id": preview_owner(user.id)}) if new else 0
+    await check_room(runtime, user, group.columns, rows + coming, new, previewed)
     return plan
 
 
@@ -114,17 +115,17 @@ async def check_group_quota(runtime: Runtime, user: User, adding: int) -> None:
 
 
 async def check_room(
-    runtime: Runtime, user: User, columns: list[Column], rows: list[Row], sources: list[Source]
+    runtime: Runtime,
+    user: User,
+    columns: list[Column],
+    rows: list[Row],
+    new_sources: int = 0,
+    previewed: int = 0,
 ) -> None:
     """Whether the user's quotas would hold these rows once all are followed."""
-    store, settings = runtime.store, runtime.settings
-    owned = {"owner_id": user.id}
-    ours = sum(source.revision > 0 and source.owner_id != user.id for source in sources)
-    # Pages in the user's other previews are being fetched too.
-    others = await store.count(Source, {"owner_id": preview_owner(user.id)}) - ours
-    needed = sum(source.owner_id != user.id for source in sources)
-    have = await store.count(Source, owned) + others
-    _require(user, "sources", settings.max_sources, have, needed)
+    store, settings, owned = runtime.store, runtime.settings, {"owner_id": user.id}
+    have = await store.count(Source, owned) + previewed
+    _require(user, "sources", settings.max_sources, have, new_sources)
     cells = sum(_cells_to_come(row, columns) for row in rows)
     _require(user, "components", settings.max_components, await store.count(Pin, owned), cells)
 
@@ -171,7 +172,8 @@ async def follow_rows(
     dropped = {row.id for row in empty}
     rows = [row for row in rows if row.id not in dropped]
     sources = await store.get_many(Source, [row.source_id for row in rows])
-    await check_room(runtime, user, group.columns, rows, list(sources.values()))
+    new = sum(source.owner_id != user.id for source in sources.values())
+    await check_room(runtime, user, group.columns, rows, new)
     await remove_rows(runtime, group, empty, keep=False)
     followed = await _by_address(store, user.id)
     for row in rows:
@@ -210,7 +212,7 @@ async def add_column(runtime: Runtime, user: User, group: Group, source: Source)
     new = []
     if all(row.source_id != source.id for row in rows):
         new = [example_row(group, source, max((row.number for row in rows), default=0) + 1)]
-    await check_room(runtime, user, group.columns, [*map(to_be_searched, rows), *new], [])
+    await check_room(runtime, user, group.columns, [*map(to_be_searched, rows), *new])
     await store.put(group)
     await store.put_many(new)
     for row in rows:

@@ -26,9 +26,9 @@ async def load_example(runtime: Runtime, owner_id: str, component_id: str) -> Co
     try:
         component = await load_component(runtime.store, owner_id, component_id)
     except HTTPException:
-        raise InputError("There is no such component to take as an example.") from None
+        raise InputError("There is no such component.") from None
     if component.pin is None:
-        raise InputError("Only a pinned component can be an example. Pin this one first.")
+        raise InputError("A group shows only pinned components. Pin this one first.")
     return component
 
 

@@ -1,30 +1,36 @@
 """Which pages of a crawl are siblings. They are judged by the crawl's copies, with no fetch."""
 
 from collections.abc import AsyncIterator
+from urllib.parse import unquote
 
 from pagequilt.crawls.archive import Archive
 from pagequilt.errors import InputError
 from pagequilt.records.crawls import Crawl, CrawledPage, CrawlProgress
-from pagequilt.records.groups import Column
+from pagequilt.records.groups import Group
 from pagequilt.service.runtime import Runtime
+from pagequilt_composer.groups.adding import MAX_ROWS
 from pagequilt_composer.groups.searching import have_fields
 from pagequilt_composer.sources.address_lists import Address
 
+MOST_CRAWLED = 10_000  # pages; they are searched while the request waits
 _AT_ONCE = 10  # pages in one job, so that other work gets the worker in between
 
 
 async def crawled_addresses(
-    runtime: Runtime, owner_id: str, crawl_id: str, columns: list[Column], most: int
+    runtime: Runtime, group: Group, crawl_id: str, containing: str
 ) -> list[Address]:
-    """The pages that have any of the fields; one more than `most`, if there are more."""
+    """The pages that have any of the fields; one more than a group holds, if there are more."""
     crawl = await runtime.store.get(Crawl, crawl_id)
-    if crawl is None or crawl.owner_id != owner_id:
+    if crawl is None or crawl.owner_id != group.owner_id:
         raise InputError("There is no such crawl.")
-    archive = Archive(runtime, crawl_id, await runtime.store.get(CrawlProgress, crawl_id))
+    progress = await runtime.store.get(CrawlProgress, crawl_id)
+    if progress and progress.pages > MOST_CRAWLED:
+        raise InputError(f"At most {MOST_CRAWLED:,} pages are searched. Crawl a part of the site.")
+    archive = Archive(runtime, crawl_id, progress)
     found = []
-    async for page in _siblings(archive, [column.signature for column in columns]):
+    async for page in _siblings(archive, [each.signature for each in group.columns], containing):
         found.append(Address(page.number, page.facts.final_url, page.facts.final_url))
-        if len(found) > most:
+        if len(found) > MAX_ROWS:
             break
     if not found:
         raise InputError(
@@ -34,9 +40,12 @@ async def crawled_addresses(
     return found
 
 
-async def _siblings(archive: Archive, signatures: list[str]) -> AsyncIterator[CrawledPage]:
+async def _siblings(
+    archive: Archive, signatures: list[str], containing: str
+) -> AsyncIterator[CrawledPage]:
     async for part in archive.parts():
         pages = [page for page in part if not (page.has_failed or page.duplicate_of)]
+        pages = [page for page in pages if unquote(containing).lower() in unquote(page.url).lower()]
         for start in range(0, len(pages), _AT_ONCE):
             kept = [
                 (page, packed)

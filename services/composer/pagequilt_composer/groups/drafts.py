@@ -32,6 +32,7 @@ class Pages(Body):
         default="", description="A list, or text as it was pasted: lines, CSV, bookmarks."
     )
     crawl_id: Id | None = Field(default=None, description="Adds its pages that have the fields.")
+    containing: Title = Field(default="", description="Of a crawl, only addresses with this text.")
     preview: bool = Field(default=False, description="Look first, and follow nothing until asked.")
 
 
@@ -55,6 +56,14 @@ class GroupDraft(Pages):
 
 class GroupEdit(Body):
     title: Name | None = None
+
+
+class RowEdit(Body):
+    cells: dict[Id, Id] = Field(
+        default_factory=dict,
+        max_length=MAX_COLUMNS,
+        description="For a column's id, a pinned component of the row's source to show there.",
+    )
 
 
 class Following(Body):

@@ -106,6 +106,16 @@ async def remove_column(runtime: Runtime, group: Group, column_id: str) -> None:
             await store.update(Row, row.id, without)
 
 
+async def replace_cells(runtime: Runtime, row: Row, cells: dict[str, Cell]) -> None:
+    store = runtime.store
+    cells = {id: new for id, new in cells.items() if new.component_id != row.component_in(id)}
+    edited = await store.update(Row, row.id, lambda each: each.but(cells=each.cells | cells))
+    kept = edited.component_ids if edited else []
+    gone = [cell for cell in row.cells.values() if cell.component_id not in kept]
+    await _unpin_cells(runtime, row, gone, await used_elsewhere(store, row.owner_id))
+    await touch_group(runtime, row.group_id)
+
+
 async def drop_preview(runtime: Runtime, group: Group) -> None:
     if group.is_preview:
         await delete_group(runtime, group, keep=False)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from pagequilt.errors import InputError
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
-from pagequilt.records.groups import Column, Group, Row, row_id
+from pagequilt.records.groups import Cell, Column, Group, Row, row_id
 from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.edits.groups import touch_group
@@ -23,6 +23,7 @@ from pagequilt_composer.groups.drafts import (
     GroupDraft,
     GroupEdit,
     Pages,
+    RowEdit,
 )
 from pagequilt_composer.groups.ranking import check_sort, sorted_rows
 from pagequilt_composer.groups.reading import summary_of_group, view_of_group
@@ -151,6 +152,22 @@ async def add_rows(
         return await _add(runtime, user, group, rows, plan, draft)
 
 
+@router.patch("/{group_id}/rows/{source_id}")
+async def edit_row(
+    request: Request, runtime: CurrentRuntime, group: OwnedGroup, source_id: str, edit: RowEdit
+) -> GroupView:
+    """Say where a field is on a page that does not look like the example."""
+    cells = {}
+    for column_id, component_id in edit.cells.items():
+        _require_column(group, column_id)
+        if (await load_example(runtime, group.owner_id, component_id)).source.id != source_id:
+            raise InputError("A cell shows a component of its own row's source.")
+        cells[column_id] = Cell(component_id=component_id)
+    async with lock(request, group.owner_id):
+        await removing.replace_cells(runtime, await _load_row(runtime, group, source_id), cells)
+    return await _view(runtime, group)
+
+
 @router.delete("/{group_id}/rows/{source_id}", status_code=204)
 async def remove_row(
     request: Request,
@@ -273,9 +290,7 @@ async def _addresses(runtime: Runtime, group: Group, pages: Pages) -> list[Addre
         first = next((f" Line {each.line}: {each.problem}" for each in addresses), "")
         raise InputError(f"There is no web address in this list.{first}")
     if pages.crawl_id:
-        addresses += await crawled_addresses(
-            runtime, group.owner_id, pages.crawl_id, group.columns, adding.MAX_ROWS
-        )
+        addresses += await crawled_addresses(runtime, group, pages.crawl_id, pages.containing)
     return addresses
 
 

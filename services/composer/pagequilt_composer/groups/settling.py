@@ -69,8 +69,7 @@ async def settle(runtime: Runtime, row_id: str) -> None:
 
 
 def _open_columns(group: Group, row: Row) -> list[Column]:
-    cells = row.cells
-    return [c for c in group.columns if not (c.id in cells and cells[c.id].component_id)]
+    return [column for column in group.columns if not row.component_in(column.id)]
 
 
 async def _searched(runtime: Runtime, group: Group, row: Row, status: Status) -> Row:

@@ -1,7 +1,7 @@
 // Changing a group: its pages, its columns, its tile, and deleting it.
 import { api } from "../kit/api.js";
 import { button, h, say } from "../kit/dom.js";
-import { choice, field, formDialog, renameDialog, tick } from "../kit/forms.js";
+import { choice, field, formDialog, infoDialog, renameDialog, tick } from "../kit/forms.js";
 import { card, count, deleteButton, hint, linkButton, row } from "../kit/parts.js";
 import { pageChoice } from "../kit/placing.js";
 import { asExample, exampleInWords, examplesOf, pageFields, pagesFrom, tellSkipped } from "./group-fields.js";
@@ -39,19 +39,23 @@ export function confirmRemoval(title, label, consequence, path) {
   return formDialog(title, fields, label, ({ keep }) => api.delete(`${path}?keep_sources=${keep}`));
 }
 
-async function addColumn(group) {
-  const { source_id: sourceId, name, cells } = group.rows.find((each) => each.cells.some((cell) => cell.component_id)) ?? group.rows[0];
-  const examples = (await examplesOf(sourceId)).filter(({ id }) => !cells.some((cell) => cell.component_id === id));
-  const pick = linkButton("Pick another block", `#/sources/${sourceId}/pick`, ".small");
-  const fields = [
-    examples.length ? choice(`A block of ${name}`, "example", examples.map((each, n) => [n, exampleInWords(each)])) : hint(`Every followed block of ${name} is a column already.`),
-    h("div.actions", pick),
-    examples.length > 0 && field("Heading", "title", { placeholder: "What the block is" }),
-  ];
-  return formDialog("Add a column", fields, "Add", async ({ example, title }) => {
-    if (!examples.length) throw new Error("Pick another block first, then come back here.");
-    return api.post(`${pathOf(group)}/columns`, { component_id: await asExample(examples[example]), title });
-  });
+/** Asks for one of a row's blocks that no column shows, and hands `use` its id and the other values. */
+async function blockDialog(title, { source_id: sourceId, name, cells }, moreFields, use) {
+  const blocks = (await examplesOf(sourceId)).filter(({ id }) => !cells.some((cell) => cell.component_id === id));
+  const pick = h("div.actions", linkButton("Pick a block", `#/sources/${sourceId}/pick`, ".small"));
+  if (!blocks.length) return infoDialog(title, hint(`First pick the block on the page of ${name}. Then come back here, and choose it.`), pick);
+  const fields = [choice(`A block of ${name}`, "block", blocks.map((each, n) => [n, exampleInWords(each)])), pick, moreFields];
+  return formDialog(title, fields, "Save", async ({ block, ...values }) => use(await asExample(blocks[block]), values));
+}
+
+function addColumn(group) {
+  const example = group.rows.find((each) => each.cells.some((cell) => cell.component_id)) ?? group.rows[0];
+  const heading = field("Heading", "title", { placeholder: "What the block is" });
+  return blockDialog("Add a column", example, heading, (id, { title }) => api.post(`${pathOf(group)}/columns`, { component_id: id, title }));
+}
+
+export function fillCell(group, row, column) {
+  return blockDialog(`Choose the block for ${column.title}`, row, null, (id) => api.patch(`${pathOf(group)}/rows/${row.source_id}`, { cells: { [column.id]: id } }));
 }
 
 export function columnsCard(group, changed) {

@@ -1,12 +1,12 @@
 // The parts of a group's forms: which pages, and which blocks of an example.
 import { api } from "../kit/api.js";
 import { h } from "../kit/dom.js";
-import { choice, infoDialog, textArea } from "../kit/forms.js";
+import { choice, field, infoDialog, sideBySide, textArea } from "../kit/forms.js";
 import { count, row } from "../kit/parts.js";
 
 const PRODUCT_FACTS = ["price", "stock"];
 
-export async function pageFields(crawlId) {
+export async function pageFields() {
   const crawls = (await api.all("/v1/crawls")).filter((crawl) => crawl.pages > 0);
   const options = [["", "None"], ...crawls.map((crawl) => [crawl.id, `${crawl.url} (${count(crawl.pages, "page")})`])];
   return [
@@ -16,13 +16,17 @@ export async function pageFields(crawlId) {
       placeholder: "https://shop.example.com/emma\nhttps://shop.example.com/persuasion",
       hint: "Paste a list, cells of a spreadsheet, or any text with addresses in it.",
     }),
-    crawls.length > 0 && choice("Or the pages of a crawl", "crawl_id", options, { value: crawlId, hint: "Only those that have these fields are taken." }),
+    crawls.length > 0 &&
+      sideBySide(
+        choice("Or the pages of a crawl", "crawl_id", options, { hint: "Only those that have these fields are taken." }),
+        field("Whose address contains", "containing", { placeholder: "Anything" }),
+      ),
   ];
 }
 
-export function pagesFrom({ addresses, crawl_id }) {
+export function pagesFrom({ addresses, crawl_id, containing }) {
   if (!addresses.trim() && !crawl_id) throw new Error("Paste the address of at least one other page.");
-  return { addresses, crawl_id: crawl_id || null, preview: true };
+  return { addresses, crawl_id: crawl_id || null, containing, preview: true };
 }
 
 /** A source's followed blocks, and its product's price and stock even if they are only offered. */

@@ -7,7 +7,7 @@ import { asExample, exampleInWords, examplesOf, pageFields, pagesFrom, tellSkipp
 
 export default async function newGroup({ query }) {
   const chosen = await api.get(`/v1/components/${query.get("component")}`);
-  const [source, others, pages] = await Promise.all([api.get(`/v1/sources/${chosen.source_id}`), examplesOf(chosen.source_id), pageFields(query.get("crawl"))]);
+  const [source, others, pages] = await Promise.all([api.get(`/v1/sources/${chosen.source_id}`), examplesOf(chosen.source_id), pageFields()]);
   const examples = [chosen, ...others.filter(({ id }) => id !== chosen.id)];
   const hasSecrets = source.signs_in || source.cookie_names.length + source.header_names.length > 0;
 

@@ -6,7 +6,7 @@ import { field, form, renameDialog, sideBySide, tick } from "../kit/forms.js";
 import { card, count, crumb, heading, hint } from "../kit/parts.js";
 import { pageChoice } from "../kit/placing.js";
 import { orderAskedBy, sortTable } from "../kit/sorting.js";
-import { addPages, addToPage, columnsCard, confirmRemoval, copySettings, placeTable } from "./group-dialogs.js";
+import { addPages, addToPage, columnsCard, confirmRemoval, copySettings, fillCell, placeTable } from "./group-dialogs.js";
 import { groupTable } from "./group-table.js";
 import { editSubscription } from "./subscription-form.js";
 
@@ -19,7 +19,7 @@ export default async function groupScreen({ id, query, signal, reload }) {
   let group = await api.get(path);
   const progress = h("div", { role: "status" });
   const previewed = sortable((rows) => groupTable("Preview", group.columns, rows, toolsFor));
-  const followed = sortable((rows) => groupTable(group.title, group.columns, rows, toolsFor));
+  const followed = sortable((rows) => groupTable(group.title, group.columns, rows, toolsFor, (row, column) => fillCell(group, row, column).then(update)));
   const total = h("span.faint");
 
   function toolsFor({ source_id, name, is_followed }) {

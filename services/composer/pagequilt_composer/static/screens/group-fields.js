@@ -4,7 +4,7 @@ import { h } from "../kit/dom.js";
 import { choice, field, infoDialog, sideBySide, textArea } from "../kit/forms.js";
 import { count, row } from "../kit/parts.js";
 
-const PRODUCT_FACTS = ["price", "stock"];
+const PRODUCT_FACTS = [": price", ": stock"]; // how the titles of those offers end
 
 export async function pageFields() {
   const crawls = (await api.all("/v1/crawls")).filter((crawl) => crawl.pages > 0);
@@ -32,7 +32,8 @@ export function pagesFrom({ addresses, crawl_id, containing }) {
 /** A source's followed blocks, and its product's price and stock even if they are only offered. */
 export async function examplesOf(sourceId) {
   const { items } = await api.get(`/v1/sources/${sourceId}/components`);
-  return items.filter((each) => (each.pinned ? each.clip : PRODUCT_FACTS.includes(each.kind)));
+  const facts = PRODUCT_FACTS.map((ending) => items.find(({ title }) => title.toLowerCase().endsWith(ending)));
+  return items.filter((each) => (each.pinned ? each.clip : facts.includes(each)));
 }
 
 export function exampleInWords({ description, title, value, preview }) {

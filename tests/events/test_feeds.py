@@ -50,7 +50,7 @@ async def test_a_pages_feed_merges_blocks_of_any_kind_and_tells_of_a_loss(quilt,
 
     entries = await read(stranger, url)
     assert [entry.title.rpartition(": ")[2] for entry in entries] == [
-        *("No longer found", "Up", "Gold | 2", "Down <script>"),
+        *("No longer found", "Down <script> to Up", "1 to 2", "Up to Down <script>"),
         *("Gold", "On the board · Up"),
     ]
     assert "<ins>Down &lt;script&gt;</ins>" in entries[3].content[0].value
@@ -79,7 +79,7 @@ async def test_a_new_price_is_an_entry_and_an_edited_headline_is_not(quilt, news
     await news.becomes(edited, edited.replace("Story B</a>", "Story B</a> now €5"))
 
     titles = [entry.title for entry in await read(stranger, url)]
-    assert titles == ["On the board: Story B now €5", "Story A", "Story B"]
+    assert titles == ["On the board: “Story B” to “Story B now €5”", "Story A", "Story B"]
 
 
 async def test_items_that_share_a_link_and_a_title_each_have_an_entry(quilt, site, stranger):
@@ -120,7 +120,7 @@ async def test_a_cards_new_price_is_told_under_its_name(quilt, site, stranger):
 
     await board.becomes(cards.format(11))
 
-    assert (await read(stranger, url))[0].title.endswith(": Dune: £11")
+    assert (await read(stranger, url))[0].title.endswith(": Dune £19 to £11")
 
 
 def test_items_without_ids_keep_the_entries_that_readers_have():

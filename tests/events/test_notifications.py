@@ -24,7 +24,7 @@ async def test_a_notification_says_what_is_new_and_calls_nobody(quilt, news, oth
     (request,) = await eventually(lambda: other_site.requests, "the notification")
     sent = json.loads(request.body)
     assert sent["title"].endswith(": “Story @\u200bann” added")
-    assert sent["message"].startswith("+ Story @\u200bann http")
+    assert sent["message"].startswith("• Added: Story @\u200bann\n")
     assert f"{news.site.origin}/story/@ann" in sent["message"]
 
 
@@ -38,7 +38,10 @@ async def test_a_change_is_mailed(quilt, news):
         (mail,) = await eventually(lambda: mailbox.mails, "the mail")
     assert mail["To"] == "ann@example.org"
     assert "“Story Zoë” added" in mail["Subject"]
-    assert "Story Zoë" in mail.get_body().get_content()
+    for part in ("plain", "html"):
+        said = mail.get_body((part,)).get_content()
+        assert "Story Zoë" in said
+        assert f"/#/components/{news.id}" in said
 
 
 async def test_only_administrators_define_targets_and_say_who_uses_them(quilt, invite, target):
@@ -61,6 +64,8 @@ async def test_only_administrators_define_targets_and_say_who_uses_them(quilt, i
 async def test_a_subscription_pauses_when_its_target_is_deleted(quilt, news, target):
     created = await quilt.post("/v1/subscriptions", {"target_id": target["id"]})
     await quilt.call("DELETE", f"{TARGETS}/{target['id']}")
+    alert = await quilt.get(f"/v1/subscriptions/{created['id']}")
+    assert (alert["state"], "withdrawn" in alert["problem"]) == ("failing", True)
 
     await news.becomes(listing("C"))
 

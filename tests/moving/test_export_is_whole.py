@@ -6,9 +6,11 @@ from pagequilt.records.accounts import User
 from pagequilt.records.groups import Column, Group, Row
 from pagequilt.records.kinds import record_kinds
 from pagequilt.records.pages import Note, PersonalPage, Table, Tile
+from pagequilt.records.preferences import Preferences
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.steps import Step
 from pagequilt.records.subscriptions import Conditions, Feed, Subscription
+from pagequilt_composer.delivery.preferences import PreferencesEdit
 from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft
 from pagequilt_composer.groups.placing import TableDraft
 from pagequilt_composer.pages.drafts import TileDraft
@@ -21,7 +23,7 @@ WORKED_OUT = """
     assets chores crawl_fingerprints crawl_frontier crawl_pages crawl_progress delivery_cursors
     key_chosen learnt_steps look_refreshes looks mirrors paces page_indexes revocations robots
     samples sheet_words sign_in_attempts signatures site_sessions snapshots styles targets tracks
-    user_names value_series
+    digest_runs user_names value_series
 """
 BOOKKEEPING = "id revision owner_id created_at unannounced imported_as"
 
@@ -54,6 +56,7 @@ FIELDS = {
         "since problem authorization secret old_secret old_secret_until",
     ),
     Conditions: (ConditionsDraft, ""),
+    Preferences: (PreferencesEdit, "mail_address stop_key confirmation"),
     Feed: (format.SavedFeed, "token_digest"),
     User: (format.Setup, "name is_admin password_hash quotas leaving"),
 }

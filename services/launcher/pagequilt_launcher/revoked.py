@@ -6,6 +6,7 @@ from functools import partial
 from pagequilt.encryption import Keyring
 from pagequilt.records.accounts import Credential, User
 from pagequilt.records.pages import PersonalPage
+from pagequilt.records.preferences import Preferences
 from pagequilt.records.proxies import NamedProxy
 from pagequilt.records.revocations import admin_rights_of, is_revoked
 from pagequilt.records.sources import Source
@@ -34,6 +35,9 @@ async def withdraw_revoked(store: Store, revocations: Store, keys: Keyring) -> l
             await store.delete(Subscription, subscription.id)
         elif keys.opens(secret) and await revoked(keys.decrypt(secret)):
             await store.put(subscription.but(secret=None, old_secret=None))
+    async for preferences in store.scan(Preferences):
+        if await revoked(preferences.stop_key):
+            await store.put(preferences.without_mail())
     return [name async for name in _withdraw_from_users(store, revocations)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from pagequilt.encryption import Encrypted, Keyring
 from pagequilt.monitoring.logs import printable
 from pagequilt.records.accounts import User
+from pagequilt.records.preferences import MailServer
 from pagequilt.records.proxies import NamedProxy
 from pagequilt.records.site_sessions import SiteSession
 from pagequilt.records.sources import Source
@@ -14,7 +15,7 @@ from pagequilt.store.port import R
 from pagequilt.web.urls import origin_of
 from pagequilt_launcher.keys import KEY_FILE
 
-KINDS_WITH_SECRETS = (Source, SiteSession, Subscription, NotificationTarget, NamedProxy)
+KINDS_WITH_SECRETS = (Source, SiteSession, Subscription, NotificationTarget, NamedProxy, MailServer)
 
 
 def reencrypted(record: R, keys: Keyring) -> R | None:
@@ -72,3 +73,6 @@ async def _lost(store: Store, keys: Keyring) -> AsyncIterator[str]:
     async for proxy in store.scan(NamedProxy):
         if proxy.lost_secrets(keys):
             yield f"proxy {proxy.id} ({proxy.name}): password"
+    async for server in store.scan(MailServer):
+        if server.lost_secrets(keys):
+            yield f"mail server ({server.host}): password"

@@ -8,7 +8,8 @@ from pagequilt.encryption import Encrypted, Keyring
 from pagequilt.messages.events import EventType
 from pagequilt.store import Record
 
-Trigger = Literal["event", "replay", "test"]
+Trigger = Literal["event", "replay", "test", "digest"]
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 
 
 class Threshold(BaseModel, frozen=True):
@@ -41,6 +42,14 @@ class Conditions(BaseModel, frozen=True):
         return bool(self.threshold or self.movement or self.new_lowest or self.back_in_stock)
 
 
+class Digest(BaseModel, frozen=True):
+    """How often one message tells of all the events since the last."""
+
+    every: Literal["hour", "day", "week"]
+    at: str = "08:00"  # on the owner's clock
+    weekday: Weekday = "monday"
+
+
 class Scoped(Record):
     """About at most one of a user's sources, components, personal pages or groups."""
 
@@ -55,7 +64,7 @@ class Scoped(Record):
 
 
 class Subscription(Scoped):
-    """Has a webhook's `url` or a notification's `target_id`."""
+    """Has a webhook's `url`, a notification's `target_id`, or `mail` to its owner."""
 
     collection = "subscriptions"
     indexes = (("owner_id",),)
@@ -71,6 +80,14 @@ class Subscription(Scoped):
     old_secret: Encrypted | None = None
     old_secret_until: float = 0.0
     target_id: str | None = None
+    mail: bool = False
+
+    digest: Digest | None = None
+    urgent: bool = False  # sent in quiet hours too
+
+    @property
+    def label(self) -> str:
+        return self.name or ("Digest" if self.digest else "Changes")
 
     def lost_secrets(self, keys: Keyring) -> list[str]:
         """The fields that must be made or entered again, unless their key comes back."""
@@ -92,12 +109,35 @@ class DeliveryCursor(Record):
     heard: int  # the last event known to be in the log
     due: float | None  # when to try next, or the end of the lease; None while nothing is owed
     holder: str = ""  # of the lease
-    failures: int = 0  # of the next event
-    failing_since: float | None = None
+    held: bool = False  # its events are kept until `due`, for the digest worker alone to send
+    failures: int = 0  # of the next event, since the owner last acted
+    failing_since: float | None = None  # None once an attempt has succeeded
 
 
 def cursor_id(subscription_id: str, source_id: str) -> str:
     return f"{subscription_id}-{source_id}"
+
+
+class OpenDigest(BaseModel, frozen=True):
+    """A digest whose events are settled, and whose cursors have yet to move."""
+
+    id: str
+    stretches: dict[str, tuple[int, int]]  # by source: after this event, and up to this one
+    is_sent: bool = False
+
+
+class DigestRun(Record):
+    """The lease under which a subscription's digests are sent. Id: the subscription's."""
+
+    collection = "digest_runs"
+
+    holder: str = ""
+    until: float = 0.0
+    open: OpenDigest | None = None
+    opened_at: float = 0.0  # of the latest digest
+
+    def sent(self) -> "DigestRun":
+        return self.but(open=self.open and self.open.model_copy(update={"is_sent": True}))
 
 
 class Delivery(Record):
@@ -118,6 +158,7 @@ class Delivery(Record):
     succeeded: bool
     status: int | None  # of the HTTP answer
     detail: str
+    subject: str = ""  # what was sent, in words
 
 
 class Feed(Scoped):

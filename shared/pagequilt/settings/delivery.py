@@ -7,7 +7,9 @@ from pagequilt.settings.group import SettingsGroup
 
 class DeliverySettings(SettingsGroup):
     delivery_timeout: float = Field(
-        default=15.0, gt=0, description="Seconds that a webhook's receiver has to answer."
+        default=15.0,
+        gt=0,
+        description="Seconds that a webhook's receiver or the mail server has to answer.",
     )
     delivery_retry_seconds: float = Field(
         default=1.0,

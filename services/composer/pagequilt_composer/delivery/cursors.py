@@ -6,10 +6,12 @@ and nothing piles up for a dead receiver.
 
 from contextlib import suppress
 
-from pagequilt.records.subscriptions import DeliveryCursor, Subscription, cursor_id
+from pagequilt.records.preferences import preferences_of
+from pagequilt.records.subscriptions import DeliveryCursor, DigestRun, Subscription, cursor_id
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import ConflictError, Store
+from pagequilt_composer.delivery.digests.timing import outside_quiet_hours, sending_time
 from pagequilt_composer.delivery.scopes import may_concern
 
 _BATCH = 20  # events read at a time in search of where a subscription starts
@@ -74,12 +76,15 @@ async def _last_before(store: Store, source_id: str, since: float, heard: int) -
 
 
 def moved(cursor: DeliveryCursor, seq: int) -> DeliveryCursor:
-    return cursor.but(seq=seq, heard=max(seq, cursor.heard), failures=0, failing_since=None)
+    held = cursor.held and seq < cursor.heard
+    return cursor.but(
+        seq=seq, heard=max(seq, cursor.heard), held=held, failures=0, failing_since=None
+    )
 
 
 def made_due(cursor: DeliveryCursor, now: float) -> DeliveryCursor:
-    """Due now if it has events to deliver. A cursor under a lease is left as it is."""
-    if cursor.holder:
+    """Due now if it has events to deliver. A cursor that is leased or held is left as it is."""
+    if cursor.holder or cursor.held:
         return cursor
     return cursor.but(due=now if cursor.seq < cursor.heard else None)
 
@@ -88,15 +93,36 @@ async def cursors_of(store: Store, subscription_id: str) -> list[DeliveryCursor]
     return [each async for each in store.scan(DeliveryCursor, {"subscription_id": subscription_id})]
 
 
-async def retry_pending(runtime: Runtime, subscription_id: str) -> None:
-    """Retry the undelivered events now, with a fresh count of failures."""
-    for cursor in await cursors_of(runtime.store, subscription_id):
+async def retry_pending(
+    runtime: Runtime, subscription: Subscription, *, even_held: bool = False
+) -> None:
+    """Try the undelivered events now, with a fresh count of failures.
+
+    Those that are merely held for a digest or for quiet hours get their time anew instead.
+    """
+    now, preferences = runtime.clock(), await preferences_of(runtime.store, subscription.owner_id)
+    soonest = outside_quiet_hours(subscription, preferences, now)
+    next_time = sending_time(subscription, preferences, now)
+
+    def retried(cursor: DeliveryCursor) -> DeliveryCursor:
+        is_failing = cursor.failing_since is not None  # and stays so until an attempt succeeds
+        cursor = cursor.but(failures=0, failing_since=now if is_failing else None)
+        if not cursor.held:
+            return made_due(cursor, now)
+        is_overdue = is_failing or (cursor.due or now) <= now
+        return cursor.but(due=now if even_held else soonest if is_overdue else next_time)
+
+    for cursor in await cursors_of(runtime.store, subscription.id):
         if cursor.due is not None:
-            await runtime.store.update(
-                DeliveryCursor,
-                cursor.id,
-                lambda each: made_due(moved(each, each.seq), runtime.clock()),
-            )
+            await runtime.store.update(DeliveryCursor, cursor.id, retried)
+
+
+async def stop_holding(runtime: Runtime, subscription_id: str) -> None:
+    """For a subscription that has become a webhook, which takes its events one by one."""
+    await runtime.store.delete(DigestRun, subscription_id)
+    for cursor in await cursors_of(runtime.store, subscription_id):
+        if cursor.held:
+            await runtime.store.update(DeliveryCursor, cursor.id, lambda each: each.but(held=False))
 
 
 async def drop_stale(store: Store, subscription: Subscription) -> None:

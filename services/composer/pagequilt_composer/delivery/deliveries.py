@@ -5,15 +5,24 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 
 from pagequilt.errors import InputError
-from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Subscription, cursor_id
+from pagequilt.records.subscriptions import (
+    Delivery,
+    DeliveryCursor,
+    DigestRun,
+    Subscription,
+    cursor_id,
+)
 from pagequilt.records.tracks import LoggedEvent
+from pagequilt.service.runtime import Runtime
 from pagequilt.store import Key, Store
 from pagequilt.web.outbound import Outbound
 from pagequilt_composer.delivery import cursors
 from pagequilt_composer.delivery.scopes import may_concern
 from pagequilt_composer.delivery.sending import Sender
+from pagequilt_composer.delivery.states import view_of
 from pagequilt_composer.delivery.subscription_bodies import DeliveryView, Place, SubscriptionView
-from pagequilt_composer.delivery.subscriptions import OwnedSubscription, view_of
+from pagequilt_composer.delivery.subscriptions import OwnedSubscription
+from pagequilt_composer.delivery.worker import DeliveryWorker
 from pagequilt_composer.history.log import last_seq
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.locks import lock
@@ -53,16 +62,24 @@ async def send_test(
 async def replay_delivery(
     request: Request, runtime: CurrentRuntime, subscription: OwnedSubscription, delivery_id: str
 ) -> DeliveryView:
-    """Send this attempt's event once more, now and out of turn, and say how that went."""
+    """Send this attempt's event once more, now and out of turn, and say how that went.
+
+    If it is the event that holds the others up, a success lets them through.
+    """
     delivery = await _load_delivery(runtime.store, subscription, delivery_id)
     if delivery.trigger == "test":
         return await send_test(request, runtime, subscription)
+    if delivery.trigger == "digest":
+        raise InputError("A digest is not kept. One that has failed is tried again by itself.")
     logged = await runtime.store.get(LoggedEvent, delivery.event_id)
     if logged is None:
         raise not_found("event any longer")
     async with lock(request, subscription.id), Outbound(runtime.settings) as outbound:
-        _, again = await Sender(runtime, outbound).send(subscription, logged.event, "replay")
-    return DeliveryView(**dict(again))
+        id = cursor_id(subscription.id, logged.source_id)
+        again = await DeliveryWorker(Sender(runtime, outbound), id).send_again(
+            subscription, logged.event
+        )
+    return DeliveryView(**dict(again or await _last_attempt(runtime.store, delivery)))
 
 
 @router.post("/deliveries/{delivery_id}/skip")
@@ -71,6 +88,9 @@ async def skip_delivery(
 ) -> SubscriptionView:
     """Give up on this attempt's event, so that its source's later events get through."""
     delivery = await _load_delivery(runtime.store, subscription, delivery_id)
+    if delivery.trigger == "digest":
+        await _skip_digest(runtime, subscription, delivery.event_id)
+        return await view_of(runtime, subscription)
 
     # The log has gaps where a block was unpinned, or a backup restored.
     before = await last_seq(runtime.store, delivery.source_id or "", below=delivery.seq)
@@ -88,8 +108,8 @@ async def skip_delivery(
 
 @router.post("/retry", status_code=202)
 async def retry_now(runtime: CurrentRuntime, subscription: OwnedSubscription) -> SubscriptionView:
-    """Try whatever is waiting now, rather than at `next_attempt_at`."""
-    await cursors.retry_pending(runtime, subscription.id)
+    """Send whatever is waiting now, rather than at `next_attempt_at`."""
+    await cursors.retry_pending(runtime, subscription, even_held=True)
     return await view_of(runtime, subscription)
 
 
@@ -111,3 +131,19 @@ async def _load_delivery(store: Store, subscription: Subscription, id: str) -> D
     if delivery is None or delivery.subscription_id != subscription.id:
         raise not_found("delivery")
     return delivery
+
+
+async def _last_attempt(store: Store, first: Delivery) -> Delivery:
+    """At the same event."""
+    where = {"subscription_id": first.subscription_id}
+    latest = await store.find(Delivery, where, descending=True)
+    return next((each for each in latest if each.event_id == first.event_id), first)
+
+
+async def _skip_digest(runtime: Runtime, subscription: Subscription, id: str) -> None:
+    def skipped(run: DigestRun) -> DigestRun | None:
+        return run.sent() if run.open and run.open.id == id else None
+
+    if not await runtime.store.update(DigestRun, subscription.id, skipped):
+        raise InputError("This digest is not holding any other up, so there is nothing to skip.")
+    await cursors.retry_pending(runtime, subscription)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from functools import partial
 from weakref import WeakValueDictionary
@@ -13,6 +13,7 @@ from pagequilt.messages.queues import DELIVERIES
 from pagequilt.messages.sources import EventsLogged
 from pagequilt.records.subscriptions import DeliveryCursor
 from pagequilt_composer.delivery.cursors import enqueue_for_all
+from pagequilt_composer.delivery.digests.worker import DigestWorker
 from pagequilt_composer.delivery.reconciling import reconcile, reconcile_after_loss
 from pagequilt_composer.delivery.sending import Sender
 from pagequilt_composer.delivery.worker import DeliveryWorker
@@ -23,6 +24,7 @@ POLL_SECONDS = 1.0  # for retries, and for what another replica left
 DRAIN_SECONDS = 3.0  # then an attempt is abandoned, to be made again
 AT_ONCE_PER_SUBSCRIPTION = 4
 AT_ONCE = 256  # first attempts; retries have a separate limit of the same size
+DIGESTS_AT_ONCE = 32  # many fall due in the same second
 
 
 class Dispatcher:
@@ -33,6 +35,7 @@ class Dispatcher:
         self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._first_attempts = asyncio.Semaphore(AT_ONCE)
         self._retries = asyncio.Semaphore(AT_ONCE)
+        self._digests = asyncio.Semaphore(DIGESTS_AT_ONCE)
         self._stopping = False
 
     @asynccontextmanager
@@ -67,27 +70,39 @@ class Dispatcher:
             self._start(cursor)
 
     def _start(self, cursor: DeliveryCursor) -> None:
-        if cursor.id not in self._tasks and self._seconds_until(cursor) <= 0:
-            self._tasks[cursor.id] = asyncio.create_task(self._serve(cursor))
+        id = cursor.subscription_id if cursor.held else cursor.id
+        if id not in self._tasks and self._seconds_until(cursor) <= 0:
+            work = self._send_digest(id) if cursor.held else self._serve(cursor)
+            self._tasks[id] = asyncio.create_task(self._run(id, work))
+
+    async def _run(self, id: str, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except UnavailableError as error:
+            log.warning("%s", error)  # the lease runs out, and the work is due again
+        except Exception:
+            log.exception("delivery failed")
+        finally:
+            del self._tasks[id]
+
+    async def _send_digest(self, subscription_id: str) -> None:
+        async with self._digests:
+            if not self._stopping:
+                await DigestWorker(self._sender, subscription_id).send_if_due()
 
     async def _serve(self, first: DeliveryCursor) -> None:
         share = self._shares.setdefault(
             first.subscription_id, asyncio.Semaphore(AT_ONCE_PER_SUBSCRIPTION)
         )
         cursor: DeliveryCursor | None = first
-        try:
-            while cursor and (seconds := self._seconds_until(cursor)) < POLL_SECONDS:
-                await asyncio.sleep(seconds)
-                async with share, self._retries if cursor.failures else self._first_attempts:
-                    if self._stopping:
-                        return
-                    cursor = await DeliveryWorker(self._sender, first.id).deliver_batch()
-        except UnavailableError as error:
-            log.warning("%s", error)  # the lease runs out, and the cursor is due again
-        except Exception:
-            log.exception("delivery failed")
-        finally:
-            del self._tasks[first.id]
+        while (
+            cursor and not cursor.held and (seconds := self._seconds_until(cursor)) < POLL_SECONDS
+        ):
+            await asyncio.sleep(seconds)
+            async with share, self._retries if cursor.failures else self._first_attempts:
+                if self._stopping:
+                    return
+                cursor = await DeliveryWorker(self._sender, first.id).deliver_batch()
 
     def _seconds_until(self, cursor: DeliveryCursor) -> float:
         return float("inf") if cursor.due is None else cursor.due - self._runtime.clock()

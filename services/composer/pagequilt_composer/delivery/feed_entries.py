@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from html import escape
 from itertools import count, filterfalse
-from typing import Final
 
 from pagequilt.blobs.clips import load_clip
 from pagequilt.engine.content import Change, ChangedItem, Content, DiffLine, ItemView, difference
@@ -15,6 +14,7 @@ from pagequilt.engine.content.comparing import added_item
 from pagequilt.engine.content.item_titles import naming_cells
 from pagequilt.engine.content.typos import is_correction, words_of
 from pagequilt.engine.currencies import CURRENCY
+from pagequilt.engine.news import NewsLine, summary_of
 from pagequilt.engine.shortening import shorten
 from pagequilt.messages.events import Event
 from pagequilt.store import Store
@@ -38,7 +38,6 @@ ENOUGH_ENTRIES = 200  # older events are then left out, though never part of one
 MOST_ITEMS_AT_ONCE = 2000
 MOST_EVENTS = 1000
 _NAME_LENGTH = 60  # of a block, which leaves room in a title for the news
-_OPS: Final = ("removed", "added")
 _SIGNS_AND_FIGURES = re.compile(rf"[-+−.,]?\d+|[^\w\s.,:;!?'\"()*-]|{CURRENCY}")
 
 
@@ -125,17 +124,12 @@ async def _told_by(store: Store, component: Followed, event: Event) -> list[Entr
     if change.truncated and (versions := await versions_of(store, event)):
         change = await asyncio.to_thread(_with_all_items, change, *versions)
     entries = item_entries(component, change.added, occasion, at)
-    if lines := _other_news(change, event.data.text):
-        entries.append(about_the_block(_headline(lines, change), _marked_up(lines)))
+    if _has_other_news(change, event.data.text):
+        news, titles = news_of(event), {item.title for item in change.added}
+        lines = [line for line in news.lines if line.kind != "added" or line.name not in titles]
+        summary = summary_of(lines) if change.added else news.summary
+        entries.append(about_the_block(summary or news.summary, "".join(map(_marked_up, lines))))
     return entries
-
-
-def _headline(lines: Sequence[DiffLine], change: Change) -> str:
-    """The first new line, after the name of its item if it is only a price or the like."""
-    gained = (each.text for each in lines if (each.op, each.kind) == ("added", "text"))
-    line = next(gained, change.summary)
-    name = next((each.after.title for each in change.changed if line in each.after.cells), "")
-    return line if name in line else f"{name}: {line}"
 
 
 def _with_all_items(change: Change, old: Content, new: Content) -> Change:
@@ -147,18 +141,13 @@ def _with_all_items(change: Change, old: Content, new: Content) -> Change:
     return change.model_copy(update={"added": added})
 
 
-def _other_news(change: Change, text: str) -> list[DiffLine]:
-    """What deserves an entry besides the added items. Edited headlines in a list do not."""
-    figures = [each for each in change.changed if _is_data(each.after, text) and _is_news(each)]
-    is_about_items = change.changed or change.removed or change.reordered
-    if not change.added and (figures or not is_about_items):
-        return change.diff
-    rows = [
-        DiffLine(op=op, text="\t".join(item.cells))
-        for each in figures
-        for op, item in zip(_OPS, (each.before, each.after), strict=True)
-    ]
-    return rows + _prices_beside_items(change)
+def _has_other_news(change: Change, text: str) -> bool:
+    """Whether more than the added items deserves an entry. Edited headlines in a list do not."""
+    if any(_is_data(each.after, text) and _is_news(each) for each in change.changed):
+        return True
+    if not (change.added or change.changed or change.removed or change.reordered):
+        return bool(change.diff)
+    return bool(_prices_beside_items(change))
 
 
 def _is_data(item: ItemView, block_text: str) -> bool:
@@ -191,9 +180,8 @@ def _prices_beside_items(change: Change) -> list[DiffLine]:
     ]
 
 
-def _marked_up(lines: Sequence[DiffLine]) -> str:
-    tags = {"added": "ins", "removed": "del"}
-    return "".join(
-        f"<p><{tags[line.op]}>{escape(line.text).replace(chr(9), ' | ')}</{tags[line.op]}></p>"
-        for line in lines
-    )
+def _marked_up(line: NewsLine) -> str:
+    if line.kind != "changed":
+        return paragraphs([line.text])
+    name = f"{escape(line.name)}: " if line.name else ""
+    return f"<p>{name}<del>{escape(line.old)}</del> to <ins>{escape(line.new)}</ins></p>"

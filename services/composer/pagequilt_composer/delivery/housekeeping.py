@@ -1,10 +1,12 @@
 """Deleting what has lost its owner, its subject or its use."""
 
 from pagequilt.durations import DAY
+from pagequilt.records.preferences import Preferences
 from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import (
     Delivery,
     DeliveryCursor,
+    DigestRun,
     Feed,
     NotificationTarget,
     Subscription,
@@ -24,6 +26,7 @@ async def forget_user(runtime: Runtime, user_id: str) -> None:
     for kind in (Subscription, Feed):
         async for alert in store.scan(kind, {"owner_id": user_id}):
             await delete_alert(runtime, alert)
+    await store.delete(Preferences, user_id)
     async for target in store.scan(NotificationTarget):
         if user_id in target.user_ids:
             await store.update(NotificationTarget, target.id, without_user)
@@ -57,3 +60,6 @@ async def tidy(runtime: Runtime) -> None:
         for cursor in cursors:
             if cursor.source_id not in sources or cursor.subscription_id not in subscriptions:
                 await store.delete(DeliveryCursor, cursor.id)
+    async for runs in store.batches(DigestRun):
+        subscriptions = await store.revisions(Subscription, [run.id for run in runs])
+        await store.delete(DigestRun, *(run.id for run in runs if run.id not in subscriptions))

@@ -1,20 +1,28 @@
 """One attempt to reach a subscriber, and its line in the delivery log."""
 
+import asyncio
 import time
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from prometheus_client import Counter, Histogram
 from pydantic import BaseModel, Field
 
 from pagequilt.ids import new_id
 from pagequilt.messages.events import Event
+from pagequilt.records.preferences import preferences_of
 from pagequilt.records.subscriptions import Delivery, Subscription, Trigger
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.outbound import Outbound
-from pagequilt_composer.delivery.notifications import message_for, notify
-from pagequilt_composer.delivery.webhooks import Outcome, post
+from pagequilt_composer.delivery.digests.timing import zone_of
+from pagequilt_composer.delivery.mail.alerts import mail_to_owner
+from pagequilt_composer.delivery.messages.composing import Composer, Gathered
+from pagequilt_composer.delivery.messages.model import Footer, Message
+from pagequilt_composer.delivery.notifications import notify
+from pagequilt_composer.delivery.outcome import Outcome
+from pagequilt_composer.delivery.webhooks import post
 from pagequilt_composer.sources.redacting import redactor_for
 
 ATTEMPTS = Counter(
@@ -39,36 +47,62 @@ class Ping(BaseModel):
     data: dict[str, str]
 
 
+async def message_of(runtime: Runtime, subscription: Subscription, gathered: Gathered) -> Message:
+    zone = zone_of(await preferences_of(runtime.store, subscription.owner_id))
+    # A target is an administrator's, and often a channel that many read.
+    redactor = None if subscription.mail else await redactor_for(runtime.store, gathered.source_ids)
+    composer = Composer(runtime.settings.base_url, zone, redactor)
+    return await asyncio.to_thread(composer.message, gathered)
+
+
+def footer_of(runtime: Runtime, subscription: Subscription) -> Footer:
+    return Footer(subscription.label, f"{runtime.settings.base_url}/#/alerts/{subscription.id}")
+
+
 @dataclass(frozen=True)
 class Sender:
     runtime: Runtime
     outbound: Outbound
 
     async def send(
-        self, subscription: Subscription, event: Event | Ping, trigger: Trigger, attempt: int = 1
+        self, subscription: Subscription, event: Event, trigger: Trigger, attempt: int = 1
     ) -> tuple[Outcome, Delivery]:
-        at, started = self.runtime.clock(), time.monotonic()
-        outcome = await self._over_channel(subscription, event)
-        channel = "webhook" if subscription.url else "notification"
-        ATTEMPTS.labels(channel, "delivered" if outcome.succeeded else "failed").inc()
-        if outcome.succeeded and trigger == "event":
-            DELAY.observe(self.runtime.clock() - event.time.timestamp())
-        delivery = Delivery(
-            id=new_id(),
-            subscription_id=subscription.id,
+        if subscription.url:
+            sending, subject = self._post(subscription, event), event.data.title
+        else:
+            message = await message_of(self.runtime, subscription, Gathered([event]))
+            # A mail reader would drop a mail that is sent again under the id that it had.
+            id = event.id if trigger == "event" else new_id()
+            sending, subject = self._tell(subscription, id, message), message.subject
+        outcome, delivery = await self._logged(
+            subscription,
+            sending,
             trigger=trigger,
             event_id=event.id,
             event_type=event.type,
-            source_id=event.data.source_id if isinstance(event, Event) else None,
-            seq=event.data.seq if isinstance(event, Event) else None,
+            source_id=event.data.source_id,
+            seq=event.data.seq,
             attempt=attempt,
-            at=at,
-            seconds=round(time.monotonic() - started, 3),
-            succeeded=outcome.succeeded,
-            status=outcome.status,
-            detail=outcome.detail,
+            subject=subject,
         )
-        return outcome, await self.runtime.store.put(delivery)
+        if outcome.succeeded and trigger == "event":
+            DELAY.observe(self.runtime.clock() - event.time.timestamp())
+        return outcome, delivery
+
+    async def send_digest(
+        self, subscription: Subscription, id: str, gathered: Gathered, attempt: int
+    ) -> Outcome:
+        message = await message_of(self.runtime, subscription, gathered)
+        outcome, _ = await self._logged(
+            subscription,
+            self._tell(subscription, id, message),
+            trigger="digest",
+            event_id=id,
+            event_type="digest",
+            attempt=attempt,
+            subject=message.subject,
+        )
+        return outcome
 
     async def test(self, subscription: Subscription) -> Delivery:
         ping = Ping(
@@ -77,14 +111,43 @@ class Sender:
             time=self.runtime.clock(),
             data={"message": "This subscription works."},
         )
-        return (await self.send(subscription, ping, "test"))[1]
+        message = Message("pagequilt test", "This alert works.")
+        _, delivery = await self._logged(
+            subscription,
+            self._post(subscription, ping)
+            if subscription.url
+            else self._tell(subscription, ping.id, message),
+            trigger="test",
+            event_id=ping.id,
+            event_type=ping.type,
+        )
+        return delivery
 
-    async def _over_channel(self, subscription: Subscription, event: Event | Ping) -> Outcome:
-        if subscription.url:
-            body = event.model_dump_json().encode()
-            return await post(self.runtime, self.outbound, subscription, event.id, body)
-        if isinstance(event, Ping):
-            return await notify(self.runtime, subscription, "pagequilt test", event.data["message"])
-        # A target is an administrator's, and often a channel that many read.
-        redactor = await redactor_for(self.runtime.store, [event.data.source_id])
-        return await notify(self.runtime, subscription, *map(redactor.text, message_for(event)))
+    async def _post(self, subscription: Subscription, event: Event | Ping) -> Outcome:
+        body = event.model_dump_json().encode()
+        return await post(self.runtime, self.outbound, subscription, event.id, body)
+
+    async def _tell(self, subscription: Subscription, id: str, message: Message) -> Outcome:
+        footer = footer_of(self.runtime, subscription)
+        if subscription.mail:
+            return await mail_to_owner(self.runtime, subscription, id, message, footer)
+        return await notify(self.runtime, subscription, message, footer)
+
+    async def _logged(
+        self, subscription: Subscription, sending: Awaitable[Outcome], **about: Any
+    ) -> tuple[Outcome, Delivery]:
+        at, started = self.runtime.clock(), time.monotonic()
+        outcome = await sending
+        channel = "webhook" if subscription.url else "mail" if subscription.mail else "notification"
+        ATTEMPTS.labels(channel, "delivered" if outcome.succeeded else "failed").inc()
+        delivery = Delivery(
+            **{"source_id": None, "seq": None, "attempt": 1} | about,
+            id=new_id(),
+            subscription_id=subscription.id,
+            at=at,
+            seconds=round(time.monotonic() - started, 3),
+            succeeded=outcome.succeeded,
+            status=outcome.status,
+            detail=outcome.detail,
+        )
+        return outcome, await self.runtime.store.put(delivery)

@@ -6,12 +6,15 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StringConstraints
 
 from pagequilt.messages.events import EventType
-from pagequilt.records.subscriptions import Conditions, Trigger
+from pagequilt.records.subscriptions import Conditions, Digest, Trigger, Weekday
 from pagequilt_composer.history.log import MAX_SEQ
 from pagequilt_composer.http.bodies import Body, Id, Title
 
 HeaderValue = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=4000, pattern=r"^[ -~]*$")
+]
+TimeOfDay = Annotated[
+    str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$", description="As `08:00`, on your clock.")
 ]
 
 
@@ -59,8 +62,16 @@ class ConditionsDraft(Body):
     )
 
 
+class DigestDraft(Body):
+    """One message for all the events since the last. An hourly one comes on the hour."""
+
+    every: Literal["hour", "day", "week"]
+    at: TimeOfDay = "08:00"
+    weekday: Weekday = "monday"
+
+
 class SubscriptionDraft(Body):
-    """Give `url` or `target_id`. With no scope, such as `source_id`, it is about all of yours."""
+    """Give `url`, `target_id` or `mail`. With no scope, it is about all that you follow."""
 
     name: Title = ""
     url: str | None = Field(default=None, description="Where a webhook is posted.")
@@ -68,6 +79,9 @@ class SubscriptionDraft(Body):
         default="", description="An Authorization header for the webhook. It is never shown."
     )
     target_id: Id | None = Field(default=None, description="A notification target.")
+    mail: bool = Field(default=False, description="Send to your own confirmed address.")
+    digest: DigestDraft | None = Field(default=None, description="Null: each event at once.")
+    urgent: bool = Field(default=False, description="Send during quiet hours too.")
     source_id: Id | None = None
     component_id: Id | None = None
     page_id: Id | None = None
@@ -96,6 +110,7 @@ class DeliveryView(BaseModel):
     succeeded: bool
     status: int | None = Field(description="Of the receiver's answer, if there was one.")
     detail: str = Field(description="Why it failed.")
+    subject: str = Field(description="The message's; for a webhook, the block's title.")
 
 
 class SubscriptionView(BaseModel):
@@ -104,6 +119,10 @@ class SubscriptionView(BaseModel):
     url: str | None
     has_authorization: bool
     target_id: str | None
+    mail: bool
+    sent_to: str | None = Field(description="The URL, the address or the target's name.")
+    digest: Digest | None
+    urgent: bool
     source_id: str | None
     component_id: str | None
     page_id: str | None
@@ -112,8 +131,8 @@ class SubscriptionView(BaseModel):
     paused: bool
     state: Literal["active", "failing", "paused"]
     problem: str | None = Field(description="Why it paused itself, or cannot send.")
-    waiting: int = Field(description="Events not yet delivered, or passed over by a condition.")
-    next_attempt_at: datetime | None
+    waiting: int = Field(description="Events that it has yet to send.")
+    next_attempt_at: datetime | None = Field(description="Of a retry, or of what is being kept.")
     last_delivery: DeliveryView | None
     created_at: datetime
 

@@ -11,22 +11,24 @@ from pagequilt.errors import FetchError, InputError
 from pagequilt.ids import new_id
 from pagequilt.records.accounts import User
 from pagequilt.records.revocations import note_revoked
-from pagequilt.records.subscriptions import Conditions, Delivery, NotificationTarget, Subscription
+from pagequilt.records.subscriptions import Conditions, Digest, NotificationTarget, Subscription
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.guard import AddressGuard
 from pagequilt.web.urls import origin_of, read_typed_url
 from pagequilt_composer.delivery import cursors
 from pagequilt_composer.delivery.group_scopes import check_column
 from pagequilt_composer.delivery.housekeeping import delete_orphans
+from pagequilt_composer.delivery.mail.alerts import usable_mailbox
 from pagequilt_composer.delivery.notifications import may_use
+from pagequilt_composer.delivery.outcome import Outcome
 from pagequilt_composer.delivery.scopes import SCOPE_FIELDS, checked_scope, load_owned, still_about
+from pagequilt_composer.delivery.states import view_of
 from pagequilt_composer.delivery.subscription_bodies import (
-    DeliveryView,
     SubscriptionDraft,
     SubscriptionView,
     SubscriptionWithSecret,
 )
-from pagequilt_composer.delivery.webhooks import lost_secrets_problem, new_signing_secret
+from pagequilt_composer.delivery.webhooks import new_signing_secret
 from pagequilt_composer.edits.alerts import delete_alert
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import quota_lock
@@ -52,11 +54,11 @@ OwnedSubscription = Annotated[Subscription, Depends(owned_subscription)]
 async def create_subscription(
     request: Request, runtime: CurrentRuntime, user: CurrentUser, draft: SubscriptionDraft
 ) -> SubscriptionWithSecret:
-    """Have events from now on posted to a webhook, or sent as notifications."""
+    """Have events from now on posted to a webhook, mailed to you, or sent to a target."""
     now = runtime.clock()
     secret = runtime.keys.encrypt(new_signing_secret())
     blank = Subscription(id=new_id(), owner_id=user.id, created_at=now, since=now, secret=secret)
-    subscription = await _edited(runtime, user, blank, draft.given())
+    subscription = await edited(runtime, user, blank, draft.given())
     async with quota_lock(request, user):
         await delete_orphans(runtime, Subscription, user.id)
         limit = runtime.settings.max_subscriptions
@@ -91,12 +93,14 @@ async def edit_subscription(
     draft: SubscriptionDraft,
 ) -> SubscriptionView:
     """Change the fields given. Whatever is waiting is then tried at once."""
-    edited = await _edited(runtime, user, subscription, draft.given(*SCOPE_FIELDS))
-    if edited.since != subscription.since:
+    new = await edited(runtime, user, subscription, draft.given("digest", *SCOPE_FIELDS))
+    if new.since != subscription.since:
         await cursors.drop_stale(runtime.store, subscription)
-    edited = await runtime.store.put(edited)
-    await cursors.retry_pending(runtime, subscription.id)
-    return await view_of(runtime, edited)
+    new = await runtime.store.put(new)
+    if new.url and not subscription.url:
+        await cursors.stop_holding(runtime, new.id)
+    await cursors.retry_pending(runtime, new)
+    return await view_of(runtime, new)
 
 
 @router.delete("/{subscription_id}", status_code=204)
@@ -117,11 +121,11 @@ async def replace_secret(
         old_secret_until=runtime.clock() + OLD_SECRET_SECONDS,
     )
     rotated = await runtime.store.put(rotated)
-    await cursors.retry_pending(runtime, subscription.id)
+    await cursors.retry_pending(runtime, rotated)
     return await _with_secret(runtime, rotated)
 
 
-async def _edited(
+async def edited(
     runtime: Runtime, user: User, old: Subscription, given: Mapping[str, Any]
 ) -> Subscription:
     new = old.but(**await _checked_channel(runtime, user, old, given))
@@ -131,6 +135,12 @@ async def _edited(
         new = new.but(authorization=runtime.keys.encrypt(given["authorization"]))
     if "paused" in given:
         new = new.but(paused=given["paused"], problem=None)
+    if "urgent" in given:
+        new = new.but(urgent=given["urgent"])
+    if "digest" in given:
+        new = new.but(digest=given["digest"] and Digest(**dict(given["digest"])))
+    if new.url and new.digest:
+        raise InputError("A webhook is sent each event at once. Digests go by mail or to a target.")
     if "conditions" in given:
         new = new.but(conditions=Conditions(**given["conditions"].model_dump()))
     if any(name in given and given[name] != getattr(old, name) for name in SCOPE_FIELDS):
@@ -142,23 +152,24 @@ async def _edited(
 async def _checked_channel(
     runtime: Runtime, user: User, old: Subscription, given: Mapping[str, Any]
 ) -> dict[str, Any]:
-    if "url" in given and "target_id" in given:
-        raise InputError("Give a webhook's url or a notification's target_id, not both.")
+    if ("url" in given) + ("target_id" in given) + given.get("mail", False) > 1:
+        raise InputError("Give only one of a webhook's url, a notification's target_id and mail.")
+    nowhere = {"url": None, "target_id": None, "mail": False, "authorization": None}
     if "url" in given:
         url = await _checked_url(runtime, given["url"])
         stays = old.url is not None and origin_of(old.url) == origin_of(url)
-        return {
-            "url": url,
-            "target_id": None,
-            "authorization": old.authorization if stays else None,
-        }
+        return nowhere | {"url": url, "authorization": old.authorization if stays else None}
     if "target_id" in given:
         target = await runtime.store.get(NotificationTarget, given["target_id"])
         if target is None or not may_use(user, target):
             raise not_found("notification target")
-        return {"url": None, "target_id": target.id, "authorization": None}
-    if not (old.url or old.target_id):
-        raise InputError("Give a webhook's url, or a notification's target_id.")
+        return nowhere | {"target_id": target.id}
+    if given.get("mail") and not old.mail:
+        if isinstance(found := await usable_mailbox(runtime, user.id), Outcome):
+            raise InputError(found.detail)
+        return nowhere | {"mail": True}
+    if not (old.url or old.target_id or given.get("mail", old.mail)):
+        raise InputError("Give a webhook's url, a notification's target_id, or mail.")
     return {}
 
 
@@ -174,24 +185,6 @@ async def _checked_url(runtime: Runtime, typed: str) -> str:
         if error.code == "address_refused":
             raise
     return url
-
-
-async def view_of(runtime: Runtime, subscription: Subscription) -> SubscriptionView:
-    store, lost = runtime.store, lost_secrets_problem(subscription, runtime.keys)
-    owing = [each for each in await cursors.cursors_of(store, subscription.id) if each.due]
-    retries = [each.due for each in owing if each.due and each.failures]
-    last, _ = await find_part(
-        store, Delivery, {"subscription_id": subscription.id}, None, 1, descending=True
-    )
-    return SubscriptionView(
-        **subscription.model_dump(exclude={"problem"}),
-        problem=lost or subscription.problem,
-        has_authorization=bool(subscription.authorization),
-        state="paused" if subscription.paused else "failing" if retries or lost else "active",
-        waiting=sum(each.heard - each.seq for each in owing),
-        next_attempt_at=None if subscription.paused else min(retries, default=None),
-        last_delivery=DeliveryView(**dict(last[0])) if last else None,
-    )
 
 
 async def _with_secret(runtime: Runtime, subscription: Subscription) -> SubscriptionWithSecret:

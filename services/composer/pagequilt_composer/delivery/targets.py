@@ -107,13 +107,13 @@ async def edit_target(
     if edit.url:  # events may have been waiting for one that works
         async for subscription in runtime.store.scan(Subscription):
             if subscription.target_id == target.id:
-                await retry_pending(runtime, subscription.id)
+                await retry_pending(runtime, subscription)
     return _view(runtime, target, admin)
 
 
 @router.delete("/{target_id}", status_code=204)
 async def delete_target(runtime: CurrentRuntime, admin: CurrentAdmin, target_id: str) -> None:
-    """Its subscriptions pause at their next event, and say why."""
+    """Its subscriptions say so at once, and pause at their next event."""
     target = await _load(runtime.store, admin, target_id)
     await note_revoked(runtime.revocations, target.id)
     await runtime.store.delete(NotificationTarget, target.id)

@@ -3,7 +3,6 @@
 import base64
 import hmac
 import secrets
-from dataclasses import dataclass
 
 from pagequilt.encryption import Keyring
 from pagequilt.errors import FetchError
@@ -11,19 +10,11 @@ from pagequilt.records.subscriptions import Subscription
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.headers import retry_after
 from pagequilt.web.outbound import Outbound
+from pagequilt_composer.delivery.outcome import Outcome
 
 CONTENT_TYPE = "application/cloudevents+json"
 _SECRET_PREFIX = "whsec_"
 _ANSWER_BYTES = 300  # of a refusal, kept in the delivery log
-
-
-@dataclass(frozen=True)
-class Outcome:
-    succeeded: bool
-    detail: str = ""
-    status: int | None = None
-    retry_after: float = 0.0  # seconds, as the receiver asked
-    is_final: bool = False  # trying again is pointless until somebody acts
 
 
 def new_signing_secret() -> str:

@@ -1,24 +1,23 @@
 """Taking one cursor through its source's log, in order, under a lease."""
 
 import asyncio
-import random
 
-from pagequilt.durations import HOUR
+from pagequilt.errors import InputError
 from pagequilt.ids import new_id
 from pagequilt.messages.events import Event
+from pagequilt.records.preferences import preferences_of
 from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Subscription
 from pagequilt.service.leases import RenewingLease, lease_end
 from pagequilt.service.runtime import Runtime
-from pagequilt.store import Key
-from pagequilt_composer.delivery.conditions import satisfies
-from pagequilt_composer.delivery.cursors import made_due, moved
-from pagequilt_composer.delivery.scopes import concerns
+from pagequilt_composer.delivery.cursors import made_due, moved, retry_pending
+from pagequilt_composer.delivery.digests.timing import sending_time
+from pagequilt_composer.delivery.failures import LONGEST_WAIT, after_failure
 from pagequilt_composer.delivery.sending import Sender
-from pagequilt_composer.delivery.webhooks import Outcome
-from pagequilt_composer.history.log import events_after
+from pagequilt_composer.delivery.wanting import Wants
+from pagequilt_composer.history.log import events_after, last_seq
 
-LONGEST_WAIT = HOUR  # between attempts
 _BATCH = 20  # events; then the subscription's other sources get to send theirs
+_TURN_SECONDS = 0.1  # between tries for a cursor that another is using
 
 
 class _CursorLease(RenewingLease[DeliveryCursor]):
@@ -29,14 +28,21 @@ class _CursorLease(RenewingLease[DeliveryCursor]):
         self._holder = new_id()
 
     async def take(self) -> DeliveryCursor | None:
-        """None if the cursor is not due."""
+        """None if the cursor is not due, or is held for a digest."""
 
         def taken(cursor: DeliveryCursor) -> DeliveryCursor | None:
-            if cursor.due is None or cursor.due > self._runtime.clock():
+            if cursor.held or cursor.due is None or cursor.due > self._runtime.clock():
                 return None
             return cursor.but(holder=self._holder, due=lease_end(self._runtime))
 
         return await self._runtime.store.update(DeliveryCursor, self._id, taken)
+
+    async def take_early(self, cursor: DeliveryCursor) -> bool:
+        """Though it is not due. False if somebody is using it, or it has changed."""
+        if cursor.holder and (cursor.due or 0) > self._runtime.clock():
+            return False
+        taken = cursor.but(holder=self._holder, due=lease_end(self._runtime))
+        return bool(await self._runtime.store.put_many([taken]))
 
     def _is_ours(self, record: DeliveryCursor) -> bool:
         return record.holder == self._holder
@@ -67,6 +73,31 @@ class DeliveryWorker:
             await self._lease.update(self._released)  # so that another replica need not wait
             raise
 
+    async def send_again(self, subscription: Subscription, event: Event) -> Delivery | None:
+        """Out of turn. If the cursor waits at this event, a success counts as its delivery.
+
+        None if an attempt that was already under way has delivered it.
+        """
+        seq = event.data.seq
+        before = await last_seq(self._store, event.data.source_id, below=seq)
+        cursor = await self._store.get(DeliveryCursor, self._id)
+        if cursor is None or not before <= cursor.seq < seq:
+            return (await self._sender.send(subscription, event, "replay"))[1]
+        if cursor.held:
+            raise InputError("This event will be in the next message. “Send now” sends that.")
+        while not await self._lease.take_early(cursor):
+            await asyncio.sleep(_TURN_SECONDS)
+            cursor = await self._store.get(DeliveryCursor, self._id)
+            if cursor is None or cursor.held or cursor.seq >= seq:
+                return None
+        async with self._lease.kept_alive():
+            outcome, delivery = await self._sender.send(subscription, event, "replay")
+        if outcome.succeeded:
+            await self._advance(cursor, seq, release=True)
+        else:
+            await self._wait(subscription, (cursor.due or 0) - self._runtime.clock(), cursor)
+        return delivery
+
     async def _work(self, start: DeliveryCursor) -> DeliveryCursor | None:
         cursor: DeliveryCursor | None = start
         events = await events_after(self._store, start.source_id, start.seq, _BATCH)
@@ -80,21 +111,46 @@ class DeliveryWorker:
                 return None
             if subscription.paused:
                 return await self._wait(subscription, LONGEST_WAIT, cursor)
-            if await self._wants(subscription, event):
+            if await Wants(self._store, subscription)(event):
+                if until := await self._sending_time(subscription):
+                    return await self._hold(subscription, until, cursor.but(heard=event.data.seq))
                 outcome, _ = await self._sender.send(
                     subscription, event, "event", cursor.failures + 1
                 )
                 if not outcome.succeeded:
-                    return await self._after_failure(subscription, cursor, outcome)
+                    failed, wait = await after_failure(self._runtime, subscription, cursor, outcome)
+                    return await self._wait(subscription, wait, failed)
             cursor = await self._advance(cursor, event.data.seq, release=event is events[-1])
             if cursor is None or not cursor.holder:
                 break
         return cursor
 
-    async def _wants(self, subscription: Subscription, event: Event) -> bool:
-        return await concerns(self._store, subscription, event) and await satisfies(
-            self._store, event, subscription.conditions
-        )
+    async def _sending_time(self, subscription: Subscription) -> float | None:
+        """None for at once."""
+        if subscription.url:
+            return None
+        preferences = await preferences_of(self._store, subscription.owner_id)
+        now = self._runtime.clock()
+        due = sending_time(subscription, preferences, now)
+        return due if due > now else None
+
+    async def _hold(
+        self, subscription: Subscription, until: float, read: DeliveryCursor
+    ) -> DeliveryCursor | None:
+        """Leave this event and the later ones to the digest worker."""
+
+        def held(cursor: DeliveryCursor) -> DeliveryCursor:
+            if cursor.seq != read.seq:
+                return self._released(cursor)
+            # The log may be ahead of the messages about it.
+            return cursor.but(holder="", held=True, due=until, heard=max(cursor.heard, read.heard))
+
+        cursor = await self._lease.update(held)
+        # An edit gives a new time only to cursors that are held already.
+        latest = await self._store.get(Subscription, subscription.id)
+        if latest and await self._sending_time(latest) != until:
+            await retry_pending(self._runtime, latest)
+        return cursor
 
     async def _advance(
         self, read: DeliveryCursor, seq: int, *, release: bool
@@ -105,30 +161,6 @@ class DeliveryWorker:
             return self._released(moved(cursor, seq)) if release else moved(cursor, seq)
 
         return await self._lease.update(advanced)
-
-    async def _after_failure(
-        self, subscription: Subscription, cursor: DeliveryCursor, outcome: Outcome
-    ) -> DeliveryCursor | None:
-        settings, now = self._runtime.settings, self._runtime.clock()
-        failed = cursor.but(failures=cursor.failures + 1, failing_since=cursor.failing_since or now)
-        if outcome.is_final or await self._should_give_up(subscription, failed):
-            paused = subscription.but(paused=True, problem=outcome.detail)
-            await self._store.put_many([paused])  # skipped if the owner has just edited it
-        backoff = settings.delivery_retry_seconds * 2 ** min(cursor.failures, 30)
-        seconds = max(min(backoff, LONGEST_WAIT) * random.uniform(0.75, 1), outcome.retry_after)
-        return await self._wait(subscription, min(seconds, LONGEST_WAIT), failed)
-
-    async def _should_give_up(self, subscription: Subscription, cursor: DeliveryCursor) -> bool:
-        """Whether nothing at all has reached the receiver for too long.
-
-        One event that it refuses must not pause the sources whose events get through.
-        """
-        limit = self._runtime.clock() - HOUR * self._runtime.settings.delivery_patience_hours
-        if cursor.failing_since is None or cursor.failing_since > limit:
-            return False
-        where: dict[str, Key] = {"subscription_id": subscription.id, "succeeded": True}
-        latest = await self._store.find(Delivery, where, descending=True, limit=1)
-        return not latest or latest[0].at < limit
 
     async def _wait(
         self, subscription: Subscription, seconds: float, read: DeliveryCursor

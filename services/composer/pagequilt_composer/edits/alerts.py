@@ -2,7 +2,14 @@
 
 from pagequilt.records.revocations import note_revoked
 from pagequilt.records.sources import source_id_of
-from pagequilt.records.subscriptions import Delivery, DeliveryCursor, Feed, Scoped, Subscription
+from pagequilt.records.subscriptions import (
+    Delivery,
+    DeliveryCursor,
+    DigestRun,
+    Feed,
+    Scoped,
+    Subscription,
+)
 from pagequilt.service.retention import delete_records
 from pagequilt.service.runtime import Runtime
 
@@ -14,6 +21,7 @@ async def delete_alert(runtime: Runtime, alert: Scoped) -> None:
     await store.delete(type(alert), alert.id)
     if isinstance(alert, Subscription):
         await store.delete_where(DeliveryCursor, {"subscription_id": alert.id})
+        await store.delete(DigestRun, alert.id)
         await store.delete_where(Delivery, {"subscription_id": alert.id})
 
 

@@ -4,12 +4,13 @@ from functools import partial
 
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
+from pagequilt.records.preferences import preferences_of
 from pagequilt.records.sources import source_id_of
-from pagequilt.records.subscriptions import Conditions, NotificationTarget, Subscription
+from pagequilt.records.subscriptions import Conditions, Digest, NotificationTarget, Subscription
 from pagequilt.store import Store
 from pagequilt.web.urls import host_of, read_typed_url
 from pagequilt_composer.delivery.notifications import may_use
-from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft
+from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft, DigestDraft
 from pagequilt_composer.delivery.webhooks import new_signing_secret
 from pagequilt_composer.http.quotas import check_quota
 from pagequilt_composer.transfer import scopes
@@ -26,6 +27,9 @@ async def save(store: Store, user: User) -> list[SavedAlert]:
             needs_secrets=alert.authorization is not None,
             target_id=alert.target_id,
             target_name=names.get(alert.target_id or "", ""),
+            mail=alert.mail,
+            digest=DigestDraft(**dict(alert.digest)) if alert.digest else None,
+            urgent=alert.urgent,
             conditions=ConditionsDraft(**alert.conditions.model_dump()),
             paused=alert.paused,
         )
@@ -37,8 +41,11 @@ async def plan(arrival: Arrival, saved_alerts: list[SavedAlert]) -> None:
     runtime, user = arrival.runtime, arrival.user
     targets = await _usable_targets(runtime.store, user)
     wanted = [_alert(arrival, saved, n, targets) for n, saved in enumerate(saved_alerts, 1)]
+    if not (await preferences_of(runtime.store, user.id)).mail_address:
+        problem = "Confirm a mail address under Account, then resume it."
+        wanted = [each.but(paused=True, problem=problem) if each.mail else each for each in wanted]
     present = await scopes.owned(runtime.store, Subscription, user)
-    new = scopes.lacking(wanted, present, "url", "target_id", "conditions")
+    new = scopes.lacking(wanted, present, "url", "target_id", "mail", "digest", "conditions")
     limit = runtime.settings.max_subscriptions
     await check_quota(runtime, user, Subscription, "subscriptions", limit, adding=len(new))
     arrival.added["alerts"] = len(new)
@@ -68,7 +75,9 @@ def _alert(
         secret=runtime.keys.encrypt(new_signing_secret()),
     )
     if saved.url is None:
-        alert = _with_target(alert, saved, targets)
+        digest = Digest(**dict(saved.digest)) if saved.digest else None
+        alert = alert.but(mail=saved.mail, digest=digest, urgent=saved.urgent)
+        alert = alert if saved.mail else _with_target(alert, saved, targets)
     else:
         try:
             alert = alert.but(url=read_typed_url(saved.url))

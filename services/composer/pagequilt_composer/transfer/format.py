@@ -9,7 +9,8 @@ from pydantic import Field, field_validator, model_validator
 from pagequilt.engine.following import Follows
 from pagequilt.engine.ignoring import MOST_PARTS, Part, decode_parts
 from pagequilt_composer.components.wishes import IgnoredSelectors
-from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft
+from pagequilt_composer.delivery.preferences import PreferencesEdit
+from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft, DigestDraft
 from pagequilt_composer.groups.placing import MAX_TABLES, TableDraft
 from pagequilt_composer.http.bodies import Body, Id, Name, Selector, Title
 from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
@@ -103,6 +104,9 @@ class SavedAlert(SavedScope):
     )
     target_id: Id | None = None
     target_name: Title = Field(default="", description="Finds the target in another installation.")
+    mail: bool = False
+    digest: DigestDraft | None = None
+    urgent: bool = False
     conditions: ConditionsDraft = ConditionsDraft()
     paused: bool = False
 
@@ -118,6 +122,7 @@ class Setup(Body):
     pages: list[SavedPage] = Field(default_factory=list)
     alerts: list[SavedAlert] = Field(default_factory=list)
     feeds: list[SavedFeed] = Field(default_factory=list)
+    preferences: PreferencesEdit | None = None
     left_out: list[str] = Field(default_factory=list, description="What no export holds.")
 
     @model_validator(mode="before")

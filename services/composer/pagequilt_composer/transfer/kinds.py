@@ -11,12 +11,13 @@ from pagequilt.records.accounts import Credential, User
 from pagequilt.records.crawls import Crawl
 from pagequilt.records.groups import Group, Row
 from pagequilt.records.pages import CatalogueEntry, PersonalPage
+from pagequilt.records.preferences import MailServer, Preferences
 from pagequilt.records.proxies import NamedProxy
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.subscriptions import Delivery, Feed, NotificationTarget, Subscription
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.store import Record, Store
-from pagequilt_composer.transfer import alerts, feeds, groups, pages, sources
+from pagequilt_composer.transfer import alerts, feeds, groups, pages, preferences, sources
 from pagequilt_composer.transfer.arrival import Arrival
 
 
@@ -35,6 +36,7 @@ KINDS = (
     Kind("pages", (PersonalPage,), pages.save, pages.plan),
     Kind("alerts", (Subscription,), alerts.save, alerts.plan),
     Kind("feeds", (Feed,), feeds.save, feeds.plan),
+    Kind("preferences", (Preferences,), preferences.save, preferences.plan),
 )
 
 # As the screen says it, with the kinds of record that each sentence accounts for.
@@ -45,9 +47,11 @@ LEFT_OUT: dict[str, tuple[type[Record], ...]] = {
     "History: earlier versions, values, changes and deliveries.": (LoggedEvent, Delivery),
     "Crawls and their results.": (Crawl,),
     "Your name, password and API tokens.": (User, Credential),
-    "What administrators set up: notification targets, proxies and the catalogue. "
+    "Your mail address. Confirm it again, and then resume the alerts that go by mail.": (),
+    "What administrators set up: the mail server, notification targets, proxies and the catalogue. "
     "Alerts and sources find their target or proxy again by its name.": (
         NotificationTarget,
+        MailServer,
         NamedProxy,
         CatalogueEntry,
     ),

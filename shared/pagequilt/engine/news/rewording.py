@@ -66,13 +66,18 @@ def changed_cells(
             continue
         line = reworded(was, now)
         # A cell that holds the name has told it already, or is the name, reworded.
-        holds_name = name in now and not (name in was and not line.name)
+        holds_name = name == now or _holds_words(now, name)
         names = [line.name] if holds_name else [name, columns[place] if fits else "", line.name]
         yield line.model_copy(update={"name": ", ".join(filter(None, dict.fromkeys(names)))})
 
 
+def _holds_words(text: str, words: str) -> bool:
+    whole = rf"(?<!\w){re.escape(words)}(?!\w)"
+    return words in text and not is_bare_figure(words) and re.search(whole, text) is not None
+
+
 def _row_name(old: Sequence[str], new: Sequence[str], title: str) -> str:
-    """ "Monday" and "09:00" name a row together."""
+    """A day and an hour name a row together."""
     first, *rest = naming_cells(new[: common_ends(old, new)[0]]) or [""]
     is_time = rest and re.fullmatch(r"\d\d?:\d\d", rest[0])
     return f"{title} {rest[0]}" if first == title and is_time else title

@@ -59,8 +59,8 @@ def _phrase(line: NewsLine, *, is_alone: bool) -> str:
     if line.kind != "changed":
         return f"“{name}” {line.kind}"
     values = _from_to(shorten(line.old, _LONGEST_PART), shorten(line.new, _LONGEST_PART))
-    # After "Room 12", a figure would read as part of the name.
-    gap = ": " if name[-1:].isdigit() or not any(map(str.isdigit, line.new)) else " "
+    # A currency's sign parts a name from its figure well enough.
+    gap = " " if values[0] in "$£€¥" and not name[-1:].isdigit() else ": "
     return f"{shorten(name, _LONGEST_PART)}{gap}{values}" if name else values
 
 

@@ -42,7 +42,7 @@ export function tick(label, name, checked = false) {
 export const sideBySide = (...fields) => h("div.side-by-side", fields);
 export const linesOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 
-function valuesOf(form) {
+export function valuesOf(form) {
   const values = {};
   for (const control of form.querySelectorAll("[name]")) {
     if (control.type === "checkbox") values[control.name] = control.checked;

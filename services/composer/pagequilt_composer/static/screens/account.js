@@ -4,11 +4,12 @@ import { button, h, say } from "../kit/dom.js";
 import { choice, confirmDialog, field, form, formDialog, renameDialog, secretDialog, sideBySide } from "../kit/forms.js";
 import { card, deleteButton, heading, hint, listing, row } from "../kit/parts.js";
 import { when } from "../kit/time.js";
+import { mailCard, timesCard } from "./own-mail.js";
 import { setUpCard } from "./set-up.js";
 
 export default async function account({ reload }) {
   const tokens = listing("/v1/tokens", tokenRow, hint("None yet. A token lets a program use the ", h("a", { href: "/docs" }, "API"), " as you."));
-  await Promise.all([loadSession(), tokens.loaded]);
+  const [preferences] = await Promise.all([api.get("/v1/me/preferences"), loadSession(), tokens.loaded]);
   const { name, usage } = session.user;
   const leave = () => location.assign("/");
   const signOutElsewhere = () =>
@@ -21,6 +22,8 @@ export default async function account({ reload }) {
       button("Sign out", () => api.delete("/v1/session").then(leave)),
     ),
     card("Password", null, passwordForm(reload)),
+    mailCard(preferences, reload),
+    timesCard(preferences),
     card("Appearance", null, sideBySide(themeChoice())),
     card("API tokens", button("New token", () => addToken().then(tokens.reload)), tokens),
     await setUpCard(usage, reload),

@@ -3,16 +3,18 @@ import { api, session } from "../kit/api.js";
 import { button, h } from "../kit/dom.js";
 import { field, formDialog, secretDialog, sideBySide, tick } from "../kit/forms.js";
 import { card, count, deleteButton, heading, hint, listing, row } from "../kit/parts.js";
+import { mailServerCard } from "./mail-server.js";
 import { proxiesCard } from "./proxies.js";
 
 export default async function admin() {
   if (!session.user.is_admin) throw new Error("This screen is for administrators.");
   const users = listing("/v1/users", userRow);
-  const targets = listing("/v1/notification-targets", targetRow, hint("None yet. A target lets alerts go to mail, chat, ntfy and many more, through Apprise."));
-  const [proxies] = await Promise.all([proxiesCard(), users.loaded, targets.loaded]);
+  const targets = listing("/v1/notification-targets", targetRow, hint("None yet. A target lets alerts go to a chat, ntfy, a shared mailbox and many more, through Apprise."));
+  const [proxies, mail] = await Promise.all([proxiesCard(), mailServerCard(), users.loaded, targets.loaded]);
   return [
     heading("Administration"),
     card("Users", button("Invite", () => invite().then(users.reload), ".primary"), users),
+    mail,
     card("Notification targets", button("New target", () => editTarget({}).then(targets.reload)), targets),
     proxies,
   ];

@@ -1,10 +1,11 @@
-// Webhooks, notifications and feeds.
+// Alerts and feeds.
 import { api } from "../kit/api.js";
 import { button, h } from "../kit/dom.js";
 import { showFeedAddress } from "../kit/feeds.js";
 import { confirmDialog, renameDialog } from "../kit/forms.js";
 import { badge, card, deleteButton, heading, hint, listing, row } from "../kit/parts.js";
 import { when } from "../kit/time.js";
+import { nameOf, timingInWords } from "./alert-destination.js";
 import { editSubscription } from "./subscription-form.js";
 
 export default async function alerts() {
@@ -12,15 +13,16 @@ export default async function alerts() {
   const feeds = listing("/v1/feeds", feedRow, hint("None yet. Make one from a personal page's settings, or from a block's history."));
   await Promise.all([subscriptions.loaded, feeds.loaded]);
   const add = button("New alert", async () => (await editSubscription({})) && subscriptions.reload(), ".primary");
-  return [heading("Alerts"), card("Webhooks and notifications", add, subscriptions), card("Atom feeds", null, feeds)];
+  return [heading("Alerts"), card("Mail, chat and webhooks", add, subscriptions), card("Atom feeds", null, feeds)];
 }
 
 function subscriptionRow(subscription) {
-  const { id, name, url, waiting, last_delivery: last } = subscription;
+  const { id, sent_to: sentTo, digest, problem, waiting, last_delivery: last } = subscription;
+  const lastTime = last ? [last.succeeded ? "last sent " : "last attempt failed ", when(last.at)] : "nothing sent yet";
   return row(
-    h("a", { href: `#/alerts/${id}` }, name || url || "Notification"),
-    url ? (name ? url : "A webhook") : "A notification",
-    h("span.faint", waiting > 0 && `${waiting} waiting · `, "last tried ", when(last?.at)),
+    h("a", { href: `#/alerts/${id}` }, nameOf(subscription)),
+    problem ?? [`To ${sentTo}`, digest && `, ${timingInWords(subscription)}`],
+    h("span.faint", waiting > 0 && `${waiting.toLocaleString("en")} waiting · `, lastTime),
     badge(subscription.state),
   );
 }

@@ -1,7 +1,9 @@
 // The dialog in which an alert is made or edited.
 import { api } from "../kit/api.js";
 import { h } from "../kit/dom.js";
-import { choice, field, formDialog, secretDialog, tick } from "../kit/forms.js";
+import { choice, field, formDialog, secretDialog, tick, valuesOf } from "../kit/forms.js";
+import { destinationFields } from "./alert-destination.js";
+import { messagePreview } from "./alert-preview.js";
 import { columnChoice } from "./group-column-choice.js";
 import { valueConditionsInWords, valueFields } from "./value-conditions.js";
 
@@ -15,36 +17,37 @@ export function showSigningSecret(secret) {
 /** `present` is a subscription, or what is already known of a new one. */
 export async function editSubscription(present) {
   const groups = (await api.all("/v1/groups")).filter((group) => !group.is_preview);
-  const [targets, scope] = await Promise.all([api.all("/v1/notification-targets"), scopeChoice(present, groups)]);
-  const webhook = h(
-    "div.stack",
-    field("Webhook address", "url", { value: present.url, inputmode: "url" }),
-    field("Authorization header", "authorization", { hint: present.has_authorization ? "One is stored. Leave empty to keep it." : "Optional. Never shown again." }),
-  );
-  const destinations = [["", "A webhook"], ...targets.map(({ id, name }) => [id, name])];
-  const destination = choice("Send to", "target_id", destinations, {
-    value: present.target_id,
-    hint: !targets.length && "For mail, chat or push, an administrator adds a notification target.",
-    onchange: (event) => (webhook.hidden = Boolean(event.target.value)),
-  });
-  webhook.hidden = Boolean(present.target_id);
+  const [destination, scope] = await Promise.all([destinationFields(present), scopeChoice(present, groups)]);
   const conditions = present.conditions ?? {};
   const aboutValue = valueFields(conditions, () => scope.querySelector("select").value.match(/^component_id:(.*)/)?.[1]);
   scope.onchange = aboutValue.readAgain;
   const hasValue = await aboutValue.readAgain();
   const isOpen = conditionsInWords(conditions).length > 0 || (Boolean(hasValue || present.group_id) && !present.id);
-  const fields = [field("Name", "name", { value: present.name }), scope, columnChoice(groups, scope, conditions.column_id), destination, webhook, conditionFields(conditions, aboutValue.element, isOpen)];
+  const preview = messagePreview();
+  const fields = h(
+    "div.stack",
+    field("Name", "name", { value: present.name }),
+    scope,
+    columnChoice(groups, scope, conditions.column_id),
+    destination.element,
+    conditionFields(conditions, aboutValue.element, isOpen),
+    preview.element,
+  );
 
-  const saved = await formDialog(present.id ? "Edit alert" : "New alert", fields, "Save", async (values) => {
+  async function draftFrom(values) {
     const [scopeName, scopeId] = values.scope.split(":");
-    const draft = {
+    return {
       name: values.name,
-      target_id: values.target_id || null,
-      url: values.target_id ? null : values.url,
-      authorization: (!values.target_id && values.authorization) || undefined,
+      ...destination.draft(values),
       ...Object.fromEntries(SCOPES.map((name) => [name, name === scopeName ? scopeId : null])),
       conditions: { ...conditionsFrom(values), ...(await aboutValue.conditions(values)) },
     };
+  }
+  preview.follow(fields, () => draftFrom(valuesOf(fields)));
+
+  const saved = await formDialog(present.id ? "Edit alert" : "New alert", fields, "Save", async (values) => {
+    const draft = await draftFrom(values);
+    await destination.keepTimeZone(draft);
     return present.id ? api.patch(`/v1/subscriptions/${present.id}`, draft) : api.post("/v1/subscriptions", draft);
   });
   if (saved?.secret) await showSigningSecret(saved.secret);

@@ -3,18 +3,37 @@ import { api } from "../kit/api.js";
 import { button, h, say } from "../kit/dom.js";
 import { confirmDialog } from "../kit/forms.js";
 import { badge, card, crumb, deleteButton, facts, heading, hint, listing, row } from "../kit/parts.js";
-import { when } from "../kit/time.js";
+import { exactly, when } from "../kit/time.js";
+import { nameOf, timingInWords } from "./alert-destination.js";
 import { conditionsInWords, editSubscription, showSigningSecret } from "./subscription-form.js";
 
-export default async function subscriptionScreen({ id, reload }) {
+const EVENTS = { "component.updated": "changed", "component.missing": "went missing", "component.recovered": "came back" };
+const WATCH_MS = [300, 500, 1000, 1000, 2000, 2000, 3000, 5000, 5000]; // longer than an attempt may take
+
+export default async function subscriptionScreen({ id, reload, signal }) {
   const path = `/v1/subscriptions/${id}`;
   const subscription = await api.get(path);
-  const name = subscription.name || subscription.url || "Notification";
+  const name = nameOf(subscription);
   const isFailing = subscription.state === "failing";
+  const next = subscription.next_attempt_at;
 
   async function send(route) {
     const { succeeded, detail } = await api.post(route);
     say(succeeded ? "Delivered." : `Not delivered. ${detail}`);
+    await reload();
+  }
+
+  /** The attempt is made in the background, so its outcome is waited for. */
+  async function sendWaiting() {
+    const before = (await api.get(path)).last_delivery?.id;
+    await api.post(`${path}/retry`);
+    for (const pause of WATCH_MS) {
+      await new Promise((resolve) => setTimeout(resolve, pause));
+      if (signal.aborted) return;
+      const { last_delivery: last, waiting } = await api.get(path);
+      if (last && last.id !== before) say(last.succeeded ? "Delivered." : `Not delivered. ${last.detail}`);
+      if (last?.id !== before || !waiting) break;
+    }
     await reload();
   }
 
@@ -23,15 +42,21 @@ export default async function subscriptionScreen({ id, reload }) {
     if (renewed) await showSigningSecret(renewed.secret);
   }
 
-  const deliveryRow = (delivery) =>
-    row(
-      [delivery.trigger === "test" ? "Test" : delivery.event_type, delivery.seq && ` no. ${delivery.seq}`],
-      [when(delivery.at), ` · attempt ${delivery.attempt}`, delivery.status && ` · HTTP ${delivery.status}`, delivery.detail && ` · ${delivery.detail}`],
-      delivery.trigger !== "test" && button("Send again", () => send(`${path}/deliveries/${delivery.id}/replay`), ".small"),
-      isFailing && !delivery.succeeded && delivery.trigger === "event" &&
-        button("Skip", () => api.post(`${path}/deliveries/${delivery.id}/skip`).then(reload), ".small"),
-      badge(delivery.succeeded ? "delivered" : "failed"),
+  const sentIn = ({ trigger, subject, event_type: type }) =>
+    trigger === "test" ? "Test" : subject && !subscription.url ? subject : `${subject || "A block"} ${EVENTS[type] ?? ""}`;
+  const settled = new Set(); // rows come newest first, so these have a later attempt
+  function deliveryRow(delivery) {
+    const { trigger, succeeded, event_id: event } = delivery;
+    const isLatest = !settled.has(event) && settled.add(event);
+    const mayHoldUp = isFailing && isLatest && !succeeded && trigger !== "test";
+    return row(
+      sentIn(delivery),
+      [when(delivery.at), trigger === "replay" ? " · sent again by you" : delivery.attempt > 1 && ` · attempt ${delivery.attempt}`, delivery.detail && ` · ${delivery.detail}`],
+      isLatest && delivery.seq && button("Send again", () => send(`${path}/deliveries/${delivery.id}/replay`), ".small"),
+      mayHoldUp && button("Skip", () => api.post(`${path}/deliveries/${delivery.id}/skip`).then(reload), ".small"),
+      badge(succeeded ? "delivered" : "failed"),
     );
+  }
   const log = listing(`${path}/deliveries`, deliveryRow, hint("Nothing has been sent yet. Send a test to see that it arrives."));
   await log.loaded;
 
@@ -48,14 +73,15 @@ export default async function subscriptionScreen({ id, reload }) {
     subscription.problem && h("p.notice", subscription.problem),
     card(
       "State",
-      [isFailing && button("Retry now", () => api.post(`${path}/retry`).then(reload), ".small"), badge(subscription.state)],
+      [next && subscription.waiting > 0 && button(isFailing ? "Retry now" : "Send now", sendWaiting, ".small"), badge(subscription.state)],
       facts([
-        ["Sent to", subscription.url ?? "a notification target"],
+        ["Sent to", subscription.sent_to ?? "nowhere"],
+        !subscription.url && ["How often", timingInWords(subscription)],
         ["Sent when", conditionsInWords(subscription.conditions).join(", and ") || "anything happens"],
         ["Events waiting", subscription.waiting],
-        isFailing && ["Next attempt", when(subscription.next_attempt_at)],
+        next && (isFailing ? ["Next attempt", when(next)] : ["Next message", exactly(next)]),
       ]),
     ),
-    card("Deliveries", button("Reload", log.reload, ".small"), log),
+    card("Deliveries", button("Reload", reload, ".small"), log),
   ];
 }

@@ -1,0 +1,1 @@
+"""Mail to a user's own confirmed address, through the server that an administrator has set."""

@@ -16,8 +16,11 @@ from pagequilt.engine.following.measures import measures_of
 from pagequilt.engine.following.names.labels import labels_of
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.naming import name_of
+from pagequilt.engine.following.names.places import spot_in
 from pagequilt.engine.following.shortcut import gist_of, label_witness, route_to, witnesses_of
 from pagequilt.engine.following.showing import state_of, struck_beside
+from pagequilt.engine.following.siblings.model import Template
+from pagequilt.engine.following.siblings.tracing import template_of
 from pagequilt.engine.following.signature import (
     ANCHORED,
     CHANGE_MEMORY,
@@ -52,6 +55,7 @@ def sample_of(
     sample = looks_of(page, page.outline.nodes[meaning.index], confirmed=confirmed)
     follows, words = meaning.description.follows, meaning.description.words
     sample = replace(sample, follows=follows, words=words, place=meaning.place)
+    sample = replace(sample, template=template_of(page, node))
     return _named(page, meaning.index, sample, meaning.name)
 
 
@@ -68,7 +72,23 @@ def next_sample(page: Page, node: LexborNode, signature: Signature) -> Sample:
         name = name if picked.labels or picked.subject else Name(name.form)
     sample = looks_of(page, node)
     sample = replace(sample, follows=latest.follows, words=latest.words, place=latest.place)
+    sample = replace(sample, template=_next_template(page, spot, node, latest, sample))
     return _named(page, index, sample, name)
+
+
+def _next_template(
+    page: Page, spot: Spot, node: LexborNode, latest: Sample, sample: Sample
+) -> Template | None:
+    """It is traced anew only when the markup has changed."""
+    old = latest.template
+    if old and [step.look for step in sample.route] == [step.look for step in latest.route]:
+        return old
+    if latest.place:
+        if (inner := spot_in(spot, latest.place)) is None:
+            return old
+        node = page.outline.nodes[inner.top]
+    new = template_of(page, node)
+    return replace(new, kind=old.kind, fact=old.fact) if old else new
 
 
 def _named(page: Page, index: int, sample: Sample, name: Name) -> Sample:

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from pagequilt.engine.following.names.model import Name, Place
+from pagequilt.engine.following.siblings.model import Template
 from pagequilt.engine.formats.addresses import Address
 
 # A thing moves with its name, and is missing when that goes. A place shows whatever is there.
@@ -69,6 +70,7 @@ class Sample(Struct, frozen=True):
     labels: tuple[Witness, ...] = ()  # the way to each label that binds
     place: Place | None = None  # with one, all else describes the list that it is in
     address: Address | None = None  # in a page of data; with one, its looks are not needed
+    template: Template | None = None  # by which its counterparts on other pages are found
 
     @property
     def runs(self) -> int:

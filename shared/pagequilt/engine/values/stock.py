@@ -122,6 +122,10 @@ def is_stock_line(text: str) -> bool:
     return stock is not None and not _BUY.search(stock.text.lower())
 
 
+def is_buy_button(text: str) -> bool:
+    return _BUY.search(text.lower()) is not None
+
+
 def says_sold_out(text: str) -> bool:
     stock = stock_in([Line(line) for line in text.split("\n")])
     return stock is not None and not stock.in_stock

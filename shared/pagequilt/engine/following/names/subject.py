@@ -3,13 +3,13 @@
 Checking reads a few elements of the page and never all of it.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import msgspec
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.names.labels import labels_of
@@ -32,11 +32,11 @@ MAX_DATA = 200_000  # characters of one piece of structured data
 AGREEMENT = 0.7  # the share of a heading's words that the page's title must have
 
 _FACTS = (
-    "title, link[rel=canonical], meta[property^='og:'], script[type='application/ld+json'],"
+    "title, link[rel=canonical], meta[property], script[type='application/ld+json'],"
     " [itemtype$='/Product'], h1, h2, h3"
 )
 _CODES = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "sku", "productID", "mpn")
-_PRODUCTS = ("Product", "ProductGroup", "Book", "Vehicle", "Car")
+_PRODUCT = re.compile(r'["/](?:[Pp]roduct|ProductGroup|IndividualProduct|Book|Vehicle|Car)"')
 
 
 class Front:
@@ -44,10 +44,10 @@ class Front:
 
     def __init__(self, page: Page) -> None:
         self.url, self._visibility = _address(page.url), page.visibility
-        self.title = self.canonical = self._marked_code = ""
-        self._graph: dict[str, str] = {}
+        self.title = self.canonical = ""
+        self.graph: dict[str, str] = {}
         self._products: list[dict[str, Any]] = []
-        self._marked_products = 0
+        self._marked: list[LexborNode] = []
         self._headings: list[LexborNode] = []
         for node in page.dom.css(_FACTS):
             self._note(node)
@@ -60,38 +60,46 @@ class Front:
         elif node.tag == "link":
             self.canonical = _address(named.get("href") or "")
         elif node.tag == "meta":
-            self._graph.setdefault(named.get("property") or "", named.get("content") or "")
+            self.graph.setdefault(named.get("property") or "", named.get("content") or "")
         elif node.tag == "script":
             self._products += _products_in(node.text())
         elif node.tag in ("h1", "h2", "h3"):
             self._headings.append(node)
         else:
-            self._marked_products += 1
-            if self._marked_products == 1 and (code := node.css_first("[itemprop=sku]")):
-                self._marked_code = code.attributes.get("content") or code.text(strip=True)
+            self._marked.append(node)
+
+    @cached_property
+    def marked_product(self) -> LexborNode | None:
+        """The microdata of its own product: the only one, or the one that has its heading."""
+        if len(self._marked) == 1:
+            return self._marked[0]
+        headed = [each for each in self._marked[:MAX_HEADINGS] if each.css_first("h1")]
+        return headed[0] if len(headed) == 1 else None
 
     @cached_property
     def product(self) -> dict[str, Any]:
         """The one that the page is about. A listing has many, and is about none."""
-        titled = {*words(f"{self.title} {self._graph.get('og:title', '')}")}
+        titled = {*words(f"{self.title} {self.graph.get('og:title', '')}")}
         ours = [each for each in self._products if _agrees(str(each.get("name", "")), titled)]
         return next(iter(ours or (self._products if len(self._products) == 1 else ())), {})
 
     @property
     def is_product(self) -> bool:
-        is_declared = self._graph.get("og:type", "").startswith(("product", "book"))
-        return is_declared or bool(self.product) or self._marked_products == 1
+        is_declared = self.graph.get("og:type", "").startswith(("product", "book"))
+        return is_declared or bool(self.product) or self.marked_product is not None
 
     @property
     def code(self) -> str:
-        codes = [*((key, self.product.get(key)) for key in _CODES), ("sku", self._marked_code)]
+        sku = self._marked[0].css_first("[itemprop=sku]") if self._marked else None
+        marked = sku and (sku.attributes.get("content") or sku.text(strip=True))
+        codes = [*((key, self.product.get(key)) for key in _CODES), ("sku", marked)]
         return next((f"{key}={code}"[:80] for key, code in codes if code), "")
 
     @cached_property
     def titles(self) -> list[str]:
         """The names that it gives itself out of sight, the most specific first."""
-        site = self._graph.get("og:site_name")
-        whole = [self._graph.get("og:title", ""), self.title]
+        site = self.graph.get("og:site_name")
+        whole = [self.graph.get("og:title", ""), self.title]
         parts = [part for title in whole for part in sorted(parts_of(title), key=len, reverse=True)]
         named = [str(self.product.get("name", "")), *parts, *whole]
         return [each[:MAX_LABEL] for each in named if each != site and can_name(each)]
@@ -136,7 +144,7 @@ class Front:
         return text if can_name(text) else ""
 
     def _is_masthead(self, node: LexborNode, text: str) -> bool:
-        if text == self._graph.get("og:site_name") or node.css_first("a[href='/']"):
+        if text == self.graph.get("og:site_name") or node.css_first("a[href='/']"):
             return True
         tags: list[str | None] = []
         while (parent := node.parent) is not None and len(tags) < 4:
@@ -220,15 +228,22 @@ def _address(url: str) -> str:
 
 
 def _products_in(text: str) -> Iterator[dict[str, Any]]:
-    if len(text) > MAX_DATA or not any(kind in text for kind in _PRODUCTS):
+    if len(text) > MAX_DATA or not _PRODUCT.search(text):
         return
     try:
-        data = msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        data = json.loads(text, strict=False)  # shops leave line breaks in their descriptions
+    except (ValueError, RecursionError):
         return
-    for entry in data if isinstance(data, list) else [data]:
-        inner = entry.get("@graph") if isinstance(entry, dict) else None
-        for each in inner if isinstance(inner, list) else [entry]:
-            kind = each.get("@type") if isinstance(each, dict) else None
-            if any(k in _PRODUCTS for k in (kind if isinstance(kind, list) else [kind])):
+    for entry in _listed(data):
+        inner = _listed(entry.get("@graph"))
+        for each in (
+            entry,
+            *inner,
+            *(e for o in (entry, *inner) for e in _listed(o.get("mainEntity"))),
+        ):
+            if _PRODUCT.search(json.dumps(each.get("@type"))):
                 yield each
+
+
+def _listed(value: object) -> list[dict[str, Any]]:
+    return [each for each in (value if isinstance(value, list) else [value]) if type(each) is dict]

@@ -67,6 +67,10 @@ def has_price(text: str) -> bool:
     return bool(_DIGIT.search(text) and _PRICE.search(text))
 
 
+def count_prices(text: str) -> int:
+    return len(_PRICE.findall(text))
+
+
 @lru_cache(4096)
 def is_figure(text: str) -> bool:
     """A number, with at most a sign before it and a unit after."""

@@ -1,0 +1,63 @@
+"""Picked fields on a sibling page."""
+
+from collections.abc import Mapping
+
+from selectolax.lexbor import LexborNode
+
+from pagequilt.engine.fields.model import Field
+from pagequilt.engine.fields.reading import product_fields, read_field
+from pagequilt.engine.following import Signature
+from pagequilt.engine.following.names.subject import front_of
+from pagequilt.engine.following.names.wording import count_prices
+from pagequilt.engine.following.siblings.markup import opening_of
+from pagequilt.engine.following.siblings.model import Kind, Template
+from pagequilt.engine.following.siblings.seeking import find_counterpart, has_surroundings
+from pagequilt.engine.html.page import Page
+from pagequilt.engine.products import find_product
+from pagequilt.engine.products.prices import BOX_LENGTH
+
+
+def find_like(page: Page, signature: Signature) -> LexborNode | None:
+    """The same field on a sibling page. None if it lacks one, or is a page of another kind."""
+    return _sought(page, signature)[0]
+
+
+def extract_like(page: Page, signatures: Mapping[str, Signature]) -> dict[str, Field]:
+    """The fields that were picked on a page like this one."""
+    return {name: _sought(page, signature)[1] for name, signature in signatures.items()}
+
+
+def kind_of(signature: Signature) -> Kind:
+    if template := signature.latest.template:
+        return template.kind
+    form = signature.names[0].form if signature.names else None
+    return "price" if form == "price" else "figure" if form == "figure" else "text"
+
+
+def _sought(page: Page, signature: Signature) -> tuple[LexborNode | None, Field]:
+    node, template = find_counterpart(page, signature), signature.latest.template
+    field = read_field(page, node, kind_of(signature)) if node else Field()
+    if template and template.fact and _is_in_doubt(page, template, node, field):
+        # The shop has a second template, or sets a price otherwise when it is reduced.
+        found = product_fields(page, find_product(page))[template.fact]
+        if found.value is not None:
+            return page.select(found.selector) if found.selector else None, found
+    return node if field.selector else None, field
+
+
+def _is_in_doubt(page: Page, template: Template, node: LexborNode | None, field: Field) -> bool:
+    if node is None:
+        return front_of(page).is_product or has_surroundings(page, template)
+    return field.value is None or (template.fact == "price" and _has_a_rival(node))
+
+
+def _has_a_rival(price: LexborNode) -> bool:
+    """Whether another price stands right beside it."""
+    own, outer = count_prices(opening_of(price, BOX_LENGTH)), price.parent
+    while outer and outer.is_element_node:
+        if len(text := opening_of(outer, BOX_LENGTH)) > BOX_LENGTH:
+            break
+        if count_prices(text) > max(1, own):
+            return True
+        outer = outer.parent
+    return False

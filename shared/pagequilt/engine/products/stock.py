@@ -1,0 +1,59 @@
+"""Whether a page's product can be bought."""
+
+from itertools import islice
+
+from pagequilt.engine.content.model import Line
+from pagequilt.engine.products.declared import Declared
+from pagequilt.engine.products.facts import Fact, value_in
+from pagequilt.engine.products.scene import Scene
+from pagequilt.engine.values.stock import is_stock_line, stock_in
+
+_RUNS = 70  # after the price, or the name, in which a statement is the product's
+_LONGEST = 120  # characters
+
+
+def find_stock(
+    scene: Scene, declared: Declared, price: Fact | None
+) -> tuple[Fact | None, bool | None]:
+    """The statement if there is one, and the answer."""
+    states = [not _is_disabled(scene, each) for each in scene.buttons[:2]]
+    can_buy = any(states) if states else None
+    if stated := _statement(scene, price, can_buy):
+        # Themes hold a "Sold out" badge ready, which a sheet that is not at hand would hide.
+        is_outvoted = stated.value.in_stock is False and can_buy and declared.in_stock
+        return (None, None) if is_outvoted else (stated, stated.value.in_stock)
+    if can_buy is None or declared.in_stock is None:
+        return None, can_buy or declared.in_stock
+    # A button may be disabled only until a size is chosen.
+    return None, declared.in_stock if declared.in_stock or not can_buy else None
+
+
+def _statement(scene: Scene, price: Fact | None, can_buy: bool | None) -> Fact | None:
+    outline = scene.outline
+    centre = outline.index_of(price.node) if price else scene.heading
+    if centre is None:
+        return None
+    for _, run in sorted(scene.around(outline.text_starts[centre], _RUNS)):
+        owner, text = outline.text_owners[run], outline.texts[run]
+        if len(text) > _LONGEST or not stock_in([Line(text)]) or not is_stock_line(text):
+            continue
+        is_the_name = scene.heading is not None and outline.holds(scene.heading, owner)
+        # A size or a colour may be sold out, and "Notify me" may stand beside "Add to cart".
+        is_a_choice = scene.is_in(owner, "option", "label") or (
+            can_buy and scene.is_in(owner, "a", "button")
+        )
+        if not (is_the_name or is_a_choice or scene.is_elsewhere(owner)):
+            value = value_in(scene.page, outline.nodes[owner])
+            if value and value.kind == "stock":
+                return Fact(outline.nodes[owner], value)
+    return None
+
+
+def _is_disabled(scene: Scene, button: int) -> bool:
+    outline = scene.outline
+    return any(
+        "disabled" in (named := outline.attributes[each])
+        or named.get("aria-disabled") == "true"
+        or "disabled" in (named.get("class") or "").split()
+        for each in (button, *islice(outline.ancestors(button), 2))
+    )

@@ -1,7 +1,7 @@
 """Fields: a product's facts with no pick, and picked ones on sibling pages and in lists."""
 
 from pagequilt.engine.fields.likes import extract_like, find_like
-from pagequilt.engine.fields.lists import extract_each, is_in_a_list
+from pagequilt.engine.fields.lists import are_of_a_list, extract_each
 from pagequilt.engine.fields.model import Field
 from pagequilt.engine.fields.picking import field_sample, learn_field, learn_fields
 from pagequilt.engine.fields.reading import product_fields
@@ -10,12 +10,12 @@ from pagequilt.engine.products import find_product
 
 __all__ = [
     "Field",
+    "are_of_a_list",
     "extract_each",
     "extract_like",
     "extract_product",
     "field_sample",
     "find_like",
-    "is_in_a_list",
     "learn_field",
     "learn_fields",
 ]

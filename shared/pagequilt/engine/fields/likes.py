@@ -7,11 +7,10 @@ from selectolax.lexbor import LexborNode
 from pagequilt.engine.fields.model import Field
 from pagequilt.engine.fields.reading import product_fields, read_field
 from pagequilt.engine.following import Signature
-from pagequilt.engine.following.names.subject import front_of
 from pagequilt.engine.following.names.wording import count_prices
 from pagequilt.engine.following.siblings.markup import opening_of
 from pagequilt.engine.following.siblings.model import Kind, Template
-from pagequilt.engine.following.siblings.seeking import find_counterpart, has_surroundings
+from pagequilt.engine.following.siblings.seeking import find_counterpart, is_a_products
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.products import find_product
 from pagequilt.engine.products.prices import BOX_LENGTH
@@ -47,7 +46,7 @@ def _sought(page: Page, signature: Signature) -> tuple[LexborNode | None, Field]
 
 def _is_in_doubt(page: Page, template: Template, node: LexborNode | None, field: Field) -> bool:
     if node is None:
-        return front_of(page).is_product or has_surroundings(page, template)
+        return is_a_products(page, template)
     return field.value is None or (template.fact == "price" and _has_a_rival(node))
 
 

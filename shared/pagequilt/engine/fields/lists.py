@@ -1,20 +1,34 @@
 """Picked fields in each item of a list."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pagequilt.engine.fields.likes import extract_like
 from pagequilt.engine.fields.model import Field
 from pagequilt.engine.fields.reading import read_field
 from pagequilt.engine.following import Signature
+from pagequilt.engine.following.siblings.model import Template
 from pagequilt.engine.following.siblings.seeking import find_in_items
 from pagequilt.engine.html.page import Page
 
 Row = dict[str, Field]
 
 
-def is_in_a_list(signature: Signature) -> bool:
-    template = signature.latest.template
-    return template is not None and template.item is not None
+def are_of_a_list(signatures: Mapping[str, Signature]) -> bool:
+    """Whether all were plainly picked in one item of a list, and not in a table of details."""
+    templates = [t for each in signatures.values() if (t := each.latest.template)]
+    if len(templates) < len(signatures) or any(t.item is None or t.fact for t in templates):
+        return False
+    depth = _depth_of_items(templates)
+    items = {each.levels[len(each.levels) - depth] for each in templates}
+    is_a_detail = any(each.caption and each.caption.is_firm for each in items)
+    is_one_item = len({(each.place, each.marks) for each in items}) == 1
+    is_repeated = all(each.repeats > 1 for each in items)
+    return is_one_item and is_repeated and not (is_a_detail or templates[0].is_product)
+
+
+def _depth_of_items(templates: Iterable[Template]) -> int:
+    """A card may hold a list of its own. The outermost item is the one that all fields share."""
+    return min((len(each.levels) - (each.item or 0) for each in templates), default=0)
 
 
 def extract_each(page: Page, signatures: Mapping[str, Signature]) -> list[Row]:
@@ -24,8 +38,7 @@ def extract_each(page: Page, signatures: Mapping[str, Signature]) -> list[Row]:
     """
     templates = {name: each.latest.template for name, each in signatures.items()}
     listed = {name: each for name, each in templates.items() if each and each.item is not None}
-    # A card may hold a list of its own. The outermost item is the one that all fields share.
-    depth = min((len(each.levels) - (each.item or 0) for each in listed.values()), default=0)
+    depth = _depth_of_items(listed.values())
     items: dict[int, Row] = {}
     for name, template in listed.items():
         for item, node in find_in_items(page, template, len(template.levels) - depth):

@@ -42,13 +42,14 @@ def find_product(page: Page) -> Product | None:
 
 def _find(page: Page) -> Product | None:
     front = front_of(page)
-    scene, declared = Scene(page, front), declared_in(page, front)
+    scene = Scene(page, front)
     if scene.heading is None and not front.is_product:
         return None
+    declared = declared_in(scene)
     price, is_doubtful = find_price(scene, declared)
-    if not (front.is_product or price):
-        return None
     stock, in_stock = find_stock(scene, declared, price)
+    if not (front.is_product or price or (stock and not in_stock)):
+        return None
     heading = None if scene.heading is None else page.outline.nodes[scene.heading]
     if price or is_doubtful or (stock and not in_stock):
         declared = declared._replace(prices=())

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.names.subject import Front
-from pagequilt.engine.html.page import Page
 from pagequilt.engine.locales import Locale
+from pagequilt.engine.products.scene import Scene
 from pagequilt.engine.values.numbers import parse_number
 
 _MOST_OFFERS = 100
@@ -31,8 +31,9 @@ class Declared(NamedTuple):
 Said = tuple[str, object]  # a property of an offer, and its value
 
 
-def declared_in(page: Page, front: Front) -> Declared:
-    sources = [[*_linked(front.product)], [*_marked(page, front)], [*_in_graph(front)]]
+def declared_in(scene: Scene) -> Declared:
+    front = scene.front
+    sources = [[*_linked(front.product)], [*_marked(scene)], [*_in_graph(front)]]
     prices = [[*filter(None, map(_amount, _all(each, "price", "lowPrice")))] for each in sources]
     codes = (str(code).strip().upper() for each in sources for code in _all(each, "priceCurrency"))
     stocks = ({*map(_in_stock, _all(each, "availability"))} - {None} for each in sources)
@@ -58,11 +59,12 @@ def _linked(entry: Any, depth: int = 0) -> Iterator[Said]:
             yield from _linked(each.get(key), depth + 1)
 
 
-def _marked(page: Page, front: Front) -> Iterator[Said]:
-    scope = front.marked_product
+def _marked(scene: Scene) -> Iterator[Said]:
+    page, scope = scene.page, scene.front.marked_product
     for node in (scope or page.dom).css(_PROPERTIES)[:_MOST_OFFERS]:
         owner = _product_around(node)
-        if (owner and owner.mem_id) == (scope and scope.mem_id):
+        is_its_own = (owner and owner.mem_id) == (scope and scope.mem_id)
+        if is_its_own and not scene.is_elsewhere(page.outline.index_of(node)):
             named = node.attributes
             yield named["itemprop"] or "", named.get("content") or named.get("href") or node.text()
 

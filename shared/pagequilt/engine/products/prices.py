@@ -19,18 +19,23 @@ from pagequilt.engine.products.scene import Scene
 from pagequilt.engine.values import Figure, value_of
 from pagequilt.engine.values.patterns import lazy
 from pagequilt.engine.values.prices import Standing, standing_of
+from pagequilt.engine.values.stock import is_buy_button
+from pagequilt.engine.values.words import WITHOUT_TAX
 
 BOX_LENGTH = 70  # characters of a price with the former price and a few words
 _MOST_PRICES = 24  # that are read
 _RUNS_A_POINT = 25
 _FAR = 75  # runs; what a price counts for that is nowhere near the name
-_ENOUGH, _ENOUGH_UNDECLARED = 0.0, 0.9  # points, on a page that says it is a product's or does not
-_CLEAR_LEAD = 0.02
+# The points that a price needs: where the page is surely a product's; else for an amount that
+# stands alone; and else for one among words.
+_ENOUGH, _ENOUGH_ALONE, _ENOUGH_IN_WORDS = -0.3, 0.3, 1.6
+_CLEAR_LEAD = 0.15
 _DEEPEST_CUT = 0.1
+_MOST_TAX = 1.28
 
 _CURRENCY = lazy(CURRENCY)
 _DIGIT = re.compile(r"\d")
-_BARE = re.compile(r"\W*\d[\d .,'’]*(?:[-–]|[^\W\d]{1,5}\.?)?\W*")
+_BARE = re.compile(r"[^\w(+-]*\d[\d .,'’]*(?:[-–]|[^\W\d]{1,5}\.?)?\W*")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 # What markup calls things. Shops name their classes in English more often than they write in it.
 _PRICE = re.compile(r"price|preis| prix|precio|prezzo|preco|prijs| pris | cena|fiyat| prc | cost ")
@@ -41,10 +46,15 @@ _FORMER = re.compile(
 )
 _OTHER = re.compile(
     r" (?:save[ds]?|savings?|shipping|delivery|freight|monthly|month|financ\w*|insta?l+ment\w*"
-    r"|parcel\w*|cuotas?|emi|unit|ppu|points?|bonus|cashback|coupon|warranty|deposit|fee) "
+    r"|parcel\w*|cuotas?|emi|unit|ppu|points?|bonus|cashback|coupon|warranty|deposit|fee|swatch) "
 )
 _CURRENT = re.compile(r" (?:sale|special|current|final|now|new|actual|our|deal|reduced|selling) ")
-_BY_STANDING = {Standing.ASIDE: -0.3, Standing.LABELLED: 1.0, Standing.ON_SALE: 1.0}
+_BY_STANDING = {
+    Standing.NEVER: -4.5,
+    Standing.ASIDE: -1.0,
+    Standing.LABELLED: 1.0,
+    Standing.ON_SALE: 1.0,
+}
 
 
 @dataclass
@@ -54,25 +64,41 @@ class _Price:
     standing: Standing
     box: int  # the widest short element around it
     is_former: bool
+    is_net: bool  # before tax
     points: float
 
 
 def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
     """The price, and whether the page shows one that might be it though that is not sure."""
     read = (_read(scene, declared, *each) for each in _holders(scene, declared))
-    prices = sorted(filter(None, read), key=lambda price: -price.points)
+    prices = [*filter(None, read)]
     prices = [each for each in prices if not _is_undercut(scene, each, prices)]
+    prices = [each for each in prices if not _is_restated(each, prices)]
+    _add_points_for_company(scene, prices)
+    prices.sort(key=lambda price: -price.points)
     if not scene.front.is_product:
         prices = [each for each in prices[:4] if not _is_an_items(scene, each)]
     if not prices:
         return None, False
     best = prices[0]
     rival = next((each for each in prices if each.figure.number != best.figure.number), None)
-    enough = _ENOUGH if scene.front.is_product else _ENOUGH_UNDECLARED
+    enough = _ENOUGH_ALONE if best.standing >= Standing.ALONE else _ENOUGH_IN_WORDS
+    enough = _ENOUGH if scene.front.is_product or scene.buttons else enough
     if best.points < enough or (rival and best.points - rival.points < _CLEAR_LEAD):
         return None, best.points > enough - 1
     figure = replace(best.figure, currency=_currency_of(best.figure, declared))
     return Fact(scene.outline.nodes[_with_its_words(scene, best)], value_of(figure)), False
+
+
+def _add_points_for_company(scene: Scene, prices: list[_Price]) -> None:
+    """A shop leads with the price, and repeats it where it sells."""
+    signed = [e for e in prices if e.figure.currency and e.standing and not e.is_former]
+    after = [each for each in signed if each.index >= (scene.heading or 0)]
+    if first := min(after, key=lambda each: each.index, default=None):
+        first.points += 0.6
+    for price in signed:
+        again = (e for e in signed if e.figure.number == price.figure.number and e.box != price.box)
+        price.points += 0.5 * any(again)
 
 
 def _currency_of(figure: Figure, declared: Declared) -> str | None:
@@ -85,25 +111,30 @@ def _currency_of(figure: Figure, declared: Declared) -> str | None:
 def _holders(scene: Scene, declared: Declared) -> list[tuple[int, int]]:
     """The elements that show an amount, each with its distance from the name."""
     outline, found = scene.outline, dict[int, int]()
+    digits = {_digits_of(f"{price:.2f}") for price in declared.prices[:8]}
     near = sorted(scene.distances.items(), key=lambda pair: pair[1])
-    for run, distance in [*near, *((run, _FAR) for run in _declared_runs(scene, declared))]:
+    for run, distance in [*near, *((run, _FAR) for run in _declared_runs(scene, digits))]:
         if _DIGIT.search(outline.texts[run]) and not scene.is_elsewhere(outline.text_owners[run]):
-            if (holder := _holder_of(scene, run)) is not None:
+            if (holder := _holder_of(scene, run, digits)) is not None:
                 found.setdefault(holder, distance)
     nearest = [*found.items()]
     return nearest[:_MOST_PRICES] + [e for e in nearest[_MOST_PRICES:] if e[1] == _FAR][:4]
 
 
-def _declared_runs(scene: Scene, declared: Declared) -> Iterator[int]:
+def _digits_of(amount: str) -> str:
+    """The same for 1.299,00 and 1299."""
+    return "".join(_DIGIT.findall(amount)).rstrip("0")
+
+
+def _declared_runs(scene: Scene, declared: set[str]) -> Iterator[int]:
     """The name may be a picture, or far from the box that sells."""
-    wanted = {f"{price:.2f}".replace(".", "").rstrip("0") for price in declared.prices[:8]}
-    for run, text in enumerate(scene.outline.texts if wanted else ()):
-        if len(text) < 24 and "".join(_DIGIT.findall(text)).rstrip("0") in wanted:
+    for run, text in enumerate(scene.outline.texts if declared else ()):
+        if len(text) < 24 and _digits_of(text) in declared:
             if run not in scene.distances and scene.is_shown(run):
                 yield run
 
 
-def _holder_of(scene: Scene, run: int) -> int | None:
+def _holder_of(scene: Scene, run: int, declared: set[str]) -> int | None:
     """The smallest element with the whole amount. A stylesheet may draw the currency."""
     outline, owner = scene.outline, scene.outline.text_owners[run]
     around = [owner, *islice(outline.ancestors(owner), 3)]
@@ -115,7 +146,12 @@ def _holder_of(scene: Scene, run: int) -> int | None:
             return _with_its_cents(scene, each) if is_own else None
     bare = [each for each in short if _BARE.fullmatch(outline.text_of(each))]
     is_named = any(_PRICE.search(scene.names(each)) for each in around[:3])
-    return bare[-1] if bare and is_named and outline.text_length(bare[-1]) < 16 else None
+    is_declared = _digits_of(outline.texts[run]) in declared
+    return (
+        bare[-1]
+        if bare and (is_named or is_declared) and outline.text_length(bare[-1]) < 16
+        else None
+    )
 
 
 def _with_its_cents(scene: Scene, index: int) -> int:
@@ -136,20 +172,29 @@ def _read(scene: Scene, declared: Declared, index: int, distance: int) -> _Price
     if figure.is_struck or figure.number <= 0 or figure.unit == "%":
         return None
     box = _box_around(scene, index)
-    standing, is_declared = _standing_in(scene, box, figure), figure.number in declared.prices
+    standing, is_net = _standing_in(scene, box, figure)
+    is_declared = figure.number in declared.prices
     own = [index, *islice(outline.ancestors(index), 3)]
     names = [scene.names(each) for each in own if not scene.holds_name(each) or each == index]
+    is_named = any(map(_PRICE.search, names))
+    if not (figure.currency or is_named or (is_declared and distance < _RUNS_A_POINT)):
+        return None
     # A box that holds both prices may be named after either.
     sole = "".join(names[: 1 + sum(_shows_no_more(scene, each, index) for each in own[1:])])
     sole += scene.names(index + 1) if outline.ends[index] > index + 1 and len(figures) == 1 else ""
     is_former = bool(_FORMER.search(sole))
     points = 1 - distance / _RUNS_A_POINT + 3 * is_declared + _BY_STANDING.get(standing, 0)
-    points += 1.5 * any(map(_PRICE.search, names)) + 0.5 * bool(_CURRENT.search(sole))
+    points += 1.5 * is_named + 0.5 * bool(_CURRENT.search(sole))
     points += 0.7 * scene.is_beside_button(outline.text_starts[index])
-    points -= 2 * is_former + 2.5 * bool(_OTHER.search(sole)) + 4.5 * (standing is Standing.NEVER)
-    points -= 1.0 * (not figure.currency) + 1.0 * scene.is_in(index, "a", "label", "option")
-    points -= min(3.0, 0.6 * max(0, len(_WORD.findall(_line_of(scene, index))) - 2))
-    return _Price(index, figure, standing, box, is_former, points)
+    points -= 2 * is_former + 2.5 * bool(_OTHER.search(sole))
+    points -= 1.5 * (not figure.currency)
+    line = _line_of(scene, index)
+    if not scene.is_in(index, "a", "button", "label", "option"):
+        points -= min(3.0, 0.6 * max(0, len(_WORD.findall(line)) - 2))
+    else:
+        # The button that buys may repeat the price. Any other control offers something else.
+        points += 1.5 if is_buy_button(line) or line.lower().startswith("buy ") else -1.0
+    return _Price(index, figure, standing, box, is_former, is_net, points)
 
 
 def _shows_no_more(scene: Scene, outer: int, inner: int) -> bool:
@@ -178,11 +223,23 @@ def _box_around(scene: Scene, index: int) -> int:
     return index
 
 
-def _standing_in(scene: Scene, box: int, figure: Figure) -> Standing:
-    """What the words beside it say: "Now", "RRP" or "Delivery"."""
+def _standing_in(scene: Scene, box: int, figure: Figure) -> tuple[Standing, bool]:
+    """What words such as "Now", "RRP" or "Delivery" say of it, and whether it is before tax."""
     figures = reading_of(scene.page, scene.outline.nodes[box]).figures or ()
     same = [at for at, each in enumerate(figures) if each.number == figure.number]
-    return max((standing_of(figures, at) for at in same), default=Standing.ALONE)
+    if same[:1] == [0] and not figures[0].label and (label := _label_before(scene, box)):
+        figures = (replace(figures[0], before=f"\n{label} "), *figures[1:])
+    standing = max((standing_of(figures, at) for at in same), default=Standing.ALONE)
+    is_net = any(
+        WITHOUT_TAX.search(f"{figures[at].heading} {figures[at].after}".lower()) for at in same
+    )
+    return Standing.IN_WORDS if standing is Standing.ASIDE and is_net else standing, is_net
+
+
+def _label_before(scene: Scene, box: int) -> str:
+    run = scene.outline.text_starts[box] - 1
+    text = scene.outline.texts[run] if run >= 0 and scene.is_shown(run) else ""
+    return text if len(text) < 32 and text.endswith((":", "：")) else ""
 
 
 def _is_undercut(scene: Scene, price: _Price, prices: list[_Price]) -> bool:
@@ -200,6 +257,16 @@ def _is_undercut(scene: Scene, price: _Price, prices: list[_Price]) -> bool:
             if to_pay and to_pay.number == other.figure.number and not _is_other(scene, other):
                 return True
     return False
+
+
+def _is_restated(price: _Price, prices: list[_Price]) -> bool:
+    """Of a price with and without tax, a shop leads with the one that its customers pay."""
+    earlier = (each for each in prices if each.box == price.box and each.index < price.index)
+    pairs = (sorted((price, each), key=lambda e: e.figure.number) for each in earlier)
+    return any(
+        low.is_net and 1 < high.figure.number / low.figure.number <= _MOST_TAX
+        for low, high in pairs
+    )
 
 
 def _is_other(scene: Scene, price: _Price) -> bool:

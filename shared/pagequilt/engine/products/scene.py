@@ -1,13 +1,13 @@
 """Where a product's name stands on its page, and which of the text around it is the product's."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
 from pagequilt.engine.following.names.subject import Front
-from pagequilt.engine.following.names.wording import Likeness, key_of, likeness
+from pagequilt.engine.following.names.wording import Likeness, has_price, key_of, likeness
+from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.products.facts import names_of
 from pagequilt.engine.values.stock import is_buy_button
@@ -16,6 +16,8 @@ from pagequilt.engine.vectors import words
 RUNS_BEFORE, RUNS_AFTER = 40, 200  # of shown text around the name, in which the rest is sought
 _MOST_CARD_RUNS = 25
 _FRAMES = frozenset({"nav", "footer"})
+_NO_PAGE = re.compile(r"(?i)^#|^javascript:|\.(?:jpe?g|png|gif|webp|avif|pdf)(?:\?|$)")
+_BASKET = re.compile(r"(?<! to) (?:cart|basket|bag|warenkorb|panier) ")
 _ELSEWHERE = re.compile(
     r"related|recommend|up ?sell|cross ?sell|similar|recently|also (?:bought|like|viewed)"
     r"|mini ?(?:cart|basket|bag)|(?:cart|basket) (?:drawer|total|summary|preview|dropdown|mini)"
@@ -111,40 +113,42 @@ class Scene:
             return True
         if self.heading is not None and _ELSEWHERE.search(self.names(index)):
             return True
+        is_above = self.heading is not None and index < self.heading
+        if is_above and (outline.tags[index] == "header" or _BASKET.search(self.names(index))):
+            return True
         runs = outline.text_ends[index] - outline.text_starts[index]
         return 1 < runs <= _MOST_CARD_RUNS and self._is_a_card(index)
 
     def _is_a_card(self, index: int) -> bool:
-        """It is one of several, and leads to another page by a picture or a heading."""
+        """It opens with a picture or a heading that leads to another page."""
         outline = self.outline
-        links = [each for each in outline.tagged("a", index) if self._leads_away(each)]
-        titled = (outline.tags[outline.parents[each]] in ("h2", "h3", "h4", "h5") for each in links)
-        targets = [outline.attributes[each].get("href") for each in links]
-        pictured = [each for each in links if outline.count("img", each)]
-        is_linked_twice = any(
-            targets.count(outline.attributes[each].get("href")) > 1 for each in pictured
-        )
-        if is_linked_twice or any(titled):
-            return True
-        return bool(links) and outline.count("img", index) > 0 and self._has_twin(index)
+        links = {each: to for each in outline.tagged("a", index) if (to := self._target(each))}
+        opening = (e for e in links if outline.text_starts[e] <= outline.text_starts[index] + 2)
+        for link in opening:
+            if outline.tags[outline.parents[link]] in HEADINGS:
+                return True
+            is_named = any(outline.text_length(e) for e in links if links[e] == links[link])
+            if is_named and outline.count("img", link):
+                return True
+        return bool(links) and self._has_twin(index)
 
-    def _leads_away(self, link: int) -> bool:
-        target = (self.outline.attributes[link].get("href") or "#").strip()
-        return not target.startswith(("#", "javascript:"))
+    def _target(self, link: int) -> str:
+        target = (self.outline.attributes[link].get("href") or "").strip()
+        return "" if _NO_PAGE.search(target) else target
 
     def _has_twin(self, index: int) -> bool:
+        """Whether it and a sibling of the same look each have a picture and a price."""
         outline = self.outline
-        tag, names = outline.tags[index], self.names(index).split()[:1]
+
+        def look(each: int) -> tuple[str, list[str]] | None:
+            is_small = outline.text_ends[each] - outline.text_starts[each] <= _MOST_CARD_RUNS
+            if is_small and outline.count("img", each) and has_price(outline.text_of(each)):
+                return outline.tags[each], self.names(each).split()[:1]
+            return None
+
         siblings = islice(outline.children(outline.parents[index]), 40)
-        return (tag in ("li", "article", "a") or bool(names)) and any(
-            outline.tags[each] == tag
-            and self.names(each).split()[:1] == names
-            and outline.count("img", each)
-            and not self.holds_name(each)
-            and outline.text_length(each) > outline.text_length(index) / 3
-            for each in siblings
-            if each != index
-        )
+        others = (each for each in siblings if each != index and not self.holds_name(each))
+        return (ours := look(index)) is not None and ours in map(look, others)
 
     @cached_property
     def buttons(self) -> list[int]:
@@ -163,12 +167,11 @@ class Scene:
         return sorted(each for each in found if not self.is_elsewhere(each))
 
     def is_beside_button(self, run: int) -> bool:
-        starts = [self.outline.text_starts[each] for each in self.buttons[:1]]
-        return any(-4 <= start - run <= 15 for start in starts[bisect_left(starts, run - 4) :])
+        return any(-4 <= self.outline.text_starts[each] - run <= 15 for each in self.buttons[:1])
 
 
 def _opens_with(heading: str, title: str) -> bool:
     ours, theirs = words(heading), words(title)
     shared = next((n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), None)
     shared = min(len(ours), len(theirs)) if shared is None else shared
-    return shared >= 3 and 2 * shared >= min(len(ours), len(theirs))
+    return shared >= 3

@@ -9,6 +9,8 @@ from pagequilt.engine.products.scene import Scene
 from pagequilt.engine.values.stock import is_stock_line, stock_in
 
 _RUNS = 70  # after the price, or the name, in which a statement is the product's
+_CLOSE_RUNS = 30  # the same, where the page also declares its stock
+_ADJOINING_RUNS = 8  # and where nothing else says that the page sells anything
 _LONGEST = 120  # characters
 
 
@@ -18,7 +20,9 @@ def find_stock(
     """The statement if there is one, and the answer."""
     states = [not _is_disabled(scene, each) for each in scene.buttons[:2]]
     can_buy = any(states) if states else None
-    if stated := _statement(scene, price, can_buy):
+    reach = _RUNS if declared.in_stock is None else _CLOSE_RUNS
+    reach = reach if price or scene.front.is_product else _ADJOINING_RUNS
+    if stated := _statement(scene, price, reach, can_buy):
         # Themes hold a "Sold out" badge ready, which a sheet that is not at hand would hide.
         is_outvoted = stated.value.in_stock is False and can_buy and declared.in_stock
         return (None, None) if is_outvoted else (stated, stated.value.in_stock)
@@ -28,12 +32,14 @@ def find_stock(
     return None, declared.in_stock if declared.in_stock or not can_buy else None
 
 
-def _statement(scene: Scene, price: Fact | None, can_buy: bool | None) -> Fact | None:
+def _statement(scene: Scene, price: Fact | None, reach: int, can_buy: bool | None) -> Fact | None:
     outline = scene.outline
     centre = outline.index_of(price.node) if price else scene.heading
     if centre is None:
         return None
-    for _, run in sorted(scene.around(outline.text_starts[centre], _RUNS)):
+    for distance, run in sorted(scene.around(outline.text_starts[centre], reach)):
+        if distance > reach:
+            break
         owner, text = outline.text_owners[run], outline.texts[run]
         if len(text) > _LONGEST or not stock_in([Line(text)]) or not is_stock_line(text):
             continue

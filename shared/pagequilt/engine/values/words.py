@@ -50,7 +50,7 @@ WITHOUT_TAX = phrases(
 FORMER = phrases(
     "was|were|rrp|m?srp|m\\.?r\\.?p|list(?: price)?|(?:old|original|previous|retail|typical) price"
     "|previously|originally|orig|before|instead of|compare at|valued? at|worth|starting price"
-    "|estimate|uvp|statt|vorher|bisher|früher|zuvor|unverb\\. preisempf"
+    "|estimate|uvp|statt|vorher|bisher|früher|zuvor|preisempf(?:ehlung)?"
     "|(?:alter|ursprünglicher) preis|au lieu de|avant|ancien prix"
     "|prix (?:conseillé|initial|barré|de référence)|antes|pvpr|pre[cç]i?o (?:anterior|original)"
     "|era|invece di|anziché|prezzo (?:di listino|consigliato|precedente)|adviesprijs|før|förut"

@@ -71,6 +71,14 @@ def look_of(node: LexborNode) -> str:
     return ".".join([node.tag or "", *(_DIGITS.sub("0", each[:40]) for each in first)])
 
 
+def setting_of(node: LexborNode) -> str:
+    """The looks of an element and of its nearest ancestors."""
+    looks = [look_of(node)]
+    while len(looks) < 4 and (parent := node.parent) and parent.tag not in ("body", "html"):
+        looks.append(look_of(node := parent))
+    return " ".join(looks)
+
+
 def texts_in(node: LexborNode) -> Iterator[tuple[LexborNode, str]]:
     """Each run of text, with the element that holds it."""
     for each in node.traverse(include_text=True):

@@ -39,5 +39,6 @@ class Template(Struct, frozen=True, omit_defaults=True):
     is_hidden: bool = False
     item: int | None = None  # the level that is an item of a list
     company: tuple[str, ...] = ()  # the looks of the elements beside it
+    heading: str = ""  # the markup around the page's heading
     is_product: bool = False  # the page declared itself a product's
     fact: Fact | None = None  # what it is of that product

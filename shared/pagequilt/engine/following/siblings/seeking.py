@@ -12,7 +12,13 @@ from pagequilt.engine.following.matching import follow
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.subject import front_of
 from pagequilt.engine.following.siblings.descending import Descent
-from pagequilt.engine.following.siblings.markup import elements_in, look_of, marks_of, opening_of
+from pagequilt.engine.following.siblings.markup import (
+    elements_in,
+    look_of,
+    marks_of,
+    opening_of,
+    setting_of,
+)
 from pagequilt.engine.following.siblings.model import Level, Template
 from pagequilt.engine.following.signature import Signature
 from pagequilt.engine.html.page import Page
@@ -21,6 +27,7 @@ from pagequilt.engine.html.page import Page
 _AROUND_A_CLASS, _AROUND_AN_ID = 0.7, 0.3
 _FADING = 0.7  # of the weight of each level further out
 _MAX_ANCHORS = 3  # more are the cards of a list
+_MAX_HEADINGS = 20
 _MAX_COMPANY = 60  # siblings that are looked at on each level
 _NOT_FOUND = re.compile(
     r"(?i)\W*(?:oops\W*|sorry\W*|error\W*)?(?:(?:404|410|500|503)\W*)?"
@@ -57,9 +64,12 @@ def find_in_items(
     return []
 
 
-def has_surroundings(page: Page, template: Template) -> bool:
-    """Whether the page has the box that the block was in, as a page of its kind would."""
-    return any(at < len(template.levels) - 1 for _, at in _starts(page, template, 1))
+def is_a_products(page: Page, template: Template) -> bool:
+    """Whether the page says so as the example did, or else sets its heading in the same markup."""
+    if template.is_product:
+        return front_of(page).is_product
+    headings = page.dom.css(template.heading[:2]) if template.heading else []
+    return template.heading in map(setting_of, headings[:_MAX_HEADINGS])
 
 
 def _of_its_list(boxes: list[LexborNode], level: Level) -> list[LexborNode]:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from itertools import islice
+from operator import itemgetter
 from typing import get_args
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from pagequilt.engine.following.siblings.markup import (
     marks_of,
     opening_of,
     said_at,
+    setting_of,
     texts_in,
 )
 from pagequilt.engine.following.siblings.model import Caption, Kind, Level, Side, Template
@@ -38,14 +40,15 @@ _FRAME = UNSEEN | {"header", "nav", "footer", "aside", "br", "hr", "link", "meta
 
 
 def template_of(page: Page, node: LexborNode) -> Template:
-    state, chain = state_of(page, node), _chain(node)
+    state, chain, front = state_of(page, node), _chain(node), front_of(page)
     template = Template(
         (),
         _kind_of(node),
         is_struck=state == "struck",
         is_hidden=state == "hidden",
         company=tuple(company_of(node)),
-        is_product=front_of(page).is_product,
+        heading=setting_of(max(front.headings, key=itemgetter(2))[0]) if front.headings else "",
+        is_product=front.is_product,
     )
     for each in chain:
         template = replace(template, levels=(*template.levels, _level(page, template, chain, each)))

@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": "try pagequilt offline, on a sample site that redesigns itself",
     "segment": "list the components of pages",
     "track": "follow chosen blocks through later pages",
+    "extract": "take a product's price, or fields that you pick, from pages",
     "crawl": "record what a visitor sees on a site",
     "sign-in": "print a one-time sign-in link",
     "run": "run one service on RabbitMQ and MongoDB",

@@ -9,7 +9,8 @@ from pagequilt.blobs.clips import clip_key, make_clip
 from pagequilt.blobs.compression import pack, unpack
 from pagequilt.blobs.index_trees import stored_tree
 from pagequilt.blobs.snapshots import PackedPage
-from pagequilt.engine.following import Found, Signature, follow, sample_of
+from pagequilt.engine.fields import field_sample
+from pagequilt.engine.following import Found, Signature, follow
 from pagequilt.engine.following.history import signature_from
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation import segment
@@ -57,7 +58,7 @@ def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
         clip, packed = make_clip(page, node)
         clips[clip_key(id, packed.name)] = packed.packed
         if id not in signatures:
-            signatures[id] = signature_from([sample_of(page, node)])
+            signatures[id] = signature_from([field_sample(page, node)])
         return IndexEntry(
             id=id,
             selector=page.selector_of(node),

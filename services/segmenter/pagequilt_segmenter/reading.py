@@ -12,6 +12,7 @@ from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine import values
 from pagequilt.engine.clipping import origin_of
 from pagequilt.engine.content import Change, read_content
+from pagequilt.engine.fields import field_sample
 from pagequilt.engine.following import (
     Description,
     Follows,
@@ -22,7 +23,6 @@ from pagequilt.engine.following import (
     addresses_of,
     description_of,
     follow,
-    sample_of,
 )
 from pagequilt.engine.formats import Wanted
 from pagequilt.engine.html.page import Page, SelectorError
@@ -143,7 +143,7 @@ def _picked(page: Page, task: Task, selector: str) -> Seen | Lost:
         node = page.select(selector)
     except SelectorError as error:
         return Lost(0.0, str(error))
-    sample = sample_of(page, node, confirmed=task.confirms, follows=task.follows)
+    sample = field_sample(page, node, confirmed=task.confirms, follows=task.follows)
     reason = "confirmed by you" if task.confirms else "picked by you"
     return _seen(page, task, Found(node, 1.0, reason, sample))
 
@@ -159,7 +159,7 @@ def _recognised(page: Page, task: Task, imported: str) -> Seen | Lost:
         return unusable
     if isinstance(answer, Missing):
         return _lost(page, answer)
-    sample = sample_of(page, answer.node, follows=task.follows)
+    sample = field_sample(page, answer.node, follows=task.follows)
     return _seen(page, task, Found(answer.node, answer.confidence, answer.reason, sample))
 
 

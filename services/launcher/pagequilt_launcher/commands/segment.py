@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from pagequilt.engine import classic, segmentation
 from pagequilt_launcher.reading.output import Result, obstacle_of, preview_of, print_results
-from pagequilt_launcher.reading.pages import RawPage, Reader, add_page_arguments
+from pagequilt_launcher.reading.pages import RawPage, Reader, add_method_option, add_page_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_page_arguments(parser)
+    add_method_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

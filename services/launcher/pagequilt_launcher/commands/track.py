@@ -11,7 +11,7 @@ from pagequilt.engine.formats import selector_for
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.errors import InputError, PagequiltError
 from pagequilt_launcher.reading.output import Result, obstacle_of, preview_of, print_results
-from pagequilt_launcher.reading.pages import RawPage, Reader, add_page_arguments
+from pagequilt_launcher.reading.pages import RawPage, Reader, add_method_option, add_page_arguments
 
 Train = Callable[[list[Page], list[str]], Any]
 Advance = Callable[[Page, Any], tuple[list[Found | Missing], Any]]
@@ -50,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a thing moves with its name, a place shows whatever is there; inferred by default",
     )
     add_page_arguments(parser)
+    add_method_option(parser)
 
 
 def _selector_for(pointer: str) -> str:

@@ -1,1 +1,1 @@
-"""How `segment` and `track` get their pages, and read them within limits."""
+"""How `segment`, `track` and `extract` get their pages, and read them within limits."""

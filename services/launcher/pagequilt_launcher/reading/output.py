@@ -38,6 +38,14 @@ def obstacle_of(page: Page) -> Result:
     return {"obstacle": {"code": obstacle.code, "message": obstacle.message}} if obstacle else {}
 
 
+def read_or_complain(name: str, read: Callable[[str], Result], unread: Result) -> Result:
+    try:
+        return read(name)
+    except PagequiltError as error:
+        print(CONTROLS.sub("", f"pagequilt: {name}: {error}"), file=sys.stderr)
+        return {**unread, "error": str(error)}
+
+
 def print_results(
     names: Sequence[str],
     *,
@@ -51,11 +59,8 @@ def print_results(
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     status = 0
     for place, name in enumerate(names):
-        try:
-            result = read(name)
-        except PagequiltError as error:
-            print(CONTROLS.sub("", f"pagequilt: {name}: {error}"), file=sys.stderr)
-            status, result = 1, {**unread, "error": str(error)}
+        result = read_or_complain(name, read, unread)
+        status |= "error" in result
         if as_json:
             print(json.dumps({"page": name, **result}))
         elif "error" not in result:

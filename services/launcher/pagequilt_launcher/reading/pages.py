@@ -54,18 +54,21 @@ def add_page_arguments(parser: argparse.ArgumentParser) -> None:
         help="a URL or a file: HTML, JSON, a feed, XML, CSV, text or PDF",
     )
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each page")
-    parser.add_argument(
-        "--method",
-        choices=("default", "classic"),
-        default="default",
-        help="classic is the 2005 method, kept as a baseline",
-    )
     parser.add_argument("--url", help="the address that the saved pages came from")
     parser.add_argument(
         "--render",
         choices=("auto", "never", "always"),
         default="auto",
         help="whether a URL is opened in a browser; auto, the default, does so if it must",
+    )
+
+
+def add_method_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--method",
+        choices=("default", "classic"),
+        default="default",
+        help="classic is the 2005 method, kept as a baseline",
     )
 
 

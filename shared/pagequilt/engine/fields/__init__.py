@@ -1,14 +1,15 @@
 """Fields: a product's facts with no pick, and picked ones on sibling pages and in lists."""
 
-from pagequilt.engine.fields.likes import extract_like, find_like
-from pagequilt.engine.fields.lists import are_of_a_list, extract_each
+from pagequilt.engine.fields.likes import extract_like, find_like, kind_of
+from pagequilt.engine.fields.lists import are_of_a_list, extract_each, is_in_an_item
 from pagequilt.engine.fields.model import Field
 from pagequilt.engine.fields.picking import field_sample, learn_field, learn_fields
-from pagequilt.engine.fields.reading import product_fields
+from pagequilt.engine.fields.reading import PRODUCT_FIELDS, product_fields, read_field
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.products import find_product
 
 __all__ = [
+    "PRODUCT_FIELDS",
     "Field",
     "are_of_a_list",
     "extract_each",
@@ -16,8 +17,11 @@ __all__ = [
     "extract_product",
     "field_sample",
     "find_like",
+    "is_in_an_item",
+    "kind_of",
     "learn_field",
     "learn_fields",
+    "read_field",
 ]
 
 

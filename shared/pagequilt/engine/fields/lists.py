@@ -13,6 +13,11 @@ from pagequilt.engine.html.page import Page
 Row = dict[str, Field]
 
 
+def is_in_an_item(signature: Signature) -> bool:
+    template = signature.latest.template
+    return template is not None and template.item is not None
+
+
 def are_of_a_list(signatures: Mapping[str, Signature]) -> bool:
     """Whether all were plainly picked in one item of a list, and not in a table of details."""
     templates = [t for each in signatures.values() if (t := each.latest.template)]

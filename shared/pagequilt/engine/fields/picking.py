@@ -64,8 +64,8 @@ def _fact_of(page: Page, node: LexborNode, template: Template) -> Fact | None:
 
     if template.kind == "stock":
         return "in_stock" if product.stock and overlaps(product.stock.node) else None
-    if template.kind != "text" and product.price and not template.is_struck:
-        if read_field(page, node, "price").value == product.price.value.number:
-            return "price" if template.item is None or overlaps(product.price.node) else None
+    price = product.price if template.kind != "text" and not template.is_struck else None
+    if price and read_field(page, node, "price").value == price.value.number:
+        return "price" if template.item is None or overlaps(price.node) else None
     is_the_name = product.heading and overlaps(product.heading) and template.kind != "price"
     return "name" if is_the_name else None

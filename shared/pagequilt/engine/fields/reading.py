@@ -17,6 +17,7 @@ from pagequilt.engine.values import Figure, Reading, find_value, read_values
 from pagequilt.engine.values.stock import stock_of
 from pagequilt.web.urls import resolve
 
+PRODUCT_FIELDS = ("name", "price", "in_stock")
 MAX_TEXT = 32_000  # characters, which is what a spreadsheet's cell holds
 _SIGN = 10  # characters beside an amount that may be its currency
 _CODE = re.compile(r"0\d+|\d{10,}")  # a postcode or an ISBN, which is not counted with
@@ -76,7 +77,7 @@ def _without_text(page: Page, node: LexborNode, content: Content) -> Field:
 
 def product_fields(page: Page, product: Product | None) -> dict[str, Field]:
     if product is None:
-        return dict.fromkeys(("name", "price", "in_stock"), Field())
+        return dict.fromkeys(PRODUCT_FIELDS, Field())
     heading = page.selector_of(product.heading) if product.heading else None
     name = Field(heading, product.name, product.name) if product.name else Field()
     price, stock = Field(), Field(value=product.in_stock)

@@ -114,9 +114,9 @@ def _holders(scene: Scene, declared: Declared) -> list[tuple[int, int]]:
     digits = {_digits_of(f"{price:.2f}") for price in declared.prices[:8]}
     near = sorted(scene.distances.items(), key=lambda pair: pair[1])
     for run, distance in [*near, *((run, _FAR) for run in _declared_runs(scene, digits))]:
-        if _DIGIT.search(outline.texts[run]) and not scene.is_elsewhere(outline.text_owners[run]):
-            if (holder := _holder_of(scene, run, digits)) is not None:
-                found.setdefault(holder, distance)
+        holder = _holder_of(scene, run, digits) if _DIGIT.search(outline.texts[run]) else None
+        if holder is not None and not scene.is_elsewhere(holder):
+            found.setdefault(holder, distance)
     nearest = [*found.items()]
     return nearest[:_MOST_PRICES] + [e for e in nearest[_MOST_PRICES:] if e[1] == _FAR][:4]
 
@@ -129,9 +129,9 @@ def _digits_of(amount: str) -> str:
 def _declared_runs(scene: Scene, declared: set[str]) -> Iterator[int]:
     """The name may be a picture, or far from the box that sells."""
     for run, text in enumerate(scene.outline.texts if declared else ()):
-        if len(text) < 24 and _digits_of(text) in declared:
-            if run not in scene.distances and scene.is_shown(run):
-                yield run
+        is_declared = len(text) < 24 and _digits_of(text) in declared
+        if is_declared and run not in scene.distances and scene.is_shown(run):
+            yield run
 
 
 def _holder_of(scene: Scene, run: int, declared: set[str]) -> int | None:

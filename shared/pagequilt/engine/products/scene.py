@@ -45,12 +45,11 @@ class Scene:
         for index, text, agrees in own:
             if agrees:
                 return text, index
-        for title in front.titles[:3]:
+        for title in front.titles[:3] if front.is_product or not own else ():
             for text, owner in zip(outline.texts, outline.text_owners, strict=True):
                 is_near = abs(len(text) - len(title)) < 4 and not self.is_in(owner, "a", "li")
                 if is_near and likeness(title, text) >= Likeness.SAME and outline.is_shown(owner):
-                    if front.is_product or not own:
-                        return text, owner
+                    return text, owner
         if 0 < len(first := [each for each in headings if outline.tags[each[0]] == "h1"]) < 4:
             return first[0][1], first[0][0]
         return next(iter(front.titles), ""), None

@@ -7,16 +7,15 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.names.wording import has_price
 from pagequilt.engine.following.showing import state_of
+from pagequilt.engine.following.siblings.captions import captioned
 from pagequilt.engine.following.siblings.markup import (
     are_alike,
-    caption_key,
     elements_in,
     marks_of,
     opening_of,
-    said_at,
     texts_in,
 )
-from pagequilt.engine.following.siblings.model import Caption, Level, Template
+from pagequilt.engine.following.siblings.model import Level, Template
 from pagequilt.engine.html.page import Page
 
 LONG_LIST = 12  # items; in a longer list they are counted without looking into each
@@ -50,7 +49,7 @@ class Descent:
             alike = [each for each in alike if not marks_of(each).isdisjoint(level.telling)]
         is_named = False
         if level.caption and alike:
-            alike, is_named = _captioned(alike, level.caption)
+            alike, is_named = captioned(alike, level.caption)
         if level.count > LONG_LIST and not is_named:
             alike, is_named = alike[level.place : level.place + 1], True
         pairs = ((each, self.through(each, at, may_slip=may_slip)) for each in alike)
@@ -75,9 +74,9 @@ class Descent:
     def _with_another_wrapper(self, children: list[LexborNode], at: int) -> LexborNode | None:
         level = self._levels[at]
         is_bare = at > 0 and not level.marks and not level.caption and level.count == 1
-        if is_bare and self._levels[at - 1].marks:
-            if found := self.among(children, at - 1, may_slip=False):
-                return found
+        may_be_gone = is_bare and self._levels[at - 1].marks
+        if may_be_gone and (found := self.among(children, at - 1, may_slip=False)):
+            return found
         for child in children[:_MAX_WRAPPERS] if level.marks else ():
             inner = elements_in(child)
             only_wraps = len(inner) == 1 or len(children) == 1
@@ -100,22 +99,6 @@ class Descent:
     def _is_in_its_state(self, node: LexborNode) -> bool:
         wanted = "struck" if self._template.is_struck else "shown"
         return self._template.is_hidden or state_of(self._page, node) == wanted
-
-
-def _captioned(alike: list[LexborNode], caption: Caption) -> tuple[list[LexborNode], bool]:
-    """Those that may be meant, and whether the caption says so."""
-    ours, seen = caption_key(caption.text), [said_at(each, caption.side) for each in alike]
-    keys = [caption_key(said.text) if said else () for said in seen]
-    if named := [each for each, key in zip(alike, keys, strict=True) if key == ours]:
-        return named, True
-    if not caption.rivals:
-        others = (bool(said and said.is_firm and caption.is_firm) for said in seen)
-        pairs = zip(alike, keys, others, strict=True)
-        return [each for each, key, other in pairs if not other or {*key} & {*ours}], False
-    # Words that two pages share are the template's, so the row that has ours is missing.
-    shared = len({*keys}.intersection(map(caption_key, caption.rivals)))
-    is_a_label = caption.is_firm or shared >= min(2, len(caption.rivals) / 2)
-    return [] if is_a_label else alike, False
 
 
 def _in_its_place(blocks: list[LexborNode], level: Level) -> LexborNode | None:

@@ -1,34 +1,21 @@
-"""Reading marks and labels off a few elements, without a survey of the whole page."""
+"""Reading marks and text off a few elements, without a survey of the whole page."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.following.siblings.model import Side
 from pagequilt.engine.html.outline import UNSEEN
 from pagequilt.engine.vectors import words
 
 MAX_MARKS = 8
-MAX_CAPTION = 48  # characters
 LISTED = frozenset({"li", "tr"})  # alike whatever their classes
 
 _NAMING = ("itemprop", "property", "name", "data-testid", "data-test", "data-qa", "data-field")
 _DIGITS = re.compile(r"\d+")
 _BY_POSITION = re.compile(r"(?:^|[-_])(?:odd|even|first|last|alt|active)$")
-_COLON = re.compile(r"\s*(?:(?<!\d):(?!//)|：)")
-_LABEL_TAGS = ("th", "dt", "label")
-
-
-class Said(NamedTuple):
-    """A label as it stands on a page."""
-
-    text: str
-    is_firm: bool
-    holder: LexborNode
 
 
 def elements_in(node: LexborNode) -> list[LexborNode]:
@@ -94,66 +81,3 @@ def opening_of(node: LexborNode, most: int) -> str:
         if len(said := f"{said} {text}".lstrip()) > most:
             break
     return said
-
-
-def said_at(node: LexborNode, side: Side) -> Said | None:
-    said = (
-        _inside(node) if side == "inside" else _before(node) if side == "before" else _above(node)
-    )
-    is_a_label = said and len(said.text) <= MAX_CAPTION and said.holder.tag != "h1"
-    return said if said and is_a_label and any(map(str.isalpha, said.text)) else None
-
-
-def _inside(node: LexborNode) -> Said | None:
-    runs = [*islice(texts_in(node), 2)]
-    if not runs:
-        return None
-    holder, text = runs[0]
-    if colon := _COLON.search(text):
-        return Said(text[: colon.start()], True, holder)
-    if len(runs) == 1:
-        return None
-    return Said(text, runs[1][1].startswith((":", "：")) or _is_label(holder), holder)
-
-
-def _before(node: LexborNode) -> Said | None:
-    sibling, has_colon = node.prev, False
-    for _ in range(8):
-        if sibling is None or node.parent is None:
-            break
-        text = ""
-        if sibling.is_text_node:
-            text = " ".join((sibling.text_content or "").split())
-        elif sibling.is_element_node:
-            text = opening_of(sibling, MAX_CAPTION)
-        has_colon = has_colon or text.endswith((":", "："))
-        if text := text.rstrip(":： "):
-            holder = node.parent if sibling.is_text_node else sibling
-            return Said(text, has_colon or _is_label(holder), holder)
-        sibling = sibling.prev
-    return None
-
-
-def _above(cell: LexborNode) -> Said | None:
-    """The header of a cell's column."""
-    row = cell.parent
-    table = row.parent.parent if cell.tag in ("td", "th") and row and row.parent else None
-    if row is None or table is None:
-        return None
-    top = next((each for each in table.traverse() if each.tag == "tr"), row)
-    headers, cells = elements_in(top), [each.mem_id for each in elements_in(row)]
-    is_header = top.parent and (top.parent.tag == "thead" or all(e.tag == "th" for e in headers))
-    if not is_header or len(headers) != len(cells) or top.mem_id == row.mem_id:
-        return None
-    header = headers[cells.index(cell.mem_id)]
-    return Said(opening_of(header, MAX_CAPTION), True, header)
-
-
-def _is_label(holder: LexborNode) -> bool:
-    return holder.tag in _LABEL_TAGS or bool(holder.parent and holder.parent.tag in _LABEL_TAGS)
-
-
-@lru_cache(1024)
-def caption_key(text: str) -> tuple[str, ...]:
-    """The same for "Author", "Authors" and "Author(s)"."""
-    return tuple(filter(None, (word.removesuffix("s") for word in words(text))))

@@ -13,6 +13,7 @@ from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.subject import front_of
 from pagequilt.engine.following.siblings.descending import Descent
 from pagequilt.engine.following.siblings.markup import (
+    are_alike,
     elements_in,
     look_of,
     marks_of,
@@ -27,6 +28,9 @@ from pagequilt.engine.html.page import Page
 _AROUND_A_CLASS, _AROUND_AN_ID = 0.7, 0.3
 _FADING = 0.7  # of the weight of each level further out
 _MAX_ANCHORS = 3  # more are the cards of a list
+_MAX_AROUND = 12  # levels
+_PAGE, _BOXES = ("html", "body"), ("div", "span", "section")
+_ITEMS = frozenset({"li", "article", "aside", "nav", "footer"})  # a new one holds something else
 _MAX_HEADINGS = 20
 _MAX_COMPANY = 60  # siblings that are looked at on each level
 _NOT_FOUND = re.compile(
@@ -94,16 +98,21 @@ def _starts(page: Page, template: Template, lowest: int) -> Iterator[tuple[Lexbo
 
 
 def _kept_around(anchor: LexborNode, levels: tuple[Level, ...]) -> float:
-    """The lesser of two shares: of the levels that it has, and of its ancestors that are one."""
-    theirs: list[tuple[str | None, frozenset[str]]] = []
-    while len(theirs) < 12 and (parent := anchor.parent) and parent.tag not in ("body", "html"):
-        theirs.append((parent.tag, marks_of(parent)))
-        anchor = parent
-    ours = [(e.tag, frozenset(e.marks)) for e in levels[:12] if e.tag not in ("body", "html")]
-    same = [[t == u and (a == b or not a.isdisjoint(b)) for u, b in theirs] for t, a in ours]
+    """How much of the markup around it is as it was. New markup tells more than lost markup."""
+    around: list[tuple[str, frozenset[str]]] = []
+    while len(around) < _MAX_AROUND and (parent := anchor.parent) and parent.is_element_node:
+        around.append((parent.tag or "", marks_of(anchor := parent)))
+    known = [(each.tag, frozenset(each.marks)) for each in levels[:_MAX_AROUND]]
+    if not _ITEMS.isdisjoint({tag for tag, _ in around} - {tag for tag, _ in known}):
+        return 0.0
+    ours, theirs = (
+        [(tag, marks) for tag, marks in each if tag not in _PAGE and (marks or tag not in _BOXES)]
+        for each in (known, around)
+    )
     if not (ours and theirs):
         return float(not ours and not theirs)
-    return min(_share([*map(any, same)]), _share([*map(any, zip(*same, strict=True))]))
+    same = [[tag == other and are_alike(tag, a, b) for other, b in theirs] for tag, a in ours]
+    return min(_share([*map(any, same)]) ** 0.5, _share([*map(any, zip(*same, strict=True))]))
 
 
 def _share(kept: list[bool]) -> float:

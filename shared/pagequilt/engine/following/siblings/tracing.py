@@ -1,10 +1,8 @@
 """Learning the template around a block from one page."""
 
 import re
-from bisect import bisect_left
 from itertools import islice
 from operator import itemgetter
-from typing import get_args
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
@@ -12,19 +10,18 @@ from selectolax.lexbor import LexborNode
 from pagequilt.engine.following.names.subject import front_of
 from pagequilt.engine.following.names.wording import has_price, is_figure, is_price, is_time
 from pagequilt.engine.following.showing import state_of
+from pagequilt.engine.following.siblings.captions import caption_of
 from pagequilt.engine.following.siblings.descending import LONG_LIST, Descent
 from pagequilt.engine.following.siblings.markup import (
-    Said,
     are_alike,
     elements_in,
     look_of,
     marks_of,
     opening_of,
-    said_at,
     setting_of,
     texts_in,
 )
-from pagequilt.engine.following.siblings.model import Caption, Kind, Level, Side, Template
+from pagequilt.engine.following.siblings.model import Kind, Level, Template
 from pagequilt.engine.following.spot import spots_of
 from pagequilt.engine.html.outline import HEADINGS, UNSEEN
 from pagequilt.engine.html.page import Page
@@ -88,7 +85,7 @@ def _level(page: Page, below: Template, chain: list[LexborNode], node: LexborNod
         tag,
         tuple(sorted(marks)),
         telling=tuple(sorted(marks.difference(*others))) if others else (),
-        caption=_caption(node, chain[0], alike),
+        caption=caption_of(node, chain[0], alike, below.levels),
         fills=all(each.fills for each in below.levels) and _fills(chain[0], parent, below.kind),
     )
     if len(alike) <= LONG_LIST:
@@ -109,39 +106,6 @@ def _fills(block: LexborNode, parent: LexborNode, kind: Kind) -> bool:
     return is_bare and not parent.css_first("h1, h2, h3, h4, a")
 
 
-def _caption(node: LexborNode, block: LexborNode, alike: list[LexborNode]) -> Caption | None:
-    at = [each.mem_id for each in alike].index(node.mem_id)
-    near = [*alike[max(0, at - NEIGHBOURS) : at], *alike[at + 1 : at + 1 + NEIGHBOURS]]
-    captions = []
-    for side in reversed(get_args(Side)):
-        if not (said := said_at(node, side)):
-            continue
-        theirs = [each for each in (said_at(each, side) for each in near) if each]
-        rivals = [each for each in theirs if _is_set_alike(said, each)]
-        if _introduces(said, side, block, near, rivals):
-            texts = tuple(dict.fromkeys(each.text for each in rivals))
-            captions.append(Caption(side, said.text, said.is_firm, texts))
-    return max(captions, key=lambda each: (each.is_firm, bool(each.rivals)), default=None)
-
-
-def _is_set_alike(ours: Said, theirs: Said) -> bool:
-    is_alike = theirs.is_firm if ours.is_firm else look_of(ours.holder) == look_of(theirs.holder)
-    return is_alike and ours.text != theirs.text
-
-
-def _introduces(
-    said: Said, side: Side, block: LexborNode, near: list[LexborNode], rivals: list[Said]
-) -> bool:
-    if side == "before":
-        is_a_peer = said.holder.mem_id in [each.mem_id for each in near]
-        return said.is_firm or (bool(rivals) and not is_a_peer)
-    if side == "inside" and (first := next(texts_in(block), None)):
-        if first[0].mem_id == said.holder.mem_id and first[1].startswith(said.text):
-            # The block's own words: "Publisher: Baker" among its like, but not "Dune: Part Two".
-            return bool(rivals) and 2 * len(rivals) >= len(near)
-    return said.is_firm or bool(rivals)
-
-
 def _with_hooks(
     page: Page, levels: tuple[Level, ...], chain: list[LexborNode]
 ) -> tuple[Level, ...]:
@@ -153,7 +117,7 @@ def _with_hooks(
             break
         named = node.attributes
         hooks = [(f"#{named.get('id') or ''}", f"id={named.get('id')}")]
-        if bisect_left(labelled, at) == len(labelled):
+        if all(row <= at for row in labelled):
             hooks += [(f".{name}", f".{name}") for name in (named.get("class") or "").split()]
         fit = (
             css for css, mark in hooks if _HOOK.fullmatch(css[1:]) and survey.mark_count(mark) == 1

@@ -263,3 +263,13 @@ def test_only_picks_in_one_card_are_taken_for_a_list():
     assert not are_of_a_list(learn_fields(details, {"a": "tr:first-child td"}))
     with pytest.raises(SelectorError, match="matches 2 elements"):
         learn_fields(DUNE, {"text": "p"})
+
+
+def test_a_label_that_two_rows_have_keeps_its_place():
+    def page(*rows):
+        return site(f"<table>{''.join(f'<tr><th>{a}<td>{b}' for a, b in rows)}</table>")
+
+    example = page(("Weight", 1), ("Colour", "Red"), ("Weight", 2))
+    others = [page(("Weight", 3), ("Weight", 4)), page(("Weight", 5), ("Colour", "Blue"))]
+
+    assert [values(example, {"w": "tr:last-child td"}, each) for each in others] == [[4], [None]]

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, get_args
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.siblings.markup import elements_in, look_of, opening_of, texts_in
@@ -49,7 +50,11 @@ def caption_of(
         else:
             introduces = side == "column" or _precedes(node, said, near, len(rivals))
         captions += [Caption(side, said.text, said.is_firm, rivals)] if introduces else []
-    return max(captions, key=lambda each: (each.is_firm, bool(each.rivals)), default=None)
+    if not captions:
+        return None
+    best = max(captions, key=lambda each: (each.is_firm, bool(each.rivals)))
+    same = [each.mem_id for each in captioned(alike, best)[0]]
+    return replace(best, place=same.index(node.mem_id), count=len(same))
 
 
 def _is_a_rival(ours: Said, theirs: Said) -> bool:
@@ -79,7 +84,8 @@ def captioned(alike: list[LexborNode], caption: Caption) -> tuple[list[LexborNod
     ours, seen = caption_key(caption.text), [said_at(each, caption.side) for each in alike]
     keys = [caption_key(said.text) if said else () for said in seen]
     if named := [each for each, key in zip(alike, keys, strict=True) if key == ours]:
-        return named, True
+        is_as_many = len(named) == caption.count
+        return named[caption.place :] if is_as_many or not caption.place else [], True
     if not caption.rivals:
         others = (bool(said and said.is_firm and caption.is_firm) for said in seen)
         pairs = zip(alike, keys, others, strict=True)

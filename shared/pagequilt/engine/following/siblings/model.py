@@ -16,6 +16,8 @@ class Caption(Struct, frozen=True, omit_defaults=True):
     text: str
     is_firm: bool = False  # set as a label: with a colon, or in a <th> or a <dt>
     rivals: tuple[str, ...] = ()  # those of its look-alikes
+    place: int = 0  # among the look-alikes that have the same words
+    count: int = 1
 
 
 class Level(Struct, frozen=True, omit_defaults=True):

@@ -1,11 +1,9 @@
 import gzip
 import json
-import subprocess
 from email.message import EmailMessage
 
 import pytest
 
-from tests.support.quilt import PAGEQUILT, inherited_environment
 from tests.support.site import document
 
 TOP = "<section id=top><h2>Top</h2><p>Snow is due in the hills tonight</p></section>"
@@ -14,23 +12,10 @@ RUSSIAN = "<section><h2>Новости</h2>\n<p>Снег</p></section>\n<section
 
 
 @pytest.fixture
-def pagequilt(tmp_path, environment):
-    """Runs the command in a folder that holds front.html and any `files`."""
-
-    def run(*arguments, files=None, **settings):
-        for name, body in {"front.html": document(TOP + SPORT), **(files or {})}.items():
-            (tmp_path / name).write_bytes(body.encode() if isinstance(body, str) else body)
-        result = subprocess.run(
-            [*PAGEQUILT, *arguments],
-            cwd=tmp_path,
-            env=inherited_environment() | environment | settings,
-            capture_output=True,
-            text=True,
-        )
-        assert "Traceback" not in result.stderr
-        return result
-
-    return run
+def pagequilt(pagequilt, tmp_path):
+    """The command's folder also holds front.html."""
+    (tmp_path / "front.html").write_text(document(TOP + SPORT))
+    return pagequilt
 
 
 def lines(result):

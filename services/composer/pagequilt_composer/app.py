@@ -20,6 +20,8 @@ from pagequilt_composer.http.live import ChangeNotifier
 from pagequilt_composer.http.locks import Locks
 from pagequilt_composer.http.problems import answer_with_problems
 from pagequilt_composer.http.reference import operation_id, serve_reference
+from pagequilt_composer.imports import routes as imports
+from pagequilt_composer.imports.waiting import OpenWatches
 from pagequilt_composer.pages import notes, sharing, showing
 from pagequilt_composer.pages import routes as pages
 from pagequilt_composer.pages.cache import PageCache
@@ -37,10 +39,11 @@ _PARTS = (
     *(notes, groups, tables),
     *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
     proxies,
+    imports,
 )
 
 
-def create_app(runtime: Runtime, notifier: ChangeNotifier) -> FastAPI:
+def create_app(runtime: Runtime, notifier: ChangeNotifier, open_watches: OpenWatches) -> FastAPI:
     app = FastAPI(
         title="pagequilt",
         version=__version__,
@@ -51,6 +54,7 @@ def create_app(runtime: Runtime, notifier: ChangeNotifier) -> FastAPI:
     )
     app.state.runtime = runtime
     app.state.notifier = notifier
+    app.state.open_watches = open_watches
     app.state.page_cache = PageCache(runtime)
     app.state.locks = Locks()
     for part in _PARTS:

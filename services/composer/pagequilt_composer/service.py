@@ -15,6 +15,7 @@ from pagequilt_composer.components.pinning import pin_announcer
 from pagequilt_composer.groups import finder
 from pagequilt_composer.http.live import ChangeNotifier
 from pagequilt_composer.http.server import serving
+from pagequilt_composer.imports.waiting import OpenWatches
 from pagequilt_composer.sources.lifecycle import source_announcer
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     settings, notifier = runtime.settings, ChangeNotifier()
+    open_watches = OpenWatches(runtime)
     with listening_socket(settings.host, settings.port, "--port or PAGEQUILT_PORT") as listener:
         base_url = settings.model_copy(update={"port": listener.getsockname()[1]}).base_url
         log.info("listening at %s", base_url)
@@ -35,7 +37,8 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
             delivery.running(runtime),
             crawls.running(runtime),
             finder.running(runtime, notifier),
-            serving(create_app(runtime, notifier), listener, settings),
+            open_watches.running(),
+            serving(create_app(runtime, notifier, open_watches), listener, settings),
         ):
             try:
                 yield

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import sys
+from keyword import iskeyword
 
 from pagequilt import __version__
 from pagequilt.errors import PagequiltError
@@ -15,6 +16,7 @@ COMMANDS = {
     "track": "follow chosen blocks through later pages",
     "extract": "take a product's price, or fields that you pick, from pages",
     "crawl": "record what a visitor sees on a site",
+    "import": "take over the watches of another tool",
     "sign-in": "print a one-time sign-in link",
     "run": "run one service on RabbitMQ and MongoDB",
     "doctor": "check the settings, the store, the broker and the browser",
@@ -34,7 +36,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:
-            module = importlib.import_module(f"{__package__}.commands.{name.replace('-', '_')}")
+            file = name.replace("-", "_") + "_" * iskeyword(name)
+            module = importlib.import_module(f"{__package__}.commands.{file}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser

@@ -16,6 +16,7 @@ from pagequilt_composer.accounts.users import release_name
 from pagequilt_composer.edits.pages import delete_page
 from pagequilt_composer.groups import removing as groups
 from pagequilt_composer.http.credentials import revoke_all
+from pagequilt_composer.imports import saving as imports
 from pagequilt_composer.sources.lifecycle import delete_source
 
 SWEEP_SECONDS = 60.0
@@ -29,6 +30,7 @@ async def remove_user(runtime: Runtime, user: User) -> None:
     await delivery.forget_user(runtime, user.id)
     await crawls.forget_user(runtime, user.id)
     await groups.forget_user(runtime, user.id)
+    await imports.forget_user(runtime, user.id)
     async for page in store.scan(PersonalPage, {"owner_id": user.id}):
         await delete_page(runtime, page)
     async for source in store.scan(Source, {"owner_id": user.id}):

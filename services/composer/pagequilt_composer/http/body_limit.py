@@ -16,6 +16,10 @@ MAX_BYTES = MEGABYTE
 IMPORT_BYTES = 64 * MEGABYTE  # for the default quotas
 MAX_IMPORT_BYTES = 1024 * MEGABYTE
 _USUAL_COMPONENTS = 1000
+_LEAST_FOR_IMPORTS = {
+    **{f"/v1/import{tool}": IMPORT_BYTES for tool in ("", "/urls", "/opml", "/urlwatch")},
+    "/v1/import/changedetection": 512 * MEGABYTE,  # with screenshots; it is not held in memory
+}
 
 
 def most_import_bytes(user: User, settings: Settings) -> int:
@@ -37,9 +41,10 @@ class BodyLimit:
             nonlocal size, limit
             message = await receive()
             size += len(message.get("body", b""))
-            if size > limit == MAX_BYTES and scope["path"] == "/v1/import":
+            if size > limit == MAX_BYTES and scope["path"] in _LEAST_FOR_IMPORTS:
                 request = Request(scope)
                 limit = most_import_bytes(await current_user(request), runtime_of(request).settings)
+                limit = max(limit, _LEAST_FOR_IMPORTS[scope["path"]])
             if size > limit:
                 raise HTTPException(413, f"The body is larger than {limit // MEGABYTE} MB.")
             return message

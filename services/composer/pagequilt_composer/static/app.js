@@ -17,6 +17,8 @@ const ROUTES = [
   [/^\/groups$/, "groups", "./screens/groups.js"],
   [/^\/groups\/new$/, "groups", "./screens/group-new.js"],
   [/^\/groups\/(\w+)$/, "groups", "./screens/group.js"],
+  [/^\/import$/, "sources", "./screens/import.js"],
+  [/^\/imports\/(\w+)$/, "sources", "./screens/import-report.js"],
   [/^\/catalogue$/, "catalogue", "./screens/catalogue.js"],
   [/^\/alerts$/, "alerts", "./screens/alerts.js"],
   [/^\/alerts\/(\w+)$/, "alerts", "./screens/subscription.js"],

@@ -19,7 +19,7 @@ from pagequilt_composer.transfer.format import SavedAlert
 
 
 async def save(store: Store, user: User) -> list[SavedAlert]:
-    names = {target.id: target.name for target in await _usable_targets(store, user)}
+    names = {target.id: target.name for target in await usable_targets(store, user)}
     return [
         SavedAlert(
             **await scopes.saved_fields(store, alert),
@@ -39,7 +39,7 @@ async def save(store: Store, user: User) -> list[SavedAlert]:
 
 async def plan(arrival: Arrival, saved_alerts: list[SavedAlert]) -> None:
     runtime, user = arrival.runtime, arrival.user
-    targets = await _usable_targets(runtime.store, user)
+    targets = await usable_targets(runtime.store, user)
     wanted = [_alert(arrival, saved, n, targets) for n, saved in enumerate(saved_alerts, 1)]
     if not (await preferences_of(runtime.store, user.id)).mail_address:
         problem = "Confirm a mail address under Account, then resume it."
@@ -60,8 +60,14 @@ async def plan(arrival: Arrival, saved_alerts: list[SavedAlert]) -> None:
         )
 
 
-async def _usable_targets(store: Store, user: User) -> list[NotificationTarget]:
+async def usable_targets(store: Store, user: User) -> list[NotificationTarget]:
     return [target async for target in store.scan(NotificationTarget) if may_use(user, target)]
+
+
+def same_target(targets: list[NotificationTarget], id: str | None, name: str) -> str | None:
+    """By its id, or else by a name that only one has."""
+    same = [each for each in targets if each.id == id] or [t for t in targets if t.name == name]
+    return same[0].id if len(same) == 1 else None
 
 
 def _alert(
@@ -90,10 +96,8 @@ def _alert(
 def _with_target(
     alert: Subscription, saved: SavedAlert, targets: list[NotificationTarget]
 ) -> Subscription:
-    same = [each for each in targets if each.id == saved.target_id]
-    same = same or [each for each in targets if each.name == saved.target_name]
-    if len(same) == 1:
-        return alert.but(target_id=same[0].id)
+    if id := same_target(targets, saved.target_id, saved.target_name):
+        return alert.but(target_id=id)
     name = f" {saved.target_name}" if saved.target_name else ""
     return alert.but(problem=f"Its notification target{name} is not here. Choose where it goes.")
 

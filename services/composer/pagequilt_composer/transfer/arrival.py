@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 from pagequilt.records.accounts import User
+from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 
 
@@ -19,6 +20,7 @@ class Arrival:
     groups: dict[str, str] = field(default_factory=dict)
     pages: dict[str, str] = field(default_factory=dict)
     source_order: list[str] = field(default_factory=list)
+    new_sources: dict[str, Source] = field(default_factory=dict)  # by their new ids
     other_sources: set[str] = field(default_factory=set)  # the user's, and not from this set-up
 
     added: dict[str, int] = field(default_factory=dict)  # by kind

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from pagequilt.engine.following import Follows
 from pagequilt.engine.ignoring import MOST_PARTS, Part, decode_parts
+from pagequilt.records.imports import Tool, Wanted
 from pagequilt_composer.components.wishes import IgnoredSelectors
 from pagequilt_composer.delivery.preferences import PreferencesEdit
 from pagequilt_composer.delivery.subscription_bodies import ConditionsDraft, DigestDraft
@@ -115,6 +116,24 @@ class SavedFeed(SavedScope):
     """Its address is a secret, so it gets a new one."""
 
 
+class SavedWatch(Body):
+    """Taken over from another tool. Its blocks are picked once its page has been read."""
+
+    source_id: Id
+    tool: Tool
+    key: Id
+    title: Title = ""
+    wanted: Wanted
+    target_names: dict[Id, Title] = Field(default_factory=dict)
+
+    @field_validator("wanted")
+    @classmethod
+    def _is_within_bounds(cls, wanted: Wanted) -> Wanted:
+        if len(wanted.model_dump_json()) > MAX_SIGNATURE:
+            raise ValueError("This is not as it was exported. Remove it, or export again")
+        return wanted
+
+
 class Setup(Body):
     version: int = Field(ge=1)
     sources: list[SavedSource] = Field(default_factory=list)
@@ -123,6 +142,7 @@ class Setup(Body):
     alerts: list[SavedAlert] = Field(default_factory=list)
     feeds: list[SavedFeed] = Field(default_factory=list)
     preferences: PreferencesEdit | None = None
+    waiting_watches: list[SavedWatch] = Field(default_factory=list)
     left_out: list[str] = Field(default_factory=list, description="What no export holds.")
 
     @model_validator(mode="before")

@@ -5,6 +5,7 @@ from fastapi import APIRouter, Request, Response
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import lock
 from pagequilt_composer.http.paging import Listing
+from pagequilt_composer.imports.waiting import open_watches_of
 from pagequilt_composer.transfer.exporting import export_setup
 from pagequilt_composer.transfer.format import Setup
 from pagequilt_composer.transfer.importing import Imported, import_setup
@@ -33,4 +34,7 @@ async def import_own_setup(
 ) -> Imported:
     """Add what an export holds and the user lacks. If any of it is refused, nothing is added."""
     async with lock(request, user.id):
-        return await import_setup(runtime, user, setup)
+        imported = await import_setup(runtime, user, setup)
+    if setup.waiting_watches:
+        await open_watches_of(request).sweep(owner_id=user.id)
+    return imported

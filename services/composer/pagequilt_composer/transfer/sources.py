@@ -52,6 +52,7 @@ async def plan(arrival: Arrival, saved_sources: list[SavedSource]) -> None:
         arrival.source_order.append(source.id)
         arrival.writes.append(partial(_write, runtime, source, new))
         if place not in present:
+            arrival.new_sources[source.id] = source
             _note_what_it_lacks(arrival, saved, source, proxies)
         pinned_on += [source.id] * len(new)
         selectors += [

@@ -18,11 +18,11 @@ _CONTROLS = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def read_xml(text: str) -> Document:
-    root = _parse(text.lstrip())
+    root = parse_xml(text.lstrip())
     return read_xml_feed(root) or Document(_data_of(root))
 
 
-def _parse(text: str) -> Element:
+def parse_xml(text: str) -> Element:
     start = _ROOT.search(text)
     if _EXTERNAL_ENTITY.search(text, 0, start.start() if start else len(text)):
         raise InputError(

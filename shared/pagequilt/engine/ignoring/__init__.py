@@ -3,7 +3,7 @@
 When in doubt, a part counts again: a false alert can be put right, and a swallowed one cannot.
 """
 
-from pagequilt.engine.ignoring.choosing import MOST_PARTS, choose_parts, parts_inside
+from pagequilt.engine.ignoring.choosing import MOST_PARTS, choose_parts, parts_inside, parts_of
 from pagequilt.engine.ignoring.kinds import repeats_of
 from pagequilt.engine.ignoring.model import (
     Ignoring,
@@ -23,6 +23,7 @@ __all__ = [
     "decode_parts",
     "encode_parts",
     "parts_inside",
+    "parts_of",
     "present_parts",
     "read_counted",
     "repeats_of",

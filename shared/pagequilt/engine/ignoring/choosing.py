@@ -26,7 +26,11 @@ def parts_inside(page: Page, block: LexborNode, selector: str) -> list[LexborNod
 
 def choose_parts(page: Page, block: LexborNode, selector: str) -> list[Part]:
     """Several elements of one kind are one part, which then covers later items too."""
-    nodes = parts_inside(page, block, selector)
+    return parts_of(page, block, parts_inside(page, block, selector), selector)
+
+
+def parts_of(page: Page, block: LexborNode, nodes: Nodes, selector: str) -> list[Part]:
+    """For elements that are found already. `selector` names them in a complaint."""
     if part := described(page, block, nodes):
         return [part]
     groups: defaultdict[object, list[LexborNode]] = defaultdict(list)

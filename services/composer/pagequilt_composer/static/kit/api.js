@@ -29,10 +29,11 @@ async function call(method, path, body) {
 }
 
 async function send(method, path, body) {
-  const headers = { "Content-Type": "application/json", "X-CSRF-Token": session.csrf_token ?? "" };
+  const isFile = body instanceof Blob;
+  const headers = { "Content-Type": isFile ? body.type || "application/octet-stream" : "application/json", "X-CSRF-Token": session.csrf_token ?? "" };
   let response;
   try {
-    response = await fetch(path, { method, headers, body: JSON.stringify(body) });
+    response = await fetch(path, { method, headers, body: isFile ? body : JSON.stringify(body) });
   } catch {
     throw new ApiError("pagequilt cannot be reached. Is it still running?", 0);
   }

@@ -40,6 +40,7 @@ export default async function add({ query }) {
     hint("Paste its address, then click the part that you care about. It stays fresh on your page, even when the site is redesigned."),
     entry,
     hint("Or choose from the ", h("a", { href: "#/catalogue" }, "catalogue"), " or from ", h("a", { href: "#/sources" }, "your sources"), "."),
+    hint("Watching pages with another tool? ", h("a", { href: "#/import" }, "Bring them all"), "."),
     hint("To pick from any page while you read it, drag ", bookmarklet(), " to your bookmarks bar."),
     !session.user.has_password &&
       hint(h("a", { href: "#/account" }, "Set a password"), " to sign in from other browsers."),

@@ -4,7 +4,7 @@ import { button, h } from "../kit/dom.js";
 import { field, formDialog, infoDialog } from "../kit/forms.js";
 import { card, count, facts } from "../kit/parts.js";
 
-const NOUNS = { components: "block" };
+const NOUNS = { components: "block", waiting_watches: "waiting pick" };
 
 export async function setUpCard(usage, reload) {
   const leftOut = await api.all("/v1/export/left-out");
@@ -14,6 +14,7 @@ export async function setUpCard(usage, reload) {
     facts(Object.entries(usage).map(([what, { used, limit }]) => [what, limit === null ? used : `${used} of ${limit}`])),
     h("p.faint", "An export holds all that you have set up, but not these:"),
     h("ul.faint", leftOut.map((sentence) => h("li", sentence))),
+    h("p.faint", "Coming from changedetection.io, urlwatch or a feed reader? ", h("a", { href: "#/import" }, "Bring your watches"), "."),
   );
 }
 

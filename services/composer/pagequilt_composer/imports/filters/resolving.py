@@ -1,0 +1,16 @@
+"""The worker's job: a snapshot, and the watches that wait for it."""
+
+from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.engine.formats import ConvertedPage
+from pagequilt.records.imports import Wanted
+from pagequilt_composer.imports.filters.data import resolve_in_data
+from pagequilt_composer.imports.filters.markup import Resolver
+from pagequilt_composer.imports.filters.results import Outcome
+
+
+def resolve(packed: PackedPage, wanted: Wanted, most_blocks: int) -> Outcome:
+    """Where it would take more than `most_blocks`, what holds them all is followed instead."""
+    page = packed.parse([])
+    if isinstance(page, ConvertedPage):
+        return resolve_in_data(packed, wanted, most_blocks)
+    return Resolver(page, wanted, most_blocks).resolve()

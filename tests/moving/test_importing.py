@@ -1,0 +1,169 @@
+import asyncio
+import json
+
+import pytest
+
+from pagequilt.records.imports import Import, ImportedWatch
+from tests.api.town import refusal
+from tests.moving.files import old_store, saved
+from tests.moving.market import JSON, STORIES, fish, lantern, news, open_market
+from tests.support.quilt import PAGEQUILT, inherited_environment, quilt_in_process
+from tests.support.waiting import eventually
+
+
+async def send(client, tool, content, **query):
+    answer = await client.api.post(f"/v1/import/{tool}", content=content, params=query)
+    assert answer.is_success, answer.text
+    return answer.json()
+
+
+async def items(client, what):
+    return (await client.get(f"/v1/{what}"))["items"]
+
+
+async def settled(client, report, *unwanted):
+    """The watches by title, once none is pending and every block has been read."""
+
+    async def are_settled():
+        watches = await items(client, f"imports/{report['id']}/watches")
+        if any(each["state"] in ("pending", *unwanted) for each in watches):
+            return None
+        for watch in watches:
+            blocks = [await client.component(id) for id in watch["component_ids"]]
+            if any(block["state"] == "pending" for block in blocks):
+                return None
+            watch["text"] = " ".join(block["text"] for block in blocks)
+        return {each["title"]: each for each in watches}
+
+    return await eventually(are_settled, "the import to settle")
+
+
+async def changed(client, watches, *titles):
+    """Which watches have raised an event, after a check of the sources of these."""
+    events = []
+    for source in {watches[title]["source_id"] for title in titles}:
+        await client.refresh(source)
+        events += await client.events(source)
+    subjects = {event["subject"] for event in events}
+    return {title for title, watch in watches.items() if subjects & set(watch["component_ids"])}
+
+
+async def test_a_backup_moves_in_and_tells_of_just_what_it_watched(quilt, site):
+    open_market(site)
+    site.requests.clear()
+    backup = saved("changedetection.zip", site)
+    preview = await send(quilt, "changedetection", backup, preview=True)
+    assert (preview["total"], await items(quilt, "sources"), site.requests) == (11, [], [])
+    assert [need["adding"] for need in preview["needs"]] == [7, 11, 2, 3]
+
+    report = await send(quilt, "changedetection", backup)
+    watches = await settled(quilt, report)
+    assert {t: w["state"] for t, w in watches.items() if w["state"] != "imported"} == {
+        "Headlines": "partial",
+        "Gone": "unmatched",
+        "Paused": "waiting",
+        "Steps": "waiting",
+        "Search": "refused",
+    }
+    assert "hush" not in str([preview, watches, await quilt.get("/v1/export")])
+    assert (watches["Low tide"]["text"], watches["Cod"]["text"]) == ("12:25", "12")
+    assert site.requests_for("/members")[0].headers["x-key"] == "hush"
+    pages = {page["title"]: len(page["components"]) for page in await items(quilt, "pages")}
+    assert pages == {"Town": 2, "Shops": 2}
+
+    titles = ("Whole", "Weather", "Cod", "Lantern")
+    for path in ("/whole", "/news"):
+        site.publish(news(views=11, updated="9:30"), path)
+    site.publish(fish(served="9:30"), "/fish.json", **JSON)
+    assert await changed(quilt, watches, *titles) == set()
+
+    for path in ("/whole", "/news"):
+        site.publish(news(("Ferry runs late", *STORIES), views=12), path)
+    site.publish(fish(cod=14), "/fish.json", **JSON)
+    site.publish(lantern(price=90), "/lantern")
+    assert await changed(quilt, watches, *titles) == {"Whole", "Headlines", "Cod", "Lantern"}
+    (message,) = await eventually(lambda: site.requests_for("/notify"))
+    assert "90" in message.body.decode()
+
+    again = await send(quilt, "changedetection", backup)
+    assert not any(need["adding"] for need in again["needs"])
+    assert (again["counts"]["known"], len(await items(quilt, "subscriptions"))) == (10, 3)
+
+
+async def test_a_pick_waits_for_its_page_across_a_restart_and_an_export(environment, site):
+    site.publish("Closed", "/news", status=503)
+    jobs = f"name: Weather\nurl: {site.origin}/news\ntags: [Town]\nfilter: [css: '#weather']"
+    async with quilt_in_process(environment) as quilt:
+        report = await send(quilt, "urlwatch", jobs)
+        watch = (await settled(quilt, report))["Weather"]
+        assert (watch["state"], "503" in watch["reason"]) == ("waiting", True)
+        exported = await quilt.get("/v1/export")
+        await quilt.call("DELETE", f"/v1/sources/{watch['source_id']}")
+        assert "gone" in (await settled(quilt, report, "waiting"))["Weather"]["reason"]
+        (source,) = (await quilt.post("/v1/import", exported))["sources"]
+        await quilt.checked(source, 1)
+
+    async with quilt_in_process(environment) as quilt:
+        report = (await items(quilt, "imports"))[0]
+        site.publish(news().replace("id=weather", ""), "/news")
+        await quilt.refresh(source)
+        assert "names nothing" in (await settled(quilt, report, "waiting"))["Weather"]["reason"]
+        site.publish(news(), "/news")
+        await quilt.refresh(source)
+        watch = (await settled(quilt, report, "unmatched"))["Weather"]
+        assert ("Sun" in watch["text"], await quilt.events(source)) == (True, [])
+        assert (await items(quilt, "pages"))[0]["components"] == watch["component_ids"]
+
+
+@pytest.mark.settings(max_sources=12, max_subscriptions=2)
+async def test_a_quota_is_named_first_and_many_watches_share_an_alert(
+    quilt, site, invite, stranger
+):
+    ada, told = await invite("ada"), f"json://127.0.0.1:{site.port}/notify"
+    await quilt.post(
+        "/v1/notification-targets", {"name": "Phone", "url": told, "for_everyone": True}
+    )
+    watches = [{"url": f"{site.url}?{n}", "title": str(n), "paused": True} for n in range(13)]
+    watches[0]["notification_urls"] = ["json://127.0.0.1:1/hush"]
+    general = {"application": {"notification_urls": [told]}}
+
+    too_many = old_store(*watches, **general)
+    named = (await send(ada, "changedetection", too_many, preview=True))["refusal"]
+    assert "13 sources" in named
+    assert named in refusal(await ada.api.post("/v1/import/changedetection", content=too_many), 403)
+    assert await items(ada, "sources") == await items(ada, "imports") == []
+
+    report = await send(ada, "changedetection", old_store(*watches[:12], **general))
+    assert "administrator" in report["watches"][0]["left"][0]["why"]
+    assert "hush" not in str(report)
+    (alert,), (page,) = await items(ada, "subscriptions"), await items(ada, "pages")
+    assert (alert["page_id"], page["title"]) == (page["id"], "Alerts to Phone")
+    refusal(await quilt.api.get(f"/v1/imports/{report['id']}/watches"), 404)
+    refusal(await stranger.api.post("/v1/import/urls", content=site.url), 401)
+
+    await quilt.call("DELETE", f"/v1/users/{(await ada.get('/v1/me'))['id']}")
+
+    async def is_forgotten():
+        return not any([await quilt.runtime.store.count(kind) for kind in (Import, ImportedWatch)])
+
+    await eventually(is_forgotten)
+
+
+async def test_the_command_imports_for_a_user_and_reports(
+    quilt, site, environment, invite, tmp_path
+):
+    open_market(site)
+    ada, file = await invite("ada"), tmp_path / "feeds.opml"
+    outline = f'<outline text="News" xmlUrl="{site.origin}/feed.xml"/>'
+    file.write_text(f'<opml><body><outline text="Town">{outline}</outline></body></opml>')
+    command = await asyncio.create_subprocess_exec(
+        *(*PAGEQUILT, "import", "opml", file, "--user", "ada", "--json"),
+        env=inherited_environment() | environment,
+        stdout=asyncio.subprocess.PIPE,
+    )
+    watch = json.loads((await command.communicate())[0])
+
+    assert (command.returncode, watch["state"]) == (0, "imported")
+    assert STORIES[0] in await eventually(lambda: ada.text_of(*watch["component_ids"]))
+    assert await items(ada, "tokens") == []
+    assert (await send(ada, "urls", f"{site.origin}/feed.xml"))["counts"]["known"] == 1

@@ -3,7 +3,17 @@
 import argparse
 import asyncio
 
-from benchmarks.wide import blocks, commands, crawls, events, formats, groups, load, replicas
+from benchmarks.wide import (
+    blocks,
+    commands,
+    crawls,
+    events,
+    formats,
+    groups,
+    load,
+    moving,
+    replicas,
+)
 from benchmarks.wide.stopwatch import Stopwatch
 
 PARTS = {
@@ -14,6 +24,7 @@ PARTS = {
     "groups": groups.run,
     "crawls": crawls.run,
     "load": load.run,
+    "moving": moving.run,
     "replicas": replicas.run,
 }
 

@@ -48,7 +48,9 @@ async def run(watch: Stopwatch) -> None:
                 asking = asyncio.create_task(_ask(quilt, f"/v1/components/{block}", latencies))
                 started = time.perf_counter()
                 report = (await quilt.api.post(PATH, content=backup)).raise_for_status().json()
-                watch.note(f"{work}: until the import answers", "API", time.perf_counter() - started)
+                watch.note(
+                    f"{work}: until the import answers", "API", time.perf_counter() - started
+                )
                 while report["counts"]["pending"]:
                     await asyncio.sleep(1)
                     report = await quilt.get(f"/v1/imports/{report['id']}")

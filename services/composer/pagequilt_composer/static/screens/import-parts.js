@@ -22,7 +22,7 @@ export const watchCount = (n) => `${n.toLocaleString("en")} ${n === 1 ? "watch" 
 export function stateButtons(counts, chosen, choose, isPreview = false) {
   const total = Object.values(counts).reduce((sum, n) => sum + n, 0);
   const one = (state, label, n) =>
-    button(`${n.toLocaleString("en")} ${label}`, () => choose(state), ".small", { "aria-pressed": String(state === chosen), "data-state": state ?? "" });
+    button(`${n.toLocaleString("en")} ${label}`, () => choose(state), ".chip", { "aria-pressed": String(state === chosen), "data-state": state ?? "" });
   const states = Object.keys(STATES).filter((state) => counts[state] || state === chosen);
   return [one(null, "in all", total), states.map((state) => one(state, wordsFor(state, isPreview)[0], counts[state] ?? 0))];
 }

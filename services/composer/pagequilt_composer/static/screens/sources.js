@@ -44,7 +44,7 @@ export default async function sources({ query, signal }) {
   const search = filters.search("Search sources");
   useKeys([["/", "Search", () => search.focus()]], signal);
   return [
-    heading("Sources", linkButton("Add a source", "#/add", ".primary")),
+    heading("Sources", linkButton("Import", "#/import"), linkButton("Add a source", "#/add", ".primary")),
     h("div.filters", { role: "search" }, search, filters.pageChoice(pages)),
     chips,
     alerts,

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.crawling import DOCS
+from benchmarks.fidelity import wiki
 from benchmarks.peers import peer_python
 from benchmarks.rows import require
 from tests.support.quilt import free_port
@@ -23,6 +24,8 @@ Command = list[str | Path]
 Install = Callable[[Path], None]
 
 OUR_DOCS = Path(__file__).parents[2] / "docs"
+SQLITE_DOCS = Path("/usr/share/doc/sqlite3")
+SHOP = Path(__file__).with_name("shop.py")
 
 
 def _from_npm(package: str, inside: str, folder: Path) -> None:
@@ -42,15 +45,28 @@ def _mkdocs(theme: str, folder: Path) -> None:
         subprocess.run([python, "-m", "mkdocs", "build", "-q", "-f", config], check=True)
 
 
-def _python_manual(folder: Path) -> None:
-    require(DOCS.exists(), f"{DOCS} is missing. Install python3.11-doc.")
-    (folder / "www").symlink_to(DOCS)
+def _from_debian(package: str, files: Path, folder: Path) -> None:
+    require((files / "index.html").exists(), f"{files} is missing. Install {package}.")
+    (folder / "www").symlink_to(files)
+
+
+def _from_pypi(folder: Path, *requirements: str) -> None:
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, folder / "venv"], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", folder / "venv", *requirements], check=True)
+
+
+def _oscar(folder: Path) -> None:
+    _from_pypi(folder, "django-oscar[sorl-thumbnail]==4.2.1", "whoosh")
+    subprocess.run([folder / "venv/bin/python", SHOP, "stock"], cwd=folder, check=True)
+
+
+def _serving_oscar(folder: Path, port: int) -> Command:
+    return [folder / "venv/bin/python", SHOP, "runserver", "--noreload", f"127.0.0.1:{port}"]
 
 
 def _datasette(folder: Path) -> None:
-    uv = [sys.executable, "-m", "uv", "--quiet"]
-    subprocess.run([*uv, "venv", "--python", sys.executable, folder / "venv"], check=True)
-    subprocess.run([*uv, "pip", "install", "--python", folder / "venv", "datasette<1"], check=True)
+    _from_pypi(folder, "datasette<1")
     rows = [(f"2027-03-{n % 28 + 1:02}", ("cod", "ling")[n % 2], n * 37 % 900) for n in range(120)]
     with closing(sqlite3.connect(folder / "harbour.db")) as database, database:
         database.execute("create table landings (day text, species text, kg integer)")
@@ -80,21 +96,34 @@ SITES: dict[str, tuple[Install, Callable[[Path, int], Command], list[str]]] = {
     "agency": (partial(_from_npm, "startbootstrap-agency@7.0.12", "dist"), _files, ["index.html"]),
     "mkdocs": (partial(_mkdocs, "{name: material, font: false}"), _files, ["clips/"]),
     "datasette": (_datasette, _serving_datasette, ["harbour/landings"]),
-    "python": (_python_manual, _files, ["index.html"]),
+    "python": (partial(_from_debian, "python3.11-doc", DOCS), _files, ["index.html"]),
+    "sqlite": (partial(_from_debian, "sqlite3-doc", SQLITE_DOCS), _files, ["index.html"]),
+    "mediawiki": (
+        wiki.install,
+        wiki.serving,
+        ["index.php/Harbour", "index.php/Special:RecentChanges"],
+    ),
+    "oscar": (_oscar, _serving_oscar, ["catalogue/", "catalogue/dune_1/"]),
 }
+
+
+def installed(name: str) -> Path:
+    """The site's folder."""
+    folder = CACHE / "sites" / name
+    if not (mark := folder / "installed").exists():
+        print(f"Installing {name} in {folder}", file=sys.stderr)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        SITES[name][0](folder)
+        mark.touch()
+    return folder
 
 
 @contextmanager
 def serving(name: str) -> Iterator[list[str]]:
     """The addresses of the site's pages."""
-    install, command, pages = SITES[name]
-    folder, port = CACHE / "sites" / name, free_port()
-    if not (installed := folder / "installed").exists():
-        print(f"Installing {name} in {folder}", file=sys.stderr)
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        install(folder)
-        installed.touch()
+    _, command, pages = SITES[name]
+    folder, port = installed(name), free_port()
     with (
         (folder / "log").open("w") as log,
         subprocess.Popen(command(folder, port), cwd=folder, stdout=log, stderr=log) as server,

@@ -5,6 +5,7 @@ import pytest
 from pagequilt.engine.following import (
     Found,
     Missing,
+    describe,
     follow,
     train,
 )
@@ -79,3 +80,39 @@ def test_a_wrapper_that_takes_in_more_does_not_replace_the_picked_box():
     before = f"{TOP}<section id=status>{box.format(3666)}</section>{SPORT}"
     after = f"{TOP}<section id=status><i>As of noon</i>{box.format(4000)}</section>{SPORT}"
     assert shown(before, ".counts", after).startswith("4000 active cases")
+
+
+def _paper(heading, first, box):
+    def stories(folder, start):
+        links = (f"<li><a href=/{folder}/{n}>Story {n} from {TOWNS[n % 5]}</a>" for n in range(9))
+        return f"<ul>{''.join([*links][start : start + 4])}</ul>"
+
+    return [box.format(heading, stories("news", first)), box.format("Sport", stories("sport", 0))]
+
+
+@pytest.mark.parametrize("heading", ["Top stories", "Letters"])
+def test_a_list_whose_markup_and_entries_change_at_once_is_known_by_its_heading(heading):
+    top, sport = _paper("Top stories", 0, "<section class=box><h2>{}</h2>{}</section>")
+    panel = "<div class=panel><div class=head><h3>{}</h3></div><div class=body>{}</div></div>"
+    after = "<div>{1}</div><div><p>Welcome</p>{0}</div>".format(*_paper(heading, 5, panel))
+    found = shown(f"<main>{top}<aside>{sport}</aside></main>", "main > section", after)
+    assert found.startswith("Top stories Story 5") if heading == "Top stories" else found is None
+
+
+def test_a_list_in_a_wiki_is_known_by_its_heading_and_not_by_its_first_entry():
+    edit = "<span>[</span><a href=/edit>edit</a><span>]</span>"
+    news = "".join(f"<li>The <a href=/{town}>{town}</a> ferry is late" for town in TOWNS)
+    facts = "".join(f"<li>... that <a href=/{town}>{town}</a> has trams?" for town in TOWNS)
+    rest = f"<h2>Facts {edit}</h2><ul>{facts}</ul>"
+    before = f"<h2><span>In the news</span>{edit}</h2><ul>{news}</ul>{rest}"
+    page, it = Page(before), "ul:first-of-type"
+    assert describe(page, page.select(it)).words == "the block under “In the news”"
+    after = before.replace(news, "<li>Storms close <a href=/quay>a quay</a><li>Prices fall")
+    assert shown(before, it, after) == "Storms close a quay Prices fall"
+    assert shown(before, it, rest) is None
+
+
+def test_a_grid_of_goods_is_not_named_after_its_first():
+    cards = "".join(f"<li><h3>Map of {town}</h3><p>£4.50</p>" for town in TOWNS)
+    page = Page(f"<h1>Maps</h1><section id=it><ol>{cards}</ol><p>Page 1 of 2</p></section>")
+    assert describe(page, page.select("#it")).words == "the block under “Maps”"

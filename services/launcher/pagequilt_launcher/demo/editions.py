@@ -40,8 +40,7 @@ def edition(number: int) -> dict[str, Any]:
     return {
         "is_redesigned": number // EDITIONS_A_DESIGN % 2 == 1,
         "stories": [
-            (place, *_STORIES[place % len(_STORIES)])
-            for place in range(number // 2 + 8, number // 2, -1)
+            (place, *_STORIES[place % len(_STORIES)]) for place in range(number + 7, number, -1)
         ],
         "days": [
             (day, _SKIES[(number // 3 + n * 3) % len(_SKIES)], 14 + (number // 3 + n * 3) % 7)

@@ -14,6 +14,7 @@ from pagequilt.engine.following.hallmarks import (
     best_claim,
     odds_for,
 )
+from pagequilt.engine.following.headed_lists import is_known_by_heading, is_under_anothers_heading
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.sightings import form_of, text_of
 from pagequilt.engine.following.network import Network
@@ -64,7 +65,19 @@ def choose(page: Page, signature: Signature, network: Network) -> Choice:
         found, why_not = _admitted(page, signature, guess, is_contested)
         objection = objection or ("" if guesses or guess.confidence < UNLIKELY else why_not)
         guesses += [found] if found else []
-    return Choice(_merged(_favouring(signature, guesses)), objection)
+    return Choice(_by_heading(signature, _merged(_favouring(signature, guesses))), objection)
+
+
+def _by_heading(signature: Signature, guesses: list[Guess]) -> list[Guess]:
+    """Where looks leave doubt, a list that its heading identifies comes first."""
+    if not guesses or guesses[0].confidence >= CLEAR:
+        return guesses
+    known = next((each for each in guesses if is_known_by_heading(signature, each.spot)), None)
+    if known is None:
+        return guesses
+    others = (each for each in guesses if each is not known)
+    doubtful = [each._replace(confidence=each.confidence * (1 - CLEAR)) for each in others]
+    return [known._replace(confidence=CLEAR), *doubtful]
 
 
 def _by_looks(signature: Signature, spots: list[Spot], network: Network) -> list[Guess]:
@@ -110,6 +123,8 @@ def objection_to(page: Page, signature: Signature, spot: Spot) -> str:
             return f"the page is now about {subject}"
         is_anothers = earlier.is_anothers(signature, spot)
         return "what is in its place has another name" if is_anothers else ""
+    if is_under_anothers_heading(signature, spot):
+        return "what is in its place has another name"
     is_strict = names[0].binds or names[0].form in ("price", "figure")
     if not is_strict or best_claim(names, spot).verdict:
         return ""

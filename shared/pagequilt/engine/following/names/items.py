@@ -14,6 +14,7 @@ from pagequilt.engine.following.spot import Spot, read_once
 from pagequilt.engine.html.outline import HEADINGS
 
 MAX_ITEM_RUNS = 80
+MAX_HEADING_RUNS = 6  # with its "[edit]"
 NEIGHBOURS = 3  # on each side, with which an item is compared
 
 _TITLE_CLASS = re.compile(r"(?i)title|name|head|label")
@@ -23,7 +24,7 @@ Slot = tuple[str, ...]  # the looks on the way from an item down to a text
 
 def title_of_item(item: Spot, value: Spot) -> Sighting | None:
     """What tells an item from its like: the text in a slot that each fills differently."""
-    if len(item.runs) < 2 or not (others := _neighbours(item)):
+    if len(item.runs) < 2 or is_headed_list(item) or not (others := _neighbours(item)):
         return None
     texts, ours = item.outline.texts, _slots(item)
     if value is not item:
@@ -54,6 +55,13 @@ def title_of_item(item: Spot, value: Spot) -> Sighting | None:
             )
             return None if outranked else Sighting("item", text, run, rivals, item)
     return None
+
+
+def is_headed_list(spot: Spot) -> bool:
+    """A list under a heading is a section, and not an item beside the other sections' lists."""
+    if spot.outline.tags[spot.top] not in ("ul", "ol") or not (above := spot.sibling(-1)):
+        return False
+    return above.heading == above.runs.start and len(above.runs) <= MAX_HEADING_RUNS
 
 
 def peers_of(item: Spot) -> list[int]:

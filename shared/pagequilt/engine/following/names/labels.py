@@ -3,7 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from pagequilt.engine.following.names.items import MAX_ITEM_RUNS, NEIGHBOURS, title_of_item
+from pagequilt.engine.following.names.items import (
+    MAX_ITEM_RUNS,
+    NEIGHBOURS,
+    is_headed_list,
+    title_of_item,
+)
 from pagequilt.engine.following.names.sightings import (
     MAX_VALUE_RUNS,
     Sighting,
@@ -53,7 +58,8 @@ def _read(spot: Spot) -> Iterator[Sighting]:
     for run in survey.heading_runs[max(0, at - 8) : at][::-1]:
         if survey.is_shown(run) and (text := phrase_at(spot, run, spot.runs)):
             holder = spot.spots.at(spot.outline.text_owners[run])
-            yield Sighting("heading", text, run, adjoins=spot.runs.start <= holder.runs.stop)
+            adjoins = spot.runs.start <= holder.runs.stop or is_headed_list(spot)
+            yield Sighting("heading", text, run, adjoins=adjoins)
             break
     yield from _near(spot)
 
@@ -80,9 +86,16 @@ def _own(spot: Spot) -> Iterator[Sighting]:
 
 def _is_first_entrys(spot: Spot, heading: int) -> bool:
     """A list of cards opens with a heading that is not its own."""
-    children = [*map(spot.spots.at, spot.survey.family(spot.elements[-1])[0][:2])]
-    headed = [each for each in children if len(each.runs) > 1 and each.title == each.heading]
-    return len(headed) == 2 and heading in headed[0].runs and headed[1].top in headed[0].twins
+
+    def is_headed(card: Spot) -> bool:
+        return len(card.runs) > 1 and card.title == card.heading
+
+    around = spot.spots.at(spot.outline.text_owners[heading]).ancestors(MAX_CLIMB)
+    pairs = ((each, each.sibling(1)) for each in around if each.top > spot.top and not each.place)
+    return any(
+        second and second.top in first.twins and is_headed(first) and is_headed(second)
+        for first, second in pairs
+    )
 
 
 def _introduction(spot: Spot, earliest: int) -> Iterator[Sighting]:

@@ -74,4 +74,5 @@ def phrase_at(spot: Spot, run: int, without: range = range(0)) -> str:
             runs = whole
         index = max(0, outline.parents[index])
     shown = (each for each in runs if each not in without and spot.survey.is_shown(each))
-    return " ".join(outline.texts[each] for each in shown).strip("\u200b\ufeff ")[:MAX_LABEL]
+    text = " ".join(outline.texts[each] for each in shown).strip("\u200b\ufeff ")
+    return text.partition(" [ ")[0][:MAX_LABEL]  # a wiki's heading ends in its "[edit]" link

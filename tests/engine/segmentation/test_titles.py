@@ -52,6 +52,20 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
             "Weather",
         ),
         ("<div id=x><h3>One</h3><p>a</p><h3>Two</h3><p>b</p></div>", "One, Two"),
+        ("<p><b>Parts:</b></p><ul id=x><li>One<li>Two</ul>", "Parts"),
+        ("<p id=x>See also: <a href=/a>tides</a>, <a href=/b>winds</a></p>", "See also"),
+        (
+            f"<h2>Fares</h2><p>{'Prose. ' * 30}</p><table id=x><tr><th>To<th>Cost<tr><td>a<td>b",
+            "Fares: table",
+        ),
+        (
+            f"<h1>Quay</h1><div id=x><table><caption>Facts<tr><td>a</table>{'Prose. ' * 9}",
+            "Quay",
+        ),
+        (
+            f"<nav><select>{'<option>Welsh' * 9}</select></nav><header id=x><p>Cart<p>Search",
+            "Header",
+        ),
         ("<h2>Latest</h2><ul id=x><li>One<li>Two</ul>", "Latest"),
         (f"<ul id=x>{stories('news')}</ul><p>{'Prose. ' * 9}</p>", "Courier: headlines"),
         (
@@ -122,3 +136,24 @@ def test_what_a_visitor_cannot_see_is_not_offered():
         "<section><h2>Tides</h2><p>High at six</p></section>"
     )
     assert [block.title for block in segment(page)] == ["Tides"]
+
+
+def test_a_shop_offers_its_goods_before_its_filters():
+    kinds = "".join(f"<li><input type=checkbox> Kind {n} ({n}0)" for n in range(4))
+    page = Page(
+        f"<title>Novels</title><div><section><h2>Refine by</h2><ul>{kinds}</ul></section></div>"
+        f"<div><form>30 results <select><option>By price</select></form><ol>{CARDS * 2}</ol></div>"
+    )
+    best, *others = segment(page)
+    assert best.node.text().startswith("Emma")
+    assert all(block.score <= 0.3 for block in others if block.node.css("input, select"))
+
+
+def test_a_wiki_offers_its_lists_before_its_bare_headings():
+    titles = ["Notices", "Events", "Wanted"]
+    entries = "<ul><li>The basin is closed until Friday<li>The fuel berth takes cards only</ul>"
+    text = "".join(f"<h2>{title} {EDIT}</h2>{entries}<p>{'Prose. ' * 20}</p>" for title in titles)
+    blocks = segment(Page(f"{'<div>' * 8}<h1>Quay</h1>{text * 2}"))
+    tags = [block.node.tag for block in blocks]
+    assert {block.title for block in blocks if block.node.tag == "ul"} >= {*titles}
+    assert "h2" not in tags[: tags.count("ul")]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
@@ -14,10 +15,16 @@ from pagequilt.engine.segmentation.choosing import MAX_BLOCKS, choose
 from pagequilt.engine.segmentation.features import Layout
 from pagequilt.engine.segmentation.headings import heading_before, own_heading
 from pagequilt.engine.segmentation.kinds import estimate_kind, is_in_frame
+from pagequilt.engine.segmentation.listing import main_listing
 from pagequilt.engine.segmentation.model import Model, fitted_model
 from pagequilt.engine.segmentation.pictures import lone_pictures
 from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, title_of, told_apart
-from pagequilt.engine.segmentation.watching import is_worth_offering, most_watched
+from pagequilt.engine.segmentation.watching import (
+    is_bare_heading,
+    is_of_controls,
+    is_worth_offering,
+    most_watched,
+)
 from pagequilt.engine.shortening import shorten
 from pagequilt.engine.vectors import Kind
 
@@ -50,7 +57,8 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     pictures = lone_pictures(outline, [index for index in nodes if index not in holders])
     for picture in pictures:
         nodes.pop(heading_before(outline, picture) or -1, None)  # it is the picture's title
-    watched = most_watched(page, nodes)
+    listing = main_listing(layout)
+    watched = most_watched(page, nodes, listing and listing.element(outline))
     kinds = {
         index: estimate_kind(page, outline.nodes[index]) for index in (*nodes, *pictures, *watched)
     }
@@ -59,6 +67,7 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     for index, node in nodes.items():
         scores[index] = chosen[node] ** 0.5 * _appeal(layout, node, kinds[index], index in holders)
         scores[index] = min(scores[index], _BEST_OTHER_SCORE)
+    scores |= dict.fromkeys(_doubles(outline, nodes), 0.0)
     scores |= {index: max(score, scores.get(index, 0)) for index, score in watched.items()}
     ranked = sorted(scores, key=lambda index: (-round(scores[index], 1), index))[:MAX_BLOCKS]
     places = {index: place for place, index in enumerate(ranked)}
@@ -94,18 +103,33 @@ def _own_offers(page: ConvertedPage) -> list[Block]:
     ]
 
 
+def _doubles(outline: Outline, blocks: Iterable[int]) -> set[int]:
+    """Those that show no more words than a block inside them, since the rest is hidden."""
+
+    def shows_more(outer: int, inner: int) -> bool:
+        starts, ends = outline.text_starts, outline.text_ends
+        around = chain(range(starts[outer], starts[inner]), range(ends[inner], ends[outer]))
+        return any(outline.is_shown(outline.text_owners[run]) for run in around)
+
+    pairs = _parents(outline, blocks).items()
+    return {outer for inner, outer in pairs if not shows_more(outer, inner)}
+
+
 def _appeal(layout: Layout, node: IndexNode, kind: Kind, holds_blocks: bool) -> float:
-    """People follow content that changes, near the top, rather than menus or half of the page."""
+    """People follow content that changes, near the top, not menus, forms or half of the page."""
     traits = layout.traits[node]
     is_menu = kind == "static" and layout.link_text(node) > 0.6
-    appeal = 0.4 if is_menu or is_in_frame(layout.outline, node.element(layout.outline)) else 1.0
+    outline, index = layout.outline, node.element(layout.outline)
+    appeal = 0.4 if is_menu or is_in_frame(outline, index) or is_of_controls(outline, index) else 1
+    if is_bare_heading(outline, index):
+        appeal *= 0.1
     if holds_blocks and node.text_length > layout.root.text_length / 2:
         appeal *= 0.6
     if kind == "static":
         appeal *= 0.8
         if not traits.titled and "table" not in traits.groups:
             appeal *= 0.85
-    runs_before = layout.outline.text_starts[node.index] / len(layout.outline.texts)
+    runs_before = outline.text_starts[node.index] / len(outline.texts)
     return appeal * (1 - 0.25 * runs_before)
 
 

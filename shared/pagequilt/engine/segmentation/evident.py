@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.segmentation.features import LONG_LIST, Layout
+from pagequilt.engine.segmentation.headings import heading_before
 from pagequilt.engine.segmentation.traits import Traits
 
 _SMALL_PAGE = 16  # boxes; the model was fitted to few pages this plain
@@ -23,7 +24,7 @@ class Evident:
 
 def find_evident(layout: Layout) -> Evident:
     nodes, outline = layout.nodes, layout.outline
-    tests = (_is_data_table, _is_long_list, _is_section)
+    tests = (_is_data_table, _is_long_list, _is_section, _is_list_under_heading)
     blocks = {node for node in nodes if any(test(layout, node) for test in tests)}
     boxes = {node for node in nodes if _is_box(layout, node)}
     if (
@@ -63,6 +64,20 @@ def _is_long_list(layout: Layout, node: IndexNode) -> bool:
         child.text_length for child in node.text_children if layout.traits[child].alike > LONG_LIST
     )
     return rows > layout.root.text_length / 4
+
+
+def _is_list_under_heading(layout: Layout, node: IndexNode) -> bool:
+    """In a run of headings and text, as a wiki's, no box stands around a section."""
+    outline = layout.outline
+    return (
+        outline.tags[node.index] in ("ul", "ol")
+        and len(node.text_children) > 1
+        and node.parent is not None
+        and layout.link_text(node) < 0.6
+        and (heading := heading_before(outline, node.index)) is not None
+        and outline.tags[heading] == "h2"
+        and outline.count("h2", node.parent.index) > 2
+    )
 
 
 def _is_sectioning(traits: Traits) -> bool:

@@ -1,13 +1,16 @@
 """Finding the heading that names a block."""
 
 import re
+from bisect import bisect_left
 from itertools import islice
 
 from pagequilt.engine.html.outline import HEADINGS, Outline
 
 NEARBY = 60  # elements; a block's name stands at its top
 _CAPTIONS = HEADINGS | {"caption", "legend", "summary"}
+_PROSE = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote", "figure"})
 _NAMED_A_TITLE = re.compile(r"title|heading|headline")
+_LONGEST_LEAD_IN = 40  # characters
 _KICKERS = 2  # runs of text that may come before a heading: a date, a rubric, a picture's credit
 
 
@@ -26,7 +29,10 @@ def own_heading(outline: Outline, index: int) -> int | None:
             each, passed = outline.ends[each], outline.text_ends[each]
             continue
         if length and tag in _CAPTIONS and (styled is None or outline.holds(styled, each)):
-            return each if len(equals_of(outline, each, index)) == 1 else None
+            # A table's caption or a fieldset's legend speaks for that part alone.
+            part = index if tag in HEADINGS else outline.parents[each]
+            is_for_all = 2 * outline.text_length(part) > outline.text_length(index)
+            return each if is_for_all and len(equals_of(outline, each, index)) == 1 else None
         if styled is None and not runs_before and 0 < length < outline.text_length(index) / 2:
             names = (outline.attributes[each].get("class") or "").lower()
             is_named = tag == "header" or _NAMED_A_TITLE.search(names)
@@ -72,10 +78,32 @@ def heading_before(outline: Outline, index: int) -> int | None:
     owner = outline.text_owners[run]
     for each in (owner, *islice(outline.ancestors(owner), 2)):
         if (
-            outline.tags[each] in _CAPTIONS
+            (outline.tags[each] in _CAPTIONS or _leads_in(outline, each))
             and not outline.holds(each, index)
             and outline.is_shown(each)
         ):
             around = islice(outline.ancestors(each), 2)
             return each if any(outline.holds(outer, index) for outer in around) else None
     return None
+
+
+def heading_above(outline: Outline, index: int) -> int | None:
+    """The last of the headings beside it, in a text that no boxes divide."""
+    parent = outline.parents[index]
+    ranks = (outline.by_tag.get(tag, []) for tag in HEADINGS)
+    before = [rank[at - 1] for rank in ranks if (at := bisect_left(rank, index))]
+    if not before or outline.tags[index] not in _PROSE:
+        return None
+    heading = max(before)
+    # It may share a wrapper with its "edit" link.
+    holder = outline.parents[heading]
+    if holder != parent and outline.text_length(holder) < outline.text_length(heading) + 20:
+        holder = outline.parents[holder]
+    return heading if holder == parent and outline.is_shown(heading) else None
+
+
+def _leads_in(outline: Outline, index: int) -> bool:
+    """A short paragraph that ends in a colon."""
+    is_short = outline.tags[index] == "p" and outline.text_length(index) <= _LONGEST_LEAD_IN
+    is_one_run = outline.text_ends[index] - outline.text_starts[index] == 1
+    return is_short and is_one_run and outline.text_of(index).endswith(":")

@@ -44,6 +44,8 @@ def _is_of_the_page(outline: Outline, index: int, landmark: str) -> bool:
     """Articles and boxes have headers and footers too."""
     first, last = outline.text_starts[outline.body], outline.text_ends[outline.body]
     if landmark == "header":
+        if outline.tags[index] == "header" and outline.parents[index] == outline.body:
+            return index == outline.tagged("header", limit=1)[0]
         return outline.text_starts[index] - first <= max(2, (last - first) // 20)
     if landmark == "footer":
         around = {outline.tags[each] for each in outline.ancestors(index)}

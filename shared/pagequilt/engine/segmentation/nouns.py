@@ -3,13 +3,14 @@
 import re
 from itertools import islice
 
-from pagequilt.engine.following.names.wording import has_price, is_figure
+from pagequilt.engine.following.names.wording import has_price, is_figure, is_time
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.charts import charts_in
 from pagequilt.engine.segmentation.wording import lines_of
 
 _HEADLINE = 30  # characters, from which a link is rather a story than a name
+_MAIN_PART = 20  # lines, from which a block with the page's heading is most of the page
 _MOST_READ = 3000  # elements; a larger block is not searched for items
 _FOLDER = re.compile(r"(?<=[^/]/)[a-z]{4,16}(?:-[a-z]{2,12})?(?=/)|(?<=^/)[a-z]{4,16}(?=/)")
 _MEDIA = {"img": "picture", "svg": "picture", "canvas": "chart", "video": "video"}
@@ -25,6 +26,8 @@ def noun_for(page: Page, index: int) -> str:
         return next(media, "form" if outline.count("input", index) else "block")
     if len(lines) == 1 and (has_price(lines[0][1]) or is_figure(lines[0][1])):
         return "price" if has_price(lines[0][1]) else "figure"
+    if outline.count("h1", index) == 1 and len(lines) >= _MAIN_PART:
+        return "main part"
     links = [link for link in outline.tagged("a", index, limit=200) if outline.is_shown(link)]
     stories = {_address(outline, link) for link in links if _is_story(outline, link)}
     linked = sum(map(outline.text_length, links))
@@ -32,7 +35,9 @@ def noun_for(page: Page, index: int) -> str:
         stories = set()
     prices = sum(has_price(text) and len(text) < 40 for _, text in lines)
     if prices > 1 and 12 * prices > len(lines):
-        return "products" if len(links) >= prices / 2 else "prices"
+        return (
+            "products" if len(links) >= prices / 2 and not outline.count("th", index) else "prices"
+        )
     if len(stories) > 1 and 8 * len(stories) > len(links):
         return "headlines"
     if len(stories) == 1 and len(lines) < 10:
@@ -42,6 +47,8 @@ def noun_for(page: Page, index: int) -> str:
         and 4 * linked > outline.text_length(index)
         and all(len(text) < 80 for _, text in lines)
     ):
+        if sum(":" in text and is_time(text) for _, text in lines) > 2:
+            return "list"  # of what happened when
         return "links" if len(links) > 1 else "link"
     if outline.count("th", index) > 1:
         return "table"

@@ -23,9 +23,11 @@ from pagequilt.engine.segmentation.fact_titles import fact_title
 from pagequilt.engine.segmentation.headings import (
     equals_of,
     first_heading,
+    heading_above,
     heading_before,
     own_heading,
 )
+from pagequilt.engine.segmentation.kinds import is_in_frame
 from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
 from pagequilt.engine.segmentation.nouns import is_headline_link, noun_for, topic_of_links
 from pagequilt.engine.segmentation.wording import LETTER, ORNAMENTS, lines_of
@@ -61,6 +63,8 @@ def title_of(page: Page, node: LexborNode, follows: Follows | None = None) -> st
 def told_apart(page: Page, index: int, title: str) -> str:
     """For a block whose title another has too."""
     noun = noun_for(page, index)
+    if noun == "picture" and page.outline.text_length(index):
+        return title  # its words are all on controls
     return title if ": " in title or "…" in title or title.lower() == noun else _joined(title, noun)
 
 
@@ -76,6 +80,8 @@ def listed(names: Iterable[str]) -> str:
 def _joined(owner: str, what: str) -> str:
     """ "Dune: price". The owner gives way, so that two facts of one product still differ."""
     what = shorten(_tidy(what), MAX_TITLE // 2 if owner else MAX_TITLE)
+    if what in owner.lower().split() or (what == "text" and owner.endswith("?")):
+        return shorten(_tidy(owner), MAX_TITLE)
     if not owner:
         return what[:1].upper() + what[1:]
     return f"{shorten(_tidy(owner), MAX_TITLE - len(what) - 2)}: {what}"
@@ -136,25 +142,38 @@ def _inner_names(outline: Outline, index: int) -> Iterator[str]:
     for table in outline.tagged("table", index, limit=1):
         if outline.holds(table, lines[0][0]):
             yield _wording(outline, _heading_of_box(outline, index))
+            section = _tidy(_wording(outline, heading_above(outline, index)))
+            if _is_name(section) and len(section) <= _LONGEST_LABEL:
+                return  # that says more than its columns do
             for row in outline.tagged("tr", table, limit=1):
                 yield listed(_wording(outline, each) for each in outline.tagged("th", row))
     heading = first_heading(outline, index)
     if heading is not None and any(outline.holds(heading, at) for at, _ in lines[:3]):
         equals = equals_of(outline, heading, index)
         is_single = len(equals) == 1 and outline.tags[index] not in ("ul", "ol")
+        if 2 < len(equals) <= outline.count("img", index):
+            return  # cards with pictures are today's people or goods
         if is_single or not any(_is_linked(outline, each) for each in equals):
             yield listed(_wording(outline, each) for each in equals)
     (holder, lead), rest = lines[0], lines[1:]
+    first = outline.texts[outline.text_starts[index]]
+    if outline.tags[index] == "p" and first.endswith(":") and _is_label(outline, holder, first):
+        yield first
     is_one_of_several = any(_look(outline, each) == _look(outline, holder) for each, _ in rest)
     if rest and not is_one_of_several and _is_label(outline, holder, lead):
-        yield lead
+        yield "" if is_in_frame(outline, index) else lead  # there it is a greeting or a state
     yield _wording(outline, _heading_of_box(outline, index))
     is_for_sale = sum(has_price(text) for _, text in lines) > 1 and outline.count("a", index) > 1
-    if is_for_sale and any(_is_linked(outline, at) for at, _ in lines[:2]):
-        return  # its labels are today's products
+    is_dated = any(is_time(text) for _, text in lines[:3])
+    if (is_for_sale and any(_is_linked(outline, at) for at, _ in lines[:2])) or (
+        is_dated and outline.count("a", index) > 1
+    ):
+        return  # its labels are today's products or entries
     if 3 * sum(bool(is_figure(text) or _AMOUNT.match(text)) for _, text in lines) >= len(lines):
         labels = [(at, _AMOUNT.sub("", text).strip()) for at, text in lines]
         labels = [(at, text) for at, text in labels if _is_label(outline, at, text)]
+        if outline.count("a", index) > 4 * len(labels):
+            return  # a stray word among links
         yield listed(
             text for at, text in labels if _look(outline, at) == _look(outline, labels[0][0])
         )
@@ -189,11 +208,16 @@ def _section_of(page: Page, index: int) -> str:
         if outer <= outline.body or length > max(500, outline.text_length(outline.body) / 2):
             break
         heading = own_heading(outline, outer)
-        if heading is None and length <= 2 * outline.text_length(index):
+        if heading is None and (
+            length <= 2 * outline.text_length(index) or outline.tags[outer] == "table"
+        ):
             heading = heading_before(outline, outer)
+        heading = heading or heading_above(outline, outer)
         name = _tidy(_wording(outline, heading)) if heading and heading < index else ""
         if _is_name(name) and not name.endswith("."):
             return name
+        if (landmark := landmark_of(outline, [outer])) in ("Header", "Footer", "Navigation"):
+            return landmark
     return topic_of_links(outline, index) or _page_name(page)
 
 

@@ -6,16 +6,20 @@ from itertools import islice
 
 from pagequilt.engine.following.names.subject import front_of
 from pagequilt.engine.following.names.wording import has_price, is_figure, is_time
-from pagequilt.engine.html.outline import Outline
+from pagequilt.engine.html.outline import HEADINGS, Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.charts import chart_boxes
 from pagequilt.engine.segmentation.kinds import is_in_frame
+from pagequilt.engine.segmentation.nouns import is_headline_link
 from pagequilt.engine.segmentation.wording import lines_of, shown_runs
 
 _PRODUCT_SCORE = 1.0
+_LISTING_SCORE = 0.9
 _FIGURES_SCORE = 0.8  # for a chart, or a box of figures
 _SPARE_CHART_SCORE = 0.6  # for one that nothing explains
 _MOST_FIGURE_LINES = 16
+_LONGEST_SECTION_NAME = 30  # characters; a longer heading may be news itself
+_NO_FIELD = ("hidden", "submit", "button", "image")
 _SKIP = re.compile(r"skip|jump|springen|aller au|saltar|ir al|vai al|direkt zu|zum inhalt", re.I)
 
 
@@ -25,16 +29,27 @@ def is_worth_offering(outline: Outline, index: int) -> bool:
     return not all(_is_skip_link(outline, run) for run in runs)
 
 
-def most_watched(page: Page, offered: Collection[int]) -> dict[int, float]:
-    """Scores for a product's price and stock, and for a dashboard's figures and charts."""
+def is_of_controls(outline: Outline, index: int) -> bool:
+    """Filters, a choice of order, a search or a form: in a tile, none of them works."""
+    fields = [*outline.tagged("select", index, limit=50), *outline.tagged("input", index, limit=50)]
+    count = sum(
+        outline.attributes[each].get("type") not in _NO_FIELD and outline.is_shown(each)
+        for each in fields
+    )
+    return count > 0 and len([*lines_of(outline, index)]) <= 4 * count
+
+
+def most_watched(page: Page, offered: Collection[int], listing: int | None) -> dict[int, float]:
+    """Scores for a product's price and stock, the main listing, and figures and charts."""
     outline = page.outline
     scores = {index: _FIGURES_SCORE for index in offered if _is_of_figures(outline, index)}
     for box in chart_boxes(outline):
-        same = (each for each in (box, *outline.ancestors(box)) if each in offered)
-        index = next((each for each in same if _is_little_more(outline, each, box)), box)
+        index = _offer_for(outline, box, offered)
         is_explained = any(lines_of(outline, index))
         scores[index] = _FIGURES_SCORE if is_explained else _SPARE_CHART_SCORE
     scores = {index: score for index, score in scores.items() if not is_in_frame(outline, index)}
+    if listing is not None:
+        scores[_offer_for(outline, listing, offered)] = _LISTING_SCORE
     if not any(map(has_price, outline.texts)) and not front_of(page).is_product:
         return scores
     from pagequilt.engine.products import find_product  # it loads pydantic, which is slow
@@ -44,6 +59,20 @@ def most_watched(page: Page, offered: Collection[int]) -> dict[int, float]:
         for fact in filter(None, (product.price, product.stock)):
             scores[outline.index_of(fact.node)] = _PRODUCT_SCORE
     return scores
+
+
+def _offer_for(outline: Outline, index: int, offered: Collection[int]) -> int:
+    """A block that is offered already, if it is little more than this element."""
+    around = (each for each in (index, *outline.ancestors(index)) if each in offered)
+    return next((each for each in around if _is_little_more(outline, each, index)), index)
+
+
+def is_bare_heading(outline: Outline, index: int) -> bool:
+    """A section's name, without the section."""
+    if outline.tags[index] not in HEADINGS - {"h1"} or is_headline_link(outline, index):
+        return False
+    words = " ".join(text for _, text in lines_of(outline, index))
+    return len(words) <= _LONGEST_SECTION_NAME and not any(map(str.isdigit, words))
 
 
 def _is_skip_link(outline: Outline, run: int) -> bool:

@@ -56,6 +56,22 @@ async def test_wide_blocks_are_shown_whole_in_a_narrow_tile(tab, reader, site):
         assert 0.3 < await frame.locator("#b").evaluate(RIGHTMOST) <= 1, kind
 
 
+async def test_a_narrowed_chart_loses_height_too(tab, reader, site):
+    chart = "<div style='height:400px'><svg width=1000 height=400><g></g></svg></div>"
+    frame = await tile_of(tab, reader, site, document(f"<div id=b><h3>Tides</h3>{chart}</div>"))
+    await frame.locator("div[data-pq-scaled]").wait_for()
+    box = await frame.locator("#b > div").bounding_box()
+    assert box["width"] / box["height"] == pytest.approx(2.5, rel=0.1)
+
+
+async def test_parts_pinned_to_the_page_are_stacked(tab, reader, site):
+    parts = (f"<p style='position:absolute;top:0;{side}:0'>Menu</p>" for side in ("left", "right"))
+    frame = await tile_of(tab, reader, site, document(f"<div id=b>{''.join(parts)}</div>"))
+    await frame.locator("[data-pq-stacked]").first.wait_for()
+    first, second = [await each.bounding_box() for each in await frame.locator("p").all()]
+    assert second["y"] >= first["y"] + first["height"]
+
+
 async def test_text_keeps_what_lay_behind_it(tab, reader, site, png):
     site.publish(png(40, "green"), "/sky.png", content_type="image/png")
     for number, (kind, (body, colour)) in enumerate(BACKDROPS.items()):

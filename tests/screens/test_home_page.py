@@ -12,15 +12,19 @@ async def test_notes_and_links_are_written_moved_and_searched(tab, quilt, site):
     _, page = await followed_town(quilt, site)
     await tab.goto(page["url"])
     await tab.get_by_label("Add a note").click()
-    await tab.get_by_label("Text", exact=True).fill("Meet at the Café\n<b>at six</b>")
+    await tab.get_by_label("Text", exact=True).fill(
+        "Meet at the Café\n<b>at six</b> https://example.org"
+    )
     await tab.get_by_role("button", name="Save").click()
+    await expect(tile(tab, "Note").get_by_role("link")).to_have_text("https://example.org")
     await expect(tile(tab, "Note")).to_contain_text("<b>at six</b>")
     await tab.get_by_label("Add links").click()
     await tab.get_by_role("textbox", name="Links").fill(
-        "Tide tables example.org/tides\nexample.com"
+        "Tide tables example.org/tides\nexample.com\nexample.net - Mail\n[Docs](https://example.org)"
     )
     await tab.get_by_role("button", name="Save").click()
-    await expect(tile(tab, "Links").locator("bdi")).to_have_text(["Tide tables", "example.com"])
+    names = ["Tide tables", "example.com", "Mail", "Docs"]
+    await expect(tile(tab, "Links").locator("bdi")).to_have_text(names)
 
     await tab.get_by_label("Move Links").press("ArrowLeft")
     await tab.get_by_label("Move Links").press("ArrowLeft")

@@ -53,8 +53,15 @@ async def test_ticked_and_clicked_are_added_and_a_present_tile_stays(tab, quilt,
     source, page = await followed_town(quilt, site)
     path, (_, weather, sport) = f"/v1/pages/{page['id']}", page["components"]
     await quilt.call("PATCH", path, {"tiles": [{"component_id": sport, "width": 3, "height": 5}]})
+
+    async def check_again(forecast):
+        site.publish(town_page(forecast=forecast))
+        await quilt.refresh(source)
+
+    await check_again("Fog")
     await tab.goto(f"/#/sources/{source}/pick?page={page['id']}")
     await tab.get_by_label("Tick Sport").check()
+    await check_again("Rain")  # while the picker shows the earlier snapshot
     await click_in_picker(tab, "Today in the valley")
     await expect(tab.get_by_text("Adds 2 blocks: Sport, Weather.")).to_be_visible()
     await tab.get_by_role("button", name="Add to page").click()
@@ -76,3 +83,15 @@ async def test_bookmarklet_opens_the_picker_but_another_sites_link_only_asks(tab
     async with tab.context.expect_page() as opened:
         await tab.evaluate(script.removeprefix("javascript:"))
     await expect(clip_in((await opened.value).locator(".preview"))).to_have_text("Sunny")
+
+
+async def test_second_click_takes_a_part_and_a_tick_keeps_the_clicked_block(tab, quilt, site):
+    preview = await open_picker(tab, quilt, site, town_page())
+    await click_in_picker(tab, "Sunny")
+    await expect(preview).to_contain_text("Weather")
+    await click_in_picker(tab, "Sunny")
+    await expect(preview).to_have_text("Sunny")
+
+    await click_in_picker(tab, "Rovers draw")
+    await tab.get_by_label("Tick Weather").check()
+    await expect(tab.get_by_text("Adds 2 blocks: Sport, Weather.")).to_be_visible()

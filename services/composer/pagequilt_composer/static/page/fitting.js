@@ -7,6 +7,8 @@ const MOST_PADDING = 40; // pixels
 const SLACK = 2; // pixels
 const MOST_ELEMENTS = 3000; // that are looked at in one clip
 const MOST_TEXTS = 30;
+const MOST_CHARTS = 24;
+const LARGEST_CHART = 1.4; // times its size on the site
 
 /** Keep every clip's frame inside `container` fitted, as it loads and as its width changes. */
 export function keepFitted(container) {
@@ -22,9 +24,12 @@ export function keepFitted(container) {
     if (!block) return;
     widths.set(frame, frame.clientWidth);
     resizes.observe(frame);
+    stackLooseParts(block);
     trimPadding(block);
     leaveRoomForBullets(block);
+    const charts = chartsIn(block);
     shrinkToFit(block);
+    charts.forEach(scaleChart);
     keepReadable(block);
   }
   container.addEventListener("load", ({ target }) => target.localName === "iframe" && fit(target), true);
@@ -33,6 +38,15 @@ export function keepFitted(container) {
 
 const styleOf = (element, pseudo) => element.ownerDocument.defaultView.getComputedStyle(element, pseudo);
 const excessOf = (box) => box.scrollWidth - box.clientWidth;
+
+/** Parts that the site pins to the edges of its page would lie on top of each other in a tile. */
+function stackLooseParts(block) {
+  if (block.offsetHeight > SLACK) return;
+  for (const part of [...block.querySelectorAll(":not(svg *)")].slice(0, MOST_ELEMENTS)) {
+    const isLoose = /absolute|fixed/.test(styleOf(part).position) && (part.offsetParent ?? block) === block;
+    if (isLoose && part.offsetHeight > SLACK) part.dataset.pqStacked = "";
+  }
+}
 
 /** A page's sections stand far apart, which in a tile would push their content out of sight. */
 function trimPadding(block) {
@@ -86,6 +100,30 @@ function shrinkToFit(block) {
     if (rows.length) zoom = bestZoom();
   }
   zoomTo(zoom);
+}
+
+/** Each wide chart, with the boxes that its script made as high as it. All get their own size back. */
+function chartsIn(block) {
+  for (const scaled of block.querySelectorAll("[data-pq-scaled]")) delete scaled.dataset.pqScaled;
+  return [...block.querySelectorAll("[data-pq-drawing]")].slice(0, MOST_CHARTS).flatMap((drawing) => {
+    const [width, height] = drawing.dataset.pqDrawing.split(" ").map(Number);
+    const boxes = [drawing];
+    const onlyHoldsIt = (box) => box !== block && box.textContent.trim() === drawing.textContent.trim() && Math.abs(box.clientHeight - height) < MOST_PADDING / 2;
+    while (onlyHoldsIt(boxes.at(-1).parentElement)) boxes.push(boxes.at(-1).parentElement);
+    const isLayer = boxes.some((box) => styleOf(box).position === "absolute") || boxes.at(-1).querySelectorAll("[data-pq-drawing]").length > 1;
+    return width > NARROWEST_PROSE && !isLayer ? [{ boxes, width, height }] : [];
+  });
+}
+
+/** No script redraws it for the tile, so it takes the width that it has there, in proportion. */
+function scaleChart({ boxes, width, height }) {
+  const { defaultView: view, body } = boxes[0].ownerDocument;
+  const room = boxes.at(-1).clientWidth;
+  const spare = view.innerHeight - body.querySelector("[data-pq=clip]").getBoundingClientRect().bottom - MOST_PADDING / 2;
+  const scale = Math.min(room / width, LARGEST_CHART, 1 + Math.max(0, spare) / height);
+  if (!room || Math.abs(scale - 1) < 0.03) return;
+  for (const box of boxes) box.dataset.pqScaled = "";
+  boxes[0].style.setProperty("--pq-width", `${width * scale}px`);
 }
 
 /** A column of prose beside others, which the site would have hidden on a phone. */

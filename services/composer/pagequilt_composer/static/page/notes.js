@@ -30,7 +30,7 @@ function noteDialog(title, note, kinds, save, more = () => []) {
       required: true,
       autofocus: true,
       placeholder: "Mail mail.example.com\nTide tables https://example.org/tides",
-      hint: "One on each line: a name if you like, then the address.",
+      hint: "One on each line: an address, and a name if you like.",
     }),
   };
   return dialog(title, (close) =>
@@ -43,9 +43,14 @@ function noteDialog(title, note, kinds, save, more = () => []) {
   );
 }
 
+/** The name may stand on either side of the address, or as in Markdown. */
 function linkOf(line) {
+  const [, title, url] = line.match(/^(?:[-*] )?\[(.*)\]\((\S+)\)$/) ?? [];
+  if (url) return { url, title };
   const words = line.split(/\s+/);
-  return { url: words.pop(), title: words.join(" ") };
+  const places = [/^https?:/i, /\w[.:]\w.*\//, /\w[.:]\w/].map((sign) => words.findLastIndex((word) => sign.test(word)));
+  const [address] = words.splice(places.find((place) => place >= 0) ?? -1, 1);
+  return { url: address, title: words.join(" ").replace(/^[-–—|:\s]+|[-–—|:\s]+$/g, "") };
 }
 
 /** In a tile one column wide, a row holds about six lines of 40 characters, or eight links. */

@@ -2,11 +2,13 @@
 import { api, withQuery } from "../kit/api.js";
 import { button, fill, h } from "../kit/dom.js";
 import { hint } from "../kit/parts.js";
+import { keepFitted } from "../page/fitting.js";
 import { finder } from "./finder.js";
-import { beside, narrower, tileSizeFor, wider } from "./moves.js";
+import { beside, narrower, wider } from "./moves.js";
 import { Stage } from "./stage.js";
 import { Wishes } from "./wishes.js";
 
+const WIDEST_PREVIEW = 640; // pixels, as a tile of two columns
 const PREVIEW_DELAY_MS = 120; // so that holding a key down does not ask for every block passed
 
 export class Chooser {
@@ -19,6 +21,7 @@ export class Chooser {
   #rows = new Map();
   #chosen = null; // a selector
   #aim = null;
+  #clicked = null; // the selector of the block that was last clicked on the page
   #fixed;
   #wishes = new Map(); // by selector
   #wishesShown = h("div.wishes-room");
@@ -38,6 +41,7 @@ export class Chooser {
     this.#offers = offers.filter((offer) => offer.selector);
     this.#stage = new Stage(this.#address("page"), signal);
     const started = this.#stage.loaded.then(() => this.#start(takes));
+    keepFitted(this.#preview);
     const take = (element) => {
       this.#aim = element;
       this.#choose(element.dataset.pqSelector, { reveal: true });
@@ -71,13 +75,9 @@ export class Chooser {
     );
   }
 
-  /** The ticked blocks and the chosen one, each with the user's wishes and a tile size that suits it. */
+  /** The ticked blocks and the chosen one, each with the user's wishes. */
   picks() {
-    const pick = async (selector) => ({
-      selector,
-      wishes: await this.#wishes.get(selector)?.fields(),
-      size: tileSizeFor(this.#elements.get(selector)),
-    });
+    const pick = async (selector) => ({ selector, wishes: await this.#wishes.get(selector)?.fields() });
     return Promise.all(this.#picked.map(pick));
   }
 
@@ -104,7 +104,7 @@ export class Chooser {
     this.#popUpsShown.hidden = !stage.popUps.length;
     this.#offered = new Set(this.#offers.map(({ selector }) => this.#elements.get(selector)));
     stage.outline({ offered: [...this.#offered] });
-    const invitation = this.#elements.size ? "Click a block of the page." : "The page cannot be shown. Choose from the list.";
+    const invitation = this.#elements.size ? "Click a block of the page. Click again for a part of it." : "The page cannot be shown. Choose from the list.";
     if (this.#fixed) {
       this.#choose(this.#fixed.selector, { reveal: true });
       this.#wishesFor(this.#chosen).startIgnoring();
@@ -115,10 +115,11 @@ export class Chooser {
     stage.element.onpointermove = (event) => stage.outline({ pointed: [pointedAt(event)] });
     stage.element.onpointerleave = () => stage.outline({ pointed: [] });
     stage.element.onclick = (event) => {
+      if (event.detail > 1 && !this.#ignoring) return; // a double click does not ask for a part
       this.#aim = stage.elementAt(event);
       const element = pointedAt(event);
       if (element && this.#ignoring) this.#ignoring.toggle(element);
-      else if (element) this.#choose(element.dataset.pqSelector);
+      else if (element) this.#choose((this.#clicked = element.dataset.pqSelector));
     };
     const keys = {
       ArrowUp: () => this.#move(wider),
@@ -134,13 +135,14 @@ export class Chooser {
     };
   }
 
-  /** The innermost offered block at the pointer; with Shift held, the very element. */
+  /** The innermost offered block at the pointer; inside the chosen block or with Shift held, the very element. */
   #blockAt(event) {
     const exact = this.#stage.elementAt(event);
     // In JSON, XML or CSV, a click on a value means that value.
     const value = exact?.closest(":is(td, span)[data-pq-selector^='[data-pointer']");
     if (value) return value;
     for (let element = exact; element && !event.shiftKey; element = element.parentElement) {
+      if (element === this.#elements.get(this.#chosen)) break;
       if (this.#offered.has(element)) return element;
     }
     return exact;
@@ -177,10 +179,19 @@ export class Chooser {
     clearTimeout(this.#previewTimer);
     this.#previewTimer = setTimeout(() => {
       const source = this.#address("preview", { selector });
-      fill(this.#preview, h("iframe", { src: source, title: "Preview of the tile", sandbox: "allow-same-origin" }));
+      const frame = h("iframe", { src: source, title: "Preview of the tile", sandbox: "allow-same-origin" });
+      frame.style.setProperty("--widening", this.#wideningFor(element));
+      fill(this.#preview, frame);
       fill(this.#wishesShown, this.#wishesFor(selector).element).inert = false;
       this.#outlineIgnored();
     }, PREVIEW_DELAY_MS);
+  }
+
+  /** A large block gets a wider tile than the panel is, so its preview is scaled down. */
+  #wideningFor(element) {
+    const { width = 0, height = 0 } = element?.getBoundingClientRect() ?? {};
+    const isLarge = height > this.#preview.clientHeight;
+    return isLarge ? Math.max(1, Math.min(width, WIDEST_PREVIEW) / this.#preview.clientWidth) : 1;
   }
 
   #wishesFor(selector) {
@@ -204,6 +215,13 @@ export class Chooser {
     choose.onpointerenter = () => this.#stage.outline({ pointed: [this.#elements.get(selector)] });
     this.#rows.set(selector, choose);
     const onchange = ({ target }) => {
+      // Ticking adds to the choice, so a block that was just clicked stays in it.
+      const clicked = target.checked && this.#clicked === this.#chosen && this.#rows.get(this.#clicked);
+      if (clicked && this.#clicked !== selector) {
+        clicked.previousElementSibling.checked = true;
+        this.#ticked.add(this.#clicked);
+      }
+      this.#clicked = null;
       if (target.checked) this.#ticked.add(selector);
       else this.#ticked.delete(selector);
       this.#stage.outline({ ticked: [...this.#ticked].map((each) => this.#elements.get(each)) });

@@ -36,22 +36,3 @@ export function beside(element, step) {
   }
   return null;
 }
-
-const TILE_WIDTH = 380; // pixels of a tile one column wide, on a usual screen
-const ROW_HEIGHT = 165;
-const TILE_CHROME = 90; // a tile's header, footer and padding
-
-/** Columns and rows of the grid in which the element would about fit. */
-export function tileSizeFor(element) {
-  if (!element) return {};
-  const range = element.ownerDocument.createRange();
-  range.selectNodeContents(element);
-  const box = (element.childNodes.length ? range : element).getBoundingClientRect();
-  const isLong = element.textContent.length > 300 || element.querySelector("table, img");
-  // Text wraps into a narrower tile, but a chart or the columns of a table do not.
-  const rigid = "table, tbody, tr, [data-pq-drawing]";
-  const room = element.matches(rigid) || element.querySelector(rigid) ? 1 : 1.6;
-  const width = (isLong || room === 1) && box.width > room * TILE_WIDTH ? 2 : 1;
-  const squeezed = box.height * Math.sqrt(Math.max(1, box.width / (width * TILE_WIDTH)));
-  return { width, height: Math.min(3, Math.ceil((squeezed + TILE_CHROME) / ROW_HEIGHT)) };
-}

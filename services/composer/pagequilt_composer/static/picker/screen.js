@@ -97,11 +97,17 @@ async function chooserFor(source, again, query, signal) {
     return chosen;
   }
 
+  /** Once the source is checked again, only this list can tell that a block is followed already. */
+  async function pin({ selector, wishes = {} }) {
+    const followed = offers.find((offer) => offer.pinned && offer.selector === selector);
+    if (!followed) return api.post(path, { selector, snapshot, ...wishes });
+    const hasWishes = Object.values(wishes).some((wish) => wish !== undefined);
+    return hasWishes ? api.patch(`/v1/components/${followed.id}`, { selector, snapshot, confirms: true, ...wishes }) : followed;
+  }
+
   async function add({ page }) {
     const tiles = [];
-    for (const { selector, wishes, size } of await picks()) {
-      tiles.push({ component_id: (await api.post(path, { selector, snapshot, ...wishes })).id, ...size });
-    }
+    for (const pick of await picks()) tiles.push({ component_id: (await pin(pick)).id });
     location.assign((await placeTiles(page, tiles)).url);
   }
 

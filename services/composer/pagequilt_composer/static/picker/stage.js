@@ -9,6 +9,9 @@ const WIDEST_PAGE = 1600; // beyond this it is a carousel that sticks out, not t
 const NARROWEST_PAGE = 1024;
 const PHONE_WIDTH = 700;
 
+/** Words that were found may run over two lines. */
+const placesOf = (part) => (part.nodeType ? [part.getBoundingClientRect()] : [...part.getClientRects()]);
+
 export class Stage {
   #frame;
   #outlines = h("div");
@@ -114,9 +117,8 @@ export class Stage {
 
   #draw() {
     const boxes = Object.entries(this.#marks).flatMap(([kind, elements]) =>
-      elements.filter(Boolean).map((element) => {
+      elements.filter(Boolean).flatMap(placesOf).map((place) => {
         const box = h(`div.outline.${kind}`);
-        const place = element.getBoundingClientRect();
         for (const side of ["left", "top", "width", "height"]) box.style[side] = `${place[side] * this.#scale}px`;
         return place.width > 0 && place.height > 0 && box;
       }),

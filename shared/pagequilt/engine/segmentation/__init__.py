@@ -57,8 +57,7 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     pictures = lone_pictures(outline, [index for index in nodes if index not in holders])
     for picture in pictures:
         nodes.pop(heading_before(outline, picture) or -1, None)  # it is the picture's title
-    listing = main_listing(layout)
-    watched = most_watched(page, nodes, listing and listing.element(outline))
+    watched = most_watched(page, nodes, main_listing(layout))
     kinds = {
         index: estimate_kind(page, outline.nodes[index]) for index in (*nodes, *pictures, *watched)
     }

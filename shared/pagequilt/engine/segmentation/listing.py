@@ -15,7 +15,7 @@ _MOST_RUNS = 40  # of one entry
 _LONGEST_FACT = 40  # characters
 
 
-def main_listing(layout: Layout) -> IndexNode | None:
+def main_listing(layout: Layout) -> int | None:
     """The largest run of look-alike entries, each with a link and a price or a time."""
     lengths: Counter[tuple[IndexNode, str]] = Counter()
     for node, traits in layout.traits.items():
@@ -29,7 +29,8 @@ def main_listing(layout: Layout) -> IndexNode | None:
         entries = [_is_entry(outline, each.index) for each in alike[:_ENTRIES_READ]]
         is_all_list = length > 0.7 * holder.text_length
         if is_all_list and 2 * sum(entries) > len(entries):
-            return None if is_in_frame(outline, holder.element(outline)) else holder
+            index = holder.element(outline)
+            return None if is_in_frame(outline, index) else index
     return None
 
 

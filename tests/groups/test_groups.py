@@ -5,10 +5,12 @@ import time
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
 from pagequilt.records.groups import Group, Row
+from pagequilt.records.lessons import load_signature
 from pagequilt.records.sources import Pin, Source
-from pagequilt_composer.groups import adding, finder
+from pagequilt_composer.groups import adding, columns, finder
 from tests.api.town import refusal, stream_of
 from tests.groups.shop import about, book, examples, followed_urls, group_of, settled, shelve, texts
 from tests.support.site import Answer, document
@@ -128,6 +130,7 @@ async def test_one_alert_judges_each_row_and_covers_later_ones(quilt, site):
     assert "column" in refusal(await quilt.api.post("/v1/subscriptions", json=stray), 422)
 
 
+@pytest.mark.long
 async def test_a_field_that_appears_later_is_found_and_columns_come_and_go(quilt, site):
     _, price, stock = await examples(quilt, site)
     addresses = [shelve(site, "Emma", ""), f"{site.origin}/Walden"]
@@ -211,6 +214,7 @@ async def test_quotas_and_bad_lists_are_named_before_anything_is_made(quilt, sit
     assert site.requests_for("/Emma") == []
 
 
+@pytest.mark.long
 async def test_a_preview_leaves_nothing_when_it_is_dropped_or_forgotten(quilt, site, monkeypatch):
     _, price, _ = await examples(quilt, site)
     draft = {"components": [price], "addresses": shelve(site, "Emma"), "preview": True}
@@ -409,3 +413,35 @@ async def test_a_long_preview_keeps_the_pace_and_holds_nobody_up(quilt, site, ot
     assert min(later - earlier for earlier, later in pairwise(asked())) > 0.9
     progress = (await busy.get(f"/v1/groups/{group['id']}"))["preview"]
     assert progress["total"] == 199 and progress["found"] >= 2 and progress["pending"] > 150
+
+
+@pytest.mark.long
+async def test_an_example_without_a_template_is_learnt_again(quilt, site, monkeypatch):
+    async def as_in_format_1(*where):
+        signature = await load_signature(*where)
+        return replace(signature, latest=replace(signature.latest, template=None))
+
+    monkeypatch.setattr(columns, "load_signature", as_in_format_1)
+    _, rows = await group_of(quilt, site, "Emma")
+
+    assert texts(rows)["Emma"] == ["£108.50", IN_STOCK]
+    (group,) = (await quilt.get("/v1/export"))["groups"]
+    assert json.loads(group["columns"][0]["signature"])["latest"]["template"]
+
+
+@pytest.mark.long
+async def test_a_value_of_json_is_followed_in_other_answers(quilt, site):
+    def forecast(town, degrees):
+        body = json.dumps({"town": town, "now": {"wind": 4, "degrees": degrees}})
+        return site.publish(body, f"/{town}", content_type="application/json")
+
+    source = await quilt.add_source(forecast("Athens", 31))
+    pinned = await quilt.post(f"/v1/sources/{source}/components", {"pointer": "/now/degrees"})
+    await eventually(lambda: quilt.text_of(pinned["id"]))
+    draft = {"components": [pinned["id"]], "addresses": [forecast("Oslo", -2), forecast("Rome", 9)]}
+    group = await quilt.post("/v1/groups", draft)
+
+    rows = await settled(quilt, group)
+
+    assert [row["cells"][0]["value"]["number"] for row in rows.values()] == [31, -2, 9]
+    assert all(town in name for town, name in zip(("Athens", "Oslo", "Rome"), rows, strict=True))

@@ -5,13 +5,17 @@ import re
 import msgspec
 from fastapi import HTTPException
 
+from pagequilt.blobs.snapshots import load_page, load_snapshot
+from pagequilt.engine.following import Signature
 from pagequilt.engine.shortening import shorten
 from pagequilt.errors import InputError
 from pagequilt.ids import new_id
 from pagequilt.records.groups import Column
 from pagequilt.records.lessons import load_signature
+from pagequilt.records.targets import Target
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.components.views import state_of, title_of
+from pagequilt_composer.groups.searching import learn_example
 from pagequilt_composer.http.bodies import MAX_TITLE
 from pagequilt_composer.http.owned import Component, load_component
 
@@ -33,7 +37,7 @@ async def load_example(runtime: Runtime, owner_id: str, component_id: str) -> Co
 
 
 async def column_like(runtime: Runtime, example: Component, title: str = "") -> Column:
-    signature = await load_signature(runtime.store, example.id)
+    signature = await _signature_of(runtime, example)
     if signature is None or state_of(example) == "pending":
         raise HTTPException(409, "The example has not been found on its own page yet.")
     encoded = msgspec.json.encode(signature).decode()
@@ -49,6 +53,20 @@ async def column_like(runtime: Runtime, example: Component, title: str = "") -> 
         follows=example.pin.follows if example.pin else None,
         kind=kind,
     )
+
+
+async def _signature_of(runtime: Runtime, example: Component) -> Signature | None:
+    """One of format 1 lacks the template that siblings are known by, so it is learnt again."""
+    store, state = runtime.store, example.state
+    signature = await load_signature(store, example.id)
+    if signature is None or signature.latest.template or not (state and state.selector):
+        return signature
+    target = await store.get(Target, example.source.target_id)
+    snapshot = await load_snapshot(store, target, state.snapshot) if target else None
+    page = await load_page(store, snapshot) if snapshot else None
+    if page is None or signature.latest.address:
+        return signature
+    return await runtime.workers.run(learn_example, page, state.selector, state.follows)
 
 
 def with_column(columns: list[Column], new: Column) -> list[Column]:

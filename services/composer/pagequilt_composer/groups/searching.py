@@ -7,8 +7,8 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.content import read_content
-from pagequilt.engine.fields import find_like
-from pagequilt.engine.following import Signature
+from pagequilt.engine.fields import find_like, learn_field
+from pagequilt.engine.following import Follows, Signature
 from pagequilt.engine.following.names.subject import front_of
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.shortening import shorten
@@ -30,6 +30,10 @@ def search_page(packed: PackedPage, signatures: dict[str, str]) -> Searched:
     nodes = {id: find_like(page, _decoded(each)) for id, each in signatures.items()}
     finds = {id: _find(page, node) for id, node in nodes.items() if node is not None}
     return Searched(_subject_of(page), finds)
+
+
+def learn_example(packed: PackedPage, selector: str, follows: Follows | None) -> Signature:
+    return learn_field(packed.parse([selector]), selector, follows)
 
 
 def have_fields(pages: list[PackedPage], signatures: list[str]) -> list[bool]:

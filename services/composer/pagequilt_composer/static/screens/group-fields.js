@@ -39,7 +39,7 @@ export async function examplesOf(sourceId) {
 export function exampleInWords({ description, title, value, preview }) {
   const name = description || title || "A block";
   const says = value?.text ?? preview;
-  return `${name[0].toUpperCase()}${name.slice(1)}${says && says !== name ? `: ${says.slice(0, 60)}` : ""}`;
+  return `${name[0].toUpperCase()}${name.slice(1)}${says && says !== name ? ` · ${says.slice(0, 60)}` : ""}`;
 }
 
 /** Only a block that has been pinned and read can be an example. */

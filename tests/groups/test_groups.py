@@ -445,3 +445,22 @@ async def test_a_value_of_json_is_followed_in_other_answers(quilt, site):
 
     assert [row["cells"][0]["value"]["number"] for row in rows.values()] == [31, -2, 9]
     assert all(town in name for town, name in zip(("Athens", "Oslo", "Rome"), rows, strict=True))
+
+
+@pytest.mark.long
+async def test_after_an_import_secrets_are_entered_once(quilt, site, invite):
+    _, price, _ = await examples(quilt, site, cookies="member=yes")
+    draft = {"components": [price], "addresses": shelve(site, "Emma")}
+    await settled(quilt, await quilt.post("/v1/groups", draft))
+    user = await invite("reader")
+    dune, _ = (await user.post("/v1/import", await quilt.get("/v1/export")))["sources"]
+    (group,) = (await user.get("/v1/groups"))["items"]
+    path = f"/v1/groups/{group['id']}/rows"
+    added = await user.post(path, {"addresses": shelve(site, "Walden")})
+    assert [row["state"] for row in added["rows"]] == ["paused"] * 3
+
+    await user.call("PATCH", f"/v1/sources/{dune}", {"cookies": "member=moved"})
+    await user.post(f"{path}/{dune}/copy-settings")
+
+    await settled(user, group, lambda rows: {r["state"] for r in rows.values()} == {"current"})
+    assert [each.headers["cookie"] for each in site.requests_for("/Walden")] == ["member=moved"]

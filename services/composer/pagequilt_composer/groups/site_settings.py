@@ -9,7 +9,7 @@ from pagequilt.web.urls import may_get_secrets
 from pagequilt_composer.sources.lifecycle import save_edit
 
 _SECRETS = ("cookies", "cookie_names", "headers", "header_names", "sign_in")
-_OTHERS = ("render", "steps", "proxy_id", "min_interval", "max_interval")
+_OTHERS = ("render", "steps", "proxy_id", "min_interval", "max_interval", "awaits_secrets")
 
 
 async def as_model(store: Store, source: Source) -> Source:
@@ -25,6 +25,7 @@ def fetched_like(model: Source, source: Source) -> Source | None:
     holder = (model.signs_in_with or model.id) if model.sign_in else None
     return source.but(
         **{name: getattr(model, name) for name in (*_SECRETS, *_OTHERS)},
+        paused=source.paused or model.awaits_secrets,
         signs_in_with=None if holder == source.id else holder,
         secrets_version=source.secrets_version + has_other_secrets,
     )

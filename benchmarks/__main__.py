@@ -8,7 +8,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.checks import compare_checks, compare_styled_checks
+from benchmarks.accuracy.corpus import CORPORA
+from benchmarks.checks import (
+    compare_checks,
+    compare_five_blocks,
+    compare_services,
+    compare_styled_checks,
+)
 from benchmarks.crawling import compare_rendered, compare_static
 from benchmarks.following import compare_following
 from benchmarks.formats import compare_formats
@@ -17,9 +23,12 @@ from benchmarks.personal_page import compare_views
 from benchmarks.rows import Row, table
 
 COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
-    "checks": lambda corpus: compare_checks(corpus, blocks=1),
+    # The product is profiled on `tracking`, so the figures that count come from other pages.
+    "checks": lambda corpus: compare_checks(corpus / "tracking-small"),
+    "services": lambda corpus: compare_services(corpus / "tracking-small"),
+    "tuned": lambda corpus: compare_checks(corpus / "tracking"),
     "styled": lambda _: compare_styled_checks(),
-    "five": lambda corpus: compare_checks(corpus, blocks=5),
+    "five": lambda corpus: compare_five_blocks(corpus / "tracking"),
     "formats": lambda _: compare_formats(),
     "following": compare_following,
     "static": lambda _: compare_static(),
@@ -31,11 +40,12 @@ COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("corpus", type=Path, help="the folder that holds `tracking`")
+    parser.add_argument("corpus", type=Path, help="the folder that holds the tracking corpora")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(COMPARISONS))
     arguments = parser.parse_args()
-    if not (arguments.corpus / "tracking" / "cases.jsonl").exists():
-        parser.error(f"{arguments.corpus} has no tracking/cases.jsonl")
+    for name in CORPORA:
+        if not (arguments.corpus / name / "cases.jsonl").exists():
+            parser.error(f"{arguments.corpus} has no {name}/cases.jsonl")
     if unknown := [name for name in arguments.names if name not in COMPARISONS]:
         parser.error(f"there is no {unknown[0]}; choose from {', '.join(COMPARISONS)}")
     rows: list[Row] = []

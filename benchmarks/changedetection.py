@@ -43,7 +43,7 @@ _BETWEEN_ROUNDS_SECONDS = 0.8  # two changes within a second make a worker sleep
 
 class ChangeDetection:
     def __init__(self, pid: int, api: httpx.AsyncClient, site: Site) -> None:
-        self.pid = pid
+        self.pids = [pid]
         self._api = api
         self._site = site
         self._watches: list[str] = []
@@ -84,7 +84,7 @@ class ChangeDetection:
 
     async def _is_calm(self) -> bool:
         """Its API does not tell running checks from finished ones, but its threads do."""
-        threads = psutil.Process(self.pid).threads
+        threads = psutil.Process(self.pids[0]).threads
         for _ in range(5):
             for thread in threads():
                 with suppress(psutil.Error):

@@ -9,6 +9,7 @@ from pagequilt.engine.content import read_content
 from pagequilt.engine.html.page import Page
 
 _SLOT = "EDITIONSLOT"
+_LONGEST_NAME = 20  # characters
 
 
 @dataclass(frozen=True)
@@ -20,26 +21,36 @@ class EditedPage:
     content_type: str = "text/html; charset=utf-8"
     peer_selectors: list[str] | None = None  # if they are not ours; "" is the whole page
 
-    def edition(self, number: int) -> bytes:
-        return self.template.replace(_SLOT, news_of(number)).encode()
+    def edition(self, number: int, outside: int = 0) -> bytes:
+        """`outside` is the edition of a line at the foot of the page."""
+        page = self.template.replace(_SLOT, news_of(number))
+        return page.replace("</body>", f"<p>Visitor {outside}</p></body>").encode()
 
 
 def news_of(edition: int) -> str:
     return f"bulletin{edition}x"
 
 
-def edited_pages(corpus: Path, blocks: int) -> list[EditedPage]:
+def edited_pages(folder: Path, blocks: int) -> list[EditedPage]:
     """A page of each site that has so many labelled blocks: its first ones that hold text."""
-    pages = []
-    for history in histories_in(corpus / "tracking"):
+    pages: dict[str, EditedPage] = {}
+    for history in histories_in(folder):
         page = read_page(history.training[-1])
         selectors: list[str] = []
         for block in history.blocks:
             if len(selectors) < blocks and add_slot(page, block.selector):
                 selectors.append(page.selector_of(page.select(block.selector)))
-        if len(selectors) == blocks:
-            pages.append(EditedPage(history.name, page.dom.html or "", selectors))
-    return pages
+        html = page.dom.html or ""
+        # Badly nested markup may parse otherwise once it has been written out.
+        found = [node for each in selectors for node in Page(html).select_all(each)]
+        if len(found) == blocks and all(_SLOT in node.text() for node in found):
+            pages.setdefault(history.name, EditedPage(history.name, html, selectors))
+    return list(pages.values())
+
+
+def _fitness(text: str) -> tuple[bool, int]:
+    """A short text without a figure may be the block's name, and another name is another block."""
+    return len(text) > _LONGEST_NAME or any(map(str.isdecimal, text)), len(text)
 
 
 def add_slot(page: Page, selector: str) -> bool:
@@ -51,7 +62,7 @@ def add_slot(page: Page, selector: str) -> bool:
     runs = [run for run in inside if outline.texts[run] in shown]
     if not runs:
         return False
-    longest = max(runs, key=lambda run: len(outline.texts[run]))
+    longest = max(runs, key=lambda run: _fitness(outline.texts[run]))
     owner = outline.nodes[outline.text_owners[longest]]
     texts = (child for child in owner.iter(include_text=True) if child.is_text_node)
     max(texts, key=lambda text: len(text.text_content or "")).insert_after(f" {_SLOT} ")

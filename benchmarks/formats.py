@@ -23,7 +23,7 @@ _CSV_WORK, _IN_CSV = "a changed cell in 200 KB of CSV", selector_for("/2200/note
 class _Document(EditedPage):
     editions: Sequence[bytes] = ()
 
-    def edition(self, number: int) -> bytes:
+    def edition(self, number: int, outside: int = 0) -> bytes:
         return self.editions[number]
 
 

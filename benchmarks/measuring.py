@@ -14,8 +14,9 @@ from pathlib import Path
 import psutil
 
 SAMPLE_SECONDS = 0.25
-_RESTING_SECONDS = 0.015  # of CPU in one sample: the kernel counts in hundredths
+_RESTING_SECONDS = 0.015  # of CPU in one sample
 _PR_SET_CHILD_SUBREAPER = 36
+_LIBC = ctypes.CDLL(None)
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,18 @@ def tree_cpu_seconds(pid: int) -> float:
     """CPU used so far by a running process and its descendants, living or waited for."""
     total = 0.0
     for process in _tree(pid):
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             times = process.cpu_times()
-            total += times.user + times.system + times.children_user + times.children_system
+            total += _own_cpu_seconds(process.pid) + times.children_user + times.children_system
     return total
+
+
+def _own_cpu_seconds(pid: int) -> float:
+    """To the nanosecond; psutil counts hundredths of a second, which is ten unchanged checks."""
+    clock = ctypes.c_int()
+    if error := _LIBC.clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise OSError(error, os.strerror(error))
+    return time.clock_gettime(clock.value)
 
 
 async def at_rest(pid: int, most_seconds: float = 60) -> None:
@@ -74,7 +83,7 @@ def measure_run(
 ) -> Cost:
     """Run a command to its end, with its standard output in a file. It must succeed."""
     # A browser's helpers outlive their parents. As our children, their CPU time is not lost.
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _LIBC.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     ours = {child.pid for child in psutil.Process().children()}
     before, started, memory = os.times(), time.monotonic(), []
     last_seen: dict[int, float] = {}

@@ -8,18 +8,29 @@ import asyncio
 import re
 import secrets
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from contextlib import aclosing, asynccontextmanager, contextmanager
+from functools import partial
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 from bson.errors import InvalidDocument
 from motor.motor_asyncio import AsyncIOMotorClient, AsyncIOMotorCollection, AsyncIOMotorDatabase
-from pymongo import IndexModel, InsertOne, ReplaceOne, UpdateOne
-from pymongo.errors import BulkWriteError, ConfigurationError, OperationFailure, PyMongoError
+from pymongo import IndexModel, ReplaceOne, UpdateOne
+from pymongo.errors import ConfigurationError, OperationFailure, PyMongoError
 
 from pagequilt.errors import InputError, PagequiltError, UnavailableError
 from pagequilt.ids import digest
+from pagequilt.store import mongo_batches
+from pagequilt.store.batching import Batches
 from pagequilt.store.indexes import (
     Index,
     after_prefix,
@@ -28,15 +39,18 @@ from pagequilt.store.indexes import (
     index_holding,
     indexes_of,
 )
+from pagequilt.store.mongo_batches import Document, Write
 from pagequilt.store.mongo_export import BLOB_LISTING, BLOB_PARTS, STAMP, WriteGate, export_all
 from pagequilt.store.port import BLOBS, BlobInfo, Condition, ConflictError, Exported, Key, R, Store
 
-Document = dict[str, Any]
+T = TypeVar("T")
+A = TypeVar("A")
 Collection = AsyncIOMotorCollection[Document]
 
 _PART_BYTES = 8 << 20  # a document holds 16 MiB at most
 _READY_SECONDS = 3.0
-_DUPLICATE_KEY = 11000
+_MOST_SHARED_BYTES = 256 << 10
+_USUAL_BYTES = 16 << 10  # of a document that is yet to be read
 _NOT_AUTHORISED = (13, 18)
 _TOO_LARGE = (10334, 17419)
 _TESTS = {">": "$gt", "<": "$lt", "in": "$in", "not in": "$nin"}
@@ -62,15 +76,15 @@ class MongoStore(Store):
     def __init__(self, database: AsyncIOMotorDatabase[Document]) -> None:
         self._database = database
         self._gate = WriteGate(database)
+        self._batches = Batches()
         self._prepared: dict[object, Collection] = {}
 
     async def get(self, kind: type[R], id: str) -> R | None:
-        with self._trying():
-            document = await self._database[kind.collection].find_one({"_id": id})
-        return _record_of(kind, document) if document else None
+        return (await self.get_many(kind, [id])).get(id)
 
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
-        return {found["_id"]: _record_of(kind, found) for found in await self._fetch(kind, ids)}
+        found = await self._whole(kind.collection, ids)
+        return {document["_id"]: _record_of(kind, document) for document in found}
 
     async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
         return {one["_id"]: one["revision"] for one in await self._fetch(kind, ids, ["revision"])}
@@ -91,10 +105,9 @@ class MongoStore(Store):
             await self._gate.passed()
             if overwrite:
                 return await self._overwrite(collection, records)
-            new = [record for record in records if not record.revision]
-            inserted = iter(await _insert(collection, new))
-            # A bulk write would not say which of its replacements matched.
-            swaps = (_swap(collection, record) for record in records if record.revision)
+            writes = [Write.of(_document_of(record)) for record in records]
+            inserted = iter(await self._insert(collection, [w for w in writes if not w.revision]))
+            swaps = [self._swap(collection, each) for each in writes if each.revision]
             swapped = iter(await asyncio.gather(*swaps))
         return [
             record.but(revision=record.revision + 1)
@@ -120,7 +133,16 @@ class MongoStore(Store):
         ends = {"$gt": above, "$lt": below}
         bounds = {name: comparable(end) for name, end in ends.items() if end is not None}
         with self._trying():
-            cursor = (await self._collection(kind)).find(
+            collection = await self._collection(kind)
+            # These ask for all that belongs to one record, or all that is new of it: seldom much.
+            if len(where) == 1 and below is None and (limit >= 100 or above is not None):
+                send = partial(mongo_batches.find_by, collection, _keys(index))
+                call = comparable(*where.values()), bounds.get("$gt")
+                found = await self._batches.call(("find", kind, index), send, call)
+                if found is not None:
+                    ordered = found[::-1] if descending else found
+                    return [_record_of(kind, document) for document in ordered[:limit]]
+            cursor = collection.find(
                 {**_equal(where), _stored(order): bounds or {"$ne": None}},
                 sort=_keys(index[len(where) :], -1 if descending else 1),
                 hint=_keys(index),
@@ -188,11 +210,12 @@ class MongoStore(Store):
             if parts:
                 await self._database[BLOB_PARTS].bulk_write(parts)
             if heads:
-                await (await self._blobs()).bulk_write(heads)
+                send = partial(mongo_batches.replace_all, await self._blobs())
+                await self._send("replace", BLOBS, send, heads, sum(map(len, blobs.values())))
 
     async def get_blobs(self, keys: Sequence[str]) -> dict[str, bytes]:
         with self._trying():
-            found = await self._database[BLOBS].find({"_id": {"$in": list(keys)}}).to_list()
+            found = await self._whole(BLOBS, keys)
             contents = {blob["_id"]: await self._content_of(blob) for blob in found}
         return {key: content for key, content in contents.items() if content is not None}
 
@@ -245,9 +268,37 @@ class MongoStore(Store):
             self._prepared.clear()  # the cause may be that somebody has dropped an index
             raise
 
-    async def _fetch(
-        self, kind: type[R], ids: Sequence[str], fields: list[str] | None = None
-    ) -> list[Document]:
+    async def _send(
+        self,
+        action: str,
+        collection: str,
+        send: Callable[[list[T]], Awaitable[Sequence[A | Exception]]],
+        argument: T,
+        size: int,
+    ) -> A:
+        """A call of a large `size` goes alone, so that it neither holds up nor fails another."""
+        key = (action, collection) if size <= _MOST_SHARED_BYTES else object()
+        return await self._batches.call(key, send, argument)
+
+    async def _whole(self, collection: str, ids: Sequence[str]) -> list[Document]:
+        if not ids:
+            return []
+        send = partial(mongo_batches.fetch, self._database[collection])
+        with self._trying():
+            return await self._send("fetch", collection, send, ids, len(ids) * _USUAL_BYTES)
+
+    async def _insert(self, collection: Collection, writes: list[Write]) -> list[bool]:
+        if not writes:
+            return []
+        send = partial(mongo_batches.insert, collection)
+        size = sum(len(each.document.raw) for each in writes)
+        return await self._send("insert", collection.name, send, writes, size)
+
+    async def _swap(self, collection: Collection, write: Write) -> bool:
+        send = partial(mongo_batches.swap, collection)
+        return await self._send("swap", collection.name, send, write, len(write.document.raw))
+
+    async def _fetch(self, kind: type[R], ids: Sequence[str], fields: list[str]) -> list[Document]:
         if not ids:
             return []
         with self._trying():
@@ -296,34 +347,6 @@ class MongoStore(Store):
                 await self._database[name].create_indexes([*map(IndexModel, indexes)])
             self._prepared[user] = self._database[name]
         return self._prepared[user]
-
-
-async def _insert(collection: Collection, records: Sequence[R]) -> list[bool]:
-    """Insert in order, and say for each record whether its id was free."""
-    inserted = [False] * len(records)
-    left = list(range(len(records)))
-    while left:
-        done = len(left)
-        try:
-            await collection.bulk_write([InsertOne(_document_of(records[at])) for at in left])
-        except BulkWriteError as error:
-            faults = error.details["writeErrors"]
-            if error.details["writeConcernErrors"] or faults[0]["code"] != _DUPLICATE_KEY:
-                raise
-            done = faults[0]["index"]
-        for at in left[:done]:
-            inserted[at] = True
-        if left := left[done + 1 :]:
-            # An ordered write stops at a taken id, so the other taken ones are set aside at once.
-            ids = [records[at].id for at in left]
-            taken = {one["_id"] async for one in collection.find({"_id": {"$in": ids}}, ["_id"])}
-            left = [at for at in left if records[at].id not in taken]
-    return inserted
-
-
-async def _swap(collection: Collection, record: R) -> bool:
-    expected = {"_id": record.id, "revision": record.revision}
-    return bool((await collection.replace_one(expected, _document_of(record))).matched_count)
 
 
 def _new_stamp() -> int:

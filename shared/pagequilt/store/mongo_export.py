@@ -13,6 +13,7 @@ from typing import Any
 
 from pagequilt.background import every
 from pagequilt.errors import UnavailableError
+from pagequilt.store.batching import Batches
 from pagequilt.store.port import BLOBS, Exported
 
 STAMP = "_stamp"  # differs after every write, even if a record is deleted and made again
@@ -34,13 +35,20 @@ class WriteGate:
     def __init__(self, database: Database) -> None:
         self._holds = database[_HOLDS]
         self._open_until = 0.0
+        self._batches = Batches()
 
     async def passed(self) -> None:
+        if time.monotonic() <= self._open_until:
+            return
+        await self._batches.call("holds", self._wait, None)
+
+    async def _wait(self, writers: list[None]) -> list[None]:
         while (now := time.monotonic()) > self._open_until:
             if await self._holds.find_one({"until": {"$gt": time.time()}}) is None:
                 self._open_until = now + _POLL_SECONDS
-                return
+                break
             await asyncio.sleep(_POLL_SECONDS / 4)
+        return writers
 
 
 @asynccontextmanager

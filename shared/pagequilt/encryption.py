@@ -4,11 +4,15 @@ import base64
 import hashlib
 import secrets
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken
 from pydantic import BaseModel, Field
 
 from pagequilt.errors import InputError, PagequiltError
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
 MIN_KEY_LENGTH = 32  # characters
 
@@ -43,12 +47,16 @@ class Keyring:
 
     def __init__(self, keys: Sequence[str] = ()) -> None:
         # Hashed, so that any random text will do, such as a secret manager makes.
-        self._ciphers = [
-            Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest())) for key in keys
-        ]
+        self._keys = [base64.urlsafe_b64encode(hashlib.sha256(k.encode()).digest()) for k in keys]
 
     def __bool__(self) -> bool:
-        return bool(self._ciphers)
+        return bool(self._keys)
+
+    @cached_property
+    def _ciphers(self) -> "list[Fernet]":
+        from cryptography.fernet import Fernet  # 8 MB, which only those with secrets need
+
+        return [*map(Fernet, self._keys)]
 
     def encrypt(self, text: str) -> Encrypted | None:
         """None for an empty text, which needs no key."""
@@ -61,6 +69,8 @@ class Keyring:
     def decrypt(self, secret: Encrypted | None) -> str:
         if secret is None:
             return ""
+        from cryptography.fernet import InvalidToken
+
         for cipher in self._ciphers:
             try:
                 return cipher.decrypt(secret.token).decode()

@@ -46,7 +46,7 @@ def test_a_worker_that_dies_while_idle_is_replaced():
         async with Workers() as workers:
             worker = await workers.run(os.getpid)
             # The pipe is seen to close first, as happens now and then after a kill.
-            workers._idle[0].stdin.close()
+            workers._idle[0].jobs.close()
             await asyncio.sleep(0)
             assert await workers.run(os.getpid) != worker
 

@@ -46,6 +46,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 def main() -> None:
     if sys.platform == "win32":
         sys.exit("pagequilt: Windows is not supported. Run it under WSL, or in a container.")
+    # Wherever rich is installed, httpx would load it for a command line of its own: 4 MB.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     arguments = _parser(next(iter(sys.argv[1:]), None)).parse_args()
     try:
         status = arguments.run(arguments)

@@ -12,12 +12,15 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 
 import uvloop
 
+from pagequilt.background import every
 from pagequilt.encryption import NoKeyError
 from pagequilt.errors import UnavailableError
 from pagequilt.monitoring.logs import configure_logging
 from pagequilt.service.probes import listening_socket
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings
+from pagequilt.workers.forking import Forker, open_forker
+from pagequilt.workers.process import give_back_free_memory
 from pagequilt_launcher.options import unknown_variables
 from pagequilt_launcher.probe_server import Probes
 from pagequilt_launcher.wiring import open_runtime
@@ -25,6 +28,8 @@ from pagequilt_launcher.wiring import open_runtime
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1.0
+_TRIM_SECONDS = 5.0
+_WORKERS_MODULES = ("pagequilt_segmenter.reading", "pagequilt_segmenter.indexing")
 
 Service = Callable[[Runtime], AbstractAsyncContextManager[object]]
 
@@ -37,13 +42,19 @@ def host(settings: Settings, names: Sequence[str], *more: Service) -> None:
     for complaint in unknown_variables(os.environ):
         log.warning("%s", complaint)
     _allow_many_connections()
-    uvloop.run(_until_stopped(settings, names, more))
+    # Before the services are imported: what only they need would be copied for nothing.
+    for name in _WORKERS_MODULES:
+        importlib.import_module(name)
+    with open_forker(settings.parse_seconds, settings.parse_memory_mb) as forker:
+        uvloop.run(_until_stopped(settings, names, more, forker))
 
 
-async def _until_stopped(settings: Settings, names: Sequence[str], more: Sequence[Service]) -> None:
+async def _until_stopped(
+    settings: Settings, names: Sequence[str], more: Sequence[Service], forker: Forker | None
+) -> None:
     stopping = asyncio.Event()
     probes = Probes(has_api="composer" in names)
-    life = asyncio.create_task(_live(settings, names, more, probes, stopping))
+    life = asyncio.create_task(_live(settings, names, more, forker, probes, stopping))
     loop = asyncio.get_running_loop()
 
     def give_up() -> None:
@@ -71,17 +82,19 @@ async def _live(
     settings: Settings,
     names: Sequence[str],
     more: Sequence[Service],
+    forker: Forker | None,
     probes: Probes,
     stopping: asyncio.Event,
 ) -> None:
     services = [importlib.import_module(f"pagequilt_{name}.service").running for name in names]
     async with AsyncExitStack() as stack:
+        await stack.enter_async_context(every(_TRIM_SECONDS, _give_back_memory))
         if settings.probe_port is not None:
             listener = listening_socket(settings.host, settings.probe_port, "PAGEQUILT_PROBE_PORT")
             await stack.enter_async_context(probes.serving(listener))
             port = listener.getsockname()[1]
             log.info("probes and metrics are on port %d", port, extra={"probe_port": port})
-        runtime = await _wait_for_runtime(stack, settings, names)
+        runtime = await _wait_for_runtime(stack, settings, names, forker)
         if not runtime.keys and "composer" in names:
             log.warning("%s", NoKeyError())
         for service in (*services, *more):
@@ -95,7 +108,7 @@ async def _live(
 
 
 async def _wait_for_runtime(
-    stack: AsyncExitStack, settings: Settings, names: Sequence[str]
+    stack: AsyncExitStack, settings: Settings, names: Sequence[str], forker: Forker | None
 ) -> Runtime:
     reason = None
     async with AsyncExitStack() as waiting:
@@ -106,6 +119,7 @@ async def _wait_for_runtime(
                     makes_key=len(names) > 1,
                     uses_secrets=len(names) == 1 and names[0] in ("composer", "fetcher"),
                     has_api="composer" in names,
+                    forker=forker,
                 )
                 return await stack.enter_async_context(opening)
             except UnavailableError as error:
@@ -117,6 +131,10 @@ async def _wait_for_runtime(
                     log.warning("%s Waiting for it.", error)
                 reason = str(error)
             await asyncio.sleep(_RETRY_SECONDS)
+
+
+async def _give_back_memory() -> None:
+    give_back_free_memory()
 
 
 def _allow_many_connections() -> None:

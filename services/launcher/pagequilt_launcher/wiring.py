@@ -26,6 +26,7 @@ from pagequilt.store import Store
 from pagequilt.store.format import ensure_format
 from pagequilt.store.sqlite import open_sqlite
 from pagequilt.store.sqlite_file import rebuild
+from pagequilt.workers.forking import Forker
 from pagequilt.workers.pool import Workers
 from pagequilt_launcher.keys import keys_for_service, load_keys
 
@@ -88,7 +89,12 @@ def open_bus(
 
 @asynccontextmanager
 async def open_runtime(
-    settings: Settings, *, makes_key: bool = True, uses_secrets: bool = False, has_api: bool = False
+    settings: Settings,
+    *,
+    makes_key: bool = True,
+    uses_secrets: bool = False,
+    has_api: bool = False,
+    forker: Forker | None = None,
 ) -> AsyncIterator[Runtime]:
     """`makes_key` is for `serve`, and `uses_secrets` for a separate service that needs the key.
 
@@ -110,6 +116,7 @@ async def open_runtime(
             count=settings.parse_workers,
             seconds=settings.parse_seconds,
             memory_mb=settings.parse_memory_mb,
+            forker=forker,
         )
         await stack.enter_async_context(workers)
         revocations = await stack.enter_async_context(open_revocations(settings, store))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-import regex
 from selectolax.lexbor import SelectolaxError
 
 from pagequilt.blobs.snapshots import PackedPage
@@ -64,6 +63,8 @@ async def matches_by_page(
 
 
 def _try_out(search: Search) -> None:
+    import regex  # only in the worker, which spares the server 2 MB
+
     try:
         regex.compile(search.pattern or "")
         Page("").dom.css(search.selector or "*")
@@ -90,6 +91,8 @@ def _matches(item: PackedPage | bytes | None, search: Search) -> Iterator[Match]
     if search.images:
         yield from ({"value": image.url, "alt": image.alt} for image in content.images)
     elif search.pattern:
+        import regex
+
         text = content.text
         for found in regex.finditer(search.pattern, text, regex.M, timeout=PATTERN_SECONDS):
             if found[0]:

@@ -6,9 +6,6 @@ from http.client import responses
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
-
 from pagequilt import __version__
 from pagequilt.blobs.compression import unpack
 from pagequilt.crawls.archive import Archive, unpack_details
@@ -27,7 +24,7 @@ class _Capture(NamedTuple):
 
 async def warc_records(archive: Archive) -> AsyncIterator[bytes]:
     output = BytesIO()
-    writer = WARCWriter(output, warc_version="1.1")
+    writer = _writer_to(output)
     about = {"software": f"pagequilt/{__version__}", "format": "WARC File Format 1.1"}
     writer.write_record(writer.create_warcinfo_record("crawl.warc.gz", about))
     yield output.getvalue()
@@ -43,9 +40,15 @@ async def warc_records(archive: Archive) -> AsyncIterator[bytes]:
         yield await asyncio.to_thread(_encode, captures)
 
 
+def _writer_to(output: BytesIO) -> Any:
+    from warcio.warcwriter import WARCWriter  # imported late, as few crawls are exported so
+
+    return WARCWriter(output, warc_version="1.1")
+
+
 def _encode(captures: Sequence[_Capture]) -> bytes:
     output = BytesIO()
-    writer = WARCWriter(output, warc_version="1.1")
+    writer = _writer_to(output)
     for capture in captures:
         _write_page(writer, capture)
     return output.getvalue()
@@ -53,6 +56,8 @@ def _encode(captures: Sequence[_Capture]) -> bytes:
 
 def _write_page(writer: Any, capture: _Capture) -> None:
     """What the site sent is a response; what the browser made of it is a resource."""
+    from warcio.statusandheaders import StatusAndHeaders
+
     page, details = capture.page, unpack_details(capture.details)
 
     def write(url: str, kind: str, body: bytes, **parts: object) -> None:

@@ -3,13 +3,16 @@
 import ssl
 from collections.abc import Awaitable, Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from cryptography import x509
-
 from pagequilt.errors import FetchError
-from pagequilt.web.issuers import Download, Issuers
 from pagequilt.web.streams import Stream
+
+if TYPE_CHECKING:
+    from cryptography import x509
+
+    from pagequilt.web.issuers import Download, Issuers
 
 # Python's own choice, and Chromium's older ones. Level 1 admits its 1024-bit keys, but no SHA-1.
 _CIPHERS = (
@@ -67,14 +70,20 @@ def _new_context(intermediates: frozenset[bytes]) -> _Context:
 
 
 class Tls:
-    def __init__(self, download: Download) -> None:
-        self._issuers = Issuers(download)
+    def __init__(self, download: "Download") -> None:
+        self._download = download
         self._mended: dict[tuple[str, int], _Context] = {}
         self._contexts: WeakValueDictionary[frozenset[bytes], _Context] = WeakValueDictionary()
 
     @cached_property
     def _usual(self) -> _Context:
         return _new_context(frozenset())  # 20 ms that plain HTTP need not pay
+
+    @cached_property
+    def _issuers(self) -> "Issuers":
+        from pagequilt.web.issuers import Issuers  # 8 MB that whole chains need not pay
+
+        return Issuers(self._download)
 
     async def connect(self, host: str, port: int, dial: Callable[[], Awaitable[Stream]]) -> Stream:
         """If the chain lacks an issuer or has a stale one, fetch that and try again."""

@@ -5,14 +5,23 @@ stopped.
 """
 
 import asyncio
+import os
 import pickle
+import signal
+import socket
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from math import inf
 from typing import ParamSpec, Self, TypeVar, cast
 
+from pagequilt.background import every
 from pagequilt.errors import UnavailableError
 from pagequilt.fairness import Slots
+from pagequilt.workers.forking import End, Forker
 from pagequilt.workers.process import (
     DEFAULT_MEMORY_MB,
     DEFAULT_SECONDS,
@@ -27,10 +36,31 @@ __all__ = ["JobFailedError", "TooCostlyError", "Workers"]
 
 # The deadline counts CPU time, which a stopped or deadlocked worker never uses up.
 STUCK_AFTER_DEADLINES = 30
+# A worker takes some 30 MB, so a second one helps only where the first does not keep up.
+LONG_JOB_SECONDS = 0.25  # a job waits this long for the one before it
+BACKLOG_SECONDS = 2.0  # or not at all, once there has been no break for this long
+HELPER_IDLE_SECONDS = 5.0  # then a second worker ends
+LAST_IDLE_SECONDS = 60.0  # and so does the last, if a forker can start another at once
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Process = asyncio.subprocess.Process
+
+
+@dataclass
+class _Worker:
+    answers: asyncio.StreamReader
+    jobs: asyncio.StreamWriter
+    kill: End
+    idle_since: float = 0.0
+
+    async def exchange(self, request: bytes) -> tuple[bool, object]:
+        self.jobs.write(request)
+        (size,) = HEADER.unpack(await self.answers.readexactly(HEADER.size))
+        return cast(tuple[bool, object], pickle.loads(await self.answers.readexactly(size)))
+
+    async def end(self) -> int:
+        self.jobs.transport.abort()
+        return await self.kill()
 
 
 class Workers:
@@ -42,71 +72,118 @@ class Workers:
         count: int = 2,
         seconds: float = DEFAULT_SECONDS,
         memory_mb: int = DEFAULT_MEMORY_MB,
+        forker: Forker | None = None,
     ) -> None:
+        """Without a `forker`, each worker is a new Python that imports what its jobs need."""
         self._seconds = seconds
         self._memory_mb = memory_mb
+        self._forker = forker
         self._slots = Slots(count)
         self._most_idle = count
-        self._idle: list[Process] = []
+        self._idle: list[_Worker] = []  # the last to have worked comes last
+        self._first = asyncio.Lock()
+        self._jobs = 0  # that run or wait
+        self._busy_since = 0.0
+        self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
+        await self._stack.enter_async_context(every(HELPER_IDLE_SECONDS, self._end_long_idle))
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
         while self._idle:
-            await _end(self._idle.pop())
+            await self._idle.pop().end()
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call a module-level function in a worker. Past a limit, it raises TooCostlyError."""
-        async with self._slots.hold():
+        async with self._turn():
             request = frame((job, args, kwargs))
-            process = await self._take()
+            worker = await self._take()
             try:
                 async with asyncio.timeout(STUCK_AFTER_DEADLINES * self._seconds):
-                    succeeded, value = await _exchange(process, request)
+                    succeeded, value = await worker.exchange(request)
             except TimeoutError:
-                await _end(process)
+                await worker.end()
                 raise UnavailableError("A worker process stopped answering.") from None
             except (asyncio.IncompleteReadError, ConnectionError):
-                raise cause_of_death(await process.wait(), self._seconds) from None
+                raise cause_of_death(await worker.end(), self._seconds) from None
             except BaseException:
-                await _end(process)
+                await worker.end()
                 raise
             # After a costly page it would keep the memory that it took.
             if isinstance(value, TooCostlyError) or len(self._idle) >= self._most_idle:
-                await _end(process)
+                await worker.end()
             else:
-                self._idle.append(process)
+                worker.idle_since = time.monotonic()
+                self._idle.append(worker)
         if not succeeded:
             raise cast(Exception, value)
         return cast(T, value)
 
-    async def _take(self) -> Process:
-        while self._idle:
-            process = self._idle.pop()
-            # Its pipe may be seen to close before it is seen to end.
-            if process.returncode is None and process.stdin and not process.stdin.is_closing():
-                return process
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """A slot, and then a short wait for the first worker, which may spare starting another."""
+        if not self._jobs:
+            self._busy_since = time.monotonic()
+        self._jobs += 1
+        is_first = False
         try:
-            return await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "pagequilt.workers.process"),
-                *(str(self._seconds), str(self._memory_mb)),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                limit=1 << 22,
-            )
+            async with self._slots.hold():
+                if time.monotonic() - self._busy_since < BACKLOG_SECONDS:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(LONG_JOB_SECONDS):
+                            is_first = await self._first.acquire()
+                yield
+        finally:
+            self._jobs -= 1
+            if is_first:
+                self._first.release()
+
+    async def _take(self) -> _Worker:
+        while self._idle:
+            worker = self._idle.pop()
+            if not (worker.answers.at_eof() or worker.jobs.is_closing()):
+                return worker
+            await worker.end()
+        try:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                answers, jobs = await asyncio.open_unix_connection(sock=ours, limit=1 << 22)
+                try:
+                    return _Worker(answers, jobs, await self._start(theirs))
+                except BaseException:
+                    jobs.close()
+                    raise
         except OSError as error:
             raise UnavailableError(f"Cannot start a worker process: {error.strerror}.") from error
 
+    async def _start(self, jobs: socket.socket) -> End:
+        if self._forker:
+            with suppress(OSError):
+                return self._forker.start(jobs)
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "pagequilt.workers.process"),
+            *(str(self._seconds), str(self._memory_mb)),
+            stdin=jobs.fileno(),
+            stdout=jobs.fileno(),
+        )
+        return partial(_end, process)
 
-async def _exchange(process: Process, request: bytes) -> tuple[bool, object]:
-    assert process.stdin and process.stdout
-    process.stdin.write(request)
-    (size,) = HEADER.unpack(await process.stdout.readexactly(HEADER.size))
-    return cast(tuple[bool, object], pickle.loads(await process.stdout.readexactly(size)))
+    async def _end_long_idle(self) -> None:
+        while self._idle:
+            is_last = len(self._idle) == 1 and not self._jobs
+            seconds = HELPER_IDLE_SECONDS
+            if is_last:
+                seconds = LAST_IDLE_SECONDS if self._forker else inf
+            if time.monotonic() - self._idle[0].idle_since < seconds:
+                return
+            await self._idle.pop(0).end()
 
 
-async def _end(process: Process) -> None:
-    with suppress(ProcessLookupError):
-        process.kill()
-    await process.wait()
+async def _end(process: asyncio.subprocess.Process) -> int:
+    # Not `process.kill`, which may collect the status of one that has just died, and lose it.
+    if process.returncode is None:
+        with suppress(ProcessLookupError):
+            os.kill(process.pid, signal.SIGKILL)
+    return await process.wait()

@@ -1,5 +1,6 @@
-"""The inside of a worker process: take a job from standard input, answer on standard output."""
+"""The inside of a worker process: take a job, answer it, and free what it left."""
 
+import ctypes
 import gc
 import os
 import pickle
@@ -10,7 +11,7 @@ import sys
 import threading
 import time
 import traceback
-from typing import Any
+from typing import IO, Any
 
 from selectolax.lexbor import SelectolaxError
 
@@ -23,6 +24,7 @@ HEADER = struct.Struct("!Q")
 
 _PAST_THE_CAP = 75  # an exit status
 _WATCH_SECONDS = 0.02
+_LONG_JOB_SECONDS = 0.03  # beside this, taking the memory again costs little
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
 
 
@@ -87,6 +89,12 @@ def _free_garbage() -> None:
     gc.freeze()  # what is left is modules and caches, which later collections need not visit
 
 
+def give_back_free_memory() -> None:
+    """glibc would keep all that the largest page took. Other C libraries need no telling."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 def _cap_memory(most: int, working: threading.Event) -> None:
     def watch() -> None:
         # The parser releases the GIL, so this runs even while that builds a huge tree.
@@ -101,7 +109,7 @@ def _cap_memory(most: int, working: threading.Event) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def serve(seconds: float, memory_mb: int) -> None:
+def serve(requests: IO[bytes], answers: IO[bytes], seconds: float, memory_mb: int) -> None:
     working = threading.Event()
     _cap_memory(memory_mb << 20, working)
     # The parent decides when work stops; a worker ends when its input does.
@@ -109,19 +117,21 @@ def serve(seconds: float, memory_mb: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     collect_seldom()
-    requests, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     while len(header := requests.read(HEADER.size)) == HEADER.size:
         request = requests.read(HEADER.unpack(header)[0])
+        began = time.process_time()
         working.set()
         answers.write(frame(_answer(request, seconds, memory_mb)))
         working.clear()
         answers.flush()
         _free_garbage()
+        if time.process_time() - began > _LONG_JOB_SECONDS:
+            give_back_free_memory()
 
 
 if __name__ == "__main__":
     # Under its own name, so that the parent can unpickle this module's error.
     from pagequilt.workers import process
 
-    process.serve(float(sys.argv[1]), int(sys.argv[2]))
+    process.serve(sys.stdin.buffer, sys.stdout.buffer, float(sys.argv[1]), int(sys.argv[2]))

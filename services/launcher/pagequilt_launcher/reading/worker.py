@@ -57,9 +57,8 @@ class ForkedWorker:
             try:
                 os.close(job_writer)
                 os.close(answer_reader)
-                sys.stdin, sys.stdout = jobs = os.fdopen(job_reader), os.fdopen(answer_writer, "w")
-                with jobs[0], jobs[1]:
-                    serve(self._seconds, self._memory_mb)
+                jobs, answers = os.fdopen(job_reader, "rb"), os.fdopen(answer_writer, "wb")
+                serve(jobs, answers, self._seconds, self._memory_mb)
             finally:
                 os._exit(1)
         os.close(job_reader)

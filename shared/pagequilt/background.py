@@ -18,9 +18,9 @@ async def every(
 ) -> AsyncIterator[None]:
     """Run `work` every `seconds`. It may be cancelled at any point."""
 
+    task: asyncio.Task[None] | None = None
+
     async def repeat() -> None:
-        if wait_first:
-            await asyncio.sleep(seconds)
         while True:
             try:
                 await work()
@@ -30,10 +30,20 @@ async def every(
                 log.exception("background work failed")
             await asyncio.sleep(seconds)
 
-    task = asyncio.create_task(repeat())
+    def start() -> None:
+        nonlocal task
+        task = asyncio.create_task(repeat())
+
+    # Most leases end before their first renewal, and a timer costs far less than a task.
+    timer = asyncio.get_running_loop().call_later(seconds, start) if wait_first else None
+    if not wait_first:
+        start()
     try:
         yield
     finally:
-        task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task
+        if timer:
+            timer.cancel()
+        if task:
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task

@@ -14,7 +14,7 @@ from pagequilt.fairness import Party, current_claim, stepping_aside
 from pagequilt.records.sites import Pace
 from pagequilt.service.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
-from pagequilt.store import ConflictError, Store
+from pagequilt.store import ConflictError, Store, unsynced
 from pagequilt.web.headers import MAX_PAUSE_SECONDS, retry_after
 from pagequilt_fetcher.bookings import Bookings
 
@@ -60,7 +60,8 @@ class Pacer:
             await self.unpaused(site)
             yield
             return
-        turn = await self._acquire(site, least, urgency)
+        with unsynced():  # a machine takes longer to start again than a site rests
+            turn = await self._acquire(site, least, urgency)
         sent = self._clock()  # the time that the store took is not the site's
         try:
             async with self._kept_alive(site, turn):
@@ -68,7 +69,7 @@ class Pacer:
         finally:
             ended = self._clock()
             # If the store is down, keep the page anyway: the permit expires by itself.
-            with suppress(UnavailableError):
+            with suppress(UnavailableError), unsynced():
                 await self._store.update(
                     Pace,
                     site,

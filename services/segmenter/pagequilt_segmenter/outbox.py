@@ -7,12 +7,18 @@ from pagequilt.records.inbox import logged_event
 from pagequilt.records.sources import Source, target_id_for
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
+from pagequilt.store import unsynced
 
 
 async def flush(runtime: Runtime, source: Source, track: Track) -> Track:
     """Safe to repeat. Raises ConflictError if another replica has moved the track on."""
     if not track.unflushed:
         return track
+    with unsynced():  # for as long as any of this could be undone, the track still owes it
+        return await _carry_out(runtime, source, track)
+
+
+async def _carry_out(runtime: Runtime, source: Source, track: Track) -> Track:
     # The log comes first, so whoever hears of an event can read it and all before it.
     if track.outbox:
         await runtime.store.put_many(

@@ -11,7 +11,6 @@ from pagequilt.messages.sources import (
     ComponentsDropped,
     IndexRequested,
     SnapshotStored,
-    SourceTouched,
 )
 from pagequilt.records.groups import Row
 from pagequilt.records.sources import Pin, Source
@@ -19,6 +18,7 @@ from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
 from pagequilt.service.sweeping import UnfinishedRecords
+from pagequilt.service.touching import Touches
 from pagequilt.store import ConflictError
 from pagequilt_segmenter.follower import Follower, aligned
 from pagequilt_segmenter.forgetting import forget_if_deleted, forget_pins
@@ -37,6 +37,7 @@ class Segmenter:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._store = runtime.store
+        self._touches = Touches(runtime.bus)
         self._unflushed = UnfinishedRecords(runtime.store, Track, "unflushed")
         # Only spares double work in this process; the compare-and-swap is what keeps order.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -51,7 +52,7 @@ class Segmenter:
                 await update_page_index(self._runtime, follower.source)
                 # A deletion meanwhile may have cleaned up before all this was stored.
                 await forget_if_deleted(self._runtime, message)
-        await self._runtime.bus.publish(SourceTouched(source_ids=[message.source_id]))
+        self._touches.add(message.source_id)
 
     async def _is_about_to_be_picked(self, follower: Follower) -> bool:
         """After a first snapshot somebody chooses components, unless a group does that."""

@@ -8,5 +8,10 @@ def pack(content: bytes) -> bytes:
     return zstandard.compress(content, 3)
 
 
+def pack_quickly(content: bytes) -> bytes:
+    """For what is large, written often and not kept long."""
+    return zstandard.compress(content, 1)
+
+
 def unpack(packed: bytes) -> bytes:
     return zstandard.decompress(packed)

@@ -1,6 +1,7 @@
 """The embedded bus: messages wait in an SQLite file, and one process claims them in memory.
 
-A row stays until its message is done, so whatever a crash interrupts is delivered again.
+A row stays until its message is done, so whatever a crash interrupts is delivered again. A power
+cut may lose the newest rows, so each consumer looks for its open work in the store as it starts.
 """
 
 import asyncio
@@ -27,6 +28,7 @@ from pagequilt.bus.handling import (
 from pagequilt.bus.port import Bus, FormerQueues, M, Message, Parked, Queue, Recover
 from pagequilt.bus.recovery import recovering
 from pagequilt.errors import UnavailableError
+from pagequilt.store import unsynced
 from pagequilt.store.sqlite_file import SqliteFile, open_file
 
 log = logging.getLogger(__name__)
@@ -91,7 +93,8 @@ class EmbeddedBus(Bus):
         ]
         if rows:
             statement = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, 0)"
-            await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
+            with unsynced():
+                await self._file.write(lambda db: db.executemany(statement, rows).rowcount)
         for name, *_ in rows:
             self._lines[name].wake_consumers()
         for envelope in envelopes:
@@ -189,7 +192,8 @@ class EmbeddedBus(Bus):
                 self._done += done
 
         statement = "DELETE FROM messages WHERE id = ?"
-        deleting = self._file.write(lambda db: db.executemany(statement, done).rowcount)
+        with unsynced():
+            deleting = self._file.write(lambda db: db.executemany(statement, done).rowcount)
         deleting.add_done_callback(keep_if_failed)
 
     async def _claim(self, name: str) -> tuple[int, Envelope]:

@@ -1,8 +1,9 @@
 """Records with a compare-and-swap, and blobs. Everything else is built on these."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from math import inf
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
@@ -21,6 +22,7 @@ class Record(BaseModel):
     # Each index lists top-level fields: those tested for equality, then the ordered one.
     # Any further fields are for `sift` to test. The id is the implicit last field of every index.
     indexes: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    is_bulky: ClassVar[bool] = False  # kilobytes that are written once, so worth compressing
 
     id: str
     revision: int = 0  # 0 until stored; the store raises it with each write
@@ -59,6 +61,23 @@ class Exported:
     collection: str  # or BLOBS
     id: str
     content: bytes | None  # a record's JSON or a blob; None if it has since been deleted
+
+
+must_sync: ContextVar[bool] = ContextVar("must_sync", default=True)
+
+
+@contextmanager
+def unsynced() -> Iterator[None]:
+    """Let the writes in here return before they are on the disk, which is far cheaper.
+
+    They survive a kill. A power cut may undo them, and then undoes all later writes too. So this
+    is for writes that would simply be made again, and those that an ordinary write follows.
+    """
+    token = must_sync.set(False)
+    try:
+        yield
+    finally:
+        must_sync.reset(token)
 
 
 class Store(ABC):

@@ -214,7 +214,7 @@ class SqliteStore(Store):
         await asyncio.to_thread(rebuild, self._file.path)
 
     async def stamp(self) -> int | None:
-        return int(self._file.read("PRAGMA data_version")[0][0])
+        return int(self._file.read_apart("PRAGMA data_version")[0][0])
 
     def _one(self, table: Table[R], cache: RowCache, id: str) -> R | None:
         key = cache.row_key(table.name, id)

@@ -1,7 +1,7 @@
 """One SQLite file, as the embedded store and bus use it: direct reads and a group commit.
 
-Statements run on the event loop, where they take microseconds. Only the commit, which waits for
-the disk, goes to a thread, and whatever is written meanwhile shares the next commit.
+Statements run on the event loop, where they take microseconds. Only a commit that waits for
+the disk goes to a thread, and whatever is written meanwhile shares the next commit.
 """
 
 import asyncio
@@ -16,6 +16,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from pagequilt.errors import PagequiltError, UnavailableError
+from pagequilt.store.port import must_sync
 from pagequilt.store.row_cache import RowCache
 
 T = TypeVar("T")
@@ -24,6 +25,8 @@ Job = Callable[[sqlite3.Connection], T]
 LAYOUT = 1  # of the tables; what is in the records has its own format number
 LOCK_SECONDS = 10.0  # how long another process may keep the file to itself
 _MOST_JOBS = 256  # in one commit, which bounds the time that the event loop spends on it
+_MOST_UNSYNCED = 100  # commits in a row; only one that syncs moves the write-ahead log to the file
+_CACHE_KB = 512  # for each connection; the system's cache has the rest
 
 
 class SqliteFile:
@@ -32,11 +35,12 @@ class SqliteFile:
         self._fault: str | None = None  # why a commit failed, until a probe's write succeeds
         self._reader = reader
         self._writer = writer
-        self._waiting: list[tuple[Job[Any], asyncio.Future[Any]]] = []
+        self._waiting: list[tuple[Job[Any], bool, asyncio.Future[Any]]] = []
         self._committing: asyncio.Task[None] | None = None
         self._cache = RowCache()
         self._outside_writes = 0
         self._holds_lock = False
+        self._unsynced = 0  # commits in a row
         # An executor's futures and locks would cost as much as the commit itself.
         self._commits: SimpleQueue[asyncio.Future[sqlite3.Error | None] | None] = SimpleQueue()
         self._disk = Thread(target=self._commit_on_request, name="commit", daemon=True)
@@ -55,6 +59,14 @@ class SqliteFile:
         return self._cache
 
     def read(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
+        if not self._holds_lock:
+            # Each commit empties the reader's cache of pages, but not the writer's.
+            with suppress(sqlite3.DatabaseError):
+                return self._writer.execute(statement, values).fetchall()
+        return self.read_apart(statement, values)
+
+    def read_apart(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
+        """On a connection that never writes."""
         try:
             return self._reader.execute(statement, values).fetchall()
         except sqlite3.DatabaseError as error:
@@ -71,9 +83,9 @@ class SqliteFile:
             raise UnavailableError(f"Cannot read {self.path}: {error}.") from error
 
     def write(self, job: Job[T]) -> asyncio.Future[T]:
-        """Run `job` in a transaction. The future is done when its changes are on the disk."""
+        """Run `job` in a transaction. The future is done when that has been committed."""
         result = asyncio.get_running_loop().create_future()
-        self._waiting.append((job, result))
+        self._waiting.append((job, must_sync.get(), result))
         if self._committing is None:
             self._committing = asyncio.create_task(self._commit_all())
         return result
@@ -95,8 +107,9 @@ class SqliteFile:
         try:
             while self._waiting:
                 batch, self._waiting = self._waiting[:_MOST_JOBS], self._waiting[_MOST_JOBS:]
-                outcomes = await self._commit([job for job, _ in batch])
-                for (_, result), outcome in zip(batch, outcomes, strict=True):
+                jobs, syncs, results = zip(*batch, strict=True)
+                sync = any(syncs) or self._unsynced >= _MOST_UNSYNCED
+                for result, outcome in zip(results, await self._commit(jobs, sync), strict=True):
                     if result.cancelled():
                         continue
                     if isinstance(outcome, Exception):
@@ -106,15 +119,19 @@ class SqliteFile:
         finally:
             self._committing = None
 
-    async def _commit(self, jobs: list[Job[Any]]) -> list[Any]:
+    async def _commit(self, jobs: Sequence[Job[Any]], sync: bool) -> list[Any]:
         try:
+            self._choose(sync)
             await self._begin()
             self._notice_outside_writes()
             self._holds_lock = True
             outcomes = [self._attempt(job) for job in jobs]
-            self._commits.put(done := asyncio.get_running_loop().create_future())
-            if failure := await done:
-                raise failure
+            if sync:
+                self._commits.put(done := asyncio.get_running_loop().create_future())
+                if failure := await done:
+                    raise failure
+            else:
+                self._writer.commit()
         except sqlite3.Error as error:
             with suppress(sqlite3.Error):
                 self._writer.rollback()
@@ -125,6 +142,12 @@ class SqliteFile:
             self._holds_lock = False
         self._cache.settle(committed=True)
         return outcomes
+
+    def _choose(self, sync: bool) -> None:
+        if sync != (self._unsynced == 0):
+            self._writer.execute(f"PRAGMA synchronous = {'FULL' if sync else 'NORMAL'}")
+            self._writer.execute(f"PRAGMA wal_autocheckpoint = {1000 if sync else 0}")
+        self._unsynced = 0 if sync else self._unsynced + 1
 
     def _commit_on_request(self) -> None:
         while done := self._commits.get():
@@ -191,9 +214,11 @@ def _advice(error: sqlite3.Error) -> str:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(
+    db = sqlite3.connect(
         path, LOCK_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
     )
+    db.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
+    return db
 
 
 def _set_up(path: Path, writer: sqlite3.Connection, schema: str) -> None:

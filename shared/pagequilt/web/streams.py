@@ -63,7 +63,7 @@ class Stream(asyncio.Protocol):
         return self._take(found.end())
 
     def _take(self, size: int) -> bytes:
-        taken = bytes(self._buffer[:size])
+        taken = bytes(memoryview(self._buffer)[:size])
         del self._buffer[:size]
         return taken
 

@@ -4,11 +4,11 @@ import logging
 from dataclasses import replace
 from functools import partial
 
-from pagequilt.blobs.compression import pack
+from pagequilt.blobs.compression import pack_quickly
 from pagequilt.blobs.snapshots import cursor_of
 from pagequilt.errors import FetchError, UnavailableError
 from pagequilt.fairness import Claim, current_claim
-from pagequilt.messages.sources import CheckRequested, SnapshotStored, SourceTouched
+from pagequilt.messages.sources import CheckRequested, SnapshotStored
 from pagequilt.monitoring.metrics import FETCHES
 from pagequilt.records.site_sessions import account_holder
 from pagequilt.records.sources import Source, source_id_of
@@ -16,6 +16,8 @@ from pagequilt.records.targets import UNREADABLE, Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.fair_queues import claim_for
 from pagequilt.service.runtime import Runtime
+from pagequilt.service.touching import Touches
+from pagequilt.store import unsynced
 from pagequilt_fetcher.assets.looks import ask_for_pictures
 from pagequilt_fetcher.assets.mirroring import Downloads, Mirrors
 from pagequilt_fetcher.checks.leasing import Lease, take_lease
@@ -53,6 +55,7 @@ class Checker:
         self._downloads = downloads
         self._bundler = bundler
         self._shared = SharedFetches(runtime)
+        self._touches = Touches(runtime.bus)
 
     async def claim_of(self, request: CheckRequested) -> Claim:
         source_id = source_id_of(request.target_id)
@@ -160,7 +163,7 @@ class Checker:
         if snapshot or is_unread:
             await runtime.bus.publish(_stored(source.id))
         else:
-            await runtime.bus.publish(SourceTouched(source_ids=[source.id]))
+            self._touches.add(source.id)
         if track and is_requested(before) and not attempt.error:
             await ask_for_pictures(runtime, source, track)
         return target
@@ -185,8 +188,9 @@ class Checker:
         """It exists only once the target names it. Returns the key of its body, if that is new."""
         last = target.latest
         is_new = page and not (last and last.blob == snapshot.blob)
-        body = {snapshot.blob: pack(page.body)} if page and is_new else {}
-        await self._store.put_many([last] if last else [], blobs=body)
+        body = {snapshot.blob: pack_quickly(page.body)} if page and is_new else {}
+        with unsynced():
+            await self._store.put_many([last] if last else [], blobs=body)
         return snapshot.blob if body else None
 
 

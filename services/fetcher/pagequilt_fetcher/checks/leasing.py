@@ -7,7 +7,7 @@ from pagequilt.messages.sources import CheckRequested
 from pagequilt.records.targets import Target
 from pagequilt.service.leases import RenewingLease, lease_end
 from pagequilt.service.runtime import Runtime
-from pagequilt.store import ConflictError
+from pagequilt.store import ConflictError, unsynced
 from pagequilt_fetcher.checks.recording import is_requested
 
 
@@ -54,7 +54,8 @@ async def take_lease(runtime: Runtime, request: CheckRequested) -> Lease | None:
                     await store.put(asked)
                 return None
             leased = _leased(asked.but(started=target.started + 1), lease_end(runtime))
-            return Lease(runtime, await store.put(leased))
+            with unsynced():
+                return Lease(runtime, await store.put(leased))
 
 
 def _request_is_booked(target: Target, now: float) -> bool:

@@ -4,6 +4,7 @@ from pagequilt.fairness import Purpose
 from pagequilt.messages.sources import CheckRequested, EventsLogged
 from pagequilt.records.targets import Target
 from pagequilt.service.runtime import Runtime
+from pagequilt.store import unsynced
 from pagequilt_fetcher.checks import intervals
 from pagequilt_fetcher.checks.recording import is_requested
 
@@ -17,7 +18,8 @@ async def request_due_checks(runtime: Runtime) -> None:
         # Publish before writing, so that a crash loses nothing. If two replicas publish, only one
         # request gets the lease.
         await runtime.bus.publish(*map(request_for, due))
-        await runtime.store.put_many([_asked_for(runtime, target) for target in due])
+        with unsynced():
+            await runtime.store.put_many([_asked_for(runtime, target) for target in due])
 
 
 def _asked_for(runtime: Runtime, target: Target) -> Target:
@@ -48,9 +50,10 @@ async def on_events_logged(runtime: Runtime, logged: EventsLogged) -> None:
     if "component.missing" in logged.types:
         await runtime.store.update(Target, logged.target_id, _doubting)
     if "component.updated" in logged.types:
-        await runtime.store.update(
-            Target, logged.target_id, lambda t: _quickened(t, logged.snapshot)
-        )
+        with unsynced():
+            await runtime.store.update(
+                Target, logged.target_id, lambda t: _quickened(t, logged.snapshot)
+            )
 
 
 def _quickened(target: Target, snapshot: int) -> Target | None:

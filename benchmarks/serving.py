@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +18,14 @@ class Server:
 
 
 @asynccontextmanager
-async def serve() -> AsyncIterator[Server]:
+async def serve(
+    prepare: Callable[[dict[str, str]], Awaitable[None]] | None = None,
+) -> AsyncIterator[Server]:
+    """`prepare` gets the environment first, and can fill the store."""
     with tempfile.TemporaryDirectory(prefix="pagequilt-bench-") as name:
         environment = environment_for(Path(name, "data"))
+        if prepare:
+            await prepare(environment)
         process = Process(["serve"], environment, Path(name, "serve.log"))
         process.start()
         try:

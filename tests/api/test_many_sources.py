@@ -66,12 +66,15 @@ async def test_a_failed_check_after_an_edit_keeps_the_title_and_the_last_success
 
 
 async def test_an_imported_source_says_that_it_waits_for_its_secrets(quilt, site, invite):
-    await quilt.add_source(site.publish(town()), cookies="visitor=1")
+    original = await quilt.add_source(site.publish(town()), cookies="visitor=1")
+    title = (await quilt.component(await quilt.pin(original, "#weather")))["title"]
     ada = await invite("ada")
     (id,) = (await ada.post("/v1/import", await quilt.get("/v1/export")))["needs_secrets"]
 
     source = await ada.source(id)
     assert (source["state"], source["attention"]["code"]) == ("paused", "needs_secrets")
+    (block,) = (await ada.get(f"/v1/sources/{id}/components", pinned=True))["items"]
+    assert block["title"] == title != ""
     assert (await ada.post("/v1/sources/bulk", {"ids": [id], "action": "resume"}))["done"] == []
     await ada.call("PATCH", f"/v1/sources/{id}", {"cookies": "visitor=2"})
     assert (await ada.checked(id, 1))["state"] == "ok"

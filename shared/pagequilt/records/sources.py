@@ -133,6 +133,7 @@ class Pin(Announced):
     confirms: bool = False  # this pick is the same block as before, so what was learnt is kept
     # An imported pick's signature, as JSON. It finds the block, since the selector may be old.
     signature: str | None = Field(default=None, repr=False)
+    imported_title: str = ""  # what it was called there, which stands until it has been read
     imported_as: str = ""  # its id in the export, so that a later one does not add it again
 
     follows: Follows | None = None  # the user's word; without it, what was inferred holds

@@ -67,7 +67,8 @@ def state_of(component: Component) -> State:
 
 def title_of(component: Component) -> str:
     namers = (component.pin, component.state, component.entry)
-    return next((each.title for each in namers if each and each.title), "")
+    imported = component.pin.imported_title if component.pin else ""
+    return next((each.title for each in namers if each and each.title), imported)
 
 
 def summary_of(component: Component) -> ComponentSummary:

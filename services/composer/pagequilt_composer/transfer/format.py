@@ -31,6 +31,7 @@ class SavedComponent(Body):
     id: Id = Field(description="What this document's tiles call it.")
     selector: Selector
     title: Title = ""
+    last_title: Title = Field(default="", description="What pagequilt called it.")
     signature: str | None = Field(
         default=None,
         max_length=MAX_SIGNATURE,

@@ -17,7 +17,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 from pagequilt_composer.components.pinning import Pick, check_pin_quota, pins_with_places, save_pin
 from pagequilt_composer.components.wishes import load_parts
-from pagequilt_composer.http.bodies import MAX_SELECTOR
+from pagequilt_composer.http.bodies import MAX_SELECTOR, MAX_TITLE
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.lifecycle import check_source_quota, drafted_source, save_new_source
 from pagequilt_composer.sources.status import load_status
@@ -106,6 +106,7 @@ async def _write(runtime: Runtime, source: Source, pins: dict[str, SavedComponen
             id,
             Pick(saved.selector, source.attachment, None, saved.signature),
             title=saved.title,
+            imported_title=saved.last_title,
             follows=saved.follows,
             counts_pictures_since=runtime.clock() if saved.counts_pictures else None,
             ignore=encode_parts(saved.ignored_parts()),
@@ -143,6 +144,7 @@ async def _saved_component(
         # 0.1.0 stored selectors of any length.
         selector=selector if len(selector) <= MAX_SELECTOR else _NO_ELEMENT,
         title=pin.title,
+        last_title=((state and state.title) or pin.imported_title)[:MAX_TITLE],
         signature=_if_within(signature, MAX_SIGNATURE),
         follows=pin.follows or (state.follows if state else None),
         counts_pictures=pin.counts_pictures_since is not None,

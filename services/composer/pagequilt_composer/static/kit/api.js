@@ -1,12 +1,12 @@
 // The public API, as the signed-in browser calls it.
-import { inWords } from "./faults.js";
+import { inScreenWords, inWords } from "./faults.js";
 
 export const session = { user: null, csrf_token: null, may_set_password: false };
 
 /** `faults` are the answer's `errors`, which a form can put in its own words. */
 export class ApiError extends Error {
   constructor(message, status, faults = []) {
-    super(faults.length ? faults.map((fault) => inWords(fault)).join(" ") : message);
+    super(faults.length ? faults.map((fault) => inWords(fault)).join(" ") : message.replace(/\d [a-z ]+/g, inScreenWords));
     this.status = status;
     this.faults = faults;
   }

@@ -6,6 +6,9 @@ const sentence = (text) => (/[.?!]$/.test(text) ? text : `${text}.`);
 const labelOf = (control) => (control.labels?.[0]?.textContent ?? control.ariaLabel ?? "").trim();
 const namesIn = (field) => field.split(".").filter((part) => /^[a-z_]+$/.test(part) && part !== "body");
 
+/** The API counts components and subscriptions, which the screens call blocks and alerts. */
+export const inScreenWords = (text) => text.replace(/\b(pinned )?components\b/g, "blocks").replace(/\bsubscriptions\b/g, "alerts");
+
 /** `fault` is one of an answer's `errors`. Without a control, the field's own name is spelt out. */
 export function inWords({ field, message, limit }, control) {
   const unit = control?.dataset.unit;
@@ -27,7 +30,10 @@ export function explain(error, form) {
   const relabel = (text) =>
     text.replace(/`([\w.]+)`/g, (_, name) => (controlFor(name) ? `“${labelOf(controlFor(name))}”` : name));
 
-  const faults = (error.faults ?? []).map((fault) => [fault, controlFor(fault.field)]);
+  // A refusal with no list of faults may still open with a field's name.
+  const [, field, message] = error.message.match(/^([a-z_.]+): (.*)/s) ?? [];
+  const opening = field && controlFor(field) ? [{ field, message }] : [];
+  const faults = (error.faults?.length ? error.faults : opening).map((fault) => [fault, controlFor(fault.field)]);
   const controls = faults.map(([, control]) => control).filter(Boolean);
   const told = [...new Set(faults.map((pair) => inWords(...pair)))].slice(0, MOST_TOLD).join(" ");
   const file = all.find((control) => control.files?.length);

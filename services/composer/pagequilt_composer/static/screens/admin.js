@@ -1,6 +1,7 @@
 // What only an administrator may do: users, notification targets and proxies.
 import { api, session } from "../kit/api.js";
 import { button, h } from "../kit/dom.js";
+import { inScreenWords } from "../kit/faults.js";
 import { field, formDialog, secretDialog, sideBySide, tick } from "../kit/forms.js";
 import { card, count, deleteButton, heading, hint, listing, row } from "../kit/parts.js";
 import { mailServerCard } from "./mail-server.js";
@@ -41,7 +42,7 @@ async function invite() {
 
 function editUser(user) {
   const quotas = Object.keys(user.usage).map((what) =>
-    field(`Most ${what}`, what, { type: "number", min: 0, value: user.quotas[what], placeholder: "default" }),
+    field(`Most ${inScreenWords(what)}`, what, { type: "number", min: 0, value: user.quotas[what], placeholder: "default" }),
   );
   const fields = [field("Name", "name", { value: user.name, required: true }), tick("Administrator, with no quotas", "is_admin", user.is_admin), sideBySide(quotas)];
   return formDialog(`Edit ${user.name}`, fields, "Save", ({ name, is_admin, ...limits }) =>

@@ -46,7 +46,8 @@ const differs = ({ changed }) => changed;
 function itemRows(rows, columns) {
   const [{ item, moved }] = rows;
   const isEdited = new Set(rows.map(({ op }) => op)).size > 1 || moved;
-  if (!item || !isEdited) return rows.map(diffRow);
+  if (!item) return rows.map(diffRow);
+  if (!isEdited) return rows.filter(({ kind }) => kind !== "image" || rows.length === 1).map(diffRow);
   if (moved && !rows.some(({ pieces }) => pieces.some(differs))) {
     return rows[0].op === "added" ? [h("div.skipped", `${item} has moved here`)] : [];
   }
@@ -99,8 +100,8 @@ function markIn(frame, marks, colour) {
     view.CSS.highlights.set("differs", new view.Highlight(...ranges));
     clip.head.append(Object.assign(clip.createElement("style"), { textContent: `::highlight(differs) { background: ${colour}4d }` }));
   }
-  // Not `scrollIntoView`, which would move the screen around the frame too.
-  const first = block.querySelector("[data-pq-mark]:not([data-pq-mark=moved])") ?? ranges[0];
+  // A value first, since both versions have it. `scrollIntoView` would move the screen around the frame too.
+  const first = block.querySelector("[data-pq-mark~=value]") ?? ranges[0] ?? block.querySelector("[data-pq-mark]");
   const box = first?.getBoundingClientRect();
   if (box?.bottom > view.innerHeight) view.scrollBy({ top: box.top - Math.max(0, view.innerHeight - box.height) / 2, behavior: "instant" });
 }

@@ -1,6 +1,7 @@
 // Exporting all that a user has set up, and importing such an export.
 import { api } from "../kit/api.js";
 import { button, h } from "../kit/dom.js";
+import { inScreenWords } from "../kit/faults.js";
 import { field, formDialog, infoDialog } from "../kit/forms.js";
 import { card, count, facts } from "../kit/parts.js";
 
@@ -11,7 +12,7 @@ export async function setUpCard(usage, reload) {
   return card(
     "Your set-up",
     [h("a.button", { href: "/v1/export", download: "pagequilt.json" }, "Export"), button("Import", () => importSetUp().then(reload))],
-    facts(Object.entries(usage).map(([what, { used, limit }]) => [what, limit === null ? used : `${used} of ${limit}`])),
+    facts(Object.entries(usage).map(([what, { used, limit }]) => [inScreenWords(what), limit === null ? used : `${used} of ${limit}`])),
     h("p.faint", "An export holds all that you have set up, but not these:"),
     h("ul.faint", leftOut.map((sentence) => h("li", sentence))),
     h("p.faint", "Coming from changedetection.io, urlwatch or a feed reader? ", h("a", { href: "#/import" }, "Bring your watches"), "."),

@@ -64,7 +64,7 @@ function sourceRow(source, selection) {
   const element = row(
     h("a", { href: `#/sources/${id}` }, title || url),
     [h("div.address", url), attention ? h("div.attention", attention.message, toPicker) : problem?.message],
-    h("span.faint", count(source.pinned, "block"), " · checked ", when(source.checked_at)),
+    h("span.faint", source.pinned > 0 && `${count(source.pinned, "block")} · `, source.checked_at ? ["checked ", when(source.checked_at)] : "not checked yet"),
     source.missing > 0 && h("span.badge.warn", `${source.missing} missing`),
     badge(source.state),
   );

@@ -95,6 +95,20 @@ async def test_a_page_that_is_read_late_is_in_its_place_and_unread(quilt):
     assert [(each["data"]["seq"], each["unread"]) for each in items] == [(2, False), (1, True)]
 
 
+async def test_many_unread_are_listed_with_an_old_one_that_was_kept_unread(quilt):
+    store = quilt.runtime.store
+    await store.put(Pin(id="s-c", source_id="s", owner_id="admin", created_at=0, selector="p"))
+    events = await store.put_many([event_at(n, n, n) for n in range(1, 301)])
+    await quilt.post("/v1/changes/read", {"until": 50})
+    await quilt.post("/v1/changes/read", {"ids": [events[-1].id]})
+    await quilt.post("/v1/changes/unread", {"ids": [events[0].id]})
+
+    listed = await quilt.get("/v1/changes", unread=True, limit=1000)
+
+    assert [each["data"]["seq"] for each in listed["items"]] == [*range(299, 50, -1), 1]
+    assert listed["unread"] == 250
+
+
 async def test_reading_one_by_one_does_not_pile_up_marks(runtime):
     store = runtime.store
     events = await store.put_many([event_at(n, n, n) for n in range(1, 1201)])

@@ -80,7 +80,7 @@ async def list_changes(
     unread, marks = await _unread(store, user.id), await read_marks.load_marks(store, user.id)
     tests = await _conditions(store, user.id, filters)
     found = []
-    for more in read_marks.ways_to_be_unread(marks) if filters.unread else [[]]:
+    for more in await read_marks.ways_to_be_unread(store, marks) if filters.unread else [[]]:
         found += await store.sift(
             LoggedEvent, {"owner_id": user.id}, "place", tests + more, limit=filters.limit + 1
         )

@@ -12,6 +12,7 @@ from pagequilt.store.port import Condition
 
 MOST_COUNTED = 1000
 MOST_EXCEPTIONS = 20_000  # about 1.3 MB
+_FEW = 200  # events, which are read in about 20 ms
 _TIDIED_EVERY = 500  # exceptions
 _MOST_TIDIED = 10**6  # events
 
@@ -29,21 +30,29 @@ def unread_among(marks: ReadMarks, events: Sequence[LoggedEvent]) -> set[str]:
     }
 
 
-def ways_to_be_unread(marks: ReadMarks) -> list[list[Condition]]:
+async def ways_to_be_unread(store: Store, marks: ReadMarks) -> list[list[Condition]]:
     """An unread event meets all the conditions of one of these lists."""
-    read = [id for id, at in marks.exceptions if at > marks.read_until]
-    kept = [id for id, at in marks.exceptions if at <= marks.read_until]
-    new = [Condition("logged_at", ">", marks.read_until), Condition("id", "not in", read)]
-    return [new, [Condition("id", "in", kept)]] if kept else [new]
+    kept = _kept_unread(marks)
+    ids = kept + [each.event_id for each in await _arrivals(store, marks.id, _new(marks), _FEW)]
+    if len(ids) < _FEW:  # their places spare a walk through all that has been read
+        events = await store.get_many(LoggedEvent, ids)
+        return [[Condition("place", "in", [each.place for each in events.values()])]]
+    return [_new(marks), [Condition("id", "in", kept)]] if kept else [_new(marks)]
 
 
 async def count_unread(store: Store, marks: ReadMarks) -> int:
-    new, *kept = ways_to_be_unread(marks)
-    count = len(await _arrivals(store, marks.id, new, MOST_COUNTED))
-    if kept:  # those that still exist
-        ids = [id for id, at in marks.exceptions if at <= marks.read_until]
-        count += len(await store.revisions(LoggedEvent, ids))
-    return min(count, MOST_COUNTED)
+    new = await _arrivals(store, marks.id, _new(marks), MOST_COUNTED)
+    kept = await store.revisions(LoggedEvent, _kept_unread(marks))  # those that still exist
+    return min(len(new) + len(kept), MOST_COUNTED)
+
+
+def _new(marks: ReadMarks) -> list[Condition]:
+    read = [id for id, at in marks.exceptions if at > marks.read_until]
+    return [Condition("logged_at", ">", marks.read_until), Condition("id", "not in", read)]
+
+
+def _kept_unread(marks: ReadMarks) -> list[str]:
+    return [id for id, at in marks.exceptions if at <= marks.read_until]
 
 
 async def last_arrival(store: Store, user_id: str) -> float:

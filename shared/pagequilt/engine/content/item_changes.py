@@ -73,7 +73,8 @@ def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
         changed=[
             (old.items[was], new.items[place])
             for place, was in kept
-            if not any(gists.read_the_same(before[was], now[place]) for now in (after, written))
+            if before[was] != after[place]
+            and not any(gists.read_the_same(before[was], now[place]) for now in (after, written))
         ],
         reordered=any(first[1] > second[1] for first, second in pairwise(kept)),
         old_ids=ItemIds(old),
@@ -83,10 +84,14 @@ def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
 
 
 def _whole_lines(content: Content, item: Item) -> tuple[Line, ...]:
-    return tuple([line.whole or line for line in content.lines[item.start : item.end]])
+    lines = content.lines[item.start : item.end]
+    is_as_written = len(lines) == 1 and lines[0].whole is None
+    return lines if is_as_written else tuple([line.whole or line for line in lines])
 
 
 def _pair_keys(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None:
+    if not any(item.key for item in old):
+        return
     keys = ([item.key for item in side] for side in (old, new))
     pairs |= {place: was for was, place in unique_pairs(*keys) if old[was].key}
 
@@ -112,6 +117,8 @@ def _pair_edited(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None
     shared = {""} | {link for side in links for link, count in Counter(side).items() if count > 1}
     before, after = (_keys(*side, shared) for side in zip((old, new), links, strict=True))
     for old_keys, new_keys in zip(before, after, strict=True):
+        if not any(old_keys):
+            continue
         taken = set(pairs.values())
         for was, place in unique_pairs(old_keys, new_keys):
             if old_keys[was] and place not in pairs and was not in taken:

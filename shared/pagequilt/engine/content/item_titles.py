@@ -32,6 +32,8 @@ def headline(headings: Sequence[Label]) -> Label | None:
 
 
 def title_among(cells: Sequence[str], anchors: Sequence[Label]) -> Label:
+    if not anchors:
+        return Label(next(iter(naming_cells(cells)), ""), None)
     if named := next((each for each in anchors if each.is_title and each.text), None):
         return named
     longest = max(anchors, key=lambda anchor: len(anchor.text), default=None)

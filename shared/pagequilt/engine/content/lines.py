@@ -56,6 +56,16 @@ class LineWriter:
             self.size += len(text)
             self.parts, self.links, self.images, self.times, self.states = [], [], [], [], []
 
+    def add_line(self, text: str) -> None:
+        """A whole line of text, after `end_line`."""
+        if self.links or self.times:  # of a link around it
+            self.write(text)
+            self.end_line()
+            return
+        self.lines.append(Line(text := tidy(text)))
+        self.size += len(text)
+        self.closed, self.abutting = "", ()
+
     def add_state(self, state: str, mark: tuple[int, int]) -> None:
         """Note what holds for the text written after `mark`, on the last line of that text."""
         text = plain(self.text_since(mark))
@@ -86,8 +96,11 @@ class LineWriter:
 
 
 def joined(lines: Sequence[Line], gap: str) -> Line:
+    text = gap.join([line.text for line in lines if line.text or gap == CELL])
+    if not [line for line in lines if line.links or line.images or line.times or line.states]:
+        return Line(text)
     return Line(
-        gap.join([line.text for line in lines if line.text or gap == CELL]),
+        text,
         tuple([link for line in lines for link in line.links]),
         tuple([image for line in lines for image in line.images]),
         tuple([time for line in lines for time in line.times]),

@@ -142,6 +142,9 @@ class _Locator(Reader):
         self.cells: dict[int, list[LexborNode]] = {}  # by the line of their row
         self._nodes: dict[Box, tuple[LexborNode, int]] = {}  # and how many had closed before it
 
+    def _read_leaf(self, node: LexborNode, tag: str) -> bool:
+        return False  # so that each box is opened and closed
+
     def _open(
         self, node: LexborNode, tag: str, attributes: Attributes, *, is_picked: bool = False
     ) -> Opened:

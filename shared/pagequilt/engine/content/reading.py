@@ -32,6 +32,8 @@ _BLOCK_NAMES = (
 _BLOCKS = HEADINGS | frozenset(_BLOCK_NAMES.split())
 _FALLBACK_INSIDE = frozenset({"audio", "iframe", "video"})
 _HOLDS_PROSE = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "span"}
+_LEAVES = frozenset({"td", "th", "li", "p", "div", "dd", "dt"})
+_SILENT_ATTRIBUTES = frozenset({"class", "id", "align", "width", "scope", "colspan", "rowspan"})
 _LONGEST_TIME = 60  # characters
 _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than data
 
@@ -102,7 +104,7 @@ class Reader:
                         self._break_line()
                     elif ignored and node.mem_id in ignored:
                         self._skip(tag, node.attributes)
-                    else:
+                    elif tag not in _LEAVES or not self._read_leaf(node, tag):
                         stack.append(self._open(node, tag, node.attributes))
                         break
             else:
@@ -152,6 +154,22 @@ class Reader:
             children = (child for child in children if child.tag == "summary")
         return children, tag, is_block, inline, state
 
+    def _read_leaf(self, node: LexborNode, tag: str) -> bool:
+        """A shortcut for a block that is only a run of text, as most of a table's cells are."""
+        child, writer = node.first_child, self.writer
+        if child is None or child.next is not None or self._preformatted:
+            return False
+        text, attributes = child.text_content, node.attributes
+        if not text or text.isspace() or not attributes.keys() <= _SILENT_ATTRIBUTES:
+            return False
+        if self._visibility.strikes(node):
+            return False
+        box = self._begin_box(tag, attributes)
+        writer.add_line(text)
+        box.close(len(writer.lines), writer.size, box.first_anchor, box.first_heading)
+        self._boxes[-1].children.append(box)
+        return True
+
     def _skip(self, tag: str, attributes: Attributes) -> None:
         """A block that is left out still ends its line, and a cell still fills its column."""
         if tag in _BLOCKS:
@@ -185,13 +203,16 @@ class Reader:
             self.writer.times.append((text, inline.value))
 
     def _open_box(self, tag: str, attributes: Attributes) -> None:
+        self._preformatted += tag == "pre"
+        self._boxes.append(self._begin_box(tag, attributes))
+
+    def _begin_box(self, tag: str, attributes: Attributes) -> Box:
         writer = self.writer
         writer.end_line()
-        self._preformatted += tag == "pre"
         counts = len(writer.lines), writer.size, len(self.anchors), len(self.headings)
         box = Box(tag, attributes.get("class"), *counts)
         box.attributes = attributes
-        self._boxes.append(box)
+        return box
 
     def _close_box(self) -> Box:
         box, writer = self._boxes[-1], self.writer
@@ -221,14 +242,14 @@ class Reader:
         places = self._places_in(row)
         if len(writer.lines) == row.start or any(
             cell.end - cell.start > _MOST_LINES_IN_A_CELL
-            or any(entry.tag == "tr" for entry in cell.entries)
+            or (cell.entries and any(entry.tag == "tr" for entry in cell.entries))
             for cell in cells
         ):
             row.tag = "div"
         elif cells:
             writer.join_cells([(cell.start, cell.end) for cell in cells])
             row.cells = len(cells)
-            if self._boxes[-1].tag == "thead" or all(cell.tag == "th" for cell in cells):
+            if self._boxes[-1].tag == "thead" or {cell.tag for cell in cells} == {"th"}:
                 row.tag = "thead"
                 self._name_columns(row, places)
             elif places and len(whole := cells_in(places)) > len(cells):

@@ -77,6 +77,10 @@ class Visibility:
         states = self._states
         if (state := states.get(element.mem_id)) is not None:
             return state
+        parent = element.parent
+        if parent is not None and (state := states.get(parent.mem_id)) is not None:
+            state = states[element.mem_id] = self._judge(element, state)
+            return state
         unknown, state = [element], 0
         while (parent := unknown[-1].parent) is not None:
             if (known := states.get(parent.mem_id)) is not None or not parent.is_element_node:

@@ -3,6 +3,7 @@
 import pytest
 
 from pagequilt.records.accounts import User
+from pagequilt.records.crawls import CrawlSchedule
 from pagequilt.records.groups import Column, Group, Row
 from pagequilt.records.kinds import record_kinds
 from pagequilt.records.pages import Note, PersonalPage, Table, Tile
@@ -16,10 +17,12 @@ from pagequilt_composer.groups.placing import TableDraft
 from pagequilt_composer.pages.drafts import TileDraft
 from pagequilt_composer.sources.step_drafts import StepDraft
 from pagequilt_composer.transfer import format, group_format
+from pagequilt_composer.transfer.crawl_format import SavedCrawl
 from pagequilt_composer.transfer.kinds import KINDS, LEFT_OUT
 
 # Collections that hold no choice of a user's: pagequilt works them out again.
 WORKED_OUT = """
+    crawl_checks
     assets chores crawl_fingerprints crawl_frontier crawl_pages crawl_progress delivery_cursors
     key_chosen learnt_steps look_refreshes looks mirrors paces page_indexes revocations robots
     samples sheet_words sign_in_attempts signatures site_sessions snapshots styles targets tracks
@@ -35,6 +38,7 @@ FIELDS = {
         "header_names secrets_version edited_at target_id attachment first_snapshot check_offset "
         "wanted_after quiet_until read_url",
     ),
+    CrawlSchedule: (SavedCrawl, "due_at starting_id"),
     Step: (StepDraft, ""),
     Pin: (
         format.SavedComponent,

@@ -12,6 +12,7 @@ from pagequilt_composer.accounts import upkeep
 from pagequilt_composer.accounts.first_run import prepare_first_admin
 from pagequilt_composer.app import create_app
 from pagequilt_composer.components.pinning import pin_announcer
+from pagequilt_composer.crawls import schedules
 from pagequilt_composer.groups import finder
 from pagequilt_composer.http.live import ChangeNotifier
 from pagequilt_composer.http.server import serving
@@ -36,6 +37,7 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
             upkeep.running(runtime),
             delivery.running(runtime),
             crawls.running(runtime),
+            schedules.running(runtime),
             finder.running(runtime, notifier),
             open_watches.running(),
             serving(create_app(runtime, notifier, open_watches), listener, settings),

@@ -16,17 +16,17 @@ class Analyser:
         self._workers = workers
         self._slots = asyncio.Semaphore(at_once)
 
-    async def analyse(self, jobs: list[Job], policy: Policy) -> list[Analysis]:
+    async def analyse(self, jobs: list[Job], policy: Policy, picks: str) -> list[Analysis]:
         try:
             async with self._slots:
-                return await self._workers.run(analyse_all, jobs, policy) if jobs else []
+                return await self._workers.run(analyse_all, jobs, policy, picks) if jobs else []
         except TooCostlyError as error:
             reason = str(error)
         except JobFailedError:
             log.exception("reading a crawled page failed")
             reason = "pagequilt failed to read this page. The log has the cause."
         if len(jobs) > 1:
-            return [each for job in jobs for each in await self.analyse([job], policy)]
+            return [each for job in jobs for each in await self.analyse([job], policy, picks)]
         static, rendered = (
             Facts(answer.url, answer.status, answer.redirects) if answer else None
             for answer in (jobs[0].outcome.static, jobs[0].outcome.rendered)

@@ -1,12 +1,13 @@
 """From what was fetched to what is recorded and where to go next. This runs in a worker."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import replace as replace_in
 
 from pagequilt.blobs.bundles import unpack_bundle
@@ -18,9 +19,11 @@ from pagequilt.blobs.crawls import (
     Outcome,
     image_name,
     lines_not_in,
+    nothing_taken,
     to_blob,
 )
 from pagequilt.crawls.policy import Address, Policy, address_of, in_scope, judge
+from pagequilt.crawls.table.model import Row
 from pagequilt.crawls.traps import without_numbers
 from pagequilt.engine.html.page import Page, decode
 from pagequilt.ids import digest
@@ -62,6 +65,7 @@ class Analysis:
     comparison: Comparison | None = None
     details: bytes = b""
     references: bytes = b""
+    rows: list[Row] = field(default_factory=list)
     anchors: bytes | None = None  # of a page that is only checked
     withheld: str | None = None
     score: float | None = None
@@ -77,8 +81,13 @@ class _Reading(NamedTuple):
     onward: list[tuple[str, str]]
 
 
-def analyse_all(jobs: Sequence[Job], policy: Policy) -> list[Analysis]:
-    readers = {"page": _page, "robots": _listing, "sitemap": _listing, "check": _checked}
+def analyse_all(jobs: Sequence[Job], policy: Policy, picks: str) -> list[Analysis]:
+    readers: dict[str, Callable[[Job, Policy], Analysis]] = {
+        "page": partial(_page, picks=picks),
+        "robots": _listing,
+        "sitemap": _listing,
+        "check": _checked,
+    }
     return [readers[job.kind](job, policy) if job.kind in readers else Analysis() for job in jobs]
 
 
@@ -113,13 +122,19 @@ def _parse(answer: Answer | None, bodies: Mapping[str, bytes]) -> Page | None:
     return Page(html, answer.url, bundle, rendered=view is not None)
 
 
-def _page(job: Job, policy: Policy) -> Analysis:
+def _page(job: Job, policy: Policy, picks: str) -> Analysis:
     sent, shown = job.outcome.static, job.outcome.rendered
     pages = [_parse(answer, job.bodies) for answer in (sent, shown)]
     written, drawn = (Markup(page) if page else None for page in pages)
     markups = [each for each in (written, drawn) if each]
-    # Reading the text takes a page apart, so this comes first.
+    # Reading the text takes a page apart, so these come first.
     references = to_blob(references_of(markups)) if policy.check_links and markups else b""
+    answer, page = (shown, pages[1]) if shown else (sent, pages[0])
+    taken = None
+    if policy.columns and page and answer and answer.status < 300:
+        from pagequilt_crawler.rows import take_rows  # most crawls need no matcher
+
+        taken = take_rows(page, picks, policy)
     static = _read(sent, written) if sent else None
     rendered = _read(shown, drawn, static.content if static else None) if shown else None
     readings = [reading for reading in (rendered, static) if reading]
@@ -149,9 +164,12 @@ def _page(job: Job, policy: Policy) -> Analysis:
 
     analysis.static = static.facts if static else None
     analysis.rendered = rendered.facts if rendered else None
-    analysis.details = to_blob(
-        Details(static.content if static else None, rendered.content if rendered else None)
-    )
+    details = Details(static.content if static else None, rendered.content if rendered else None)
+    if taken and analysis.withheld not in ("noarchive", "none"):
+        details.taken, analysis.rows = Raw(taken.line), taken.rows
+    else:
+        details.taken = nothing_taken(policy.columns)
+    analysis.details = to_blob(details)
     return analysis
 
 

@@ -2,10 +2,15 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from itertools import chain
 
-from pagequilt.blobs.crawls import Outcome, body_key, details_key
+from msgspec.structs import replace
+
+from pagequilt.blobs.crawls import Details, Outcome, body_key, details_key, nothing_taken, to_blob
 from pagequilt.blobs.references import references_key
 from pagequilt.crawls.policy import Policy, address_of, policy_of
+from pagequilt.crawls.table.model import PageRows, PageState, Row, rows_prefix
+from pagequilt.crawls.table.stored import load_picks
 from pagequilt.crawls.traps import TRAPS, session_parameter, trap_ahead, trap_behind
 from pagequilt.records.crawl_facts import Facts
 from pagequilt.records.crawls import (
@@ -34,6 +39,25 @@ QUEUE_FACTOR, QUEUE_FLOOR = 10, 100_000
 _FORBIDDEN = ("robots", "blocklisted")
 
 
+def _page_rows(page: CrawledPage, rows: Sequence[Row]) -> PageRows:
+    facts = page.facts
+    state: PageState = (
+        "gone" if facts.status in (404, 410) else "failed" if page.has_failed else "read"
+    )
+    return PageRows(
+        page.number,
+        page.url,
+        facts.final_url,
+        state,
+        has_moved=bool(facts.redirects)
+        and all(hop.status in (301, 308) for hop in facts.redirects),
+        is_duplicate=bool(page.duplicate_of),
+        rows=[
+            replace(row, url=facts.final_url, depth=page.depth) for row in rows if state == "read"
+        ],
+    )
+
+
 class Recording:
     """The writes for one batch. They are safe to repeat, and count once `progress` is committed."""
 
@@ -57,7 +81,7 @@ class Recording:
         self._pages: list[CrawledPage] = []
         self._checks: list[LinkCheck] = []
         self._blobs: dict[str, bytes] = {}
-        self._sheets: dict[str, bytes] = {}
+        self._rows: list[PageRows] = []
 
     async def record(self, done: Sequence[tuple[Visit, Outcome]], analyser: Analyser) -> None:
         for visit, outcome in done:
@@ -65,7 +89,8 @@ class Recording:
                 self._entries[visit.key] = self._frontier.entry(visit.key, 0)
                 self.progress = self.progress.but(landing_url=answer.url)
         policy = policy_of(self._crawl.plan, self.progress)
-        analyses = await analyser.analyse([await self._job(*each) for each in done], policy)
+        jobs, picks = await self._jobs(done), await load_picks(self._store, self._crawl)
+        analyses = await analyser.analyse(jobs, policy, picks)
         firsts = await self._first_showings(analyses)
 
         for (visit, outcome), analysis in zip(done, analyses, strict=True):
@@ -84,6 +109,8 @@ class Recording:
             else:
                 await self._record_page(visit, outcome, analysis, firsts, policy)
 
+        if self._rows:
+            self._blobs[f"{rows_prefix(self._crawl.id)}{self._batch}"] = to_blob(self._rows)
         await self._store.put_many(self._pages, blobs=self._blobs)
         if self._checks:
             await self._store.put_many(self._checks, overwrite=True)
@@ -111,21 +138,20 @@ class Recording:
         answers = (outcome.static, outcome.rendered)
         return [body_key(self._crawl.id, each.body) for each in answers if each and each.body]
 
-    async def _job(self, visit: Visit, outcome: Outcome) -> Job:
-        bodies = {}
-        for key in self._bodies_of(outcome):
-            body = await self._store.get_blob(key)
-            if body is None:
-                raise ConflictError(key)  # another replica has recorded the batch
-            bodies[key.rpartition("/")[2]] = body
-            self._count(stored_bytes=len(body) * (visit.kind != "check"))
-        if name := outcome.static and outcome.static.sheets:
-            if name not in self._sheets:
-                self._sheets[name] = (
-                    await self._store.get_blob(body_key(self._crawl.id, name)) or b""
-                )
-            bodies[name] = self._sheets[name]
-        return Job(visit.kind, outcome, bodies)
+    async def _jobs(self, done: Sequence[tuple[Visit, Outcome]]) -> list[Job]:
+        keys = [self._bodies_of(outcome) for _, outcome in done]
+        sheets = {each.static.sheets for _, each in done if each.static and each.static.sheets}
+        shared = [body_key(self._crawl.id, name) for name in sheets]
+        stored = await self._store.get_blobs([*chain.from_iterable(keys), *shared])
+        jobs = []
+        for (visit, outcome), own in zip(done, keys, strict=True):
+            if not all(key in stored for key in own):
+                raise ConflictError(visit.url)  # another replica has recorded the batch
+            if visit.kind != "check":
+                self._count(stored_bytes=sum(len(stored[key]) for key in own))
+            bodies = {key.rpartition("/")[2]: stored.get(key, b"") for key in (*own, *shared)}
+            jobs.append(Job(visit.kind, outcome, bodies))
+        return jobs
 
     async def _first_showings(self, analyses: Sequence[Analysis]) -> dict[str, str]:
         """For each digest in the batch, the URL of the crawl's first page that had it."""
@@ -168,6 +194,11 @@ class Recording:
             score=analysis.score,
         )
         self._pages.append(page)
+        if policy.columns:
+            self._rows.append(_page_rows(page, analysis.rows))
+            analysis.details = analysis.details or to_blob(
+                Details(taken=nothing_taken(policy.columns))
+            )
         if analysis.details:
             self._blobs[details_key(self._crawl.id, visit.number)] = analysis.details
         if analysis.references:
@@ -178,6 +209,7 @@ class Recording:
             self.unwanted += self._bodies_of(outcome)
         self._count(
             pages=1,
+            rows=len(analysis.rows),
             failed=page.has_failed,
             duplicates=original != url,
             stored_bytes=len(analysis.details) + len(analysis.references),

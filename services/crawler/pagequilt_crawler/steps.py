@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from pagequilt.blobs.crawls import FetchedBatch, Outcome, batch_key, from_blob
 from pagequilt.crawls.archive import Archive
 from pagequilt.crawls.policy import Policy, address_of
+from pagequilt.errors import InputError
 from pagequilt.messages.crawls import CrawlFetchRequested
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress, State, Visit
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
 from pagequilt.web.urls import origin_of
+from pagequilt_crawler import runs
 from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.frontier import Frontier, strategy_of
 from pagequilt_crawler.recording import Recording
@@ -22,6 +24,7 @@ from pagequilt_crawler.survey import queue_checks
 
 BATCHES_OUT = 4
 MAX_BATCH = 32
+MAX_ROWS = 200_000  # of a table, which one worker has to sort
 BATCH_SECONDS = 1.0  # batches grow or shrink to take about this long
 # Depth-first and best-first crawls fetch one more page in parallel for every so many pages done.
 EXACT_ORDER_PAGES = 25
@@ -33,11 +36,20 @@ OVERTAKING_SECONDS = 10.0
 
 
 def first_progress(crawl: Crawl, now: float) -> CrawlProgress:
-    mode, url = crawl.plan.mode or "both", crawl.plan.url
-    key = address_of(url, Policy((url,), routes=mode != "static")).key
-    start = Visit(url=url, key=key, number=1, via="start")
-    progress = CrawlProgress(id=crawl.id, mode=mode, started_at=now, last_visit=1)
-    return _with_batch(progress, [start])
+    plan = crawl.plan
+    progress = CrawlProgress(
+        id=crawl.id, mode=plan.mode or "both", started_at=now, last_visit=1, each=bool(plan.each)
+    )
+    if plan.like and not crawl.picks:
+        return _with_batch(
+            progress, [Visit(url=plan.like, key="example", kind="example", via="start")]
+        )
+    return _with_first_page(progress, plan.url)
+
+
+def _with_first_page(progress: CrawlProgress, url: str) -> CrawlProgress:
+    key = address_of(url, Policy((url,), routes=progress.mode != "static")).key
+    return _with_batch(progress, [Visit(url=url, key=key, number=1, via="start")])
 
 
 def ended(progress: CrawlProgress, state: State, notice: str, now: float) -> CrawlProgress:
@@ -165,6 +177,9 @@ class Step:
         recording = Recording(
             self._runtime.store, self._frontier, self._crawl, progress, batch.number
         )
+        if done and done[0][0].kind == "example":
+            await self._learn(progress, done[0][1])
+            return recording
         await recording.record(done, self._analyser)
         self.progress = recording.progress
         for visit, outcome in done:
@@ -173,9 +188,18 @@ class Step:
                 self._end("failed", outcome.error)
         return recording
 
+    async def _learn(self, progress: CrawlProgress, outcome: Outcome) -> None:
+        plan = self._crawl.plan
+        try:
+            each = await runs.learn_from_example(self._runtime, self._crawl, outcome)
+        except InputError as error:
+            self._end("failed", f"The fields cannot be picked on {plan.like}. {error}")
+        else:
+            self.progress = _with_first_page(progress.but(each=each), plan.url)
+
     async def _fill_batches(self) -> None:
         plan, most_bytes = self._crawl.plan, self._runtime.settings.crawl_max_bytes
-        has_space = self.progress.stored_bytes < most_bytes
+        has_space = self.progress.stored_bytes < most_bytes and self.progress.rows < MAX_ROWS
         while has_space and (visits := await self._next_visits()):
             last = self.progress.last_visit
             numbered = [
@@ -190,24 +214,38 @@ class Step:
         if progress.batches:
             return
         is_cut = progress.depth_limited or progress.pages >= plan.max_pages
-        if not has_space:
+        if progress.rows >= MAX_ROWS:
+            await self._finish(f"It stopped at the limit of {MAX_ROWS:,} rows.")
+        elif not has_space:
             limit = f"{most_bytes / 2**20:,.0f} MB (PAGEQUILT_CRAWL_MAX_BYTES)"
-            self._end("finished", f"It stopped at the limit of {limit}.")
+            await self._finish(f"It stopped at the limit of {limit}.")
         elif plan.sitemaps and not progress.sitemaps and not is_cut:
             # Sitemaps are read last, so that depth counts links and unlinked pages stand out.
             robots = f"{origin_of(progress.landing_url or plan.url)}/robots.txt"
             visit = Visit(url=robots, key="robots", kind="robots", number=progress.last_visit + 1)
             self.progress = _with_batch(progress.but(sitemaps=1, last_visit=visit.number), [visit])
+        elif self._crawl.previous_id and not (
+            progress.has_revisited or progress.pages >= plan.max_pages
+        ):
+            self.progress = await runs.queue_earlier_pages(
+                self._runtime, self._frontier, self._crawl, progress
+            )
         elif plan.check_links and (surveyed := await self._survey()):
             self.progress = surveyed
         elif progress.pages >= plan.max_pages and progress.queued:
-            self._end("finished", f"It stopped at its page limit ({plan.max_pages:,}).")
+            await self._finish(f"It stopped at its page limit ({plan.max_pages:,}).")
         elif progress.depth_limited:
-            self._end("finished", f"It stopped at depth {plan.max_depth}.")
+            await self._finish(f"It stopped at depth {plan.max_depth}.")
         else:
             # A step made twice can leave the counts wrong.
             self.progress = progress.but(queued=0, checks=progress.checked)
-            self._end("finished", "")
+            await self._finish("")
+
+    async def _finish(self, notice: str) -> None:
+        if self._crawl.previous_id:
+            changes = await runs.compare_with_last_run(self._runtime, self._crawl, self.progress)
+            self.progress = self.progress.but(changes=changes)
+        self._end("finished", notice)
 
     async def _survey(self) -> CrawlProgress | None:
         archive = Archive(self._runtime, self._crawl.id, self.progress)

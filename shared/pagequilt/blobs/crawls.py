@@ -1,5 +1,6 @@
 """What a crawl keeps of each page, and under which blob keys."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 import msgspec
@@ -39,6 +40,7 @@ class Content(Struct):
 class Details(Struct):
     static: Content | None = None
     rendered: Content | None = None
+    taken: msgspec.Raw = msgspec.Raw(b"{}")  # its `fields` and `items`, if the crawl takes any
 
     @property
     def content(self) -> Content:
@@ -80,6 +82,13 @@ class FetchedBatch(Struct):
     seconds: float
 
 
+def nothing_taken(columns: Sequence[str]) -> msgspec.Raw:
+    """`Details.taken` for a page that could not be read."""
+    nothing = dict.fromkeys(("selector", "text", "value", "currency"))
+    fields = {"fields": dict.fromkeys(columns, nothing)} if columns else {}
+    return msgspec.Raw(msgspec.json.encode(fields))
+
+
 def lines_not_in(text: str, other: str) -> list[str]:
     """The lines of `text` that have a word that `other` lacks.
 
@@ -112,7 +121,7 @@ def details_key(crawl_id: str, page: int) -> str:
     return f"{crawl_prefix(crawl_id)}details/{page}"
 
 
-def to_blob(value: Struct) -> bytes:
+def to_blob(value: Struct | Sequence[Struct]) -> bytes:
     return pack(msgspec.json.encode(value))
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 from pagequilt.durations import DAY
-from pagequilt.errors import UnavailableError
+from pagequilt.errors import InputError, UnavailableError
 from pagequilt.ids import new_id
 from pagequilt.messages.crawls import CrawlWoken
-from pagequilt.records.crawls import Command, Crawl, CrawlProgress, Plan
+from pagequilt.records.crawls import Command, Crawl, CrawlProgress, CrawlSchedule, Plan
 from pagequilt.service.announcing import Announcer
 from pagequilt.service.retention import periodically
 from pagequilt.service.runtime import Runtime
@@ -21,6 +22,12 @@ async def _wake(crawl: Crawl) -> Sequence[CrawlWoken]:
 def as_meant(plan: Plan) -> Plan:
     """The plan with what was typed in its normal form, or InputError."""
     changes: dict[str, object] = {"url": read_typed_url(plan.url)}
+    if plan.like:
+        changes["like"] = read_typed_url(plan.like)
+    if plan.products:
+        if plan.each:
+            raise InputError("Products are a row for each page, so they cannot go with `each`.")
+        changes["each"] = False
     if plan.check_outside:
         changes["check_links"] = True
     if plan.keywords:
@@ -30,8 +37,12 @@ def as_meant(plan: Plan) -> Plan:
     return plan.model_copy(update=changes)
 
 
-async def start_crawl(runtime: Runtime, owner_id: str, plan: Plan) -> Crawl:
-    crawl = Crawl(id=new_id(), owner_id=owner_id, plan=plan, created_at=runtime.clock())
+async def start_crawl(
+    runtime: Runtime, owner_id: str, plan: Plan, *, id: str | None = None, **more: Any
+) -> Crawl:
+    crawl = Crawl(
+        id=id or new_id(), owner_id=owner_id, plan=plan, created_at=runtime.clock(), **more
+    )
     return await Announcer(runtime, Crawl, _wake).save(crawl)
 
 
@@ -68,6 +79,7 @@ async def delete_crawl(runtime: Runtime, crawl_id: str) -> None:
 
 
 async def forget_user(runtime: Runtime, owner_id: str) -> None:
+    await runtime.store.delete_where(CrawlSchedule, {"owner_id": owner_id})
     async for crawl in runtime.store.scan(Crawl, {"owner_id": owner_id}):
         await delete_crawl(runtime, crawl.id)
 
@@ -76,7 +88,10 @@ async def delete_old_crawls(runtime: Runtime) -> None:
     oldest_kept = runtime.clock() - runtime.settings.keep_crawls_days * DAY
     async for progress in runtime.store.scan(CrawlProgress):
         if progress.ended_at is not None and progress.ended_at < oldest_kept:
-            await delete_crawl(runtime, progress.id)
+            crawl = await runtime.store.get(Crawl, progress.id)
+            # The runs of a crawl that repeats are limited by their number instead.
+            if not (crawl and await runtime.store.get(CrawlSchedule, crawl.series)):
+                await delete_crawl(runtime, progress.id)
 
 
 @asynccontextmanager

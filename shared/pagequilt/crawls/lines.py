@@ -55,7 +55,7 @@ def summary_of(page: CrawledPage) -> Line:
 
 
 def line_of(page: CrawledPage, details: Details) -> Line:
-    line = summary_of(page) | _listed(details.content)
+    line: Line = summary_of(page) | _listed(details.content) | msgspec.json.decode(details.taken)
     if page.static and page.rendered and details.static:
         line["static"] = _public(page.static) | _listed(details.static)
     return line

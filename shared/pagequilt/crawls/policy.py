@@ -44,6 +44,8 @@ class Policy:
     images: bool = False
     check_links: bool = False
     check_outside: bool = False
+    columns: tuple[str, ...] = ()
+    products: bool = False
     routes: bool = False  # whether `#/inbox` is a page of its own, as it is to a browser
     session_parameters: tuple[str, ...] = ()
 
@@ -61,6 +63,8 @@ def policy_of(plan: "Plan", progress: "CrawlProgress") -> Policy:
         images=plan.images,
         check_links=plan.check_links,
         check_outside=plan.check_outside,
+        columns=plan.columns,
+        products=plan.products,
         routes=progress.mode != "static",
         session_parameters=progress.session_parameters,
     )

@@ -3,7 +3,17 @@
 from pydantic import BaseModel, Field
 
 from pagequilt.crawls.lines import timestamp
-from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Mode, Plan, Skipped, State
+from pagequilt.records.crawls import (
+    ENDED,
+    ChangeCounts,
+    Crawl,
+    CrawlProgress,
+    CrawlSchedule,
+    Mode,
+    Plan,
+    Skipped,
+    State,
+)
 
 
 class CrawlView(BaseModel):
@@ -22,11 +32,18 @@ class CrawlView(BaseModel):
     stored_bytes: int
     skipped: dict[str, Skipped] = Field(description="URLs that were not fetched, by reason.")
     traps: dict[str, Skipped] = Field(description="The spider traps that it met, by kind.")
+    columns: tuple[str, ...] = Field(description="Of its table. Empty if it takes no fields.")
+    changes: ChangeCounts | None = Field(description="Null until a repeated run has finished.")
+    series_id: str = Field(description="The same for all runs of one crawl.")
+    repeat_seconds: int | None
+    next_run_at: str | None
     created_at: str
     ended_at: str | None
 
 
-def view_of(crawl: Crawl, progress: CrawlProgress | None) -> CrawlView:
+def view_of(
+    crawl: Crawl, progress: CrawlProgress | None, schedule: CrawlSchedule | None = None
+) -> CrawlView:
     progress = progress or CrawlProgress(
         id=crawl.id, mode=crawl.plan.mode or "both", started_at=crawl.created_at, queued=1
     )
@@ -51,6 +68,11 @@ def view_of(crawl: Crawl, progress: CrawlProgress | None) -> CrawlView:
         stored_bytes=progress.stored_bytes,
         skipped=progress.skipped,
         traps=progress.traps,
+        columns=crawl.plan.columns,
+        changes=progress.changes,
+        series_id=crawl.series,
+        repeat_seconds=schedule.seconds if schedule else None,
+        next_run_at=timestamp(schedule.due_at) if schedule else None,
         created_at=timestamp(crawl.created_at),
         ended_at=timestamp(progress.ended_at) if progress.ended_at else None,
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-VisitKind = Literal["page", "robots", "sitemap", "image", "check"]
+VisitKind = Literal["page", "robots", "sitemap", "image", "check", "example"]
 
 
 @dataclass(frozen=True)

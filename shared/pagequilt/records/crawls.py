@@ -17,6 +17,14 @@ State = Literal["running", "paused", "finished", "cancelled", "failed"]
 
 ENDED = ("finished", "cancelled", "failed")
 
+MAX_FIELDS = 50
+PRODUCT_COLUMNS = ("name", "price", "in_stock")
+
+FieldName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64)]
+RepeatSeconds = Annotated[
+    int, Field(ge=600, le=366 * 86_400, description="From the start of one run to the next.")
+]
+_Selector = Annotated[str, StringConstraints(min_length=1, max_length=8000)]
 _Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 _Phrases = Annotated[tuple[_Phrase, ...], Field(max_length=100)]
 
@@ -54,6 +62,24 @@ class Plan(_Part):
         default=False, description="Check all that the pages refer to, for the report."
     )
     check_outside: bool = Field(default=False, description="Also what is outside the scope.")
+    like: str | None = Field(default=None, description="The page on which `fields` are picked.")
+    fields: dict[FieldName, _Selector] = Field(
+        default_factory=dict,
+        max_length=MAX_FIELDS,
+        description="A CSS selector for each name. It is used once, on the `like` page.",
+    )
+    each: bool | None = Field(
+        default=None, description="A row for each item of the fields' list. Inferred by default."
+    )
+    products: bool = Field(default=False, description="Take name, price and stock, with no pick.")
+
+    @property
+    def takes_fields(self) -> bool:
+        return self.products or bool(self.fields)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*(PRODUCT_COLUMNS if self.products else ()), *self.fields]))
 
     @model_validator(mode="after")
     def _best_first_has_keywords(self) -> Self:
@@ -72,6 +98,32 @@ class Crawl(Announced):
     plan: Plan
     wish: Command = "run"
     created_at: float
+    picks: str = ""  # encoded; without them, the plan's fields are learnt from its example page
+    series_id: str = ""  # if it repeats an earlier crawl
+    previous_id: str = ""  # the run whose table it is compared with
+
+    @property
+    def series(self) -> str:
+        return self.series_id or self.id
+
+
+class CrawlSchedule(Record):
+    """When a crawl is run again. Its id is that of the series, and it outlives the runs."""
+
+    collection = "crawl_schedules"
+    indexes = (("owner_id",), ("due_at",))
+
+    owner_id: str
+    plan: Plan
+    picks: str = ""
+    seconds: int
+    due_at: float
+    starting_id: str = ""  # of the run that a replica is starting
+    imported_as: str = ""
+
+    @property
+    def series(self) -> str:
+        return self.id
 
 
 class Visit(_Part):
@@ -84,7 +136,7 @@ class Visit(_Part):
     depth: int = 0
     parent: str | None = None
     link_text: str = ""
-    via: str = "link"  # or start, script, frame, refresh, sitemap
+    via: str = "link"  # or start, script, frame, refresh, sitemap, earlier
     sameness: int = 0  # how many pages in a row, on the way here, showed only new numbers
     failures: int = 0
 
@@ -101,6 +153,17 @@ class Batch(_Part):
 class Skipped(_Part):
     count: int = 0
     examples: tuple[str, ...] = ()
+
+
+class ChangeCounts(_Part):
+    """Rows, against the last run that finished."""
+
+    added: int = 0
+    removed: int = 0
+    changed: int = 0
+    unconfirmed: int = Field(
+        default=0, description="Their page failed, was not reached, or had none of the fields."
+    )
 
 
 class CrawlProgress(Record):
@@ -135,6 +198,11 @@ class CrawlProgress(Record):
     surveyed: int = 0  # the last page whose references have been queued for checking
     checks: int = 0  # how many have been queued
     checked: int = 0
+
+    each: bool = False  # its rows are items of lists
+    rows: int = 0  # with those that several pages show
+    has_revisited: bool = False  # the pages of the last run
+    changes: ChangeCounts | None = None
 
     @property
     def settled(self) -> int:

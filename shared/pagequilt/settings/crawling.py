@@ -24,6 +24,9 @@ class CrawlSettings(SettingsGroup):
     max_active_crawls: int = Field(
         default=3, ge=1, description="How many unfinished crawls one user may have."
     )
+    max_repeated_crawls: int = Field(
+        default=5, ge=0, description="How many of one user's crawls may repeat on a schedule."
+    )
     max_crawls: int = Field(
         default=50, ge=1, description="How many crawls one user may keep, finished or not."
     )

@@ -5,7 +5,7 @@ import re
 from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from pagequilt.crawls import offline, report
@@ -14,14 +14,16 @@ from pagequilt.crawls.exports import EXPORTS, Format
 from pagequilt.crawls.extraction import Search, check_search, matches_by_page
 from pagequilt.crawls.lines import line_of, summary_of
 from pagequilt.crawls.report.differences import differences
+from pagequilt.crawls.table.showing import FileFormat, Rows, TableQuery, table_file, table_part
 from pagequilt.crawls.views import CrawlView
+from pagequilt.errors import InputError
 from pagequilt.records.crawls import CrawledPage, page_id
 from pagequilt.records.sources import RenderMode, Source
 from pagequilt.web.urls import read_typed_url
 from pagequilt_composer.crawls.owned import Opened, OwnedCrawl
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import lock
-from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing, cut_part
+from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing, Offset, cut_part
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.sources.drafts import SourceDraft
 from pagequilt_composer.sources.lifecycle import create_source
@@ -104,6 +106,44 @@ async def follow_crawled_page(
             else await create_source(runtime, user, SourceDraft(url=url, render=render))
         )
     return {"id": source.id, "url": source.url}
+
+
+def table_query(
+    crawl: OwnedCrawl,
+    rows: Annotated[Rows, Query(description="`complete` ones have every field.")] = "all",
+    search: Text = None,
+    sort: Annotated[Text, Query(description="The name of a field.")] = None,
+    descending: bool = False,
+) -> TableQuery:
+    columns = crawl.view.columns
+    if not columns:
+        raise HTTPException(409, "This crawl takes no fields, so it has no table.")
+    if sort and sort not in columns:
+        raise InputError(f"sort: There is no field {sort!r}. Choose from: {', '.join(columns)}.")
+    return TableQuery(columns, rows, search or "", sort, descending)
+
+
+AskedRows = Annotated[TableQuery, Depends(table_query)]
+
+
+@router.get("/table", response_model=Item)
+async def get_table(
+    crawl: OwnedCrawl, query: AskedRows, after: Offset = 0, limit: Limit = DEFAULT_LIMIT
+) -> Response:
+    """Its `columns`, the `total` of these rows, and a part of them as `items`."""
+    body = await table_part(crawl.archive, query, after, limit)
+    return Response(body, media_type="application/json")
+
+
+@router.get("/table/{format}", response_class=Response, responses=_FILES)
+async def export_table(crawl: OwnedCrawl, query: AskedRows, format: FileFormat) -> Response:
+    """All of these rows, as a file."""
+    export, name = EXPORTS[format], "table" if query.rows == "all" else query.rows
+    return StreamingResponse(
+        table_file(crawl.archive, query, format),
+        headers=_saved_as(crawl.view, f"-{name}{export.ending}"),
+        media_type=export.media_type,
+    )
 
 
 @router.get("/report", response_model=Item)

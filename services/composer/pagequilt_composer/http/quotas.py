@@ -5,6 +5,7 @@ from typing import Literal
 from fastapi import HTTPException
 
 from pagequilt.records.accounts import User
+from pagequilt.records.crawls import CrawlSchedule
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Record
 
@@ -32,3 +33,11 @@ async def check_quota(
         raise HTTPException(
             403, f"You may have at most {limit} {what}. Delete some, or ask an administrator."
         )
+
+
+async def check_schedule_quota(runtime: Runtime, user: User, adding: int) -> None:
+    most = runtime.settings.max_repeated_crawls
+    if user.is_admin or not adding:
+        return
+    if await runtime.store.count(CrawlSchedule, {"owner_id": user.id}) + adding > most:
+        raise HTTPException(403, f"At most {most} of your crawls may repeat. Stop one of them.")

@@ -17,6 +17,7 @@ from pagequilt_composer.http.bodies import Body, Id, Name, Selector, Title
 from pagequilt_composer.pages.drafts import MAX_TILES, TileDraft
 from pagequilt_composer.pages.note_drafts import MAX_NOTES, NoteDraft
 from pagequilt_composer.sources.drafts import SourceSetup
+from pagequilt_composer.transfer.crawl_format import SavedCrawl
 from pagequilt_composer.transfer.group_format import SavedGroup
 
 VERSION = 1
@@ -144,6 +145,7 @@ class Setup(Body):
     feeds: list[SavedFeed] = Field(default_factory=list)
     preferences: PreferencesEdit | None = None
     waiting_watches: list[SavedWatch] = Field(default_factory=list)
+    crawls: list[SavedCrawl] = Field(default_factory=list)
     left_out: list[str] = Field(default_factory=list, description="What no export holds.")
 
     @model_validator(mode="before")

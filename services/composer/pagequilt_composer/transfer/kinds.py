@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from pagequilt.records.accounts import Credential, User
-from pagequilt.records.crawls import Crawl
+from pagequilt.records.crawls import Crawl, CrawlSchedule
 from pagequilt.records.groups import Group, Row
 from pagequilt.records.imports import Import, ImportedWatch
 from pagequilt.records.pages import CatalogueEntry, PersonalPage
@@ -18,7 +18,7 @@ from pagequilt.records.sources import Pin, Source
 from pagequilt.records.subscriptions import Delivery, Feed, NotificationTarget, Subscription
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.store import Record, Store
-from pagequilt_composer.transfer import alerts, feeds, groups, pages, preferences, sources, watches
+from pagequilt_composer.transfer import alerts, crawls, feeds, groups, pages, preferences, sources, watches
 from pagequilt_composer.transfer.arrival import Arrival
 
 
@@ -37,6 +37,7 @@ KINDS = (
     Kind("pages", (PersonalPage,), pages.save, pages.plan),
     Kind("alerts", (Subscription,), alerts.save, alerts.plan),
     Kind("feeds", (Feed,), feeds.save, feeds.plan),
+    Kind("crawls", (CrawlSchedule,), crawls.save, crawls.plan),
     Kind("preferences", (Preferences,), preferences.save, preferences.plan),
     Kind("waiting_watches", (ImportedWatch,), watches.save, watches.plan),
 )
@@ -47,8 +48,8 @@ LEFT_OUT: dict[str, tuple[type[Record], ...]] = {
     "Webhooks' signing secrets and Authorization headers.": (),
     "The addresses of feeds, and read-only links to pages. Make new ones afterwards.": (),
     "History: earlier versions, values, changes and deliveries.": (LoggedEvent, Delivery),
-    "Crawls and their results.": (Crawl,),
     "Reports on imports.": (Import,),
+    "Crawls that do not repeat, and the results of all crawls.": (Crawl,),
     "Your name, password and API tokens.": (User, Credential),
     "Your mail address. Confirm it again, and then resume the alerts that go by mail.": (),
     "What administrators set up: the mail server, notification targets, proxies and the catalogue. "

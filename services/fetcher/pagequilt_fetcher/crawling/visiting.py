@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_PAGES = ("page", "example")  # the example is read as the others will be
 _WORTH_TELLING_SECONDS = 20.0  # a shorter wait is just the site's pace
 _CHECK_PATIENCE_SECONDS = 300.0  # a site that asks for a longer pause is left unchecked
 _INLINE_PACK_BYTES = 2 * 1024 * 1024  # about 5 ms of the event loop
@@ -98,9 +99,9 @@ class Visitor:
             outcome.sitemaps = rules.sitemaps or [f"{origin_of(visit.url)}/sitemap.xml"]
         elif visit.kind == "check":
             outcome.static = await self._check(visit)
-        elif visit.kind != "page" or self._mode != "rendered":
+        elif visit.kind not in _PAGES or self._mode != "rendered":
             outcome.static, fetched = await self._get(visit, Urgency.BACKGROUND)
-            is_page = visit.kind == "page" and fetched.body and fetched.status not in (429, 503)
+            is_page = visit.kind in _PAGES and fetched.body and fetched.status not in (429, 503)
             if self._mode == "both" and is_page:
                 # The browser starts from the same bytes, so the site is asked only once.
                 rendered = await self._render(visit, outcome.static.url, fetched)
@@ -136,7 +137,7 @@ class Visitor:
         return await self._with_body(answer, visit, fetched.body) if has_anchors else answer
 
     async def _get(self, visit: Visit, urgency: Urgency) -> tuple[Answer, Reply]:
-        wanted = may_be_html if visit.kind == "page" else None
+        wanted = may_be_html if visit.kind in _PAGES else None
         fetched = await self._client.get_page(
             visit.url.partition("#")[0],
             urgency=urgency,
@@ -144,7 +145,7 @@ class Visitor:
             before_redirect=partial(self._before_redirect, visit),
         )
         answer = _answer_of(visit, fetched)
-        if visit.kind == "page" and (
+        if visit.kind in _PAGES and (
             bundle := await self._sheets.bundle_for(
                 fetched.body, answer.header("content-type"), fetched.url
             )

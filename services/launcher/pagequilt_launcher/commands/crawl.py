@@ -4,9 +4,13 @@ import argparse
 import gc
 from pathlib import Path
 
+from pagequilt_launcher.field_options import add_field_options
+
 DEFAULT_MAX_PAGES = 100_000
 FILES = {
     "report": "the report, as one HTML file (or as JSON, if FILE ends in .json)",
+    "table": "a row of fields for each page or item, as CSV (or JSON Lines, for .jsonl)",
+    "changes": "with --again: the rows that were added, removed or changed, likewise",
     "jsonl": "every page as JSON Lines",
     "csv": "a row for each page",
     "warc": "a gzipped WARC archive",
@@ -26,6 +30,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: both, or static if there is no browser)",
     )
     add("--json", action="store_true", help="print JSON Lines, a line for each page")
+
+    add_field_options(parser)
+    add(
+        "--each",
+        action=argparse.BooleanOptionalAction,
+        help="give a row for each item of the list that the fields are in; inferred by default",
+    )
+    add("--products", action="store_true", help="take each product's name, price and stock")
 
     add = parser.add_argument_group("what to visit").add_argument
     add(
@@ -71,6 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("the crawl's own state").add_argument
     add("--keep", metavar="DIR", type=Path, help="keep it in DIR, to make more files of it later")
+    add("--again", action="store_true", help="with --keep: crawl anew, and compare the tables")
     add("--fresh", action="store_true", help="start again rather than resume")
 
 

@@ -8,7 +8,9 @@ from typing import Any, cast
 from pagequilt.crawls.archive import Archive
 from pagequilt.crawls.exports import EXPORTS, Format
 from pagequilt.crawls.report import report_as_html, report_as_json
+from pagequilt.crawls.table.showing import TableQuery, table_file
 from pagequilt.errors import InputError, PagequiltError
+from pagequilt.records.crawls import Plan
 
 
 def check_writable(path: Path) -> None:
@@ -33,5 +35,10 @@ async def report_chunks(report: dict[str, Any], path: Path) -> AsyncIterator[byt
     yield await (report_as_json if path.suffix == ".json" else report_as_html)(report)
 
 
-def export_chunks(kind: str, archive: Archive) -> AsyncIterator[bytes]:
+def export_chunks(kind: str, path: Path, archive: Archive, plan: Plan) -> AsyncIterator[bytes]:
+    if kind in ("table", "changes"):
+        query = TableQuery(plan.columns, "all" if kind == "table" else "changes")
+        return table_file(
+            archive, query, "jsonl" if path.suffix in (".jsonl", ".ndjson") else "csv"
+        )
     return EXPORTS[cast(Format, kind)].chunks(archive)

@@ -9,7 +9,7 @@ import signal
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import uvloop
 from pydantic import ValidationError
@@ -30,13 +30,17 @@ from pagequilt_fetcher import crawling
 from pagequilt_fetcher.polite import PoliteClient
 from pagequilt_launcher.crawling.folders import state_folder
 from pagequilt_launcher.crawling.terminal import Terminal
+from pagequilt_launcher.field_options import fields_of
 from pagequilt_launcher.wiring import open_runtime
 
 if TYPE_CHECKING:
     from pagequilt.crawls.extraction import Search
 
+Start = Literal["resume", "fresh", "again"]
+
 LANES = ("http", "render")
 _FOR_OUTPUT = {"images", "check_links", "check_outside"}
+_OF_FIELDS = {"like", "fields", "each", "products"}  # crawls kept before these keep their names
 POLL_SECONDS = 0.2  # between two reads of the progress
 
 
@@ -62,8 +66,9 @@ def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, P
             state_folder(session.name, settings.keep_crawls_days * DAY)
         )
         embedded = {"data": folder, "amqp_url": None, "mongo_url": None, "lanes": LANES}
+        start: Start = "fresh" if arguments.fresh else "again" if arguments.again else "resume"
         try:
-            return uvloop.run(session.run(settings.model_copy(update=embedded), arguments.fresh))
+            return uvloop.run(session.run(settings.model_copy(update=embedded), start))
         finally:
             if not (arguments.keep or session.is_worth_resuming):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -75,6 +80,8 @@ def _plan_of(arguments: argparse.Namespace) -> Plan:
     given["check_links"] = bool(arguments.report or arguments.fail_on)
     if arguments.check_outside and not given["check_links"]:
         raise InputError("--check-outside needs --report or --fail-on, to say what it finds.")
+    given["fields"] = fields_of(arguments)
+    _check_table_options(arguments)
     try:
         plan = Plan.model_validate({k: v for k, v in given.items() if v is not None})
     except ValidationError as error:
@@ -82,6 +89,19 @@ def _plan_of(arguments: argparse.Namespace) -> Plan:
         option = "".join(f"--{name}: ".replace("_", "-") for name in fault["loc"][:1])
         raise InputError(option + fault["msg"].removeprefix("Value error, ")) from None
     return control.as_meant(plan)
+
+
+def _check_table_options(arguments: argparse.Namespace) -> None:
+    if (arguments.table or arguments.changes) and not (arguments.like or arguments.products):
+        raise InputError("A table needs fields. Add --products, or --like and --field.")
+    if arguments.each and not arguments.like:
+        raise InputError("--each needs fields of one item, picked with --like and --field.")
+    if arguments.like and Path(arguments.like).is_file():
+        raise InputError("--like: a crawl takes the URL of a page, not a saved one.")
+    if arguments.changes and not arguments.again:
+        raise InputError("--changes needs --again, and the --keep folder of the last run.")
+    if arguments.again and (arguments.fresh or not arguments.keep):
+        raise InputError("--again needs --keep DIR, and cannot go with --fresh.")
 
 
 def _search_of(arguments: argparse.Namespace) -> "Search | None":
@@ -121,7 +141,8 @@ class _Session:
         terminal: Terminal,
     ) -> None:
         # The output options are left out, so that changing them resumes the same crawl.
-        self.name = digest(plan.model_dump_json(exclude=_FOR_OUTPUT).encode())
+        left_out = _FOR_OUTPUT | (set() if plan.takes_fields else _OF_FIELDS)
+        self.name = digest(plan.model_dump_json(exclude=left_out).encode())
         self.is_worth_resuming = True
         self._plan = plan
         self._search = search
@@ -129,14 +150,14 @@ class _Session:
         self._fatal = fatal
         self._terminal = terminal
 
-    async def run(self, settings: Settings, fresh: bool) -> int:
+    async def run(self, settings: Settings, start: Start) -> int:
         task = asyncio.current_task()
         assert task
         for ending in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
         try:
             async with open_runtime(settings, makes_key=False) as runtime:
-                return await self._crawl(runtime, fresh)
+                return await self._crawl(runtime, start)
         except asyncio.CancelledError:
             self._terminal.say("Stopped. Run the same command to resume.")
             return 130
@@ -144,8 +165,8 @@ class _Session:
             self.is_worth_resuming = False  # the reader, such as `head`, closed the pipe
             raise
 
-    async def _crawl(self, runtime: Runtime, fresh: bool) -> int:
-        crawl = await self._start_or_resume(runtime, fresh)
+    async def _crawl(self, runtime: Runtime, start: Start) -> int:
+        crawl = await self._start_or_resume(runtime, start)
         try:
             async with _services(runtime, self._plan):
                 archive, view = await self._follow(runtime, crawl)
@@ -167,7 +188,7 @@ class _Session:
             if kind != "report":
                 from pagequilt_launcher.crawling.files import export_chunks
 
-                await self._write(path, export_chunks(kind, archive))
+                await self._write(path, export_chunks(kind, path, archive, view.plan))
         status = await self._report(archive, view) if self._plan.check_links else 0
         self.is_worth_resuming = False
         return 1 if view.pages and view.failed == view.pages else status
@@ -193,7 +214,7 @@ class _Session:
         await write_file(path, chunks)
         self._terminal.say(f"Wrote {path}.")
 
-    async def _start_or_resume(self, runtime: Runtime, fresh: bool) -> Crawl:
+    async def _start_or_resume(self, runtime: Runtime, start: Start) -> Crawl:
         if self._search:
             from pagequilt.crawls.extraction import check_search
 
@@ -203,9 +224,13 @@ class _Session:
         # A folder given with --keep may hold other crawls, which wait for their own commands.
         async for other in runtime.store.scan(Crawl):
             await control.steer_crawl(runtime, other.id, "pause")
-        for crawl in await runtime.store.find(Crawl, {"owner_id": self.name}):
+        for crawl in await runtime.store.find(Crawl, {"owner_id": self.name}, descending=True):
             progress = await runtime.store.get(CrawlProgress, crawl.id)
-            if progress and progress.state != "failed" and not fresh:
+            if start == "again" and progress and progress.state in ENDED:
+                from pagequilt.crawls.series import start_run
+
+                return await start_run(runtime, crawl.but(plan=self._plan, picks=""))
+            if progress and progress.state != "failed" and start != "fresh":
                 self._terminal.say(
                     f"Resuming after {progress.pages:,} pages. Add --fresh to start again."
                 )

@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
-from pagequilt.crawls.archive import Archive
+import msgspec
+
+from pagequilt.blobs.crawls import Details
+from pagequilt.crawls.archive import Archive, unpack_details
 from pagequilt.crawls.lines import as_json_lines, encode_lines
 from pagequilt.crawls.views import CrawlView
 from pagequilt.records.crawls import CrawledPage
@@ -51,6 +54,9 @@ class Terminal:
         among = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
         pages = f"{view.pages:,} page{'s' * (view.pages != 1)}"
         self.say(f"Crawled {pages} in mode {view.mode}{among}. {view.notice}".strip())
+        if changes := view.changes:
+            counted = ", ".join(f"{count:,} {what}" for what, count in changes)
+            self.say(f"Rows since the last run: {counted}.")
         for heading, noted in (("Skipped", view.skipped), ("Met a trap", view.traps)):
             for reason, urls in noted.items():
                 self.say(f"{heading} ({reason}): {urls.count:,}, such as {urls.examples[0][:200]}")
@@ -66,6 +72,10 @@ class Terminal:
     async def print_pages(self, archive: Archive, pages: Sequence[CrawledPage]) -> None:
         if self._as_json:
             await self._write(encode_lines(pages, await archive.packed_details(pages)))
+        elif archive.progress and archive.progress.rows:
+            details = map(unpack_details, await archive.packed_details(pages))
+            both = zip(map(_plain_line, pages), map(_plain_fields, details), strict=True)
+            await self._write_lines(line for first, rest in both for line in (first, *rest))
         else:
             await self._write_lines(map(_plain_line, pages))
 
@@ -93,3 +103,12 @@ def _plain_line(page: CrawledPage) -> str:
     facts = page.facts
     moved = f" -> {facts.final_url}" if facts.final_url != page.url else ""
     return f"{facts.status or '---'}  {page.url}{moved}  {page.error or facts.title}".rstrip()
+
+
+def _plain_fields(details: Details) -> list[str]:
+    taken = msgspec.json.decode(details.taken)
+    rows = (
+        [f"{name}: {field['text'][:100]}" for name, field in row.items() if field["text"]]
+        for row in taken.get("items", [taken.get("fields", {})])
+    )
+    return [f"     {' | '.join(row)}" for row in rows if row]

@@ -1,0 +1,64 @@
+"""What is stored of a crawl's table, and under which blob keys."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from pagequilt.blobs.crawls import crawl_prefix
+
+Value = bool | float | str | None
+# A page is gone only if its site says so. Any other failure says nothing about its rows.
+PageState = Literal["read", "gone", "failed"]
+ChangeKind = Literal["added", "removed", "changed", "unconfirmed"]
+
+
+class Cell(Struct, frozen=True, omit_defaults=True):
+    text: str
+    value: Value = None
+    currency: str | None = None
+
+    def says_the_same_as(self, other: "Cell") -> bool:
+        return (self.value, self.currency) == (other.value, other.currency) and (
+            self.value is not None or self.text == other.text
+        )
+
+
+class Row(Struct):
+    key: str  # the same for the same page or item in every run
+    url: str  # of the page that it was read on
+    depth: int
+    cells: dict[str, Cell]  # without the fields that were not found
+    link: str | None = None  # an item's own
+    missed_runs: int = 0  # how many runs in a row could not confirm it
+
+
+class PageRows(Struct):
+    number: int
+    url: str
+    final_url: str
+    state: PageState
+    has_moved: bool = False  # for good
+    is_duplicate: bool = False
+    rows: list[Row] = []
+
+
+class Change(Struct):
+    kind: ChangeKind
+    row: Row
+    before: dict[str, Cell | None] = {}  # the fields that changed
+
+
+class Comparison(Struct):
+    changes: list[Change]
+
+
+def picks_key(crawl_id: str) -> str:
+    return f"{crawl_prefix(crawl_id)}picks"
+
+
+def rows_prefix(crawl_id: str) -> str:
+    return f"{crawl_prefix(crawl_id)}rows/"
+
+
+def comparison_key(crawl_id: str) -> str:
+    return f"{crawl_prefix(crawl_id)}comparison"

@@ -22,6 +22,7 @@ const ROUTES = [
   [/^\/catalogue$/, "catalogue", "./screens/catalogue.js"],
   [/^\/alerts$/, "alerts", "./screens/alerts.js"],
   [/^\/alerts\/(\w+)$/, "alerts", "./screens/subscription.js"],
+  [/^\/sources\/(\w+)\/fields$/, "crawls", "./picker/fields.js"],
   [/^\/crawls$/, "crawls", "./screens/crawls.js"],
   [/^\/crawls\/(\w+)$/, "crawls", "./screens/crawl.js"],
   [/^\/admin$/, "admin", "./screens/admin.js"],

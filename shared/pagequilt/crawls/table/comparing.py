@@ -1,5 +1,6 @@
 """What was added, removed and changed since the last run, and what this run could not tell."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from pagequilt.crawls.table.assembling import rows_of
 from pagequilt.crawls.table.model import Cell, Change, PageRows, Row
 
+_PAGE_NUMBER = re.compile(r"(?:page|index)?[-_/]?\d*(?:\.html?|/)?$")
 MAX_MISSED_RUNS = 30  # after which a row is forgotten, and would come back as added
 
 
@@ -71,12 +73,19 @@ def _is_whole(
     last: Run, before: dict[str, Row], pages: Sequence[PageRows], visited: dict[str, PageRows]
 ) -> bool:
     failed_before = {page.url for page in last.pages if page.state == "failed"}
-    if any(page.state == "failed" and page.url not in failed_before for page in pages):
-        return False
+    lists = {_shape_of(row.url) for row in before.values()}
+    # A page that always fails, and is unlike the list's pages, must not hide removals for ever.
+    for url in (page.url for page in pages if page.state == "failed"):
+        if url not in failed_before or _shape_of(url) in lists:
+            return False
     return all(
         _has_left(page := visited.get(row.url), row) or (page and page.rows)
         for row in before.values()
     )
+
+
+def _shape_of(url: str) -> str:
+    return _PAGE_NUMBER.sub("", url.partition("?")[0]).rstrip("/")
 
 
 def _differences(before: Row, now: Row) -> dict[str, Cell | None]:

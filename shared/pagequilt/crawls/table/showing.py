@@ -124,6 +124,6 @@ def _as_cells(lines: Sequence[_Line], names: Sequence[str], has_changes: bool) -
         if any(cell and cell.currency for cell in cells):
             columns.append([f"{name}.currency", *(cell and cell.currency for cell in cells)])
         if has_changes:
-            earlier = (line.change and line.change.before.get(name) for line in lines)
+            earlier = (line.change.before.get(name) if line.change else None for line in lines)
             columns.append([f"{name}.before", *map(value_of, earlier)])
     return [list(row) for row in zip(*columns, strict=True)]

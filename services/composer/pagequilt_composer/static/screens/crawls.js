@@ -1,55 +1,27 @@
-// All crawls, and the dialog that starts one.
+// All crawls, each by its latest run.
 import { api } from "../kit/api.js";
 import { button, h } from "../kit/dom.js";
-import { choice, field, formDialog, linesOf, sideBySide, textArea, tick } from "../kit/forms.js";
-import { badge, count, empty, heading, listing, row } from "../kit/parts.js";
-import { when } from "../kit/time.js";
+import { badge, count, empty, heading, row } from "../kit/parts.js";
+import { duration, when } from "../kit/time.js";
+import { newCrawl } from "./crawl-new.js";
+import { changesInBrief } from "./crawl-table.js";
 
 export default async function crawls() {
-  const list = listing(
-    "/v1/crawls",
-    (crawl) =>
-      row(
-        h("a", { href: `#/crawls/${crawl.id}` }, crawl.url),
-        [`${count(crawl.pages, "page")} · ${crawl.mode} · started `, when(crawl.created_at)],
-        badge(crawl.state),
-      ),
-    empty("No crawls yet", "A crawl walks a site, and reports what a visitor sees there that a plain crawler does not."),
-  );
-  await list.loaded;
-  return [heading("Crawls", button("New crawl", start, ".primary")), h("div.card", list)];
+  const latest = new Map();
+  for (const run of await api.all("/v1/crawls", { limit: 1000 })) if (!latest.has(run.series_id)) latest.set(run.series_id, run);
+  const list = latest.size
+    ? h("ul.rows", [...latest.values()].map(crawlRow))
+    : empty("No crawls yet", "A crawl walks a site. It finds what is broken there, and can turn its pages into a table.");
+  return [heading("Crawls", button("New crawl", newCrawl, ".primary")), h("div.card", list)];
 }
 
-async function start() {
-  const modes = [["", "Both, if possible"], ["static", "Plain HTTP"], ["rendered", "In a browser"], ["both", "Both, compared"]];
-  const scopes = [["site", "This site"], ["folder", "This folder"], ["subdomains", "With subdomains"], ["any", "Anywhere"]];
-  const orders = [["", "By keywords, or breadth first"], ["breadth-first", "Breadth first"], ["depth-first", "Depth first"]];
-  const fields = [
-    field("Start at", "url", { required: true, inputmode: "url", placeholder: "example.com" }),
-    sideBySide(choice("Read pages", "mode", modes), field("Most pages", "max_pages", { type: "number", min: 1, value: 1000, required: true })),
-    h(
-      "details",
-      h("summary", "More options"),
-      h(
-        "div.stack",
-        sideBySide(choice("Stay within", "scope", scopes), field("Most links deep", "max_depth", { type: "number", min: 0 })),
-        sideBySide(field("Keywords", "keywords", { hint: "Pages about these come first." }), choice("Order", "strategy", orders)),
-        sideBySide(textArea("Only URLs that match", "include"), textArea("No URLs that match", "exclude")),
-        tick("Read sitemaps", "sitemaps", true),
-        tick("Follow links that a visitor cannot see", "hidden_links", true),
-        tick("Fetch images, for offline reading", "images"),
-      ),
-    ),
+function crawlRow(crawl) {
+  const details = [
+    count(crawl.pages, "page"),
+    crawl.columns.join(", ") || crawl.mode,
+    crawl.changes && changesInBrief(crawl.changes),
+    crawl.repeat_seconds && `repeats after ${duration(crawl.repeat_seconds)}`,
   ];
-  const crawl = await formDialog("New crawl", fields, "Start", (values) =>
-    api.post("/v1/crawls", {
-      ...values,
-      mode: values.mode || null,
-      strategy: values.strategy || null,
-      keywords: linesOf(values.keywords.replaceAll(",", "\n")),
-      include: linesOf(values.include),
-      exclude: linesOf(values.exclude),
-    }),
-  );
-  if (crawl) location.hash = `/crawls/${crawl.id}`;
+  const started = [`${details.filter(Boolean).join(" · ")} · started `, when(crawl.created_at)];
+  return row(h("a", { href: `#/crawls/${crawl.id}` }, crawl.url), started, badge(crawl.state));
 }

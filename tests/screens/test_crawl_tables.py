@@ -1,0 +1,50 @@
+from playwright.async_api import expect
+
+from tests.crawling.crawls import publish_tree
+from tests.crawling.test_tables import PRICES, publish_shop
+from tests.screens.pages import press
+
+
+async def start(tab, url):
+    await tab.get_by_role("link", name="Crawls").first.click()
+    await press(tab, "New crawl")
+    await tab.get_by_label("Start at").fill(url)
+    await tab.get_by_label("Read pages").select_option("static")
+
+
+async def test_fields_are_clicked_and_the_table_shows_what_changed(tab, quilt, site):
+    publish_shop(site, PRICES)
+    await start(tab, site.url)
+    await tab.get_by_label("Make a table of").select_option("click")
+    await tab.get_by_label("An example page").fill(f"{site.origin}/Dune")
+    await press(tab, "Start")
+    await expect(tab.locator(".stage.ready")).to_be_visible()
+    for text in ("Dune", "£19.99"):
+        box = await tab.frame_locator(".stage iframe").get_by_text(text).bounding_box()
+        await tab.mouse.click(box["x"] + 5, box["y"] + box["height"] / 2)
+    await press(tab, "Start the crawl")
+
+    names = tab.locator(".crawl-table td:first-child")
+    await expect(names).to_have_text(list(PRICES))
+    await tab.get_by_role("button", name="price").click()
+    await expect(names).to_have_text(["Walden", "Emma", "Dune", "Ulysses"])
+    await expect(tab.locator(".badge")).to_have_text("finished")
+    assert (await quilt.get("/v1/sources"))["items"] == []
+
+    publish_shop(site, PRICES | {"Emma": 7})
+    await press(tab, "Run again")
+    await expect(tab.get_by_text("Since the last run: 1 changed.")).to_be_visible()
+    await expect(tab.get_by_text("was £8.99")).to_be_visible()
+
+
+async def test_a_running_crawl_lists_its_pages_and_asks_before_it_is_cancelled(tab, site):
+    url = publish_tree(site, 2)
+    site.publish("", "/n?1", status=429, headers={"Retry-After": "3600"})
+    await start(tab, url)
+    await press(tab, "Start")
+
+    await expect(tab.get_by_role("button", name="Follow", exact=True)).to_have_count(1)
+    await press(tab, "Cancel")
+    await expect(tab.locator(".badge")).to_have_text("running")
+    await press(tab, "End it")
+    await expect(tab.locator(".badge")).to_have_text("cancelled")

@@ -15,7 +15,7 @@ from benchmarks.checks import (
     compare_services,
     compare_styled_checks,
 )
-from benchmarks.crawling import compare_rendered, compare_static
+from benchmarks.crawling import MANUALS, compare_fields, compare_rendered, compare_static
 from benchmarks.following import compare_following
 from benchmarks.formats import compare_formats
 from benchmarks.installing import compare_sizes
@@ -31,8 +31,9 @@ COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
     "five": lambda corpus: compare_five_blocks(corpus / "tracking"),
     "formats": lambda _: compare_formats(),
     "following": compare_following,
-    "static": lambda _: compare_static(),
-    "rendered": lambda _: compare_rendered(),
+    "static": lambda _: [row for site in MANUALS for row in compare_static(site)],
+    "crawl-fields": lambda _: [row for site in MANUALS for row in compare_fields(site)],
+    "rendered": lambda _: [row for site in MANUALS for row in compare_rendered(site)],
     "page": lambda _: compare_views(),
     "size": lambda _: compare_sizes(),
 }

@@ -17,13 +17,43 @@ from dataclasses import dataclass
 from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.measuring import Cost, measure_run
 from benchmarks.peers import peer_python, version_of
 from benchmarks.rows import Row, Side, require
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
 
-DOCS = Path("/usr/share/doc/python3.11/html")  # Debian's python3.11-doc
+
+class Manual(NamedTuple):
+    title: str
+    root: Path
+    package: str  # Debian's
+    example: str  # a page, and three fields on it
+    fields: tuple[str, ...]
+
+
+# The crawler was tuned on the first alone.
+MANUALS = {
+    "python": Manual(
+        "Python's manual",
+        Path("/usr/share/doc/python3.11/html"),
+        "python3.11-doc",
+        "library/json.html",
+        (
+            "title=h1",
+            "source=#module-json > p:nth-of-type(1)",
+            "chapter=.nav-item-2 a[accesskey]",
+        ),
+    ),
+    "sqlite": Manual(
+        "SQLite's manual",
+        Path("/usr/share/doc/sqlite3"),
+        "sqlite3-doc",
+        "c3ref/close.html",
+        ("title=.nosearch > h2", "prototype=blockquote > pre", "summary=body > p:nth-of-type(1)"),
+    ),
+}
 RENDERED_PAGES = 100
 MEMORY_PAGES = 50_000
 CRAWLERS = Path(__file__).parent / "crawlers"
@@ -44,6 +74,7 @@ class Run:
     urls: frozenset[str]
     lines: int
     words: int
+    found: int  # pages with all the fields that were asked for
 
     @property
     def rate(self) -> float:
@@ -53,6 +84,10 @@ class Run:
 class _Files(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def end_headers(self) -> None:
+        self.send_header("LinkChecker", "1")  # without it, that peer keeps to 10 requests a second
+        super().end_headers()
 
     def log_message(self, *_: object) -> None:
         pass
@@ -98,13 +133,14 @@ def run(command: Command) -> Run:
         cost = measure_run(
             command, output=output, environment=LOOPBACK | {"XDG_CACHE_HOME": folder}
         )
-        words, lines = {}, 0
+        words, lines, found = {}, 0, 0
         with output.open() as file:
             for page in map(json.loads, file):
                 lines += 1
+                found += all(field["selector"] for field in page.get("fields", {}).values())
                 if page["status"] == 200 and page["title"]:  # not a download or a broken link
                     words[page["url"]] = len(page["text"].split())
-    return Run(cost, frozenset(words), lines, sum(words.values()))
+    return Run(cost, frozenset(words), lines, sum(words.values()), found)
 
 
 def ours(url: str, *options: str) -> Command:
@@ -136,30 +172,49 @@ def _compare(work: str, commands: dict[str, Command], repeats: int) -> tuple[lis
 
 
 @contextmanager
-def _documentation() -> Iterator[str]:
-    require((DOCS / "index.html").exists(), f"{DOCS} is missing. Install python3.11-doc.")
-    with serving(partial(_Files, directory=DOCS)) as origin:
+def manual(name: str) -> Iterator[str]:
+    """The address of its first page."""
+    root, package = MANUALS[name].root, MANUALS[name].package
+    require((root / "index.html").exists(), f"{root} is missing. Install {package}.")
+    with serving(partial(_Files, directory=root)) as origin:
         yield f"{origin}/index.html"
 
 
-def compare_static() -> list[Row]:
-    with _documentation() as url, peer_python("scrapy") as python:
+def compare_static(site: str, repeats: int = 3) -> list[Row]:
+    with manual(site) as url, peer_python("scrapy") as python:
         name, spider = f"Scrapy {version_of(python, 'scrapy')}", CRAWLERS / "scrapy_crawl.py"
         commands = {
             "pagequilt": ours(url, "--mode", "static"),
             name: [python, spider, url],
             f"{name}, duplicates filtered in the spider": [python, spider, url, "own-filter"],
         }
-        (first, *peers), rows = _compare("a page of a static crawl", commands, repeats=3)
+        work = f"a page of a static crawl of {MANUALS[site].title}"
+        (first, *peers), rows = _compare(work, commands, repeats)
     for peer in peers:
         require(first.urls == peer.urls, f"only one side has {sorted(first.urls ^ peer.urls)[:10]}")
         require(0.9 < first.words / peer.words < 1.1, "the sides read different amounts of text")
     return rows
 
 
-def compare_rendered() -> list[Row]:
+def compare_fields(site: str, repeats: int = 3) -> list[Row]:
+    """The ratio is what the crawl costs without fields, over what it costs with them."""
+    with manual(site) as url:
+        picks = ["--like", url.replace("index.html", MANUALS[site].example)]
+        picks += [f"--field={field}" for field in MANUALS[site].fields]
+        commands = {
+            "pagequilt": ours(url, "--mode", "static", *picks),
+            "the same crawl without fields": ours(url, "--mode", "static"),
+        }
+        work = f"a page of {MANUALS[site].title}, with three fields"
+        (first, plain), rows = _compare(work, commands, repeats)
+    require(first.urls == plain.urls, "the crawls read different pages")
+    require(first.found > 0.1 * len(first.urls), f"only {first.found} pages had the fields")
+    return rows
+
+
+def compare_rendered(site: str) -> list[Row]:
     browser, pages = find_browser() or sys.exit(how_to_install()), RENDERED_PAGES
-    with _documentation() as url, peer_python("crawlee[playwright]") as python:
+    with manual(site) as url, peer_python("crawlee[playwright]") as python:
         # Two crawlers take a large site in different orders, so the peer is kept to our pages.
         wanted = sorted(run(ours(url, "--mode", "static", "--max-pages", str(pages))).urls)
         name = f"Crawlee {version_of(python, 'crawlee')}, Playwright"
@@ -167,7 +222,8 @@ def compare_rendered() -> list[Row]:
             "pagequilt": ours(url, "--mode", "rendered", "--max-pages", str(pages)),
             name: [python, CRAWLERS / "crawlee_crawl.py", browser, url, *wanted],
         }
-        (first, peer), rows = _compare("a page of a rendered crawl", commands, repeats=1)
+        work = f"a page of a rendered crawl of {MANUALS[site].title}"
+        (first, peer), rows = _compare(work, commands, repeats=1)
     shared = len(first.urls & peer.urls)
     require(first.lines == pages, f"pagequilt rendered {first.lines} pages")
     require(shared >= 0.9 * pages, f"the sides have only {shared} pages in common")

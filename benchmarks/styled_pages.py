@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.crawling import DOCS
+from benchmarks.crawling import MANUALS
 from benchmarks.editions import EditedPage, add_slot
 from benchmarks.peers import peer_python
 from benchmarks.rows import require
@@ -16,13 +16,14 @@ _MKDOCS = "site_name: Manual\ndocs_dir: {}\ntheme: {{name: material, font: false
 
 def styled_pages() -> list[EditedPage]:
     """From Python's manual, and from ours as Material for MkDocs builds it."""
-    require(DOCS.exists(), f"{DOCS} is missing. Install python3.11-doc.")
+    manual = MANUALS["python"].root
+    require(manual.exists(), f"{manual} is missing. Install python3.11-doc.")
     with tempfile.TemporaryDirectory() as folder, peer_python("mkdocs-material") as python:
         config = Path(folder, "mkdocs.yml")
         config.write_text(_MKDOCS.format(Path(__file__).parents[1] / "docs"))
         subprocess.run([python, "-m", "mkdocs", "build", "-q", "-f", config], check=True)
         built = Path(folder, "site")
-        return _pages_of(DOCS, "howto/[a-l]*.html") + _pages_of(built, "*/index.html")
+        return _pages_of(manual, "howto/[a-l]*.html") + _pages_of(built, "*/index.html")
 
 
 def _pages_of(root: Path, pattern: str) -> list[EditedPage]:

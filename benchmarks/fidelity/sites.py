@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmarks.crawling import DOCS
+from benchmarks.crawling import MANUALS
 from benchmarks.fidelity import wiki
 from benchmarks.peers import peer_python
 from benchmarks.rows import require
@@ -96,7 +96,11 @@ SITES: dict[str, tuple[Install, Callable[[Path, int], Command], list[str]]] = {
     "agency": (partial(_from_npm, "startbootstrap-agency@7.0.12", "dist"), _files, ["index.html"]),
     "mkdocs": (partial(_mkdocs, "{name: material, font: false}"), _files, ["clips/"]),
     "datasette": (_datasette, _serving_datasette, ["harbour/landings"]),
-    "python": (partial(_from_debian, "python3.11-doc", DOCS), _files, ["index.html"]),
+    "python": (
+        partial(_from_debian, "python3.11-doc", MANUALS["python"].root),
+        _files,
+        ["index.html"],
+    ),
     "sqlite": (partial(_from_debian, "sqlite3-doc", SQLITE_DOCS), _files, ["index.html"]),
     "mediawiki": (
         wiki.install,

@@ -2,7 +2,7 @@ from playwright.async_api import expect
 
 from tests.crawling.crawls import publish_tree
 from tests.crawling.test_tables import PRICES, publish_shop
-from tests.screens.pages import press
+from tests.screens.test_management import press
 
 
 async def start(tab, url):

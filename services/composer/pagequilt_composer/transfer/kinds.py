@@ -18,7 +18,16 @@ from pagequilt.records.sources import Pin, Source
 from pagequilt.records.subscriptions import Delivery, Feed, NotificationTarget, Subscription
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.store import Record, Store
-from pagequilt_composer.transfer import alerts, crawls, feeds, groups, pages, preferences, sources, watches
+from pagequilt_composer.transfer import (
+    alerts,
+    crawls,
+    feeds,
+    groups,
+    pages,
+    preferences,
+    sources,
+    watches,
+)
 from pagequilt_composer.transfer.arrival import Arrival
 
 

@@ -173,3 +173,19 @@ async def test_each_change_is_in_exactly_one_digest(runtime, seed):
     told = Counter(id for events in world.messages.values() for id in events)
     assert told == Counter(world.logged)
     assert 3 < len(world.messages) < len(world.logged)
+
+
+async def test_one_message_has_all_that_is_kept_though_only_some_of_it_is_due(runtime):
+    world = World(runtime, 0)
+    world.is_hostile = False
+    await runtime.store.put(ALERT.but(digest=Digest(every="day")))
+    for _ in range(12):
+        await world.change()
+    await world.replica()
+    first, *others = await runtime.store.find(DeliveryCursor)
+
+    await runtime.store.put(first.but(due=world.now))
+    await world.replica()
+
+    assert others
+    assert list(world.messages.values()) == [sorted(world.logged)]

@@ -71,6 +71,23 @@ def test_each_thing_has_its_name_and_both_values(block, old, new, line):
     assert told(block.format(old), block.format(new))[1:] == [line]
 
 
+def test_a_value_is_told_once_and_a_bare_title_gets_its_pages_subject():
+    last, value = (
+        Value(kind="stock", number=n, text=f"In stock ({n} left)", in_stock=True) for n in (13, 2)
+    )
+    data = {"previous_value": last, "value": value, "page_title": "Emma | Harbour Books"}
+
+    headline, line = told(last.text, value.text, "Availability", **data)
+
+    assert headline == f"Emma: Availability: {line}"
+    assert line == "“In stock (13 left)” to “In stock (2 left)”"
+
+
+def test_what_an_item_gains_is_said_under_its_name():
+    old = cards(Dune="£5", Emma="£6")
+    assert told(old, old.replace("£5", "£5<p>Signed"))[1:] == ["Dune: added “Signed”"]
+
+
 def test_stock_a_loss_and_a_reorder_are_said_in_words():
     stock = {"was_in_stock": False, "in_stock": True}
     assert told("Sold out", "In stock", "Dune: stock", **stock)[0] == "Dune: Back in stock"

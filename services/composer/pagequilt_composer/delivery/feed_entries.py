@@ -181,7 +181,7 @@ def _prices_beside_items(change: Change) -> list[DiffLine]:
 
 
 def _marked_up(line: NewsLine) -> str:
-    if line.kind != "changed":
+    if not (line.kind == "changed" and line.old and line.new):
         return paragraphs([line.text])
     name = f"{escape(line.name)}: " if line.name else ""
     return f"<p>{name}<del>{escape(line.old)}</del> to <ins>{escape(line.new)}</ins></p>"

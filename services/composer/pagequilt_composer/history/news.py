@@ -1,5 +1,7 @@
 """What an event says to a person: in mail, chat, digests, feeds and on the screens."""
 
+import re
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from pagequilt.engine.news import NewsLine, lines_of, summary_of
@@ -8,6 +10,8 @@ from pagequilt.messages.events import Event, EventData
 
 _NAME_LENGTH = 60  # leaves room in a headline for the news
 _NOUNS = ("price", "stock", "figure")  # that end a title such as "Dune: price"
+_STARTS_WITH_NOUN = re.compile(r"(?:price|stock|availability)(?: ?\(|$)", re.I)
+_BEFORE_SITE = re.compile(r" [|–—·] ")
 
 
 class News(BaseModel):
@@ -36,10 +40,9 @@ def news_of(event: Event) -> News:
     elif event.type == "component.recovered":
         summary = f"Found again. {summary}" if summary else "Found again"
     elif stock := _stock_news(data):
-        # "Sold out to In stock" would only say the same again.
-        figures = [line for line in lines if any(map(str.isdigit, line.old + line.new))]
-        has_price = data.value and data.value.kind == "price"
-        summary = f"{stock}, {summary_of(figures[:1])}" if has_price and figures else stock
+        last, value = data.previous_value, data.value
+        has_new_price = last and value and value.kind == "price" and last.number != value.number
+        summary = f"{stock}, {summary_of(lines[:1])}" if has_new_price and lines else stock
     headline = f"{shorten(name, _NAME_LENGTH)}: {summary}"
     return News(name=name, summary=summary, headline=headline, lines=lines, more=more)
 
@@ -48,8 +51,14 @@ def _name_of(data: EventData) -> str:
     """A title such as "Price" does not say whose it is, so the page's title stands for it."""
     owner, _, noun = data.title.rpartition(": ")
     if data.title and noun.casefold() not in _NOUNS:
-        return data.title
-    return owner or data.page_title or data.title or data.url
+        is_ownerless = not owner and _STARTS_WITH_NOUN.match(noun) and subject_of(data)
+        return f"{subject_of(data)}: {noun}" if is_ownerless else data.title
+    return owner or subject_of(data) or data.title or data.url
+
+
+def subject_of(data: EventData) -> str:
+    """The page's title without the site's name after it."""
+    return _BEFORE_SITE.split(data.page_title)[0]
 
 
 def _unnamed(line: NewsLine) -> NewsLine:

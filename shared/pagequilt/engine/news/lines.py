@@ -47,7 +47,8 @@ def _is_full(diff: Sequence[DiffLine]) -> bool:
 
 
 def _of_item(kind: Literal["added", "removed"], item: ItemView) -> NewsLine:
-    rest = (cell.replace(item.title, "", 1).strip(" :-–—·|,") for cell in naming_cells(item.cells))
+    cells = (cell.removeprefix(item.title) for cell in naming_cells(item.cells))
+    rest = (cell.removesuffix(item.title).strip(" :-–—·|,") for cell in cells)
     details = shorten(" · ".join(filter(None, rest)), _DETAILS_LENGTH)
     old, new = ("", details) if kind == "added" else (details, "")
     return NewsLine(kind=kind, name=item.title or "A picture", old=old, new=new, link=item.link)
@@ -151,13 +152,18 @@ def _of_targets(diff: Sequence[DiffLine]) -> Iterator[NewsLine]:
         yield NewsLine(kind="note", name="Picture changed", link=pictures[0])
 
 
+def _holds(line: NewsLine, old: str, new: str) -> bool:
+    was, now = f"{line.name} {line.old}", f"{line.name} {line.new}"
+    return line.kind == "changed" and old in was and new in now
+
+
 def _led_by_value(
     lines: list[NewsLine], old: str, new: str, *, is_about_items: bool
 ) -> list[NewsLine]:
     """The block's value comes first, in place of the line of text that holds it."""
     if old == new:
         return lines
-    own = next((each for each in lines if old in each.old and new in each.new), None)
+    own = next((each for each in lines if _holds(each, old, new)), None)
     if is_about_items and (own is None or own.link):
         return lines if own is None else [own, *(each for each in lines if each is not own)]
     is_all_of_it = own and (own.old, own.new) == (old, new)

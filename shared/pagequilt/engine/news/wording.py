@@ -65,7 +65,7 @@ def _phrase(line: NewsLine, *, is_alone: bool) -> str:
 
 
 def _from_to(old: str, new: str) -> str:
+    if not (old and new):
+        return f"added “{new}”" if new else f"removed “{old}”"
     is_wordy = max(len(old.split()), len(new.split())) > _MOST_BARE_WORDS
-    return " to ".join(
-        (f"“{value}”" if is_wordy else value) if value else "nothing" for value in (old, new)
-    )
+    return f"“{old}” to “{new}”" if is_wordy else f"{old} to {new}"

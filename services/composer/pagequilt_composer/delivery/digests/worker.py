@@ -84,14 +84,16 @@ class DigestWorker:
             await preferences_of(self._store, subscription.owner_id),
             self._runtime.clock(),
         )
-        due = [c for c in await cursors_of(self._store, self._id) if c.held and (c.due or 0) <= now]
+        held = [cursor for cursor in await cursors_of(self._store, self._id) if cursor.held]
+        due = [cursor for cursor in held if (cursor.due or 0) <= now]
         if not due:
             return None
         if later := _not_before(subscription, preferences, run, due, now):
             return await self._change(due, due=later)
         digest = run.open
         if digest is None:
-            stretches = {cursor.source_id: (cursor.seq, cursor.heard) for cursor in due}
+            # All that are held: "Send now" may not have reached each of them yet.
+            stretches = {cursor.source_id: (cursor.seq, cursor.heard) for cursor in held}
             digest = OpenDigest(id=f"digest-{new_id()}", stretches=stretches)
             if not await self._lease.update(lambda run: run.but(open=digest, opened_at=now)):
                 return None
@@ -107,7 +109,10 @@ class DigestWorker:
                     subscription, preferences, self._runtime.clock() + seconds
                 )
                 marks = {"failures": failed.failures, "failing_since": failed.failing_since}
-                return await self._change(due, due=retry, **marks)
+                waiting = [
+                    c for c in held if c.source_id in digest.stretches or (c.due or 0) <= now
+                ]
+                return await self._change(waiting, due=retry, **marks)
         if await self._lease.update(DigestRun.sent):
             await self._finish(digest)
         return None

@@ -12,11 +12,12 @@ from pagequilt.engine.shortening import shorten
 from pagequilt.messages.events import Event
 from pagequilt.web.urls import is_web_url
 from pagequilt_composer.delivery.messages.model import Entry, Message, Section
-from pagequilt_composer.history.news import news_of
+from pagequilt_composer.history.news import news_of, subject_of
 from pagequilt_composer.sources.address_secrets import Redactor
 
 MOST_LINES = 1000  # of a message; the rest is counted
 _LEADING_LENGTH = 100  # characters of the news that a digest's subject starts with
+_PAGE_LENGTH = 50
 _UNREDACTED = frozenset(("op", "kind", "id", "source_id", "clip", "previous_clip"))
 
 
@@ -90,10 +91,13 @@ class Composer:
         start, end = block.first.data.previous_value, last.data.value
         if block.count > 1 and start and end and start.text != end.text:
             summary = NewsLine(kind="changed", old=start.text, new=end.text).text
+        site, page = urlsplit(last.data.url).netloc.removeprefix("www."), subject_of(last.data)
+        if page not in told[-1].name:
+            site = f"{shorten(page, _PAGE_LENGTH)} at {site}"
         return Section(
             name=told[-1].name,
             summary=summary,
-            site=urlsplit(last.data.url).netloc.removeprefix("www."),
+            site=site,
             url=last.data.url,
             history_url=f"{self.base_url}/#/components/{last.subject}",
             entries=entries,

@@ -7,11 +7,11 @@ import { card, count, deleteButton, heading, hint, listing, row } from "../kit/p
 import { mailServerCard } from "./mail-server.js";
 import { proxiesCard } from "./proxies.js";
 
-export default async function admin() {
+export default async function admin({ reload }) {
   if (!session.user.is_admin) throw new Error("This screen is for administrators.");
   const users = listing("/v1/users", userRow);
   const targets = listing("/v1/notification-targets", targetRow, hint("None yet. A target lets alerts go to a chat, ntfy, a shared mailbox and many more, through Apprise."));
-  const [proxies, mail] = await Promise.all([proxiesCard(), mailServerCard(), users.loaded, targets.loaded]);
+  const [proxies, mail] = await Promise.all([proxiesCard(), mailServerCard(reload), users.loaded, targets.loaded]);
   return [
     heading("Administration"),
     card("Users", button("Invite", () => invite().then(users.reload), ".primary"), users),

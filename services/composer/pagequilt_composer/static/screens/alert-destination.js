@@ -5,7 +5,7 @@ import { choice, field, sideBySide, tick } from "../kit/forms.js";
 import { browserTimeZone } from "./own-mail.js";
 
 const MAIL = "mail";
-const RHYTHMS = [["", "At once"], ["hour", "One message an hour"], ["day", "One message a day"], ["week", "One message a week"]];
+const RHYTHMS = [["", "At once"], ["hour", "Hourly digest"], ["day", "Daily digest"], ["week", "Weekly digest"]];
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
 export const nameOf = ({ name, url, digest }) => name || url || (digest ? "Digest" : "Changes");

@@ -1,33 +1,25 @@
 // The administrator's card for the server through which users get mail.
 import { api } from "../kit/api.js";
-import { button, fill, h, say } from "../kit/dom.js";
+import { button, h, say } from "../kit/dom.js";
 import { choice, field, formDialog, sideBySide } from "../kit/forms.js";
 import { card, deleteButton, facts, hint } from "../kit/parts.js";
 
 const PATH = "/v1/mail-server";
 const SECURITY = { starttls: "STARTTLS", tls: "TLS", none: "None" };
 
-export async function mailServerCard() {
-  const element = h("div");
-  async function show() {
-    const { has_mail_server: isSet } = await api.get("/v1/me/preferences");
-    const server = isSet && (await api.get(PATH));
-    const edit = (label) => button(label, async () => (await editServer(server || {})) && show());
-    if (!server) return fill(element, card("Mail server", edit("Set a mail server"), hint("None yet. With one, each user can have alerts sent to their own address.")));
-    const actions = [button("Send a test mail", sendTest), edit("Edit"), deleteButton("Remove", "the mail server", "Alerts that go by mail wait.", PATH, show, "")];
-    const isLocal = new URL(server.links_start_with).origin !== location.origin;
-    return fill(
-      element,
-      card(
-        "Mail server",
-        actions,
-        server.needs_password && h("p.notice", "Its key is gone. Enter the password again."),
-        isLocal && h("p.notice", `Links in messages start with ${server.links_start_with}. Set PAGEQUILT_PUBLIC_URL to ${location.origin} if people reach pagequilt there.`),
-        facts([["Server", `${server.host}:${server.port}`], ["Encryption", SECURITY[server.security]], ["Mail comes from", server.sender]]),
-      ),
-    );
-  }
-  return show();
+export async function mailServerCard(reload) {
+  const { has_mail_server: isSet } = await api.get("/v1/me/preferences");
+  const server = isSet && (await api.get(PATH));
+  const edit = (label) => button(label, async () => (await editServer(server || {})) && reload());
+  if (!server) return card("Mail server", edit("Set a mail server"), hint("None yet. With one, each user can have alerts sent to their own address."));
+  const linksLeadElsewhere = new URL(server.links_start_with).origin !== location.origin;
+  return card(
+    "Mail server",
+    [button("Send a test mail", sendTest), edit("Edit"), deleteButton("Remove", "the mail server", "Alerts that go by mail wait.", PATH, reload, "")],
+    server.needs_password && h("p.notice", "Its key is gone. Enter the password again."),
+    linksLeadElsewhere && h("p.notice", `Links in messages start with ${server.links_start_with}. Set PAGEQUILT_PUBLIC_URL to ${location.origin} if people reach pagequilt there.`),
+    facts([["Server", `${server.host}:${server.port}`], ["Encryption", SECURITY[server.security]], ["Mail comes from", server.sender]]),
+  );
 }
 
 function editServer(server) {

@@ -3,7 +3,7 @@ import { api } from "../kit/api.js";
 import { button, h, say } from "../kit/dom.js";
 import { confirmDialog } from "../kit/forms.js";
 import { badge, card, crumb, deleteButton, facts, heading, hint, listing, row } from "../kit/parts.js";
-import { exactly, when } from "../kit/time.js";
+import { when } from "../kit/time.js";
 import { nameOf, timingInWords } from "./alert-destination.js";
 import { conditionsInWords, editSubscription, showSigningSecret } from "./subscription-form.js";
 
@@ -79,7 +79,7 @@ export default async function subscriptionScreen({ id, reload, signal }) {
         !subscription.url && ["How often", timingInWords(subscription)],
         ["Sent when", conditionsInWords(subscription.conditions).join(", and ") || "anything happens"],
         ["Events waiting", subscription.waiting],
-        next && (isFailing ? ["Next attempt", when(next)] : ["Next message", exactly(next)]),
+        next && (isFailing ? ["Next attempt", when(next)] : ["Next message", new Date(next).toLocaleString(undefined, { weekday: "long", hour: "numeric", minute: "2-digit" })]),
       ]),
     ),
     card("Deliveries", button("Reload", reload, ".small"), log),

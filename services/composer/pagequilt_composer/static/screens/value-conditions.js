@@ -23,13 +23,23 @@ export function valueFields({ threshold, movement, new_lowest: newLowest, back_i
     fill(noStock, restock.firstChild.checked && block?.state === "current" && block.in_stock === null ? NO_STOCK : null);
   }
   restock.onchange = warn;
+  const limit = sideBySide(
+    choice("When the value", "direction", [["below", "falls below"], ["above", "rises above"]], { value: threshold?.direction }),
+    field("Threshold", "value", { type: "number", step: "any", value: threshold?.value }),
+  );
+  const passed = h("p.notice", { role: "status" });
+  let present = null; // the block's number now
+  limit.oninput = () => {
+    const [direction, typed] = [...limit.querySelectorAll("[name]")].map((control) => control.value);
+    const isPast = typed && present !== null && (direction === "below" ? present < +typed : present > +typed);
+    passed.hidden = !isPast;
+    fill(passed, isPast && `It is ${direction} ${typed} already. You are told when it has come back and passes ${typed} again.`);
+  };
   const element = h(
     "div.stack",
     reading,
-    sideBySide(
-      choice("When the value", "direction", [["below", "falls below"], ["above", "rises above"]], { value: threshold?.direction }),
-      field("Threshold", "value", { type: "number", step: "any", value: threshold?.value }),
-    ),
+    limit,
+    passed,
     sideBySide(
       choice("When it", "moves", [["", "moves or not"], ...Object.entries(MOVES)], { value: movement?.direction }),
       field("By at least", "amount", { type: "number", step: "any", min: 0, value: movement?.amount || null }),
@@ -51,6 +61,8 @@ export function valueFields({ threshold, movement, new_lowest: newLowest, back_i
     const value = answer?.value;
     question = value?.readings && !value.decimal_mark ? `Say which number ${value.text} is.` : null;
     fill(reading, !answer ? null : question ? askAbout(value) : told(value, query.label));
+    present = question ? null : (value?.number ?? null);
+    limit.oninput();
     await warn();
     return Boolean(value);
   }

@@ -76,6 +76,26 @@ def test_a_message_is_cut_by_whole_lines_and_keeps_its_links(url, limit):
     )
 
 
+@pytest.mark.parametrize("url", ["gchat://w/k/t", "tgram://123456789:abcdefg_hijklmnop/1"])
+def test_apprise_has_nothing_left_to_cut_once_it_has_escaped_a_message(url, monkeypatch):
+    service, sent = Apprise.instantiate(url), []
+    monkeypatch.setattr(service, "_timed_send", lambda body, **_: sent.append(body))
+    fit = fitted(message_of(event(headlines(0), headlines(30, MARKUP))), FOOTER, service)
+
+    service.notify(fit.body, fit.title, body_format=fit.format, overflow="truncate")
+
+    assert sent[0].endswith("/components/s-c")
+    assert "img src=x" in sent[0]
+
+
+def test_a_target_that_splits_messages_is_given_all_of_one():
+    message = message_of(event(headlines(0), headlines(20)))
+
+    fit = fitted(message, FOOTER, Apprise.instantiate(f"{DISCORD}?overflow=split"))
+
+    assert fit.body.count("• Added") == 20
+
+
 async def test_discord_gets_ten_headlines_within_its_limit_and_as_text(
     quilt, news, other_site, monkeypatch
 ):

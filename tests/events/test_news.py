@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagequilt.engine.values import Value
 from pagequilt_composer.history.news import news_of
 from tests.events.blocks import listing, table
 from tests.events.news import cards, event, price

@@ -68,7 +68,8 @@ async def notify(
 
         service = _service(url)
         fit = fitted(message, footer, service)
-        if fit.format == "text":  # for a service so small that even the links do not fit
+        # For a service so small that even the links do not fit.
+        if fit.format == "text" and service.overflow_mode != apprise.OverflowMode.SPLIT:
             service.overflow_mode = apprise.OverflowMode.TRUNCATE
         return bool(
             apprise.Apprise(service).notify(

@@ -9,8 +9,9 @@ from pagequilt.engine.shortening import shorten
 from pagequilt_composer.delivery.messages.model import Footer, Message
 from pagequilt_composer.delivery.messages.writing import as_html, as_text, subject_line
 
-# What chat services read as a call to somebody, or as a link that hides its address.
-_ACTIVE = re.compile(r"@(?=everyone|here)|(?<![\w/])@(?=[\w*])|<(?=[!@#]|\w+:)|\](?=[(\[:])")
+# What is read as a call to somebody, a link that hides its address, or a tag. Apprise takes a tag
+# for one even after escaping it for Telegram.
+_ACTIVE = re.compile(r"@(?=everyone|here)|(?<![\w/])@(?=[\w*])|<(?=[!@#/\w])|\](?=[(\[:])")
 _MARKDOWN_SIGN = re.compile(r"[\\`*_~|\[\]<>#]|^[-+]")
 # These show Markdown even when they are given plain text, which Apprise does not escape for them.
 _ALWAYS_MARKDOWN = ("Discord", "Guilded", "Mattermost", "Zulip", "Revolt")
@@ -25,7 +26,7 @@ class Fitted:
 
 
 def is_mail(service: Any) -> bool:
-    return bool(service.service_name == "E-Mail")
+    return str(service.service_name) == "E-Mail"
 
 
 def fitted(message: Message, footer: Footer, service: Any) -> Fitted:
@@ -38,7 +39,7 @@ def fitted(message: Message, footer: Footer, service: Any) -> Fitted:
         return Fitted(subject_line(message), as_html(message, footer, spells_links=True), "html")
 
     sent_as = service.resolve_format(NotifyFormat.TEXT)
-    shows_markdown = sent_as == NotifyFormat.TEXT and service.service_name in _ALWAYS_MARKDOWN
+    shows_markdown = sent_as == NotifyFormat.TEXT and str(service.service_name) in _ALWAYS_MARKDOWN
 
     def inert(text: str) -> str:
         return text if is_mail(service) else _ACTIVE.sub("\\g<0>\u200b", text)
@@ -46,10 +47,13 @@ def fitted(message: Message, footer: Footer, service: Any) -> Fitted:
     def escape(text: str) -> str:
         return _MARKDOWN_SIGN.sub(r"\\\g<0>", inert(text)) if shows_markdown else inert(text)
 
+    def length(text: str) -> int:
+        return len(text.encode()) if service.maxlen_in_bytes else len(text.encode("utf-16-le")) // 2
+
     def size(text: str) -> int:
         converted = convert_between(NotifyFormat.TEXT, sent_as, text)  # type: ignore[no-untyped-call]
-        sent = service.dialect_convert(converted, sent_as)
-        return len(sent.encode()) if service.maxlen_in_bytes else len(sent.encode("utf-16-le")) // 2
+        # Apprise measures it both before and after it writes the service's own dialect.
+        return max(map(length, (converted, service.dialect_convert(converted, sent_as))))
 
     title_is_in_body = service.overflow_amalgamate_title or service.title_maxlen <= 0
     title = subject_line(message)
@@ -67,6 +71,6 @@ def fitted(message: Message, footer: Footer, service: Any) -> Fitted:
         return bool(is_too_tall or (service.body_maxlen > 0 and size(text) > room))
 
     most = message.length
-    if overflows(most):
+    if service.overflow_mode != "split" and overflows(most):
         most = max(0, bisect_left(range(most), True, key=overflows) - 1)
     return Fitted(title, body(most), "text")

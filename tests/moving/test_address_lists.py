@@ -42,6 +42,7 @@ def test_a_list_reads_the_same_however_it_was_written(text):
         f"{A},News\n{B},The shop",
         f"sep=;\nId;Note;Link;Name\n1;see https://c.example;{A};News\n2;;{B};The shop",
         f'#,url,title\n1,"{A}","News"\n2,{B},The shop',
+        f'```csv\nTitle,URL\n"News\t",{A}\n"The\nshop",{B}\n```',
         f"| Name | URL |\n|---|---|\n| News | {A} |\n| The shop | {B} |",
         f'=HYPERLINK("{A}","News")\n=HYPERLINK("{B}","The shop")',
         f'<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DT><A HREF="{A}" ADD_DATE="1">News</A>\n'

@@ -48,6 +48,14 @@ def test_several_alike_are_one_list_in_which_only_they_count():
     assert picked(news(), "css .headline", "css .views") == picked(news(), "css #news ul")
 
 
+def test_items_of_two_shapes_are_still_one_list():
+    items = (
+        "<li><b><a>Cod</a></b> <i>9:00</i><li><a>Hake</a> <i>9:10</i><li><a>Sole</a> <i>9:20</i>"
+    )
+    page = document(f"<ul>{items}</ul><p>Mind the gulls.</p>")
+    assert picked(page, "css a") == (["Cod Hake Sole"], [])
+
+
 def test_blocks_that_are_named_one_by_one_stay_apart():
     texts, left = picked(news(), "css #weather, #news, #gone")
     assert ([text.split()[0] for text in texts], left) == (["Headlines", "Forecast"], [])

@@ -55,9 +55,10 @@ class Segmenter:
         self._touches.add(message.source_id)
 
     async def _is_about_to_be_picked(self, follower: Follower) -> bool:
-        """After a first snapshot somebody chooses components, unless a group does that."""
-        is_first = follower.track.cursor == follower.source.first_snapshot
-        return is_first and not await self._store.count(Row, {"source_id": follower.source.id})
+        """After a first snapshot somebody chooses components, unless a group or an import does."""
+        source = follower.source
+        is_first = follower.track.cursor == source.first_snapshot and not source.watches
+        return is_first and not await self._store.count(Row, {"source_id": source.id})
 
     async def sweep(self) -> None:
         """Finish what a crash left in an outbox."""

@@ -64,8 +64,12 @@ class OpenWatches:
     async def sweep(self, **owned: str) -> None:
         where: dict[str, Key] = {**owned, "is_open": True}
         async for rows in self._runtime.store.batches(ImportedWatch, where, size=100):
+            # Of those that wait for a better snapshot, every later check brings word.
+            due = [
+                r.source_id for r in rows if r.state == "pending" or r.source_id not in self._owners
+            ]
             self.expect(rows)
-            self.wake(row.source_id for row in rows)
+            self.wake(due)
             await asyncio.sleep(0)
 
     async def _serve(self, owner: str) -> None:
@@ -81,17 +85,20 @@ class OpenWatches:
             del self._tasks[owner], self._due[owner]
 
     async def _apply(self, owner: str, batch: list[str]) -> None:
-        """After a failure, the next sweep tries again."""
+        """After a failure the sources are forgotten, so the next sweep takes them for new."""
         try:
             user = await self._runtime.store.get(User, owner)
             is_there = user is not None and not user.leaving
             still = await apply_watches(self._runtime, user, batch) if user and is_there else set()
             for id in set(batch) - still - self._due[owner].keys():
                 self._owners.pop(id, None)
+            return
         except UnavailableError as error:
             log.warning("%s", error)
         except Exception:
             log.exception("imported watches could not be applied")
+        for id in batch:
+            self._owners.pop(id, None)
 
 
 def open_watches_of(request: Request) -> OpenWatches:

@@ -11,7 +11,7 @@ from pagequilt.web.urls import read_typed_url
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a"))
 _LINE_END = re.compile(r"\r\n|[\r\n\u2028\u2029]")
-_COMMENT = re.compile(r'"?#|// |sep=.$|\[InternetShortcut]$')
+_COMMENT = re.compile(r'"?#|// |```|sep=.$|\[InternetShortcut]$')
 _BULLET = re.compile(r"(?:[-*+•\u2013]|\d{1,5}[.)])\s+(?:\[[ xX]]\s+)?|URL=")
 _WITH_SCHEME = re.compile(r'https?://(?:(?![,;|]https?://)[^\s<>"“”])+', re.I)
 _OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]{1,20}://\S+", re.I)
@@ -27,6 +27,7 @@ _MARKUP_LINK = re.compile(
 _ADDRESS_COLUMN = re.compile(r"(?:\w+[ _-])?(?:url|uri|address|link|website|site)s?", re.I)
 _TITLE_COLUMN = re.compile(r"(?:\w+[ _-])?(?:title|name|label)", re.I)
 _AROUND_TITLE = " \t\u00a0-\u2013\u2014|:,;=<>()[]{}\"'“”"
+_MOST_LINES_OF_A_CELL = 10
 _CLOSERS = {")": "(", "]": "[", "}": "{", "'": "'"}
 
 
@@ -52,7 +53,7 @@ def addresses_in(text: str) -> list[Address]:
     delimiter = _delimiter([line for _, line in lines])
     found: list[Address] = []
     header: list[str] = []
-    for number, line in lines:
+    for number, line in _whole_rows(lines) if delimiter else lines:
         cells = _cells(line, delimiter)
         if _is_header(cells):
             header = cells
@@ -66,6 +67,20 @@ def _is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line)) and not is_header
 
 
+def _whole_rows(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """A quoted cell may go on for a few lines."""
+    at = 0
+    while at < len(lines):
+        is_open = lines[at][1].count('"') % 2
+        later = range(at + 1, min(at + _MOST_LINES_OF_A_CELL, len(lines))) if is_open else ()
+        end = next((each for each in later if lines[each][1].count('"') % 2), at)
+        texts = [text for _, text in lines[at : end + 1]]
+        if sum(bool(_WITH_SCHEME.search(text)) for text in texts) > 1:
+            end, texts = at, texts[:1]  # those were two stray quotes
+        yield lines[at][0], " ".join(texts)
+        at = end + 1
+
+
 def _in_markup(text: str) -> Iterator[Address]:
     line, counted = 1, 0
     for link in _MARKUP_LINK.finditer(text):
@@ -75,12 +90,13 @@ def _in_markup(text: str) -> Iterator[Address]:
 
 def _delimiter(lines: list[str]) -> str | None:
     """Commas and semicolons also occur in addresses, so they need more evidence than a tab."""
-    if any("\t" in line.strip() for line in lines):
-        return "\t"
-    for delimiter in ";,|":
-        rows = [_cells(line, delimiter) for line in lines[:200]]
+    tables = {each: [_cells(line, each) for line in lines[:200]] for each in "\t;,|"}
+    for delimiter, rows in tables.items():
         if any(len(row) > 1 and _is_header(row) for row in rows):
             return delimiter
+    if any("\t" in line.strip() for line in lines):
+        return "\t"
+    for delimiter, rows in tables.items():
         rows = [row for row in rows if any(map(_WITH_SCHEME.search, row))]
         if len({len(row) for row in rows}) == 1 and any(map(_is_plainly_cells, rows)):
             return delimiter

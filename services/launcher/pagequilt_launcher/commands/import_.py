@@ -29,7 +29,7 @@ POLL_SECONDS = 0.5
 _STATES = {
     "pending": "to be checked",
     "waiting": "waiting",
-    "unmatched": "naming nothing",
+    "unmatched": "not found",
     "imported": "whole",
     "partial": "in part",
     "refused": "not imported",

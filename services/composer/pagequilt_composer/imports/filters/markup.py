@@ -124,6 +124,11 @@ class Resolver:
     def _choices(self) -> list[_Choice]:
         outline = self._outline
         named = grouping.outermost(outline, [*self._single, *self._several])
+        if not self._single and len(named) > 1:
+            # Items that differ in their markup are still one list, if they have a holder nearby.
+            is_near = outline.tags[grouping.holder_of(outline, named)] not in ("body", "main")
+            if is_near and (holder := self._holder(named)):
+                return [holder]
         lists, alone = grouping.lists_among(outline, [e for e in named if e not in self._single])
         choices = [self._single[each] for each in named if each in self._single]
         choices += map(_Choice, alone)

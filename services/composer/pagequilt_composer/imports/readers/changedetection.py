@@ -31,6 +31,7 @@ _ANY_CHANGE = "pagequilt has no such condition, so it tells of those changes too
 _OWN_MESSAGES = "pagequilt writes its own messages."
 _WITHOUT_A_LIKE = {
     "extract_text": ("Extracting text", _WHOLE_BLOCK),
+    "extract_lines_containing": ("Keeping only some lines", _WHOLE_BLOCK),
     "sort_text_alphabetically": ("Sorting lines", _WHOLE_BLOCK),
     "remove_duplicate_lines": ("Removing repeated lines", _WHOLE_BLOCK),
     "text_should_not_be_present": ("Blocking changes while a text is there", _ANY_CHANGE),
@@ -140,9 +141,7 @@ def _take_filters(
         *_general(map(_line_filter, application.global_ignore_text)),
     ]
     take_conditions(watch, saved)
-    take_phrases(watch, merged("trigger_text") or merged("extract_lines_containing"))
-    if merged("extract_lines_containing"):
-        watch.leave("Keeping only some lines", "The block is shown whole.")
+    take_phrases(watch, merged("trigger_text"))
     if saved.processor != "text_json_diff":
         watch.leave(f"The processor {saved.processor}", "pagequilt compares content, not pixels.")
 

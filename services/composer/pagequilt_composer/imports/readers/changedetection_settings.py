@@ -84,7 +84,6 @@ class Rules(Section):
     subtractive_selectors: Lines
     ignore_text: Lines
     trigger_text: Lines
-    extract_lines_containing: Lines
     notification_urls: Lines
     notification_muted: bool = False
     restock_settings: Restock | None = None

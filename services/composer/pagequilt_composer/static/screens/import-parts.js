@@ -6,14 +6,14 @@ export const TOOLS = { changedetection: "changedetection.io", urlwatch: "urlwatc
 // A state's label and tone, with those that need the user first.
 const STATES = {
   refused: ["not imported", ".bad"],
-  unmatched: ["names nothing", ".bad"],
+  unmatched: ["not found", ".bad"],
   partial: ["in part", ".warn"],
   waiting: ["waiting", ".warn"],
   pending: ["to be checked", ""],
   imported: ["whole", ".good"],
   known: ["already here", ""],
 };
-const IN_A_PREVIEW = { refused: ["cannot come", ".bad"], pending: ["comes", ".good"], waiting: ["comes paused", ""], partial: ["comes in part", ".warn"] };
+const IN_A_PREVIEW = { refused: ["cannot come", ".bad"], pending: ["ready", ".good"], waiting: ["paused", ""] };
 
 const wordsFor = (state, isPreview) => (isPreview && IN_A_PREVIEW[state]) || STATES[state];
 export const watchCount = (n) => `${n.toLocaleString("en")} ${n === 1 ? "watch" : "watches"}`;

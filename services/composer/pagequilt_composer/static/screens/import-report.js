@@ -21,7 +21,7 @@ export default async function importReport({ id, signal }) {
     Object.assign(progress, { max: total || 1, value: total - counts.pending, hidden: !counts.pending });
     summary.textContent = counts.pending
       ? `${(total - counts.pending).toLocaleString("en")} of ${watchCount(total)} done. Each site is asked at its own pace, and you can leave this screen.`
-      : `Done.${counts.waiting + counts.unmatched ? " What waits or names nothing is tried again whenever its page is read." : ""}`;
+      : `Done.${counts.waiting + counts.unmatched ? " What waits or was not found is tried again whenever its page is read." : ""}`;
     fill(states, stateButtons(counts, chosen, choose));
     if (focused !== null) states.querySelector(`[data-state="${focused}"]`)?.focus();
   }

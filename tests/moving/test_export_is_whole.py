@@ -5,6 +5,7 @@ import pytest
 from pagequilt.records.accounts import User
 from pagequilt.records.crawls import CrawlSchedule
 from pagequilt.records.groups import Column, Group, Row
+from pagequilt.records.imports import ImportedWatch
 from pagequilt.records.kinds import record_kinds
 from pagequilt.records.pages import Note, PersonalPage, Table, Tile
 from pagequilt.records.preferences import Preferences
@@ -36,13 +37,13 @@ FIELDS = {
         format.SavedSource,
         "former_urls cookies headers sign_in signs_in_with sign_in_asks cookie_names "
         "header_names secrets_version edited_at target_id attachment first_snapshot check_offset "
-        "wanted_after quiet_until read_url",
+        "wanted_after quiet_until read_url awaits_secrets succeeded_before",
     ),
     CrawlSchedule: (SavedCrawl, "due_at starting_id"),
     Step: (StepDraft, ""),
     Pin: (
         format.SavedComponent,
-        "source_id attachment snapshot pick confirms counts_pictures_since",
+        "source_id attachment snapshot pick confirms counts_pictures_since imported_title",
     ),
     Group: (group_format.SavedGroup, "is_preview preview_until"),
     Column: (group_format.SavedColumn, ""),
@@ -62,6 +63,10 @@ FIELDS = {
     Conditions: (ConditionsDraft, ""),
     Preferences: (PreferencesEdit, "mail_address stop_key confirmation"),
     Feed: (format.SavedFeed, "token_digest"),
+    ImportedWatch: (
+        format.SavedWatch,
+        "import_id url state reason came left component_ids is_open tried",
+    ),
     User: (format.Setup, "name is_admin password_hash quotas leaving"),
 }
 

@@ -21,9 +21,7 @@ def read(tmp_path_factory):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return readers.read_file(tool, path).watches
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(readers, "multiply_deadline", lambda _: None)  # this is no worker
-        yield read
+    return read
 
 
 def left(watch):

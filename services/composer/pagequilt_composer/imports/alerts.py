@@ -18,8 +18,8 @@ from pagequilt_composer.delivery.notifications import may_use, service_of
 from pagequilt_composer.delivery.webhooks import new_signing_secret
 from pagequilt_composer.http.bodies import MAX_TITLE
 from pagequilt_composer.imports.pages import PagePlanner
-from pagequilt_composer.imports.readers.checking import NO_TEMPLATES, TEMPLATE
 from pagequilt_composer.imports.rows import Entry
+from pagequilt_composer.imports.watches import NO_TEMPLATES, TEMPLATE
 from pagequilt_composer.imports.wording import conditions_in_words
 
 MOST_OWN_ALERTS = 10  # that are alike; more share one

@@ -28,8 +28,8 @@ from pagequilt_composer.components.pinning import (
 )
 from pagequilt_composer.http.live import PageEdited, tell_listeners
 from pagequilt_composer.imports.alerts import new_alert
-from pagequilt_composer.imports.filters.resolving import resolve
 from pagequilt_composer.imports.filters.results import Block, Outcome
+from pagequilt_composer.imports.jobs import find_blocks
 from pagequilt_composer.imports.quotas import room_for
 from pagequilt_composer.imports.rows import PAUSED, blocks_of
 from pagequilt_composer.imports.wording import conditions_in_words
@@ -114,7 +114,7 @@ async def _apply(
     if most < 1:
         return row.but(state="waiting", reason=_NO_ROOM)
     try:
-        outcome = await runtime.workers.run(resolve, page, row.wanted, most)
+        outcome = await runtime.workers.run(find_blocks, page, row.wanted, most)
     except (InputError, JobFailedError) as error:
         outcome = Outcome(left=[Omission(what="Reading the page", why=str(error))])
     if not outcome.blocks:

@@ -15,9 +15,9 @@ from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import lock
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
+from pagequilt_composer.imports.jobs import read_upload
 from pagequilt_composer.imports.planning import plan_import
 from pagequilt_composer.imports.quotas import refusal_of
-from pagequilt_composer.imports.readers import read_file
 from pagequilt_composer.imports.saving import delete_import, save_plan
 from pagequilt_composer.imports.views import (
     ImportAnswer,
@@ -81,7 +81,7 @@ async def _read(request: Request, runtime: Runtime, tool: Tool) -> WatchFile:
             upload.write(chunk)
         upload.flush()
         try:
-            return await runtime.workers.run(read_file, tool, Path(upload.name), content_type)
+            return await runtime.workers.run(read_upload, tool, Path(upload.name), content_type)
         except TooCostlyError:
             raise InputError("The file takes too much time or memory to read. Split it.") from None
 

@@ -1,5 +1,6 @@
 """A watch of any tool, in pagequilt's terms."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from pagequilt_composer.sources.drafts import SourceDraft
 
 MAX_WATCHES = 20_000
 MAX_SETTINGS = 200  # filters, tags or notification URLs of one watch
+TEMPLATE = re.compile(r"\{\{|\{%")
+NO_TEMPLATES = "It is a template, and nothing in a file is run."
 
 
 class Trigger(NamedTuple):

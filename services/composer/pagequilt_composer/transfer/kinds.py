@@ -11,6 +11,7 @@ from pagequilt.records.accounts import Credential, User
 from pagequilt.records.crawls import Crawl, CrawlSchedule
 from pagequilt.records.groups import Group, Row
 from pagequilt.records.imports import Import, ImportedWatch
+from pagequilt.records.inbox import ReadMarks
 from pagequilt.records.pages import CatalogueEntry, PersonalPage
 from pagequilt.records.preferences import MailServer, Preferences
 from pagequilt.records.proxies import NamedProxy
@@ -56,7 +57,11 @@ LEFT_OUT: dict[str, tuple[type[Record], ...]] = {
     "Cookies, headers and sign-ins. A source that has them comes back paused.": (),
     "Webhooks' signing secrets and Authorization headers.": (),
     "The addresses of feeds, and read-only links to pages. Make new ones afterwards.": (),
-    "History: earlier versions, values, changes and deliveries.": (LoggedEvent, Delivery),
+    "History: earlier versions, values, changes and deliveries, and what you have read.": (
+        LoggedEvent,
+        Delivery,
+        ReadMarks,
+    ),
     "Reports on imports.": (Import,),
     "Crawls that do not repeat, and the results of all crawls.": (Crawl,),
     "Your name, password and API tokens.": (User, Credential),

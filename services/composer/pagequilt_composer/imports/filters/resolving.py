@@ -1,4 +1,4 @@
-"""The worker's job: a snapshot, and the watches that wait for it."""
+"""One watch's filters on one snapshot, in whatever format that is."""
 
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.formats import ConvertedPage

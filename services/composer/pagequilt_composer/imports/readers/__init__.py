@@ -4,7 +4,6 @@ from pathlib import Path
 
 from pagequilt.errors import InputError
 from pagequilt.records.imports import Tool
-from pagequilt.workers.process import multiply_deadline
 from pagequilt_composer.imports.readers.changedetection import read_changedetection
 from pagequilt_composer.imports.readers.checking import check_watch
 from pagequilt_composer.imports.readers.files import text_of
@@ -13,12 +12,10 @@ from pagequilt_composer.imports.readers.urlwatch import read_urlwatch
 from pagequilt_composer.imports.watches import WatchFile, check_count
 
 _READERS = {"urls": read_list, "opml": read_opml, "urlwatch": read_urlwatch}
-_DEADLINES = 6  # the largest file takes about two
 
 
 def read_file(tool: Tool, path: Path, content_type: str = "") -> WatchFile:
     """Raises InputError if the file is damaged, too large or of another kind."""
-    multiply_deadline(_DEADLINES)
     if not path.stat().st_size:
         raise InputError("The file is empty.")
     if tool == "changedetection":

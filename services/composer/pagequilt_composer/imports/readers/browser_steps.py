@@ -9,8 +9,7 @@ from pagequilt.engine.html.selectors import as_css
 from pagequilt.records.imports import Filter
 from pagequilt_composer.imports.filters.syntax import complaint_about
 from pagequilt_composer.imports.readers.changedetection_settings import BrowserStep
-from pagequilt_composer.imports.readers.checking import NO_TEMPLATES, TEMPLATE
-from pagequilt_composer.imports.watches import Watch
+from pagequilt_composer.imports.watches import NO_TEMPLATES, TEMPLATE, Watch
 from pagequilt_composer.sources.step_drafts import MAX_STEPS, StepDraft
 
 _FILL = "Enter text in field"

@@ -12,12 +12,10 @@ from pagequilt.records.imports import Filter
 from pagequilt.web.urls import read_typed_url
 from pagequilt_composer.http.bodies import MAX_SELECTOR, MAX_TITLE
 from pagequilt_composer.imports.filters.syntax import complaint_about
-from pagequilt_composer.imports.watches import MAX_SETTINGS, Watch
+from pagequilt_composer.imports.watches import MAX_SETTINGS, NO_TEMPLATES, TEMPLATE, Watch
 from pagequilt_composer.imports.wording import counted, filter_in_words, interval_in_words
 from pagequilt_composer.sources.drafts import YEAR, Cookies, Headers, SourceDraft
 
-TEMPLATE = re.compile(r"\{\{|\{%")
-NO_TEMPLATES = "It is a template, and nothing in a file is run."
 _ACCOUNT = re.compile(r"(?<=://)([^/?#\s]*)@")
 _HEADERS: TypeAdapter[dict[str, str]] = TypeAdapter(Headers)
 _COOKIES: TypeAdapter[str | dict[str, str]] = TypeAdapter(Cookies)

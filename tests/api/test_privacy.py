@@ -36,7 +36,8 @@ FOR_ADMINISTRATORS = re.compile(
     r"|GET /v1/notification-targets/.+"
 )
 PRIVATE_IDS = re.compile(
-    r"\{(source_id|component_id|page_id|token_id|subscription_id|feed_id|crawl_id|group_id|name)\}"
+    r"\{(source_id|component_id|page_id|token_id|subscription_id|feed_id|crawl_id|group_id|name"
+    r"|import_id)\}"
 )
 # Each of these takes other things with it, so they are deleted last and in this order.
 HOLDERS = [
@@ -114,6 +115,8 @@ async def furnish(owner, admin, site):
         "crawl_id": crawl["id"],
         "number": (await eventually(crawled))[0]["number"],
         "format": "jsonl",
+        "tool": "urls",
+        "import_id": (await owner.post("/v1/import/urls", publish("Snow")))["id"],
         "user_id": owner.id,
         "entry_id": (await admin.post("/v1/catalogue", {"url": site.url, "title": "A"}))["id"],
         "proxy_id": (await admin.post("/v1/proxies", {"name": "A", "url": site.origin}))["id"],
@@ -159,6 +162,7 @@ def bodies_for(values, site):
         "POST /v1/users": {"name": "newcomer"},
         "POST /v1/catalogue": {"url": site.url, "title": "B"},
         "POST /v1/import": {"version": 1},
+        "POST /v1/import/{tool}": site.url,
     }
 
 

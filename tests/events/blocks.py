@@ -1,4 +1,5 @@
-from pagequilt.engine.content import compare, read_content
+from pagequilt.engine.content import compare, difference, read_content
+from pagequilt.engine.content.whole_diff import whole_diff
 from pagequilt.engine.html.page import Page
 
 
@@ -9,6 +10,10 @@ def content(html, selector="#block", head=""):
 
 def change(old, new):
     return compare(content(old), content(new))
+
+
+def diff(old, new):
+    return whole_diff(new, difference(old, new))
 
 
 def listing(*names):

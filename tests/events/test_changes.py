@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from pagequilt.engine.content import compare, difference
 from pagequilt.engine.content.aligning import align
-from pagequilt.engine.content.diffing import diff, words_marked
-from tests.events.blocks import change, content, listing, table, titles
+from pagequilt.engine.content.diffing import words_marked
+from tests.events.blocks import change, content, diff, listing, table, titles
 
 LOCALES = (
     "ar bg bn ca cs da de el en es fa fi fr he hi hu id "

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from pagequilt.blobs.clips import clip_with, pack_clip
 from pagequilt.engine.clipping.reopening import reopen
 from pagequilt.engine.content import read_content
-from pagequilt.engine.content.diffing import diff, words_marked
+from pagequilt.engine.content.diffing import words_marked
 from pagequilt.engine.html.page import Page
 from pagequilt_composer.history.marking import marks_of
-from tests.events.blocks import change, content, table
+from tests.events.blocks import change, content, diff, table
 
 
 def cards(*goods):

@@ -1,17 +1,19 @@
 """A component as data: its items, its versions, and what differs between any two."""
 
 import asyncio
+from collections.abc import Iterator
 from datetime import datetime
-from itertools import groupby, pairwise
+from itertools import islice, pairwise
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from pagequilt.blobs.clips import clip_key, unpack_clip
-from pagequilt.engine.content import Change, Content, ItemView, compare
-from pagequilt.engine.content.diffing import Kind, Op, Row, diff, words_marked
+from pagequilt.engine.content import Change, Content, ItemView, change_of, difference
+from pagequilt.engine.content.diffing import Kind, Op, Row, words_marked
 from pagequilt.engine.content.locating import MarkKind
+from pagequilt.engine.content.whole_diff import whole_diff
 from pagequilt.messages.events import EventType
 from pagequilt.store import Store
 from pagequilt_composer.history.log import MAX_SEQ, events_before
@@ -159,11 +161,13 @@ async def get_diff(
     old, new = [await _content_of(runtime.store, component, name) for name in (start, to)]
 
     def answer() -> Diff:
-        rows, next = slice_part(_folded(list(diff(old, new)), context), after, limit)
+        found = difference(old, new)
+        needed = islice(_folded(whole_diff(new, found), context), after + limit + 1)
+        rows, next = slice_part(list(needed), after, limit)
         return Diff(
             items=[_shown(row, last) for last, row in pairwise([0, *rows])],
             next=next,
-            change=compare(old, new),
+            change=change_of(found) if found else None,
             columns=list(new.columns),
         )
 
@@ -183,19 +187,21 @@ async def get_marks(
     return Marks(before=before, after=after)
 
 
-def _folded(rows: list[Row], context: int) -> list[Row | int]:
+def _folded(rows: Iterator[Row], context: int) -> Iterator[Row | int]:
     """The rows, with a count in place of unchanged ones that are far from any change."""
-    runs = [list(run) for _, run in groupby(rows, lambda row: row.op == "same")]
-    folded: list[Row | int] = []
-    for place, run in enumerate(runs):
-        head = context if place > 0 else 0
-        tail = context if place < len(runs) - 1 else 0
+
+    def fold(run: list[Row], head: int, tail: int) -> list[Row | int]:
         skipped = len(run) - head - tail
-        if run[0].op == "same" and skipped > 1:
-            folded += [*run[:head], skipped, *run[head + skipped :]]
+        return [*run[:head], skipped, *run[head + skipped :]] if skipped > 1 else [*run]
+
+    unchanged, head = list[Row](), 0
+    for row in rows:
+        if row.op == "same":
+            unchanged.append(row)
         else:
-            folded += run
-    return folded
+            yield from (*fold(unchanged, head, context), row)
+            unchanged, head = [], context
+    yield from fold(unchanged, head, 0)
 
 
 def _shown(row: Row | int, last: Row | int) -> DiffRow:

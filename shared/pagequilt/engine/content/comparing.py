@@ -40,6 +40,9 @@ class Difference:
 
     items: ItemChanges
     hunks: list[tuple[tuple[Line, ...], tuple[Line, ...]]]
+    old: Content  # as it was compared
+    new: Content
+    gists: Gists
 
     def rows(self) -> Iterator[Row]:
         is_edit = not (self.items.added or self.items.removed or self.items.reordered)
@@ -63,7 +66,7 @@ def difference(old: Content, new: Content) -> Difference | None:
         (old.lines[left.start : left.stop], new.lines[right.start : right.stop])
         for left, right in hunks(old.lines, new.lines, gists)
     ]
-    return Difference(compare_items(old, new, gists), found) if found else None
+    return Difference(compare_items(old, new, gists), found, old, new, gists) if found else None
 
 
 def compare(old: Content, new: Content) -> Change | None:

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from pagequilt.engine.content.aligning import align
+from pagequilt.engine.content.comparing import Difference
 from pagequilt.engine.content.gist import Gists
-from pagequilt.engine.content.item_changes import compare_items
 from pagequilt.engine.content.model import Content, Item
 
 _NONE = range(0)
@@ -29,9 +29,9 @@ class _Unit(NamedTuple):
     other: range = _NONE  # the item's lines in the other version
 
 
-def counterparts(old: Content, new: Content, gists: Gists) -> Iterator[Counterparts]:
+def counterparts(found: Difference) -> Iterator[Counterparts]:
     """In reading order. Together they hold each line of both versions."""
-    changes = compare_items(old, new, gists)
+    old, new, gists, changes = found.old, found.new, found.gists, found.items
     was = {old.items[before]: new.items[now] for now, before in changes.pairs.items()}
     now = {item: before for before, item in was.items()}
     if not (was or changes.added or changes.removed):

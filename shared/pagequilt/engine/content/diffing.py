@@ -6,9 +6,8 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from pagequilt.engine.content.aligning import align, common_ends, stretches
-from pagequilt.engine.content.counterparts import counterparts
-from pagequilt.engine.content.gist import Gists, comparable
-from pagequilt.engine.content.model import CELL, Content, Item, Line, plain
+from pagequilt.engine.content.gist import Gists
+from pagequilt.engine.content.model import CELL, Item, Line, plain
 from pagequilt.engine.content.targets import link_target, picture_target
 
 Op = Literal["same", "added", "removed"]
@@ -57,7 +56,7 @@ def rows_of(old: Sequence[Line], new: Sequence[Line], *, is_edit: bool) -> Itera
     if _texts(old) == _texts(new):
         targets = list(_target_rows(old, new))
         if targets or [line.text for line in old] == [line.text for line in new]:
-            yield from (Row("same", "text", text) for text in _texts(new))
+            yield from same_rows(new)
             yield from targets
             return
         kept = []
@@ -77,41 +76,14 @@ def rows_of(old: Sequence[Line], new: Sequence[Line], *, is_edit: bool) -> Itera
         left, right = here + 1, there + 1
 
 
+def same_rows(lines: Sequence[Line]) -> Iterator[Row]:
+    return (Row("same", "text", text) for text in _texts(lines))
+
+
 def _text_rows(op: Op, lines: Sequence[Line], other: Sequence[Line]) -> Iterator[Row]:
     others = _texts(other)
     for at, text in enumerate(_texts(lines)):
         yield Row(op, "text", text, others[at] if at < len(others) else "")
-
-
-def diff(old: Content, new: Content) -> Iterator[Row]:
-    """All of the new version, with what it lost and gained, item by item."""
-    (old, new), gists = comparable(old, new), Gists()
-    if not hunks(old.lines, new.lines, gists):
-        yield from (Row("same", "text", text) for text in _texts(new.lines))
-        return
-    for parts in counterparts(old, new, gists):
-        before = old.lines[parts.old.start : parts.old.stop]
-        after = new.lines[parts.new.start : parts.new.stop]
-        rows = _rows_between(before, after, gists)
-        is_moved = bool(parts.only_in and before and after)
-        if is_moved:  # it leaves one place and comes to another, with its own changes marked
-            op: Op = "removed" if parts.only_in == "old" else "added"
-            rows = (
-                row._replace(op=op, other=row.text) if row.op == "same" else row
-                for row in rows
-                if row.op in (op, "same")
-            )
-        yield from (row._replace(item=parts.item, is_moved=is_moved) for row in rows)
-
-
-def _rows_between(old: Sequence[Line], new: Sequence[Line], gists: Gists) -> Iterator[Row]:
-    done = 0
-    for left, right in hunks(old, new, gists):
-        yield from (Row("same", "text", text) for text in _texts(new[done : right.start]))
-        before, after = old[left.start : left.stop], new[right.start : right.stop]
-        yield from rows_of(before, after, is_edit=True)
-        done = right.stop
-    yield from (Row("same", "text", text) for text in _texts(new[done:]))
 
 
 def words_marked(row: Row) -> list[tuple[str, bool]]:

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.content.aligning import align, stretches
+from pagequilt.engine.content.comparing import difference
 from pagequilt.engine.content.counterparts import Counterparts, counterparts
 from pagequilt.engine.content.diffing import hunks
-from pagequilt.engine.content.gist import Gists, comparable
+from pagequilt.engine.content.gist import Gists
 from pagequilt.engine.content.items import Box
 from pagequilt.engine.content.model import CELL, Content, Line, plain
 from pagequilt.engine.content.reading import Opened, Reader
@@ -38,11 +39,13 @@ class Mark(NamedTuple):
 
 
 def spots(old: Content, new: Content) -> dict[Side, list[Spot]]:
-    (old, new), gists = comparable(old, new), Gists()
     found: dict[Side, list[Spot]] = {"old": [], "new": []}
-    for parts in counterparts(old, new, gists):
-        for side in [parts.only_in] if parts.only_in else found:
-            found[side] += _spots_in(parts, old.lines, new.lines, side, gists)
+    if differing := difference(old, new):
+        for parts in counterparts(differing):
+            for side in [parts.only_in] if parts.only_in else found:
+                found[side] += _spots_in(
+                    parts, differing.old.lines, new.lines, side, differing.gists
+                )
     return found
 
 

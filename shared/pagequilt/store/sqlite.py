@@ -140,7 +140,8 @@ class SqliteStore(Store):
         values = [*where.values(), *(each.value for each in conditions), max(limit, 0)]
         statement = (
             f"SELECT {column(order)}, id FROM {table.name} {table.using(index)} "
-            f"WHERE {' AND '.join([*tests, f'{column(order)} IS NOT NULL'])} "
+            # The plus keeps SQLite from walking the index by this test when it could seek in it.
+            f"WHERE {' AND '.join([*tests, f'+{column(order)} IS NOT NULL'])} "
             f"ORDER BY {column(order)} DESC LIMIT ?"
         )
 

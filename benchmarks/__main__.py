@@ -16,6 +16,7 @@ from benchmarks.checks import (
     compare_styled_checks,
 )
 from benchmarks.crawling import MANUALS, compare_fields, compare_rendered, compare_static
+from benchmarks.extracting import compare_extracting
 from benchmarks.following import compare_following
 from benchmarks.formats import compare_formats
 from benchmarks.installing import compare_sizes
@@ -31,6 +32,7 @@ COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
     "five": lambda corpus: compare_five_blocks(corpus / "tracking"),
     "formats": lambda _: compare_formats(),
     "following": compare_following,
+    "extracting": compare_extracting,
     "static": lambda _: [row for site in MANUALS for row in compare_static(site)],
     "crawl-fields": lambda _: [row for site in MANUALS for row in compare_fields(site)],
     "rendered": lambda _: [row for site in MANUALS for row in compare_rendered(site)],

@@ -86,6 +86,7 @@ def test_name_price_currency_and_stock_are_found():
         "</span></label><select><option>Large £29.99</option></select>",
         "<p class=price>£24.99 – £39.99</p>",
         "<p class=price>From £24.99</p>",
+        "<p>£30.00</p><p>£24.99</p><p>It boils a litre and a half in three minutes, and stops.</p>",
         "<div class=price><span class=currency-icon></span>24.99</div>",
         "<p><span class=price>£24.99</span> inc. VAT <span class=price>£20.83</span> ex. VAT</p>",
         "<div><span class=was>£30.00</span></div><div><span class=now>£24.99</span></div>",
@@ -101,10 +102,33 @@ def test_a_price_may_stand_above_the_name():
     assert price_of(BUTTON, before="<p class=price>£24.99</p>") == 24.99
 
 
+def test_an_old_shop_needs_no_heading_and_no_currency_that_is_known():
+    page = Page(
+        "<title>Buy a Steel kettle, 1.7 litres, today</title><h1>Corner Shop</h1>"
+        "<table><tr><td><b>Steel kettle, 1.7 litres</b><tr><td>Price:<td>1 200 сум</table>"
+    )
+
+    assert [each.value for each in extract_product(page).values()] == [
+        *("Steel kettle, 1.7 litres", 1200, None),
+    ]
+
+
 def test_declared_data_chooses_among_shown_prices():
     box = "<p><b>£31.00</b></p><p>Our finest kettle</p><p><b>£24.99</b></p>"
 
     assert price_of(box, declaring("24.99")) == 24.99
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        '{"@type": "product", "name": "Steel\nkettle", "offers": {"price": "24,99"}}',
+        '{"mainEntity": {"@type": "https://schema.org/Product", "offers": [{"price": 24.99}]}}',
+        '{"@graph": [{"@type": ["ProductGroup"], "hasVariant": [{"offers": {"price": 24.99}}]}]}',
+    ],
+)
+def test_structured_data_is_read_as_shops_write_it(data):
+    assert price_of("", f"<script type=application/ld+json>{data}</script>") == 24.99
 
 
 def test_a_price_that_is_only_declared_has_no_selector():

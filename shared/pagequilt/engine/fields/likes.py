@@ -13,7 +13,8 @@ from pagequilt.engine.following.siblings.model import Kind, Template
 from pagequilt.engine.following.siblings.seeking import find_counterpart, is_a_products
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.products import find_product
-from pagequilt.engine.products.prices import BOX_LENGTH
+from pagequilt.engine.products.candidates import BOX_LENGTH
+from pagequilt.engine.products.facts import value_in
 
 
 def find_like(page: Page, signature: Signature) -> LexborNode | None:
@@ -47,16 +48,19 @@ def _sought(page: Page, signature: Signature) -> tuple[LexborNode | None, Field]
 def _is_in_doubt(page: Page, template: Template, node: LexborNode | None, field: Field) -> bool:
     if node is None:
         return is_a_products(page, template)
-    return field.value is None or (template.fact == "price" and _has_a_rival(node))
+    if template.fact == "price" and isinstance(field.value, float):
+        return _is_undercut(page, node, field.value)
+    return field.value is None
 
 
-def _has_a_rival(price: LexborNode) -> bool:
-    """Whether another price stands right beside it."""
+def _is_undercut(page: Page, price: LexborNode, amount: float) -> bool:
+    """Whether a lower price to pay stands right beside it."""
     own, outer = count_prices(opening_of(price, BOX_LENGTH)), price.parent
     while outer and outer.is_element_node:
         if len(text := opening_of(outer, BOX_LENGTH)) > BOX_LENGTH:
             break
         if count_prices(text) > max(1, own):
-            return True
+            to_pay = value_in(page, outer)
+            return to_pay is not None and (to_pay.number or amount) < amount
         outer = outer.parent
     return False

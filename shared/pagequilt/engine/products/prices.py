@@ -1,77 +1,31 @@
-"""Which of a page's prices is its product's.
+"""Which of the prices that a page shows is its product's."""
 
-Each shown price collects points for evidence that any shop gives. The points are set by hand.
-"""
-
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from msgspec.structs import replace
 
-from pagequilt.engine.currencies import CURRENCY
 from pagequilt.engine.following.names.labels import labels_of
+from pagequilt.engine.following.names.wording import has_price
 from pagequilt.engine.following.spot import spots_of
+from pagequilt.engine.products.candidates import OTHER_NAME, WORD, Price, shown_prices
 from pagequilt.engine.products.declared import Declared
-from pagequilt.engine.products.facts import Fact, reading_of, value_in
+from pagequilt.engine.products.facts import Fact, value_in
 from pagequilt.engine.products.scene import Scene
 from pagequilt.engine.values import Figure, value_of
-from pagequilt.engine.values.patterns import lazy
-from pagequilt.engine.values.prices import Standing, standing_of
-from pagequilt.engine.values.stock import is_buy_button
-from pagequilt.engine.values.words import WITHOUT_TAX
+from pagequilt.engine.values.prices import Standing
 
-BOX_LENGTH = 70  # characters of a price with the former price and a few words
-_MOST_PRICES = 24  # that are read
-_RUNS_A_POINT = 25
-_FAR = 75  # runs; what a price counts for that is nowhere near the name
 # The points that a price needs: where the page is surely a product's; else for an amount that
 # stands alone; and else for one among words.
 _ENOUGH, _ENOUGH_ALONE, _ENOUGH_IN_WORDS = -0.3, 0.3, 1.6
+_ENOUGH_TO_CONTRADICT = 0.8  # the price that is declared
 _CLEAR_LEAD = 0.15
-_DEEPEST_CUT = 0.1
+_DEEPEST_CUT, _USUAL_CUT = 0.1, 0.3  # the least that a reduced price is of the former
 _MOST_TAX = 1.28
-
-_CURRENCY = lazy(CURRENCY)
-_DIGIT = re.compile(r"\d")
-_BARE = re.compile(r"[^\w(+-]*\d[\d .,'’]*(?:[-–]|[^\W\d]{1,5}\.?)?\W*")
-_WORD = re.compile(r"[^\W\d_]{2,}")
-# What markup calls things. Shops name their classes in English more often than they write in it.
-_PRICE = re.compile(r"price|preis| prix|precio|prezzo|preco|prijs| pris | cena|fiyat| prc | cost ")
-_FORMER = re.compile(
-    r" (?:old|was|rrp|m?srp|mrp|uvp|compare|before|prev|previous|former|original|orig|retail"
-    r"|alt|ancien|anterior|antes|eski) |old ?price|priceold|list price|price list |strike|crossed"
-    r"|line through|barr[ée]|barrato|tachado|streich"
-)
-_OTHER = re.compile(
-    r" (?:save[ds]?|savings?|shipping|delivery|freight|monthly|month|financ\w*|insta?l+ment\w*"
-    r"|parcel\w*|cuotas?|emi|unit|ppu|points?|bonus|cashback|coupon|warranty|deposit|fee|swatch) "
-)
-_CURRENT = re.compile(r" (?:sale|special|current|final|now|new|actual|our|deal|reduced|selling) ")
-_BY_STANDING = {
-    Standing.NEVER: -4.5,
-    Standing.ASIDE: -1.0,
-    Standing.LABELLED: 1.0,
-    Standing.ON_SALE: 1.0,
-}
-
-
-@dataclass
-class _Price:
-    index: int
-    figure: Figure
-    standing: Standing
-    box: int  # the widest short element around it
-    is_former: bool
-    is_net: bool  # before tax
-    points: float
 
 
 def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
-    """The price, and whether the page shows one that might be it though that is not sure."""
-    read = (_read(scene, declared, *each) for each in _holders(scene, declared))
-    prices = [*filter(None, read)]
+    """The price, and whether there is none because two have an equal claim."""
+    prices = shown_prices(scene, declared)
     prices = [each for each in prices if not _is_undercut(scene, each, prices)]
     prices = [each for each in prices if not _is_restated(each, prices)]
     _add_points_for_company(scene, prices)
@@ -84,13 +38,17 @@ def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
     rival = next((each for each in prices if each.figure.number != best.figure.number), None)
     enough = _ENOUGH_ALONE if best.standing >= Standing.ALONE else _ENOUGH_IN_WORDS
     enough = _ENOUGH if scene.front.is_product or scene.buttons else enough
-    if best.points < enough or (rival and best.points - rival.points < _CLEAR_LEAD):
-        return None, best.points > enough - 1
+    if declared.prices and best.figure.number not in declared.prices:
+        enough = _ENOUGH_TO_CONTRADICT
+    if best.points < enough:
+        return None, False
+    if rival and best.points - rival.points < _CLEAR_LEAD:
+        return None, True
     figure = replace(best.figure, currency=_currency_of(best.figure, declared))
     return Fact(scene.outline.nodes[_with_its_words(scene, best)], value_of(figure)), False
 
 
-def _add_points_for_company(scene: Scene, prices: list[_Price]) -> None:
+def _add_points_for_company(scene: Scene, prices: list[Price]) -> None:
     """A shop leads with the price, and repeats it where it sells."""
     signed = [e for e in prices if e.figure.currency and e.standing and not e.is_former]
     after = [each for each in signed if each.index >= (scene.heading or 0)]
@@ -108,141 +66,7 @@ def _currency_of(figure: Figure, declared: Declared) -> str | None:
     return (declared.currency if is_open and is_of_it else None) or figure.currency
 
 
-def _holders(scene: Scene, declared: Declared) -> list[tuple[int, int]]:
-    """The elements that show an amount, each with its distance from the name."""
-    outline, found = scene.outline, dict[int, int]()
-    digits = {_digits_of(f"{price:.2f}") for price in declared.prices[:8]}
-    near = sorted(scene.distances.items(), key=lambda pair: pair[1])
-    for run, distance in [*near, *((run, _FAR) for run in _declared_runs(scene, digits))]:
-        holder = _holder_of(scene, run, digits) if _DIGIT.search(outline.texts[run]) else None
-        if holder is not None and not scene.is_elsewhere(holder):
-            found.setdefault(holder, distance)
-    nearest = [*found.items()]
-    return nearest[:_MOST_PRICES] + [e for e in nearest[_MOST_PRICES:] if e[1] == _FAR][:4]
-
-
-def _digits_of(amount: str) -> str:
-    """The same for 1.299,00 and 1299."""
-    return "".join(_DIGIT.findall(amount)).rstrip("0")
-
-
-def _declared_runs(scene: Scene, declared: set[str]) -> Iterator[int]:
-    """The name may be a picture, or far from the box that sells."""
-    for run, text in enumerate(scene.outline.texts if declared else ()):
-        is_declared = len(text) < 24 and _digits_of(text) in declared
-        if is_declared and run not in scene.distances and scene.is_shown(run):
-            yield run
-
-
-def _holder_of(scene: Scene, run: int, declared: set[str]) -> int | None:
-    """The smallest element with the whole amount. A stylesheet may draw the currency."""
-    outline, owner = scene.outline, scene.outline.text_owners[run]
-    around = [owner, *islice(outline.ancestors(owner), 3)]
-    short = [each for each in around if outline.text_length(each) <= BOX_LENGTH]
-    for each in short:
-        text = outline.text_of(each)
-        if _CURRENCY.search(text):
-            is_own = each == owner or _BARE.fullmatch(outline.texts[run])
-            return _with_its_cents(scene, each) if is_own else None
-    bare = [each for each in short if _BARE.fullmatch(outline.text_of(each))]
-    is_named = any(_PRICE.search(scene.names(each)) for each in around[:3])
-    is_declared = _digits_of(outline.texts[run]) in declared
-    return (
-        bare[-1]
-        if bare and (is_named or is_declared) and outline.text_length(bare[-1]) < 16
-        else None
-    )
-
-
-def _with_its_cents(scene: Scene, index: int) -> int:
-    """As in `<span>$19</span><sup>99</sup>`."""
-    outline, parent = scene.outline, scene.outline.parents[index]
-    after = outline.texts[outline.text_ends[index] : outline.text_ends[parent]]
-    is_first = outline.text_starts[index] == outline.text_starts[parent]
-    return parent if is_first and re.fullmatch(r"[.,]?\d\d", "".join(after)) else index
-
-
-def _read(scene: Scene, declared: Declared, index: int, distance: int) -> _Price | None:
-    outline, page = scene.outline, scene.page
-    figures = reading_of(page, outline.nodes[index]).figures or ()
-    priced = [at for at, each in enumerate(figures) if each.currency] or [0][: len(figures) == 1]
-    if not priced:
-        return None
-    figure = figures[max(priced, key=lambda at: standing_of(figures, at))]
-    if figure.is_struck or figure.number <= 0 or figure.unit == "%":
-        return None
-    box = _box_around(scene, index)
-    standing, is_net = _standing_in(scene, box, figure)
-    is_declared = figure.number in declared.prices
-    own = [index, *islice(outline.ancestors(index), 3)]
-    names = [scene.names(each) for each in own if not scene.holds_name(each) or each == index]
-    is_named = any(map(_PRICE.search, names))
-    if not (figure.currency or is_named or (is_declared and distance < _RUNS_A_POINT)):
-        return None
-    # A box that holds both prices may be named after either.
-    sole = "".join(names[: 1 + sum(_shows_no_more(scene, each, index) for each in own[1:])])
-    sole += scene.names(index + 1) if outline.ends[index] > index + 1 and len(figures) == 1 else ""
-    is_former = bool(_FORMER.search(sole))
-    points = 1 - distance / _RUNS_A_POINT + 3 * is_declared + _BY_STANDING.get(standing, 0)
-    points += 1.5 * is_named + 0.5 * bool(_CURRENT.search(sole))
-    points += 0.7 * scene.is_beside_button(outline.text_starts[index])
-    points -= 2 * is_former + 2.5 * bool(_OTHER.search(sole))
-    points -= 1.5 * (not figure.currency)
-    line = _line_of(scene, index)
-    if not scene.is_in(index, "a", "button", "label", "option"):
-        points -= min(3.0, 0.6 * max(0, len(_WORD.findall(line)) - 2))
-    else:
-        # The button that buys may repeat the price. Any other control offers something else.
-        points += 1.5 if is_buy_button(line) or line.lower().startswith("buy ") else -1.0
-    return _Price(index, figure, standing, box, is_former, is_net, points)
-
-
-def _shows_no_more(scene: Scene, outer: int, inner: int) -> bool:
-    outline = scene.outline
-    before = outline.texts[outline.text_starts[outer] : outline.text_starts[inner]]
-    after = outline.texts[outline.text_ends[inner] : outline.text_ends[outer]]
-    return outline.text_length(outer) <= BOX_LENGTH and not _DIGIT.search("".join(before + after))
-
-
-def _line_of(scene: Scene, index: int) -> str:
-    """Its words, or the sentence in which it is merely set in bold."""
-    outline, parent = scene.outline, scene.outline.parents[index]
-    start, end = outline.text_starts[index], outline.text_ends[index]
-    beside = (run for run in (start - 1, end) if 0 <= run < len(outline.texts))
-    loose = [outline.texts[run] for run in beside if outline.text_owners[run] == parent]
-    is_named = _PRICE.search(scene.names(index))
-    return " ".join([outline.text_of(index), *([] if is_named else loose)])
-
-
-def _box_around(scene: Scene, index: int) -> int:
-    outline = scene.outline
-    for outer in islice(outline.ancestors(index), 5):
-        if outline.text_length(outer) > BOX_LENGTH or scene.holds_name(outer):
-            break
-        index = outer
-    return index
-
-
-def _standing_in(scene: Scene, box: int, figure: Figure) -> tuple[Standing, bool]:
-    """What words such as "Now", "RRP" or "Delivery" say of it, and whether it is before tax."""
-    figures = reading_of(scene.page, scene.outline.nodes[box]).figures or ()
-    same = [at for at, each in enumerate(figures) if each.number == figure.number]
-    if same[:1] == [0] and not figures[0].label and (label := _label_before(scene, box)):
-        figures = (replace(figures[0], before=f"\n{label} "), *figures[1:])
-    standing = max((standing_of(figures, at) for at in same), default=Standing.ALONE)
-    is_net = any(
-        WITHOUT_TAX.search(f"{figures[at].heading} {figures[at].after}".lower()) for at in same
-    )
-    return Standing.IN_WORDS if standing is Standing.ASIDE and is_net else standing, is_net
-
-
-def _label_before(scene: Scene, box: int) -> str:
-    run = scene.outline.text_starts[box] - 1
-    text = scene.outline.texts[run] if run >= 0 and scene.is_shown(run) else ""
-    return text if len(text) < 32 and text.endswith((":", "：")) else ""
-
-
-def _is_undercut(scene: Scene, price: _Price, prices: list[_Price]) -> bool:
+def _is_undercut(scene: Scene, price: Price, prices: list[Price]) -> bool:
     """Of two prices side by side the lower is paid, though the strike be in a sheet not at hand."""
     starts, ends = scene.outline.text_starts, scene.outline.text_ends
     for other in prices:
@@ -252,14 +76,25 @@ def _is_undercut(scene: Scene, price: _Price, prices: list[_Price]) -> bool:
         if 0 <= gap <= 2 and is_lower and is_plain and other.figure.sign == price.figure.sign:
             if price.is_former and not other.is_former and other.points > _ENOUGH:
                 return True
-            is_a_pair = other.box == price.box and price.standing < Standing.ON_SALE
-            to_pay = is_a_pair and value_in(scene.page, scene.outline.nodes[price.box])
-            if to_pay and to_pay.number == other.figure.number and not _is_other(scene, other):
+            if price.standing < Standing.ON_SALE and _is_a_pair(scene, price, other, gap):
                 return True
     return False
 
 
-def _is_restated(price: _Price, prices: list[_Price]) -> bool:
+def _is_a_pair(scene: Scene, high: Price, low: Price, gap: int) -> bool:
+    outline = scene.outline
+    names = scene.names(low.index) + scene.names(outline.parents[low.index])
+    if low.is_former or OTHER_NAME.search(names):
+        return False
+    if high.box == low.box:
+        to_pay = value_in(scene.page, outline.nodes[high.box])
+        return to_pay is not None and to_pay.number == low.figure.number
+    are_bare = not any(WORD.search(outline.text_of(each.box)) for each in (high, low))
+    is_cut = low.figure.number > _USUAL_CUT * high.figure.number
+    return gap == 0 and are_bare and is_cut and not scene.is_in(low.index, "a", "button", "label")
+
+
+def _is_restated(price: Price, prices: list[Price]) -> bool:
     """Of a price with and without tax, a shop leads with the one that its customers pay."""
     earlier = (each for each in prices if each.box == price.box and each.index < price.index)
     pairs = (sorted((price, each), key=lambda e: e.figure.number) for each in earlier)
@@ -269,12 +104,7 @@ def _is_restated(price: _Price, prices: list[_Price]) -> bool:
     )
 
 
-def _is_other(scene: Scene, price: _Price) -> bool:
-    names = scene.names(price.index) + scene.names(scene.outline.parents[price.index])
-    return price.is_former or bool(_OTHER.search(names))
-
-
-def _is_an_items(scene: Scene, price: _Price) -> bool:
+def _is_an_items(scene: Scene, price: Price) -> bool:
     """A page that does not say what it is may be a list of plans or of products."""
     spot = spots_of(scene.page).at(price.index)
     items = (each.item for each in labels_of(spot) if each.role == "item" and each.item)
@@ -290,13 +120,13 @@ def _is_one_of_many(scene: Scene, item: int) -> bool:
         for each in islice(outline.children(outline.parents[item]), 40)
         if outline.tags[each] == outline.tags[item]
         and outline.text_length(each) < 2000
-        and _CURRENCY.search(outline.text_of(each))
+        and has_price(outline.text_of(each))
     ]
     # The rows of one offer, such as "RRP", "Price" and "You save", have labels and no titles.
     return len(priced) > 1 and ":" not in outline.text_of(item)[:24]
 
 
-def _with_its_words(scene: Scene, price: _Price) -> int:
+def _with_its_words(scene: Scene, price: Price) -> int:
     """The element to follow holds the former price too, so that it outlasts the sale."""
     outline = scene.outline
     for outer in islice(outline.ancestors(price.index), 3):

@@ -15,6 +15,7 @@ from pagequilt.engine.vectors import words
 
 RUNS_BEFORE, RUNS_AFTER = 40, 200  # of shown text around the name, in which the rest is sought
 _MOST_CARD_RUNS = 25
+_SHORT_NAME = 10  # characters; one this short may be in the title by chance
 _FRAMES = frozenset({"nav", "footer"})
 _NO_PAGE = re.compile(r"(?i)^#|^javascript:|\.(?:jpe?g|png|gif|webp|avif|pdf)(?:\?|$)")
 _BASKET = re.compile(r"(?<! to) (?:cart|basket|bag|warenkorb|panier) ")
@@ -45,14 +46,26 @@ class Scene:
         for index, text, agrees in own:
             if agrees:
                 return text, index
-        for title in front.titles[:3] if front.is_product or not own else ():
-            for text, owner in zip(outline.texts, outline.text_owners, strict=True):
-                is_near = abs(len(text) - len(title)) < 4 and not self.is_in(owner, "a", "li")
-                if is_near and likeness(title, text) >= Likeness.SAME and outline.is_shown(owner):
-                    return text, owner
+        if plain := self._plain_name():
+            return plain
         if 0 < len(first := [each for each in headings if outline.tags[each[0]] == "h1"]) < 4:
             return first[0][1], first[0][0]
         return next(iter(front.titles), ""), None
+
+    def _plain_name(self) -> tuple[str, int] | None:
+        """Some shops set the name in plain markup, and keep <h1> for their own."""
+        front, outline = self.front, self.outline
+        start = outline.text_starts[outline.body]
+        for title in front.titles[: 3 if front.is_product else 1]:
+            for text, owner in zip(outline.texts[start:], outline.text_owners[start:], strict=True):
+                is_most = len(text) > max(_SHORT_NAME, 0.4 * len(title)) and text in title
+                is_near = abs(len(text) - len(title)) < 4
+                if not (is_most or (is_near and likeness(title, text) >= Likeness.SAME)):
+                    continue
+                is_own = not (front.ends_title(text) or self.is_in(owner, "a", "li", *_FRAMES))
+                if is_own and outline.is_shown(owner):
+                    return text, owner
+        return None
 
     @cached_property
     def distances(self) -> dict[int, int]:

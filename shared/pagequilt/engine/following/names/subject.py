@@ -3,13 +3,13 @@
 Checking reads a few elements of the page and never all of it.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import msgspec
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.names.labels import labels_of
@@ -36,7 +36,8 @@ _FACTS = (
     " [itemtype$='/Product'], h1, h2, h3"
 )
 _CODES = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "sku", "productID", "mpn")
-_PRODUCT = re.compile(r'["/](?:[Pp]roduct|ProductGroup|IndividualProduct|Book|Vehicle|Car)"')
+_PRODUCT = re.compile(r"['\"/](?:[Pp]roduct|ProductGroup|IndividualProduct|Book|Vehicle|Car)['\"]")
+_CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 class Front:
@@ -231,8 +232,9 @@ def _products_in(text: str) -> Iterator[dict[str, Any]]:
     if len(text) > MAX_DATA or not _PRODUCT.search(text):
         return
     try:
-        data = json.loads(text, strict=False)  # shops leave line breaks in their descriptions
-    except (ValueError, RecursionError):
+        # Shops leave line breaks in their descriptions, which JSON forbids.
+        data = msgspec.json.decode(_CONTROL.sub(" ", text))
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
         return
     for entry in _listed(data):
         inner = _listed(entry.get("@graph"))
@@ -241,7 +243,7 @@ def _products_in(text: str) -> Iterator[dict[str, Any]]:
             *inner,
             *(e for o in (entry, *inner) for e in _listed(o.get("mainEntity"))),
         ):
-            if _PRODUCT.search(json.dumps(each.get("@type"))):
+            if _PRODUCT.search(repr(each.get("@type"))):
                 yield each
 
 

@@ -113,6 +113,12 @@ def test_an_old_shop_needs_no_heading_and_no_currency_that_is_known():
     ]
 
 
+def test_a_number_may_be_a_name():
+    page = Page("<title>1984 | Corner Shop</title><h1>1984</h1><p class=price>£8.99</p>")
+
+    assert [each.value for each in extract_product(page).values()] == ["1984", 8.99, None]
+
+
 def test_declared_data_chooses_among_shown_prices():
     box = "<p><b>£31.00</b></p><p>Our finest kettle</p><p><b>£24.99</b></p>"
 
@@ -166,6 +172,7 @@ def test_no_price_is_given_when_the_product_shows_none(box, head):
             f"<div class=plan><h2>{name}</h2><p class=price>£{n}</p><a href=/buy>Buy now</a></div>"
             for n, name in enumerate(["Small", "Medium", "Large"], 5)
         ),
+        "<h1>Kitchen</h1><p>We spent</p><p>£120</p><p>and then, in a later year,</p><p>£300</p>",
         "<h1>Page not found</h1><p>Try the search.</p>",
     ],
 )

@@ -99,14 +99,18 @@ def test_a_page_of_another_kind_has_no_fields(main):
 
 
 def test_a_shop_whose_pages_all_look_alike_is_told_apart_by_what_stands_beside_the_pick():
-    example = site("<h1>Dune</h1><p class=price>£9.99</p><p>A desert planet.</p>", "Dune")
+    def page(name, rest):
+        return site(f"<p class=trail>Home</p><h1>{name}</h1>{rest}", name)
+
+    example = page("Dune", "<p class=price>£9.99</p><p>A desert planet.</p>")
     pages = [
-        site("<h1>Emma</h1><p class=price>£4.50</p><p>A village.</p>", "Emma"),
-        site(f"<h1>Novels</h1><p>All our novels.</p><ul>{card('Kim', '3.00')}</ul>"),
+        page("Emma", "<p class=price>£4.50</p><p>A village.</p>"),
+        page("Kim", "<p>A road.</p>"),
+        page("Novels", f"<p>All of them.</p><ul>{card('Kim', 3)}{card('Emma', 4)}</ul>"),
     ]
 
     found = [values(example, {"name": "h1", "price": ".price"}, page) for page in pages]
-    assert found == [["Emma", 4.5], [None, None]]
+    assert found == [["Emma", 4.5], ["Kim", None], [None, None]]
 
 
 LAYOUTS = {

@@ -55,6 +55,7 @@ class Price:
     figure: Figure
     standing: Standing
     box: int  # the widest short element around it
+    is_named: bool  # as a price, by its markup
     is_former: bool
     is_net: bool  # before tax
     points: float
@@ -153,7 +154,7 @@ def _read(scene: Scene, declared: Declared, index: int, distance: int) -> Price 
     else:
         # The button that buys may repeat the price. Any other control offers something else.
         points += 1.5 if is_buy_button(line) or line.lower().startswith("buy ") else -1.0
-    return Price(index, figure, standing, box, is_former, is_net, points)
+    return Price(index, figure, standing, box, is_named, is_former, is_net, points)
 
 
 def _shows_no_more(scene: Scene, outer: int, inner: int) -> bool:

@@ -37,7 +37,10 @@ def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
     best = prices[0]
     rival = next((each for each in prices if each.figure.number != best.figure.number), None)
     enough = _ENOUGH_ALONE if best.standing >= Standing.ALONE else _ENOUGH_IN_WORDS
-    enough = _ENOUGH if scene.front.is_product or scene.buttons else enough
+    if scene.front.is_product or scene.buttons:
+        enough = _ENOUGH
+    elif not best.is_named and rival and rival.points > _ENOUGH_ALONE:
+        return None, True  # amounts on a page that may sell nothing
     if declared.prices and best.figure.number not in declared.prices:
         enough = _ENOUGH_TO_CONTRADICT
     if best.points < enough:

@@ -14,12 +14,19 @@ MAX_MARKS = 8
 LISTED = frozenset({"li", "tr"})  # alike whatever their classes
 
 _NAMING = ("itemprop", "property", "name", "data-testid", "data-test", "data-qa", "data-field")
+_MAX_SIBLINGS = 60
 _DIGITS = re.compile(r"\d+")
 _BY_POSITION = re.compile(r"(?:^|[-_])(?:odd|even|first|last|alt|active)$")
 
 
 def elements_in(node: LexborNode) -> list[LexborNode]:
     return [child for child in node.iter() if child.is_element_node]
+
+
+def beside(node: LexborNode) -> list[LexborNode]:
+    """Its first siblings."""
+    siblings = islice(node.parent.iter() if node.parent else (), _MAX_SIBLINGS)
+    return [each for each in siblings if each.is_element_node and each.mem_id != node.mem_id]
 
 
 def marks_of(node: LexborNode) -> frozenset[str]:

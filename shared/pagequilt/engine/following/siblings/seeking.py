@@ -11,9 +11,11 @@ from pagequilt.engine.following.answers import Found
 from pagequilt.engine.following.matching import follow
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.subject import front_of
+from pagequilt.engine.following.names.wording import count_prices
 from pagequilt.engine.following.siblings.descending import Descent
 from pagequilt.engine.following.siblings.markup import (
     are_alike,
+    beside,
     elements_in,
     look_of,
     marks_of,
@@ -32,7 +34,6 @@ _MAX_AROUND = 12  # levels
 _PAGE, _BOXES = ("html", "body"), ("div", "span", "section")
 _ITEMS = frozenset({"li", "article", "aside", "nav", "footer"})  # a new one holds something else
 _MAX_HEADINGS = 20
-_MAX_COMPANY = 60  # siblings that are looked at on each level
 _NOT_FOUND = re.compile(
     r"(?i)\W*(?:oops\W*|sorry\W*|error\W*)?(?:(?:404|410|500|503)\W*)?"
     r"(?:404|error|internal server error|service unavailable|(?:\w+ ){0,2}not found"
@@ -134,18 +135,27 @@ def _is_same_kind(page: Page, template: Template, block: LexborNode) -> bool:
         return False
     if template.is_product and any(each.tag in ("h1", "h2") for each in near):
         return front_of(page).is_product
-    classed = [look for look in template.company if "." in look]
-    wanted = {*(classed if classed and template.fact else template.company)}
-    return not wanted or _has_company(block, wanted)
+    classed = {look for look in template.company if "." in look}
+    if template.fact and classed:
+        return _has_company(block, classed) and not _heads_a_list(block, classed)
+    return not template.company or _has_company(block, {*template.company})
 
 
 def _has_company(node: LexborNode, wanted: set[str]) -> bool:
     while (parent := node.parent) and parent.is_element_node:
-        beside = (each for each in elements_in(parent)[:_MAX_COMPANY] if each.mem_id != node.mem_id)
-        if not wanted.isdisjoint(map(look_of, beside)):
+        if not wanted.isdisjoint(map(look_of, beside(node))):
             return True
         node = parent
     return False
+
+
+def _heads_a_list(node: LexborNode, company: set[str]) -> bool:
+    """Whether some of what stood beside a product's name has given way to several prices."""
+    while not (siblings := beside(node)) and node.parent:
+        node = node.parent
+    looks = [*map(look_of, siblings)]
+    new = (each for each, look in zip(siblings, looks, strict=True) if look not in company)
+    return not company <= {*looks} and any(count_prices(opening_of(e, 400)) > 1 for e in new)
 
 
 def _by_its_label(page: Page, signature: Signature, template: Template) -> LexborNode | None:

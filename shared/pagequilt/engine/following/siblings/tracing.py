@@ -14,6 +14,7 @@ from pagequilt.engine.following.siblings.captions import caption_of
 from pagequilt.engine.following.siblings.descending import LONG_LIST, Descent
 from pagequilt.engine.following.siblings.markup import (
     are_alike,
+    beside,
     elements_in,
     look_of,
     marks_of,
@@ -29,7 +30,7 @@ from pagequilt.engine.html.page import Page
 MAX_LEVELS = 60
 MAX_HOOKS = 3
 MAX_FACT = 160  # characters; a longer text has no value of its own
-NEIGHBOURS = 4  # on each side
+MAX_COMPANY = 10
 
 _PRICE_WORDS = 16  # characters beside a price, such as "incl. VAT", in a box that is still its own
 _HOOK = re.compile(r"(?!.*\d{3})[A-Za-z_][A-Za-z0-9_-]*")
@@ -43,7 +44,7 @@ def template_of(page: Page, node: LexborNode) -> Template:
         _kind_of(node),
         is_struck=state == "struck",
         is_hidden=state == "hidden",
-        company=tuple(company_of(node)),
+        company=_company_of(node),
         heading=setting_of(max(front.headings, key=itemgetter(2))[0]) if front.headings else "",
         is_product=front.is_product,
     )
@@ -143,16 +144,12 @@ def _item_level(levels: tuple[Level, ...], chain: list[LexborNode]) -> int | Non
     )
 
 
-def company_of(node: LexborNode, most: int = 2 * NEIGHBOURS) -> list[str]:
-    """The looks of the nearest elements beside it or its wrappers, which tell a kind of page."""
+def _company_of(node: LexborNode) -> tuple[str, ...]:
+    """The looks of the elements beside it or its wrappers, which tell a kind of page."""
     looks: dict[str, None] = {}
     while len(looks) < 2 and (parent := node.parent) and parent.is_element_node:
         if looks and parent.tag == "body":
             break
-        siblings = [each for each in elements_in(parent) if each.tag not in _FRAME]
-        ids = [each.mem_id for each in siblings]
-        at = ids.index(node.mem_id) if node.mem_id in ids else 0
-        near = siblings[max(0, at - most // 2) :][: most + 1]
-        looks |= dict.fromkeys(look_of(each) for each in near if each.mem_id != node.mem_id)
+        looks |= dict.fromkeys(look_of(each) for each in beside(node) if each.tag not in _FRAME)
         node = parent
-    return [*looks]
+    return tuple(looks)[:MAX_COMPANY]

@@ -1,6 +1,7 @@
 """Building a page index whose ids carry over from the last one. Runs in a worker process."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import msgspec
 from selectolax.lexbor import LexborNode
@@ -14,6 +15,7 @@ from pagequilt.engine.following import Found, Signature, follow
 from pagequilt.engine.following.history import signature_from
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation import segment
+from pagequilt.engine.values.stock import says_sold_out
 from pagequilt.records.sources import new_component_id
 from pagequilt.records.tracks import IndexEntry
 
@@ -67,6 +69,7 @@ def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
             parent_id=parent,
             node_id=page.index_tree.node_of(page.outline.index_of(node)).id,
             preview=" ".join(clip.content.text[:MAX_PREVIEW].split()),
+            fact=_fact_of(signatures[id], clip.content.text),
             clip=packed.name,
             seen_at=order.fetched_at,
         )
@@ -92,6 +95,13 @@ def build_index(packed_page: PackedPage, order: IndexOrder) -> Indexed:
     kept = {each.id: signatures[each.id] for each in entries if each.id in signatures}
     blob = IndexBlob(msgspec.Raw(msgspec.json.encode(stored_tree(page.index_tree))), kept)
     return Indexed(entries, pack(msgspec.json.encode(blob)), clips)
+
+
+def _fact_of(signature: Signature, text: str) -> Literal["price", "sold_out"] | None:
+    fact = template.fact if (template := signature.latest.template) else None
+    if fact == "in_stock":
+        return "sold_out" if says_sold_out(text) else None
+    return "price" if fact == "price" else None
 
 
 def _find_again(page: Page, signatures: dict[str, Signature]) -> dict[str, LexborNode]:

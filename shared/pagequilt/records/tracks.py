@@ -89,6 +89,7 @@ class IndexEntry(BaseModel, frozen=True):
     clip: str
     seen_at: float
     node_id: str | None = None  # in the index tree
+    fact: Literal["price", "sold_out"] | None = None  # of the page's product
 
     def gone(self) -> "IndexEntry":
         """This entry, for a snapshot that lacks its block."""

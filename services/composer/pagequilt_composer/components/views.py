@@ -33,6 +33,9 @@ class ComponentSummary(BaseModel):
     kind: str | None = None
     parent_id: str | None = None
     node_id: str | None = Field(default=None, description="An offered one's index tree node.")
+    fact: Literal["price", "sold_out"] | None = Field(
+        default=None, description="An offered one is its product's price, or says it is sold out."
+    )
     preview: str = ""
     confidence: float | None = None
     reason: str = ""
@@ -76,7 +79,7 @@ def summary_of(component: Component) -> ComponentSummary:
     fields: dict[str, object] = {}
     if entry:
         fields |= entry.model_dump(
-            include={"selector", "kind", "parent_id", "node_id", "preview", "seen_at"}
+            include={"selector", "kind", "parent_id", "node_id", "fact", "preview", "seen_at"}
         )
     if state:
         fields |= {"seen_at": state.seen_at, "changed_at": state.changed_at}

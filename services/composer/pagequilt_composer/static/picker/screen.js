@@ -11,6 +11,7 @@ import { signInRemedies } from "../screens/source-sign-in.js";
 import { stepList } from "../screens/source-steps.js";
 import { Chooser } from "./chooser.js";
 import { pickAgain } from "./picking-again.js";
+import { productAlerts } from "./product-alerts.js";
 import { pageUser } from "./using.js";
 
 export default async function picker({ id, query, signal, reload }) {
@@ -120,5 +121,6 @@ async function chooserFor(source, again, query, signal) {
   const takes = again ? form(tick("The same block as before", "confirms"), "Use this block", replace) : form(pages, "Add to page", add);
   takes.classList.add("destination");
   const chooser = new Chooser({ sourceId: source.id, snapshot, offers, takes, takesSeveral: !again, sought: query.get("find"), signal });
+  if (!again) chooser.element.querySelector(".panel").prepend(productAlerts(offers, pin));
   return chooser.element;
 }

@@ -1,0 +1,27 @@
+import json
+
+from playwright.async_api import expect
+
+from tests.commands.shop import product
+from tests.support.waiting import eventually
+
+
+async def test_a_price_alert_takes_a_paste_and_one_click(tab, quilt, site, other_site):
+    chat = other_site.publish("", "/chat").replace("http://", "json://")
+    await quilt.post("/v1/notification-targets", {"name": "Phone", "url": chat})
+    await tab.context.grant_permissions(["clipboard-write"])
+    await expect(tab.get_by_label("Address of a web page")).to_be_focused()
+    url = site.publish(product("Dune", "9.99", "Sold out"))
+    await tab.evaluate("url => navigator.clipboard.writeText(url)", url)
+
+    await tab.keyboard.press("Control+V")
+    await expect(tab.get_by_role("button", name="when it is back in stock")).to_be_visible()
+    await tab.get_by_role("button", name="Alert me when the price falls").click()
+    await expect(tab.get_by_text("Phone will be told when the price falls.")).to_be_visible()
+
+    (source,) = (await quilt.get("/v1/sources"))["items"]
+    for price in ("10.99", "7.49"):
+        site.publish(product("Dune", price))
+        await quilt.refresh(source["id"])
+    (request,) = await eventually(lambda: other_site.requests, "the notification")
+    assert "7.49" in json.loads(request.body)["title"]

@@ -2,17 +2,20 @@
 
     python -m benchmarks.accuracy.fields CORPUS [--failures]
 
-CORPUS holds the folders `values` and `tracking`. Nothing is fitted, so there are no folds.
+CORPUS holds `values` and both `tracking` folders. Nothing is fitted, so there are no folds.
 """
 
 import argparse
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
+from benchmarks.rows import markdown
 from pagequilt.engine.fields import Field, extract_like, extract_product, learn_fields
 from pagequilt.engine.html.page import Page, decode
 
@@ -61,6 +64,34 @@ def with_no_pick(folder: Path) -> Iterator[Result]:
         yield Result("no pick: stock", verdict, where, stock.text, case["in_stock"])
 
 
+def _without_data(html: str) -> str:
+    return re.sub(r"itemprop|itemtype|ld\+json|\bproperty=", "x", html)
+
+
+def _without_names(html: str) -> str:
+    """No structured data and no styles, and classes and ids that say nothing."""
+
+    def hashed(found: re.Match[str]) -> str:
+        return f'{found[1]}="{" ".join(f"c{crc32(each.encode())}" for each in found[2].split())}"'
+
+    unstyled = re.sub(r"(?is)<style.*?</style>", "", _without_data(html))
+    return re.sub(r'\b(class|id)="([^"]*)"', hashed, unstyled)
+
+
+def with_less_evidence(folder: Path) -> Iterator[Result]:
+    """Other shops may lack what these have."""
+    edits = {"structured data": _without_data, "data, styles and class names": _without_names}
+    for case in cases_in(folder, "auto"):
+        html = decode((folder / case["page"]).read_bytes())
+        for lacking, edit in edits.items():
+            price = extract_product(Page(edit(html), case["url"]))["price"]
+            row, verdict = (
+                f"no pick: price, without {lacking}",
+                verdict_of("price", price, case["price"]),
+            )
+            yield Result(row, verdict, case["page"], price.value, case["price"])
+
+
 def on_siblings(folder: Path) -> Iterator[Result]:
     for case in cases_in(folder, "like"):
         signatures = learn_fields(_page(folder / case["example"]), case["fields"])
@@ -80,9 +111,8 @@ def on_other_pages(folder: Path) -> Iterator[Result]:
         yield Result("no pick: no price on other pages", verdict, site.name, price.text, None)
 
 
-def price_f1(results: list[Result]) -> float:
+def price_f1(prices: list[Result]) -> float:
     """As in Zyte's benchmark: a wrong price costs both precision and recall."""
-    prices = [each for each in results if each.row == "no pick: price"]
     hits = sum(each.verdict == "right" and bool(each.expected) for each in prices)
     wrong = sum(each.verdict == "wrong" for each in prices)
     return 2 * hits / (hits + wrong + sum(bool(each.expected) for each in prices))
@@ -91,6 +121,7 @@ def price_f1(results: list[Result]) -> float:
 def measure(corpus: Path) -> list[Result]:
     return [
         *with_no_pick(corpus / "values"),
+        *with_less_evidence(corpus / "values"),
         *on_other_pages(corpus / "tracking"),
         *on_other_pages(corpus / "tracking-small"),
         *on_siblings(corpus / "values"),
@@ -98,12 +129,14 @@ def measure(corpus: Path) -> list[Result]:
 
 
 def table(results: list[Result]) -> str:
-    lines = ["| task | answers | right | wrong | none given |", "| --- | --- | --- | --- | --- |"]
-    for row in dict.fromkeys(result.row for result in results):
-        counts = Counter(result.verdict for result in results if result.row == row)
-        shares = (f"{counts[each] / counts.total():.1%}" for each in ("right", "wrong", "missed"))
-        lines.append(f"| {row} | {counts.total()} | {' | '.join(shares)} |")
-    return "\n".join([*lines, "", f"Price F1 with no pick: {price_f1(results):.3f}"])
+    rows = []
+    for name in dict.fromkeys(result.row for result in results):
+        ours = [result for result in results if result.row == name]
+        counts = Counter(result.verdict for result in ours)
+        shares = (f"{counts[each] / len(ours):.1%}" for each in ("right", "wrong", "missed"))
+        f1 = f"{price_f1(ours):.3f}" if name.startswith("no pick: price") else ""
+        rows.append([name, str(len(ours)), *shares, f1])
+    return markdown(("task", "answers", "right", "wrong", "none given", "F1"), rows)
 
 
 def main() -> None:

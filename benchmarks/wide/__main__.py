@@ -9,6 +9,7 @@ from benchmarks.wide import (
     crawls,
     digests,
     events,
+    fields,
     formats,
     groups,
     inbox,
@@ -20,6 +21,7 @@ from benchmarks.wide.stopwatch import Stopwatch
 
 PARTS = {
     "commands": commands.run,
+    "fields": fields.run,
     "blocks": blocks.run,
     "events": events.run,
     "inbox": inbox.run,

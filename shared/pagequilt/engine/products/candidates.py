@@ -55,7 +55,7 @@ class Price:
     figure: Figure
     standing: Standing
     box: int  # the widest short element around it
-    is_named: bool  # as a price, by its markup
+    is_named: bool  # as a price, by its markup or by the button that it is on
     is_former: bool
     is_net: bool  # before tax
     points: float
@@ -151,9 +151,10 @@ def _read(scene: Scene, declared: Declared, index: int, distance: int) -> Price 
     line = _line_of(scene, index)
     if not scene.is_in(index, "a", "button", "label", "option"):
         points -= min(3.0, 0.6 * max(0, len(WORD.findall(line)) - 2))
+    elif is_buy_button(line) or line.lower().startswith("buy "):
+        points, is_named = points + 1.5, True
     else:
-        # The button that buys may repeat the price. Any other control offers something else.
-        points += 1.5 if is_buy_button(line) or line.lower().startswith("buy ") else -1.0
+        points -= 1.0  # any other control offers something else
     return Price(index, figure, standing, box, is_named, is_former, is_net, points)
 
 

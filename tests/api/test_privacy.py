@@ -33,7 +33,7 @@ OPENED_BY_A_LINK = {
 }
 FOR_ADMINISTRATORS = re.compile(
     r"\w+ /v1/users.*|(POST|PATCH|DELETE) /v1/(catalogue|notification-targets|proxies)(/\{\w+\})?"
-    r"|GET /v1/notification-targets/.+"
+    r"|GET /v1/notification-targets/.+|\w+ /v1/mail-server.*"
 )
 PRIVATE_IDS = re.compile(
     r"\{(source_id|component_id|page_id|token_id|subscription_id|feed_id|crawl_id|group_id|name"
@@ -54,6 +54,11 @@ def picture():
     file = io.BytesIO()
     Image.new("RGB", (40, 40), "teal").save(file, "PNG")
     return file.getvalue()
+
+
+def mail_server(site):
+    """The site fails a TLS handshake at once, so no mail goes."""
+    return {"host": "127.0.0.1", "port": site.port, "security": "tls", "sender": "a@example.org"}
 
 
 async def furnish(owner, admin, site):
@@ -80,6 +85,7 @@ async def furnish(owner, admin, site):
     crawl_draft = {"url": publish("Snow"), "mode": "static", "max_pages": 1}
     crawl = await owner.post("/v1/crawls", crawl_draft)
     target = {"name": "Chat", "url": f"json://127.0.0.1:{site.port}/chat"}
+    await admin.call("PUT", "/v1/mail-server", mail_server(site))
 
     async def asset():
         return re.search(r"/v1/assets/(\w+)", (await owner.component(component))["html"])
@@ -149,6 +155,11 @@ def bodies_for(values, site):
         "POST /v1/pages/{page_id}/notes": {"text": "A"},
         "POST /v1/subscriptions": {"url": site.url},
         "POST /v1/subscriptions/{subscription_id}/replay": {"source_id": source, "after": 0},
+        "POST /v1/subscriptions/preview": {"mail": True},
+        "PUT /v1/mail-server": mail_server(site),
+        "POST /v1/mail-server/test": {"to": "b@example.org"},
+        "PUT /v1/me/mail": {"address": "b@example.org"},
+        "POST /v1/me/mail/confirm": {"code": "1"},
         "POST /v1/notification-targets": {"name": "B", "url": f"json://127.0.0.1:{site.port}/"},
         "POST /v1/proxies": {"name": "B", "url": site.origin},
         "POST /v1/feeds": {"component_id": component},

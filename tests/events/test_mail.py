@@ -54,6 +54,16 @@ async def test_a_mail_says_all_the_news_and_its_link_stops_it(quilt, site, mailb
     assert mailbox.mails == []
 
 
+async def test_a_preview_shows_nobody_elses_changes(news, mailbox, invite):
+    await news.becomes(listing("C"))
+    other = await invite("other")
+    await mailbox.confirm(other)
+
+    assert (await other.post("/v1/subscriptions/preview", {"mail": True}))["is_example"]
+    wish = {"mail": True, "component_id": news.id}
+    assert (await other.api.post("/v1/subscriptions/preview", json=wish)).status_code == 404
+
+
 async def test_a_stranger_gets_a_few_codes_and_nothing_else(quilt, invite, mailbox):
     eve, mallory = await invite("Buy pills"), await invite("mallory")
     assert (await eve.api.get("/v1/mail-server")).status_code == 403

@@ -93,6 +93,12 @@ async def furnish(owner, admin, site):
     async def crawled():
         return (await owner.get(f"/v1/crawls/{crawl['id']}/pages"))["items"]
 
+    imported = await owner.post("/v1/import/urls", publish("Snow") + "?again")
+
+    async def is_imported():
+        return (await owner.get(f"/v1/imports/{imported['id']}"))["counts"]["imported"]
+
+    await eventually(is_imported)
     asset_name = (await eventually(asset))[1]
     # Stored directly, which spares a check in the browser.
     step = Step(id="step", do="click", selector="h2", label=SECRET)
@@ -122,7 +128,7 @@ async def furnish(owner, admin, site):
         "number": (await eventually(crawled))[0]["number"],
         "format": "jsonl",
         "tool": "urls",
-        "import_id": (await owner.post("/v1/import/urls", publish("Snow")))["id"],
+        "import_id": imported["id"],
         "user_id": owner.id,
         "entry_id": (await admin.post("/v1/catalogue", {"url": site.url, "title": "A"}))["id"],
         "proxy_id": (await admin.post("/v1/proxies", {"name": "A", "url": site.origin}))["id"],

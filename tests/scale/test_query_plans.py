@@ -13,6 +13,7 @@ from pagequilt.records.kinds import record_kinds
 from pagequilt.store import sqlite_file
 from pagequilt.store.indexes import indexes_of
 from pagequilt_composer.delivery.housekeeping import tidy
+from pagequilt_composer.imports.saving import expire_reports
 from pagequilt_fetcher import retention as fetcher
 from pagequilt_fetcher.assets.retention import remove_unused
 from pagequilt_segmenter import retention as segmenter
@@ -21,6 +22,7 @@ from tests.api.test_privacy import bodies_for, furnish, requests_for, send
 from tests.support.quilt import quilt_in_process
 
 PASSES = (
+    expire_reports,
     *(fetcher.trim, remove_unused, segmenter.trim_history),
     *(trainer.trim, tidy, delete_old_crawls),
 )

@@ -31,7 +31,8 @@ from pagequilt_composer.imports.watches import WatchFile
 
 router = APIRouter(prefix="/v1", tags=["Export and import"])
 
-_FILE = {"required": True, "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+_FILE = {"required": True, "content": {"application/octet-stream": _BYTES}}
 
 
 async def owned_import(runtime: CurrentRuntime, user: CurrentUser, import_id: str) -> Import:

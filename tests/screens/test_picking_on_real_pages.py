@@ -95,3 +95,12 @@ async def test_second_click_takes_a_part_and_a_tick_keeps_the_clicked_block(tab,
     await click_in_picker(tab, "Rovers draw")
     await tab.get_by_label("Tick Weather").check()
     await expect(tab.get_by_text("Adds 2 blocks: Sport, Weather.")).to_be_visible()
+
+
+@pytest.mark.long
+async def test_search_reaches_the_far_end_of_a_huge_page(tab, quilt, site):
+    box = f"<section>{'<p>A line of a very long page.</p>' * 20}</section>"
+    await open_picker(tab, quilt, site, town_page() + box * 2000 + f"<div>Needle</div>{box * 50}")
+    await tab.get_by_role("searchbox").fill("needle")
+    await expect(tab.frame_locator(".stage iframe").locator("[data-pq-huge]")).to_be_attached()
+    await expect(tab.locator(".outline.chosen")).to_be_in_viewport()

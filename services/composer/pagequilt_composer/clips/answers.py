@@ -24,6 +24,7 @@ ASSET_POLICY = (
 )
 
 _THREADED_BYTES = 100_000  # larger bodies take milliseconds to compress
+_HUGE_BYTES = 3_000_000
 _PART_BYTES = 2**18
 
 
@@ -54,7 +55,8 @@ def gzipped_document(request: Request, packed: bytes) -> Response:
 
 
 def gzipped(body: bytes) -> bytes:
-    return gzip.compress(body, 6, mtime=0)
+    # On megabytes, a higher level takes longer than the bytes that it saves.
+    return gzip.compress(body, 6 if len(body) < _HUGE_BYTES else 1, mtime=0)
 
 
 def _headers(media_type: str, changing_body: bytes | None) -> dict[str, str]:

@@ -26,6 +26,8 @@ from pagequilt_composer.http.owned import OwnedSource
 
 router = APIRouter()
 
+HUGE_PAGE = 3_000_000  # characters as written, from which laying all of it out takes a second
+
 QuerySelector = Annotated[str, Query(min_length=1, max_length=8000)]
 SnapshotNumber = Annotated[
     int | None, Query(ge=1, lt=2**53, description="By default, the latest that has been read.")
@@ -44,8 +46,12 @@ async def show_snapshot(
     runtime = runtime_of(request)
     found, page = await load_read_snapshot(runtime, source, snapshot)
     # Asked for on each visit, so that a stylesheet which failed once is tried again.
-    is_asked = await runtime.bus.offer(SnapshotOpened(source_id=source.id, snapshot=found.number))
+    # A page without stylesheets may need nothing, which only cutting it tells.
+    opened = SnapshotOpened(source_id=source.id, snapshot=found.number)
+    is_asked = bool(found.sheets) and await runtime.bus.offer(opened)
     cut = await runtime.workers.run(_whole_page, page, found.number)
+    if cut.has_assets and not found.sheets:
+        is_asked = await runtime.bus.offer(opened)
     look_id = snapshot_look_id(source.id, found)
     seconds = WAIT_SECONDS if is_asked else 0
     look = await wait_for(runtime.store, Look, look_id, seconds) if cut.has_assets else None
@@ -104,7 +110,8 @@ def _cut(markup: Markup) -> _Cut:
 
 def _whole_page(packed: PackedPage, number: int) -> _Cut:
     markup = clip_whole_page(packed.parse())
-    return _cut(replace(markup, html=markup.html.replace(">", f' data-pq-snapshot="{number}">', 1)))
+    marks = f' data-pq-snapshot="{number}"' + " data-pq-huge" * (len(markup.html) > HUGE_PAGE)
+    return _cut(replace(markup, html=markup.html.replace(">", f"{marks}>", 1)))
 
 
 def _preview(packed: PackedPage, selector: str) -> _Cut:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pagequilt.blobs.clips import load_clip
 from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_snapshot
-from pagequilt.engine.clipping import Markup, clip_whole_page
+from pagequilt.engine.clipping import Markup, needs_of_whole_page
 from pagequilt.messages.sources import ClipStored, SnapshotOpened, SnapshotStored, SourceTouched
 from pagequilt.records.assets import (
     Look,
@@ -182,5 +182,4 @@ def _at_fixed_addresses(markup: Markup) -> list[str]:
 
 
 def _needs_of(page: PackedPage) -> Markup:
-    whole = clip_whole_page(page.parse())
-    return Markup("", assets=whole.assets, sheets=whole.sheets, words=whole.words)
+    return needs_of_whole_page(page.parse())

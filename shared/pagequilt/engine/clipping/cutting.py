@@ -2,6 +2,7 @@
 
 from html import escape
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping.markup import Markup
@@ -67,6 +68,13 @@ def clip_whole_page(page: Page) -> Markup:
     assert root is not None
     html = writer.subtree(root, selector(root), selector)
     return _markup(page, writer, html, "", "")
+
+
+def needs_of_whole_page(page: Page) -> Markup:
+    """The images, sheets and words of `clip_whole_page`, without the cost of its selectors."""
+    writer, root = Writer(page.base_url, page.visibility), page.dom.root
+    assert root is not None
+    return replace(_markup(page, writer, writer.subtree(root), "", ""), html="")
 
 
 def _clip_body(page: Page, writer: Writer) -> Markup:

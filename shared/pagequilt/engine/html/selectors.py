@@ -107,12 +107,12 @@ class Selectors:
     def _name_children(self, parent: LexborNode) -> None:
         children = _elements(parent.iter())
         tags = [(child.tag or "").lower() for child in children]
-        counts = Counter(tags)
-        seen: Counter[str] = Counter()
+        last = {tag: place for place, tag in enumerate(tags, 1)}
+        seen: dict[str, int] = {}  # a Counter is slow to make, and each parent needs one
         for place, (child, tag) in enumerate(zip(children, tags, strict=True), 1):
-            seen[tag] += 1
+            count = seen[tag] = seen.get(tag, 0) + 1
             # Counted by type, a step still fits where scripts or another parser add other tags.
-            step = tag if counts[tag] == 1 else f"{tag}:nth-of-type({seen[tag]})"
+            step = tag if count == 1 and last[tag] == place else f"{tag}:nth-of-type({count})"
             plain = _PLAIN_NAME.fullmatch(tag)
             self._steps[child.mem_id] = step if plain else f":nth-child({place})"
 

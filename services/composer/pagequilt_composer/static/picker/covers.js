@@ -15,7 +15,13 @@ export function unlock(page) {
 /** Cookie notices, newsletter boxes and their backdrops, but no header or sidebar that stays put. */
 export function popUpsIn(page) {
   const found = [];
-  for (const element of page.body.querySelectorAll("*")) {
+  const walker = page.createTreeWalker(page.body, NodeFilter.SHOW_ELEMENT, (element) => {
+    const { display, contentVisibility, position } = getComputedStyle(element);
+    // Asking about what is not laid out yet would lay it out.
+    const isPutOff = contentVisibility === "auto" && position === "static";
+    return display === "none" || isPutOff ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT;
+  });
+  for (let element; (element = walker.nextNode()); ) {
     const { position } = getComputedStyle(element);
     if ((position !== "fixed" && position !== "absolute") || found.at(-1)?.contains(element)) continue;
     if (!element.checkVisibility() || element.matches("main, :has(main)")) continue;

@@ -86,10 +86,16 @@ function partsChooser(component, signal) {
   return chooser.element;
 }
 
+/** A busy server answers with the offers that it has, which may be older or none. */
+async function offersFor(path, snapshot, tries = 4) {
+  const answer = await api.get(path);
+  return answer.snapshot >= snapshot || tries === 1 ? answer : offersFor(path, snapshot, tries - 1);
+}
+
 async function chooserFor(source, again, query, signal) {
   const pageId = query.get("page");
   const path = `/v1/sources/${source.id}/components`;
-  const [{ items: offers, snapshot: indexed }, pages] = await Promise.all([api.get(path), pageChoice(pageId)]);
+  const [{ items: offers, snapshot: indexed }, pages] = await Promise.all([offersFor(path, source.snapshot), pageChoice(pageId)]);
   const snapshot = indexed ?? source.snapshot;
 
   async function picks() {

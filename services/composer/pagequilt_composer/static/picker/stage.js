@@ -8,6 +8,7 @@ const WIDEST_PAGE = 1600; // beyond this it is a carousel that sticks out, not t
 // A snapshot shows the parts that a desktop does, which would cover each other in a phone's layout.
 const NARROWEST_PAGE = 1024;
 const PHONE_WIDTH = 700;
+const SETTLING_FRAMES = 12;
 
 /** Words that were found may run over two lines. */
 const placesOf = (part) => (part.nodeType ? [part.getBoundingClientRect()] : [...part.getClientRects()]);
@@ -19,6 +20,8 @@ export class Stage {
   #sheet;
   #scale = 1;
   #marks = {};
+  #settling;
+  #sizes;
   popUps = []; // put out of the way until they are asked for
 
   constructor(url, signal) {
@@ -33,9 +36,9 @@ export class Stage {
     this.loaded = new Promise((resolve) => (this.#frame.onload = resolve)).then(() => this.#prepare());
     this.element.onscroll = () => this.#follow();
     this.element.addEventListener("wheel", (event) => this.#scrollInnerBox(event), { passive: false });
-    const sizes = new ResizeObserver(() => this.#fit());
-    sizes.observe(this.element);
-    signal.addEventListener("abort", () => sizes.disconnect());
+    this.#sizes = new ResizeObserver((changes) => (changes.some(({ target }) => target === this.element) ? this.#fit() : this.#follow()));
+    this.#sizes.observe(this.element);
+    signal.addEventListener("abort", () => this.#sizes.disconnect());
   }
 
   get document() {
@@ -59,8 +62,12 @@ export class Stage {
     this.#draw();
   }
 
-  reveal(element) {
+  /** A huge page lays out what comes into view, which moves the element, so that takes a few frames. */
+  reveal(element, framesLeft = this.document.documentElement.hasAttribute("data-pq-huge") ? SETTLING_FRAMES : 0) {
+    cancelAnimationFrame(this.#settling);
+    if (framesLeft) this.#settling = requestAnimationFrame(() => this.reveal(element, framesLeft - 1));
     element.scrollIntoView({ block: "nearest", behavior: "instant", container: "nearest" });
+    this.#sheet.style.height = `${this.document.scrollingElement.scrollHeight * this.#scale}px`;
     const { top } = element.getBoundingClientRect();
     const view = this.document.defaultView;
     this.element.scrollTop = (view.scrollY + (top < 0 || top > view.innerHeight ? top : 0)) * this.#scale;
@@ -75,6 +82,7 @@ export class Stage {
   #prepare() {
     if (!this.document?.body) return;
     unlock(this.document);
+    this.#sizes.observe(this.document.body);
     this.#fit();
     this.popUps = popUpsIn(this.document);
     this.showPopUps(false);

@@ -80,7 +80,7 @@ def listed(names: Iterable[str]) -> str:
 def _joined(owner: str, what: str) -> str:
     """ "Dune: price". The owner gives way, so that two facts of one product still differ."""
     what = shorten(_tidy(what), MAX_TITLE // 2 if owner else MAX_TITLE)
-    if what in owner.lower().split() or (what == "text" and owner.endswith("?")):
+    if {what, f"{what}s"} & {*owner.lower().split()} or (what == "text" and owner.endswith("?")):
         return shorten(_tidy(owner), MAX_TITLE)
     if not owner:
         return what[:1].upper() + what[1:]

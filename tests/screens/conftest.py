@@ -1,5 +1,7 @@
 """A real browser on the running product. Every test also fails on a script error."""
 
+from urllib.parse import urldefrag, urljoin
+
 import pytest
 from playwright.async_api import expect
 
@@ -15,14 +17,29 @@ async def browser(request):
         yield browser
 
 
+def _reach_fragments_by_script(tab, base_url):
+    """Playwright's `goto` waits for ever in Firefox if only the address's fragment differs."""
+    load = tab.goto
+
+    async def goto(url, **options):
+        wanted = urljoin(base_url, url)
+        if "#" in wanted and urldefrag(wanted).url == urldefrag(tab.url).url:
+            return await tab.evaluate("url => location.assign(url)", wanted)
+        return await load(url, **options)
+
+    tab.goto = goto
+
+
 @pytest.fixture
-async def new_tab(quilt, browser):
+async def new_tab(quilt, browser, request):
     """Each is another person's browser."""
     errors = []
 
     async def new_tab():
         tab = await browser.new_page(base_url=quilt.url, viewport={"width": 1400, "height": 900})
         tab.set_default_timeout(PATIENCE_MS)
+        if request.node.callspec.params["browser"] == "firefox":
+            _reach_fragments_by_script(tab, quilt.url)
         tab.on("pageerror", lambda error: errors.append(error))  # Playwright 1.58 needs a function
         return tab
 

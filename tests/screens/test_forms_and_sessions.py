@@ -12,7 +12,7 @@ async def test_refusals_use_the_labels_and_units_of_their_form(tab, quilt, site)
     alert = tab.get_by_role("dialog").get_by_role("alert")
 
     await press(tab, "New page")
-    await tab.get_by_label("Name").fill("  ")
+    await tab.get_by_label("Name", exact=True).fill("  ")
     await press(tab, "Create")
     await expect(alert).to_have_text("Name: This cannot be empty.")
     await press(tab, "Cancel")
@@ -54,7 +54,7 @@ async def test_a_forgotten_password_and_an_ended_session(tab, quilt, invite, str
     await press(tab, "Set password")
 
     await press(tab, "New page")
-    await tab.get_by_label("Name").fill("Evening")
+    await tab.get_by_label("Name", exact=True).fill("Evening")
     await stranger.post("/v1/session", {"name": "reader", "password": "the new password"})
     stranger.api.headers["X-CSRF-Token"] = (await stranger.get("/v1/session"))["csrf_token"]
     await stranger.call("DELETE", "/v1/me/sessions")
@@ -67,6 +67,6 @@ async def test_a_forgotten_password_and_an_ended_session(tab, quilt, invite, str
     await expect(tab.get_by_role("navigation")).to_be_visible()
     await tab.request.post("/v1/session", data={"name": "reader", "password": "the new password"})
     await press(tab, "New page")
-    await tab.get_by_label("Name").fill("Night")
+    await tab.get_by_label("Name", exact=True).fill("Night")
     await press(tab, "Create")
     await expect(tab.locator("h1")).to_have_text("Night")

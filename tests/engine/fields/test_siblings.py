@@ -113,6 +113,14 @@ def test_a_shop_whose_pages_all_look_alike_is_told_apart_by_what_stands_beside_t
     assert found == [["Emma", 4.5], ["Kim", None], [None, None]]
 
 
+def test_a_product_without_a_price_keeps_its_name():
+    example = site("<h1>Dune</h1><p class=price>£9.99</p><button>Buy</button>", "Dune")
+    pages = [site("<h1>Kim</h1><button>Buy</button>"), site("<h1>About us</h1><p>Hello.</p>")]
+
+    found = [values(example, {"name": "h1", "price": ".price"}, page) for page in pages]
+    assert found == [["Kim", None], [None, None]]
+
+
 LAYOUTS = {
     "table": ("<table>{}</table>", "<tr><th>{}</th><td>{}</td></tr>", "tr:nth-child(2) td"),
     "cells": ("<table>{}</table>", "<tr><td>{}</td><td>{}</td></tr>", "tr:nth-child(2) td + td"),

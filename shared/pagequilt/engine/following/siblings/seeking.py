@@ -33,6 +33,7 @@ _MAX_ANCHORS = 3  # more are the cards of a list
 _MAX_AROUND = 12  # levels
 _PAGE, _BOXES = ("html", "body"), ("div", "span", "section")
 _ITEMS = frozenset({"li", "article", "aside", "nav", "footer"})  # a new one holds something else
+_OF_AN_OFFER = frozenset({"button", "form", "select", "table", "dl", "img"})
 _MAX_HEADINGS = 20
 _NOT_FOUND = re.compile(
     r"(?i)\W*(?:oops\W*|sorry\W*|error\W*)?(?:(?:404|410|500|503)\W*)?"
@@ -135,9 +136,9 @@ def _is_same_kind(page: Page, template: Template, block: LexborNode) -> bool:
         return False
     if template.is_product and any(each.tag in ("h1", "h2") for each in near):
         return front_of(page).is_product
-    classed = {look for look in template.company if "." in look}
-    if template.fact and classed:
-        return _has_company(block, classed) and not _heads_a_list(block, classed)
+    telling = {look for look in template.company if "." in look or look in _OF_AN_OFFER}
+    if template.fact and telling:
+        return _has_company(block, telling) and not _heads_a_list(block, telling)
     return not template.company or _has_company(block, {*template.company})
 
 

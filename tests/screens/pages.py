@@ -35,9 +35,18 @@ def clip_in(tile):
     return tile.frame_locator("iframe").locator("body")
 
 
+# In Firefox, Playwright has no box for an element in a frame.
+_CENTRE = """element => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const frame = element.ownerDocument.defaultView.frameElement;
+    const outer = frame?.getBoundingClientRect() ?? { x: 0, y: 0 };
+    const scale = frame ? outer.width / frame.offsetWidth : 1;
+    return [outer.x + (x + width / 2) * scale, outer.y + (y + height / 2) * scale];
+}"""
+
+
 async def centre_of(locator):
-    box = await locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    return await locator.evaluate(_CENTRE)
 
 
 async def click_in_picker(tab, text):

@@ -52,6 +52,8 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
             "Weather",
         ),
         ("<div id=x><h3>One</h3><p>a</p><h3>Two</h3><p>b</p></div>", "One, Two"),
+        ("<div id=x><h2>Visits <small>by week</small></h2><p>Many</p></div>", "Visits"),
+        ("<div id=x><h3>km/h</h3><canvas></canvas></div><p>More words", "Courier: chart"),
         ("<p><b>Parts:</b></p><ul id=x><li>One<li>Two</ul>", "Parts"),
         ("<p id=x>See also: <a href=/a>tides</a>, <a href=/b>winds</a></p>", "See also"),
         (

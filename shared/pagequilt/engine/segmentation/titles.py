@@ -46,6 +46,7 @@ _PASSING = re.compile(
     rf"|\b(?:{MONTHS}) \d\d?\b|\(?\bclick (?:here|to)\b).*",
     re.I,
 )
+_RATE = re.compile(r"[\d., ]*[A-Za-z]{1,4}/[a-z]{1,3}")  # such as "12 km/h", or its unit alone
 _AMOUNT = re.compile(r"(?<!\S)[-+~]?\d[\d.,:/]*[kKM%+]?(?: ?%)?(?!\S)")
 
 
@@ -93,7 +94,8 @@ def _tidy(name: str) -> str:
 
 
 def _is_name(text: str) -> bool:
-    return bool(LETTER.search(text)) and has_words(text) and not (is_time(text) or has_price(text))
+    is_a_value = is_time(text) or has_price(text) or _RATE.fullmatch(text)
+    return bool(LETTER.search(text)) and has_words(text) and not is_a_value
 
 
 def _names(page: Page, index: int) -> Iterator[str]:

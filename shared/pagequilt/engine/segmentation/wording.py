@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, islice
 
-from pagequilt.engine.html.outline import INLINE, Outline
+from pagequilt.engine.html.outline import HEADINGS, INLINE, Outline
 
 MOST_RUNS = 60  # that are read of one block
 _MOST_ELEMENTS = 1500
@@ -57,6 +57,7 @@ def _is_aside(outline: Outline, index: int, block: int) -> bool:
         or attributes.get("role") in _CONTROL_ROLES
         or _CONTROL_NAMES.search(attributes.get("class") or "")
         or is_bracketed
+        or (outline.tags[index] == "small" and outline.tags[outline.parents[index]] in HEADINGS)
     )
 
 

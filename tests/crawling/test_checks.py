@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -155,3 +156,14 @@ def test_the_command_checks_a_kept_crawl_and_fails_on_what_it_is_told_to(command
     assert broken(json.loads((command_line.folder / "r.json").read_text()))
     assert command_line.run(*crawl, "--fail-on", "broken-link,failed")[0] == 0
     assert [len(site.requests_for(path)) for path in ("/", "/dead.png")] == [1, 1]
+
+
+@pytest.mark.settings(host_delay=0.1)
+async def test_checks_keep_the_pace_of_the_site(crawls, site):
+    site.publish(document("".join(f"<img src=/{number}.png>" for number in range(4))))
+
+    await report_of(crawls, site.url)
+
+    times = [request.at for request in site.requests if request.path.endswith(".png")]
+    assert len(times) == 4
+    assert all(later - earlier >= 0.1 for earlier, later in pairwise(times))

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from pagequilt.crawls.series import KEPT_RUNS
+from pagequilt.crawls.table.assembling import rows_of
 from pagequilt.crawls.table.comparing import Run, compare
 from pagequilt.crawls.table.model import Cell, PageRows, Row
 from pagequilt.records.crawls import Crawl
@@ -167,3 +168,32 @@ def test_changes_replayed_give_the_site_and_no_failure_removes_a_row(seed, each)
                 assert (key in told) == (change.kind == "changed")
                 told[key] = change.row.cells["price"].value
     assert told == site
+
+
+def listed(url, *names, state="read"):
+    return PageRows(0, url, url, state, rows=[Row(name, url, 0, {}, name) for name in names])
+
+
+def test_an_empty_page_holds_up_only_its_own_list_and_only_once():
+    last = Run([listed("/books/", "a"), listed("/books/page/2", "b"), listed("/toys/", "c", "d")])
+    pages = [listed("/books/", "a"), listed("/books/page/2"), listed("/toys/", "c")]
+
+    for expected in ({"b": "unconfirmed", "d": "removed"}, {"b": "removed"}):
+        last = Run(pages, compare(last, pages, each=True))
+        assert {change.row.key: change.kind for change in last.changes} == expected
+
+
+def test_a_page_that_has_moved_is_the_same_row():
+    moved = PageRows(0, "/old", "/new", "read", has_moved=True, rows=listed("/new", "new").rows)
+
+    assert compare(Run([listed("/old", "old")]), [moved], each=False) == []
+
+
+def test_namesakes_are_rows_of_their_own_but_a_list_in_another_order_is_not():
+    def page(url, *times):
+        rows = [Row("Monday", url, 0, {"time": Cell(time)}) for time in times]
+        return PageRows(0, url, url, "read", rows=rows)
+
+    rows = rows_of([page("/", "9", "9", "10"), page("/?sort", "10", "9"), page("/?page=2", "11")])
+
+    assert [row.cells["time"].text for row in rows.values()] == ["9", "9", "10", "11"]

@@ -27,7 +27,9 @@ async def test_no_screen_has_a_serious_fault(tab, new_tab, quilt, site):
     source, page = await followed_town(quilt, site)
     site.publish(town_page(["Bridge closed"], forecast=None))
     await quilt.refresh(source)
-    crawl = await quilt.post("/v1/crawls", {"url": site.url, "mode": "static", "max_pages": 2})
+    crawl = await quilt.post(
+        "/v1/crawls", {"url": site.url, "mode": "static", "max_pages": 2, "products": True}
+    )
     alert = await quilt.post("/v1/subscriptions", {"url": site.publish("", "/hook")})
     await quilt.post(f"/v1/subscriptions/{alert['id']}/test")
     await quilt.post("/v1/catalogue", {"url": site.url, "title": "The Valley"})

@@ -45,6 +45,7 @@ async def with_picks(store: Store, repeated: Repeated) -> Repeated:
 async def start_run(runtime: Runtime, like: Crawl | CrawlSchedule, id: str | None = None) -> Crawl:
     like = await with_picks(runtime.store, like)
     runs = await runs_of(runtime.store, like.owner_id, like.series)
+    runs = [run for run in runs if run[0].id != id]  # another replica may just have started it
     last = last_finished(runs)
     for crawl, _ in runs[KEPT_RUNS - 1 :]:
         if crawl is not last:

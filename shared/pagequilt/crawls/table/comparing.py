@@ -37,13 +37,14 @@ def compare(last: Run, pages: Sequence[PageRows], *, each: bool) -> list[Change]
         elif differing := _differences(before[key], row):
             changes.append(Change("changed", row, differing))
 
-    # An item can move to any page of its list, so one page in doubt leaves all items in doubt.
-    is_whole = not each or _is_whole(last, before, pages, visited)
-    for key, row in before.items():
-        if key in now:
-            continue
-        page = visited.get(row.url)
-        if is_whole and (_has_left(page, row) or each):
+    missing = [row for key, row in before.items() if key not in now]
+    if each:
+        doubted = _lists_in_doubt(last, before, pages, visited)
+        removed = {row.key for row in missing if _list_of(row.url) not in doubted}
+    else:
+        removed = {row.key for row in missing if _has_left(visited.get(row.url), row.url)}
+    for row in missing:
+        if row.key in removed:
             changes.append(Change("removed", row))
         elif row.missed_runs < MAX_MISSED_RUNS:
             changes.append(Change("unconfirmed", replace(row, missed_runs=row.missed_runs + 1)))
@@ -62,29 +63,37 @@ def _follow_moves(
                 del before[key]
 
 
-def _has_left(page: PageRows | None, row: Row) -> bool:
+def _has_left(page: PageRows | None, url: str) -> bool:
     """A page that answers without its fields may be a maintenance notice, or a redesign."""
-    return page is not None and (
-        page.state == "gone" or (page.has_moved and page.final_url != row.url)
-    )
+    return page is not None and (page.state == "gone" or (page.has_moved and page.final_url != url))
 
 
-def _is_whole(
+def _lists_in_doubt(
     last: Run, before: dict[str, Row], pages: Sequence[PageRows], visited: dict[str, PageRows]
-) -> bool:
-    failed_before = {page.url for page in last.pages if page.state == "failed"}
-    lists = {_shape_of(row.url) for row in before.values()}
-    # A page that always fails, and is unlike the list's pages, must not hide removals for ever.
-    for url in (page.url for page in pages if page.state == "failed"):
-        if url not in failed_before or _shape_of(url) in lists:
-            return False
-    return all(
-        _has_left(page := visited.get(row.url), row) or (page and page.rows)
-        for row in before.values()
-    )
+) -> set[str]:
+    """An item can move to any page of its list, so one page in doubt puts the list in doubt."""
+    urls = {row.url for row in before.values()}
+    failed = {page.url for page in pages if page.state == "failed"}
+    # A page that has only now failed may be any list's. One that always fails must not hide
+    # removals for ever.
+    if failed - {page.url for page in last.pages if page.state == "failed"}:
+        return set(map(_list_of, urls))
+    # A page that is empty twice, while others have items, is just empty.
+    emptied = _empty(last.pages) & _empty(pages) if any(page.rows for page in pages) else set()
+    unsure = {
+        url
+        for url in urls - emptied
+        if not (_has_left(page := visited.get(url), url) or (page and page.rows))
+    }
+    return set(map(_list_of, unsure | failed))
 
 
-def _shape_of(url: str) -> str:
+def _empty(pages: Sequence[PageRows]) -> set[str]:
+    return {page.url for page in pages if page.state == "read" and not page.rows}
+
+
+def _list_of(url: str) -> str:
+    """The same for all pages of one list."""
     return _PAGE_NUMBER.sub("", url.partition("?")[0]).rstrip("/")
 
 

@@ -108,5 +108,6 @@ function nameFor(element) {
   if (before?.matches("th, dt")) return textOf(before).replace(/:$/, "");
   if (element.closest("h1, h2, h3, h4")) return "name";
   const text = textOf(element);
-  return text.length < 30 && /\p{Sc}/u.test(text) ? "price" : "field";
+  if (text.length < 30 && /\p{Sc}/u.test(text)) return "price";
+  return element.getAttribute("itemprop") ?? [...element.classList].findLast((name) => /^[a-z]{4,15}$/.test(name)) ?? "field";
 }

@@ -14,7 +14,7 @@ export function crawlRuns(path, crawl) {
 
   function show({ repeat_seconds: seconds, next_run_at: due }) {
     saved = `${seconds ?? ""}`;
-    fill(next, hint(due && ["The next run starts ", when(due), ". "], "The last five runs are kept."));
+    fill(next, hint(due && ["The next run starts ", when(due), ", if the last has ended by then. "], "The last five runs are kept."));
   }
 
   async function save({ target }) {

@@ -80,5 +80,6 @@ function tableRow({ url, link, fields, change, before }, columns) {
   });
   const { pathname, search } = new URL(link ?? url);
   const address = h("a", { href: link ?? url, target: "_blank", rel: "noreferrer" }, pathname + search);
-  return h("tr", cells, h("td.address", change && h(`span.badge${TONES[change]}`, change), " ", address));
+  if (change) cells[0].append(h(`span.badge${TONES[change]}`, change));
+  return h("tr", cells, h("td.address", address));
 }

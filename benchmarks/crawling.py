@@ -18,6 +18,7 @@ from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from benchmarks.measuring import Cost, measure_run
 from benchmarks.peers import peer_python, version_of
@@ -138,7 +139,12 @@ def run(command: Command) -> Run:
             for page in map(json.loads, file):
                 lines += 1
                 found += all(field["selector"] for field in page.get("fields", {}).values())
-                if page["status"] == 200 and page["title"]:  # not a download or a broken link
+                # Not a download or a broken link, nor the first page under another name.
+                if (
+                    page["status"] == 200
+                    and page["title"]
+                    and urlsplit(page["url"]).path.strip("/")
+                ):
                     words[page["url"]] = len(page["text"].split())
     return Run(cost, frozenset(words), lines, sum(words.values()), found)
 
@@ -192,7 +198,8 @@ def compare_static(site: str, repeats: int = 3) -> list[Row]:
         (first, *peers), rows = _compare(work, commands, repeats)
     for peer in peers:
         require(first.urls == peer.urls, f"only one side has {sorted(first.urls ^ peer.urls)[:10]}")
-        require(0.9 < first.words / peer.words < 1.1, "the sides read different amounts of text")
+        # The peer's text also has inline scripts and hidden menus, which are many in SQLite's.
+        require(0.8 < first.words / peer.words < 1.1, "the sides read different amounts of text")
     return rows
 
 

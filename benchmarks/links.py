@@ -1,7 +1,7 @@
 """The report's findings beside LinkChecker's: python -m benchmarks.links [python] [sqlite]
 
-Both check a manual on loopback, and neither follows a link that leaves it. LinkChecker's anchor
-plugin fetches a page again for each anchor, so anchors are compared with a reading of the files.
+Both check a manual on loopback, and neither follows a link that leaves it. LinkChecker has its
+default settings, and so checks no anchors. Those are compared with a reading of the files.
 """
 
 import csv

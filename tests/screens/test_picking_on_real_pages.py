@@ -40,7 +40,7 @@ async def test_click_reaches_what_is_under_a_cover(tab, quilt, site, cover):
 
 async def test_search_takes_each_place_in_turn(tab, quilt, site):
     preview = await open_picker(tab, quilt, site, town_page(["Rovers <b>win</b> the cup"]))
-    await tab.get_by_role("searchbox").fill("rovers")
+    await tab.get_by_role("searchbox").press_sequentially("rovers")
     await expect(tab.locator(".finder")).to_have_text("1 of 2")
     await expect(preview).to_have_text("Rovers win the cup")
     await tab.keyboard.press("Enter")

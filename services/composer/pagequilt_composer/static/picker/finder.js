@@ -30,7 +30,7 @@ export function finder(stage, started, take, sought) {
     clearTimeout(timer);
     timer = setTimeout(search, PAUSE_MS, 0);
   };
-  input.onkeydown = ({ key, shiftKey }) => key === "Enter" && search(shiftKey ? -1 : 1);
+  input.addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && search(shiftKey ? -1 : 1));
   if (sought) search(0);
   return h("div.finder", input, count);
 }

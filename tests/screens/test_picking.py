@@ -11,7 +11,8 @@ async def open_picker(tab, url):
 
 
 async def test_first_tile_takes_one_paste_and_two_clicks(tab, site):
-    await tab.context.grant_permissions(["clipboard-write"])
+    if tab.context.browser.browser_type.name == "chromium":  # Firefox has a preference for it
+        await tab.context.grant_permissions(["clipboard-write"])
     await expect(tab.get_by_label("Address of a web page")).to_be_focused()
     await tab.evaluate("url => navigator.clipboard.writeText(url)", site.publish(town_page()))
 

@@ -38,7 +38,10 @@ async def driven_firefox():
         browser = await driver.firefox.launch(
             channel="moz-firefox",
             executable_path=program,
-            firefox_user_prefs={"network.dns.disabled": True},
+            firefox_user_prefs={
+                "network.dns.disabled": True,
+                "dom.events.testing.asyncClipboard": True,
+            },
         )
         yield browser
         await browser.close()

@@ -106,7 +106,7 @@ async def test_the_report_works_alone_and_shows_a_page_as_text(crawls, site, tmp
         await page.reload()
 
         await expect(page.get_by_role("status")).to_have_text("1–25 of 42", timeout=60_000)
-        await page.get_by_label("Which pages").select_option("Pages with broken links")
+        await page.get_by_label("Which pages").select_option("Broken links")
         await page.get_by_role("button", name="/7", exact=True).click()
         shown = await page.get_by_role("dialog").inner_text()
 

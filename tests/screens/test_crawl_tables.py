@@ -1,6 +1,7 @@
 from playwright.async_api import expect
 
 from tests.crawling.crawls import publish_tree
+from tests.crawling.test_api import until
 from tests.crawling.test_tables import PRICES, publish_shop
 from tests.screens.test_management import press
 
@@ -48,3 +49,18 @@ async def test_a_running_crawl_lists_its_pages_and_asks_before_it_is_cancelled(t
     await expect(tab.locator(".badge")).to_have_text("running")
     await press(tab, "End it")
     await expect(tab.locator(".badge")).to_have_text("cancelled")
+
+
+async def test_a_table_is_made_of_a_block_that_is_followed(tab, quilt, site):
+    publish_shop(site, PRICES)
+    source = await quilt.add_source(f"{site.origin}/Emma")
+    pin = await quilt.post(f"/v1/sources/{source}/components", {"selector": ".price"})
+    await until(quilt, f"/v1/components/{pin['id']}", lambda each: each["state"] == "current")
+
+    await start(tab, site.url)
+    await tab.get_by_label("Make a table of").select_option("pinned")
+    await expect(tab.get_by_label("On pages like")).to_be_visible()
+    await press(tab, "Start")
+
+    prices = [f"£{price:.2f}" for price in PRICES.values()]
+    await expect(tab.locator(".crawl-table td:first-child")).to_have_text(prices)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from math import inf
 
+from pagequilt.blobs.clip_packs import PACK_PREFIX
 from pagequilt.blobs.clips import clip_key, clips_of_source
 from pagequilt.durations import DAY
 from pagequilt.messages.events import Event
@@ -11,6 +12,7 @@ from pagequilt.records.sources import Source
 from pagequilt.records.subscriptions import DeliveryCursor, Subscription
 from pagequilt.records.tracks import LoggedEvent, PageIndex, Track
 from pagequilt.service.retention import (
+    GRACE_SECONDS,
     blobs_under,
     delete_records,
     delete_unneeded_blobs,
@@ -20,6 +22,7 @@ from pagequilt.service.retention import (
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
 from pagequilt_segmenter.forgetting import forget_source
+from pagequilt_segmenter.packing import pack_history
 from pagequilt_segmenter.page_index import index_blobs_of
 
 HISTORY_PASSES = 24  # trimming history reads every kept event, which is too much for each pass
@@ -42,14 +45,16 @@ async def trim_history(runtime: Runtime) -> None:
 async def _trim_source(runtime: Runtime, source_id: str) -> None:
     store, settings, began = runtime.store, runtime.settings, runtime.clock()
     blobs = await blobs_under(store, clips_of_source(source_id))
+    clips = [blob for blob in blobs if f"/{PACK_PREFIX}" not in blob.key]
     blobs += await blobs_under(store, index_blobs_of(source_id))
     # The track comes before the log, so an event on its way between them is seen in one.
     track = await store.get(Track, source_id) or Track(id=source_id)
-    needed = {key for event in track.outbox for key in _clips_in(event)}
+    in_use = {key for event in track.outbox for key in _clips_in(event)}
     for id, state in track.components.items():
-        needed |= {clip_key(id, clip) for clip in (state.clip, state.first_clip) if clip}
+        in_use |= {clip_key(id, clip) for clip in (state.clip, state.first_clip) if clip}
     if index := await store.get(PageIndex, source_id):
-        needed |= {index.blob, *(clip_key(entry.id, entry.clip) for entry in index.entries)}
+        in_use |= {index.blob, *(clip_key(entry.id, entry.clip) for entry in index.entries)}
+    needed = set(in_use)
 
     oldest = began - settings.keep_history_days * DAY
     owed_after, awaited_after = await _undelivered(store, source_id)
@@ -65,6 +70,11 @@ async def _trim_source(runtime: Runtime, source_id: str) -> None:
             kept[logged.component_id] += 1
             needed |= _clips_in(logged.event)
     await delete_records(store, LoggedEvent, expired[::-1])
+    # A clip that is too new to be deleted keeps its pack too.
+    recent = began - GRACE_SECONDS
+    staying = [b for b in clips if b.key in needed or b.stored_at >= recent]
+    in_use |= {blob.key for blob in staying if blob.key not in needed}
+    needed |= await pack_history(runtime, staying, in_use)
     await delete_unneeded_blobs(store, blobs, needed, began)
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 
+from pagequilt.blobs.clip_packs import follow_pointers
 from pagequilt.blobs.clips import clip_key
 from pagequilt.blobs.snapshots import PackedPage, keys_of
 from pagequilt.errors import InputError
@@ -30,7 +31,7 @@ async def read_in_worker(
         lost = dict.fromkeys([pin.id for pin in pins], Lost(0.0, snapshot.gone.message))
         return Reading(follower.track.title, snapshot.gone, dict(lost))
     clips = [clip_key(pin.id, clip) for pin in pins if (clip := follower.state_of(pin).clip)]
-    blobs = await store.get_blobs([*keys_of(snapshot), *clips])
+    blobs = await follow_pointers(store, await store.get_blobs([*keys_of(snapshot), *clips]))
     page = PackedPage.of(snapshot, blobs)
     if page is None:
         return NOT_STORED

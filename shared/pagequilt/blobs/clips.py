@@ -5,6 +5,7 @@ import re
 import msgspec
 from selectolax.lexbor import LexborNode
 
+from pagequilt.blobs.clip_packs import load_packed_clips
 from pagequilt.blobs.compression import pack, unpack
 from pagequilt.engine.clipping import Markup, clip
 from pagequilt.engine.content import Content, read_content
@@ -93,5 +94,10 @@ def unpack_clip(packed: bytes) -> Clip:
 
 
 async def load_clip(store: Store, component_id: str, name: str | None) -> Clip | None:
-    packed = await store.get_blob(clip_key(component_id, name)) if name else None
+    packed = await load_packed_clip(store, component_id, name)
     return unpack_clip(packed) if packed else None
+
+
+async def load_packed_clip(store: Store, component_id: str, name: str | None) -> bytes | None:
+    key = clip_key(component_id, name or "")
+    return (await load_packed_clips(store, [key])).get(key) if name else None

@@ -7,6 +7,7 @@ class Generation(Record):
     """An immutable signature, learnt from a component's samples up to `number`."""
 
     collection = "signatures"
+    is_bulky = True
     indexes = (("component_id", "number"),)
 
     component_id: str

@@ -49,6 +49,7 @@ class StoredSample(Record):
     """How a pinned component looked in a snapshot where it was clearly found."""
 
     collection = "samples"
+    is_bulky = True
     indexes = (("component_id", "number"),)
 
     component_id: str
@@ -104,6 +105,7 @@ class PageIndex(Record):
     """
 
     collection = "page_indexes"
+    is_bulky = True
 
     attachment: int
     snapshot: int
@@ -114,6 +116,7 @@ class PageIndex(Record):
 
 class LoggedEvent(Record):
     collection = "events"
+    is_bulky = True
     indexes = (
         *(("source_id", "seq"), ("component_id", "seq"), ("logged_at",)),
         ("owner_id", "logged_at"),

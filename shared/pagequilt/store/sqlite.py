@@ -16,7 +16,7 @@ from pagequilt.store.indexes import after_prefix, comparable, index_for, index_h
 from pagequilt.store.port import BLOBS, BlobInfo, Condition, ConflictError, Exported, Key, R, Store
 from pagequilt.store.row_cache import RowCache
 from pagequilt.store.sqlite_file import SqliteFile, open_file, rebuild
-from pagequilt.store.sqlite_table import Table, column
+from pagequilt.store.sqlite_table import Table, column, json_in, json_size
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, stored_at REAL, content BLOB)
@@ -78,7 +78,7 @@ class SqliteStore(Store):
                 revision = table.overwrite(db, row) if overwrite else table.swap(db, row, expected)
                 if revision:
                     written.append(record.but(revision=revision))
-                    cache.note_write(table.name, record.id, (written[-1], len(row[1])))
+                    cache.note_write(table.name, record.id, (written[-1], json_size(row[1])))
             return written
 
         return await self._file.write(write)
@@ -120,7 +120,7 @@ class SqliteStore(Store):
         )
         records = [table.record_of(*row) for row in rows]
         if not is_bounded:
-            size = sum(len(body) for _, body in rows)
+            size = sum(json_size(body) for _, body in rows)
             cache.keep(cache.query_key(table.name, *query), tuple(records), size)
         return records
 
@@ -206,7 +206,7 @@ class SqliteStore(Store):
             for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
                 columns = "key, content" if name == BLOBS else "id, body"
                 for id, content in db.execute(f'SELECT {columns} FROM "{name}"'):
-                    yield Exported(name, id, content)
+                    yield Exported(name, id, content if name == BLOBS else json_in(content))
 
     async def is_ready(self) -> bool:
         return await self._file.is_writable()
@@ -223,7 +223,7 @@ class SqliteStore(Store):
             return cast("R | None", kept[0])
         rows = self._file.read(table.select_one, (id,))
         record = table.record_of(*rows[0]) if rows else None
-        cache.keep(key, record, len(rows[0][1] if rows else id))
+        cache.keep(key, record, json_size(rows[0][1]) if rows else len(id))
         return record
 
     async def _table(self, kind: type[R]) -> Table[R]:

@@ -3,6 +3,8 @@
 import sqlite3
 from typing import Generic
 
+import zstandard
+
 from pagequilt.store.indexes import Index, indexed_fields, indexes_of
 from pagequilt.store.port import R
 
@@ -40,9 +42,10 @@ class Table(Generic[R]):
         for field in self._fields:
             if column(field) not in present:
                 db.execute(f"ALTER TABLE {self.name} ADD COLUMN {column(field)}")
+                db.create_function("json_in", 1, lambda body: json_in(body).decode())
                 db.execute(
                     f"UPDATE {self.name} "
-                    f"SET {column(field)} = json_extract(CAST(body AS TEXT), '$.{field}')"
+                    f"SET {column(field)} = json_extract(json_in(body), '$.{field}')"
                 )
         for index in indexes_of(self.kind):
             db.execute(
@@ -55,10 +58,12 @@ class Table(Generic[R]):
 
     def row_of(self, record: R) -> Row:
         body = record.__pydantic_serializer__.to_json(record, exclude={"revision"})
+        if self.kind.is_bulky:
+            body = zstandard.compress(body, 3)
         return (record.id, body, *[getattr(record, field) for field in self._fields])
 
     def record_of(self, revision: int, body: bytes) -> R:
-        return self.kind.model_validate_json(b'{"revision":%d,%b' % (revision, body[1:]))
+        return self.kind.model_validate_json(b'{"revision":%d,%b' % (revision, json_in(body)[1:]))
 
     def swap(self, db: sqlite3.Connection, row: Row, expected: int) -> int | None:
         """The new revision, or None if the stored one is not the one expected."""
@@ -75,6 +80,15 @@ class Table(Generic[R]):
 
     def _index_name(self, index: Index) -> str:
         return f'"{self.kind.collection} by {" ".join(index)}"'
+
+
+def json_in(body: bytes) -> bytes:
+    return zstandard.decompress(body) if body.startswith(zstandard.FRAME_HEADER) else body
+
+
+def json_size(body: bytes) -> int:
+    is_packed = body.startswith(zstandard.FRAME_HEADER)
+    return zstandard.frame_content_size(body) if is_packed else len(body)
 
 
 def column(field: str) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pagequilt.blobs.clip_packs import load_packed_clips
 from pagequilt.blobs.clips import clip_key, unpack_clip
 from pagequilt.records.groups import Cell, Group, Row
 from pagequilt.records.sources import Pin, Source
@@ -170,7 +171,7 @@ async def load_rows(store: Store, group: Group, *, with_previews: bool) -> Loade
         for each in components
         if each.clip and not (each.series and each.series.value)
     }
-    clips = await store.get_blobs(list(keys)) if keys else {}
+    clips = await load_packed_clips(store, list(keys)) if keys else {}
     texts = {keys[key]: cell_text(unpack_clip(packed).text) for key, packed in clips.items()}
     return Loaded(group, rows, statuses, pins, texts)
 

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from pagequilt.blobs.clips import clip_key, unpack_clip
+from pagequilt.blobs.clips import load_packed_clip, unpack_clip
 from pagequilt.engine.content import Change, Content, ItemView, change_of, difference
 from pagequilt.engine.content.diffing import Kind, Op, Row, words_marked
 from pagequilt.engine.content.locating import MarkKind
@@ -92,7 +92,7 @@ async def _content_of(store: Store, component: Component, name: str | None) -> C
 
 
 async def _packed(store: Store, component: Component, name: str | None) -> bytes:
-    if packed := await store.get_blob(clip_key(component.id, name or component.clip or "")):
+    if packed := await load_packed_clip(store, component.id, name or component.clip):
         return packed
     raise not_found("version. It may be older than the history that is kept")
 

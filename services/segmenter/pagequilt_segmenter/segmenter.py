@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from weakref import WeakValueDictionary
 
 from pagequilt.blobs.snapshots import load_snapshot
@@ -16,10 +16,11 @@ from pagequilt.records.groups import Row
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot, Target, snapshot_id
 from pagequilt.records.tracks import Track
+from pagequilt.service.lockstep import Lockstep
 from pagequilt.service.runtime import Runtime
 from pagequilt.service.sweeping import UnfinishedRecords
 from pagequilt.service.touching import Touches
-from pagequilt.store import ConflictError
+from pagequilt.store import ConflictError, unsynced
 from pagequilt_segmenter.follower import Follower, aligned
 from pagequilt_segmenter.forgetting import forget_if_deleted, forget_pins
 from pagequilt_segmenter.outbox import flush
@@ -37,6 +38,7 @@ class Segmenter:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._store = runtime.store
+        self._lockstep = Lockstep()
         self._touches = Touches(runtime.bus)
         self._unflushed = UnfinishedRecords(runtime.store, Track, "unflushed")
         # Only spares double work in this process; the compare-and-swap is what keeps order.
@@ -94,9 +96,11 @@ class Segmenter:
         """Read one snapshot, record what it shows, and pass that on."""
         number = follower.next_snapshot()
         snapshot = await load_snapshot(self._store, target, number)
-        reading = (
-            await read_in_worker(self._runtime, follower, snapshot) if snapshot else NOT_STORED
-        )
+        with self._lockstep.member():
+            reading = (
+                await read_in_worker(self._runtime, follower, snapshot) if snapshot else NOT_STORED
+            )
+            await self._lockstep.gather()
         if isinstance(reading, Problem):
             track = await self._commit(follower, follower.after_failure(number, reading), {})
         else:
@@ -117,6 +121,9 @@ class Segmenter:
         return track
 
     async def _commit(self, before: Follower, track: Track, clips: dict[str, bytes]) -> Track:
-        track = await self._store.put(await with_parts_stored(self._store, track), blobs=clips)
+        track = await with_parts_stored(self._store, track)
+        # A reading that tells nobody anything can be made again.
+        with nullcontext() if track.unflushed or clips else unsynced():
+            track = await self._store.put(track, blobs=clips)
         await forget_ended_series(self._store, before.track, track)
         return await flush(self._runtime, before.source, track)

@@ -23,7 +23,7 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
     catch_up, forget = segmenter.catch_up, partial(forget_if_deleted, runtime)
     claim_of = partial(_claim_of, runtime)
     # More handlers than workers, so that none idles while a handler waits for the store.
-    at_once = 4 * runtime.settings.parse_workers
+    at_once = 8 * runtime.settings.parse_workers
     async with (
         consume_fairly(
             bus,

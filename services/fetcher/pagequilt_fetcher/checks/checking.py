@@ -1,6 +1,7 @@
 """One check of a target: take the lease, load the page and its sheets, record them, announce it."""
 
 import logging
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -15,6 +16,7 @@ from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.targets import UNREADABLE, Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.fair_queues import claim_for
+from pagequilt.service.lockstep import Lockstep
 from pagequilt.service.runtime import Runtime
 from pagequilt.service.touching import Touches
 from pagequilt.store import unsynced
@@ -55,6 +57,7 @@ class Checker:
         self._downloads = downloads
         self._bundler = bundler
         self._shared = SharedFetches(runtime)
+        self._lockstep = Lockstep()
         self._touches = Touches(runtime.bus)
 
     async def claim_of(self, request: CheckRequested) -> Claim:
@@ -85,7 +88,9 @@ class Checker:
     async def _check(self, lease: Lease, source: Source) -> Target | None:
         try:
             async with self._shared.borrowing(source, lease.target) as borrowed:
-                attempt = await self._attempt_by_its_route(source, lease.target, borrowed)
+                with self._lockstep.member():
+                    attempt = await self._attempt_by_its_route(source, lease.target, borrowed)
+                    await self._lockstep.gather()
                 return await self._record(lease, source, attempt)
         except NotYetError as wait:
             until = wait.until
@@ -147,11 +152,13 @@ class Checker:
             ):
                 snapshot = next_snapshot(before, attempt, runtime.clock(), even_if_same=True)
         body = await self._store_snapshot(before, snapshot, attempt.page) if snapshot else None
-        target = await lease.release(
-            lambda target: recorded(
-                target, source, attempt, snapshot, runtime.settings, runtime.clock()
+        # A check that found nothing new can be made again.
+        with nullcontext() if snapshot else unsynced():
+            target = await lease.release(
+                lambda target: recorded(
+                    target, source, attempt, snapshot, runtime.settings, runtime.clock()
+                )
             )
-        )
         if target is None:
             log.warning("the lease on target %s ran out during its check", before.id)
             if body:

@@ -1,0 +1,48 @@
+"""Having the tasks of a busy service take their next step together.
+
+They then share commits and requests to the servers, and run the same code one after another, which
+is about twice as quick as taking turns with other code.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+GATHER_SECONDS = 0.04
+
+
+class Lockstep:
+    def __init__(self) -> None:
+        self._members = 0
+        self._waiting: list[asyncio.Future[None]] = []
+        self._timer: asyncio.TimerHandle | None = None
+
+    @contextmanager
+    def member(self) -> Iterator[None]:
+        self._members += 1
+        try:
+            yield
+        finally:
+            self._members -= 1
+            self._go_if_complete()
+
+    async def gather(self) -> None:
+        """Wait for the other members to get here, but not for long. One alone does not wait."""
+        loop = asyncio.get_running_loop()
+        self._waiting.append(released := loop.create_future())
+        self._go_if_complete()
+        if self._waiting and not self._timer:
+            self._timer = loop.call_later(GATHER_SECONDS, self._go)
+        await released
+
+    def _go_if_complete(self) -> None:
+        if len(self._waiting) >= self._members:
+            self._go()
+
+    def _go(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        waiting, self._waiting, self._timer = self._waiting, [], None
+        for each in waiting:
+            if not each.cancelled():
+                each.set_result(None)

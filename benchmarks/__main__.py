@@ -16,6 +16,7 @@ from benchmarks.checks import (
     compare_styled_checks,
 )
 from benchmarks.crawling import MANUALS, compare_fields, compare_rendered, compare_static
+from benchmarks.editions import edited_pages, shop_pages
 from benchmarks.extracting import compare_extracting
 from benchmarks.following import compare_following
 from benchmarks.formats import compare_formats
@@ -24,10 +25,11 @@ from benchmarks.personal_page import compare_views
 from benchmarks.rows import Row, table
 
 COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
-    # The product is profiled on `tracking`, so the figures that count come from other pages.
-    "checks": lambda corpus: compare_checks(corpus / "tracking-small"),
-    "services": lambda corpus: compare_services(corpus / "tracking-small"),
-    "tuned": lambda corpus: compare_checks(corpus / "tracking"),
+    # The product is profiled on the tracking corpora, so the figures come from other pages.
+    "checks": lambda corpus: compare_checks(shop_pages(corpus / "values")),
+    "services": lambda corpus: compare_services(shop_pages(corpus / "values")),
+    "tuned": lambda corpus: compare_checks(edited_pages(corpus / "tracking", 1)),
+    "small": lambda corpus: compare_checks(edited_pages(corpus / "tracking-small", 1)),
     "styled": lambda _: compare_styled_checks(),
     "five": lambda corpus: compare_five_blocks(corpus / "tracking"),
     "formats": lambda _: compare_formats(),
@@ -43,10 +45,10 @@ COMPARISONS: dict[str, Callable[[Path], list[Row]]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("corpus", type=Path, help="the folder that holds the tracking corpora")
+    parser.add_argument("corpus", type=Path, help="the folder that holds the corpora")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(COMPARISONS))
     arguments = parser.parse_args()
-    for name in CORPORA:
+    for name in (*CORPORA, "values"):
         if not (arguments.corpus / name / "cases.jsonl").exists():
             parser.error(f"{arguments.corpus} has no {name}/cases.jsonl")
     if unknown := [name for name in arguments.names if name not in COMPARISONS]:

@@ -19,7 +19,7 @@ from tests.support.site import running_site
 
 FIRST_ROUNDS = 5  # the changes that a block's signature may learn from
 LATER_ROUNDS = 10
-OUTSIDE_ROUNDS = 10
+OUTSIDE_ROUNDS = 5
 UNCHANGED_ROUNDS = 15
 EDITIONS = 1 + FIRST_ROUNDS + LATER_ROUNDS
 _AFTERMATH_SECONDS = 15  # until deliveries have been compared with the log
@@ -84,10 +84,10 @@ async def own_changed_checks(*kinds: list[EditedPage]) -> list[Side]:
         return await costs(sides, "block", FIRST_ROUNDS + LATER_ROUNDS)
 
 
-def compare_checks(folder: Path) -> list[Row]:
+def compare_checks(pages: list[EditedPage]) -> list[Row]:
     with peer_python(PACKAGE) as python:
         peer = f"{PACKAGE} {version_of(python, PACKAGE)}"
-        return asyncio.run(_one_block(python, peer, edited_pages(folder, 1)))
+        return asyncio.run(_one_block(python, peer, pages))
 
 
 def compare_styled_checks() -> list[Row]:
@@ -104,9 +104,8 @@ def compare_five_blocks(folder: Path) -> list[Row]:
     return [Row("five changed blocks on one page", peer, *sides)]
 
 
-def compare_services(folder: Path) -> list[Row]:
+def compare_services(pages: list[EditedPage]) -> list[Row]:
     """The ratio is how many times dearer the services are, without their servers."""
-    pages = edited_pages(folder, 1)
 
     async def measure(servers: dict[str, str]) -> list[list[Side]]:
         async with _among_ourselves((pages, {}), (pages, servers)) as sides:

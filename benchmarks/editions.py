@@ -1,14 +1,17 @@
 """Real pages, with blocks whose text differs in each edition."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.accuracy.corpus import histories_in, read_page
 from pagequilt.engine.content import read_content
-from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.page import Page, decode
 
 _SLOT = "EDITIONSLOT"
+_SHOPS = 20
+_LARGEST = 700_000  # bytes; larger pages keep the peer busy for minutes
 _LONGEST_NAME = 20  # characters
 
 
@@ -32,20 +35,37 @@ def news_of(edition: int) -> str:
 
 
 def edited_pages(folder: Path, blocks: int) -> list[EditedPage]:
-    """A page of each site that has so many labelled blocks: its first ones that hold text."""
+    """A page of each site of a tracking corpus that has so many labelled blocks with text."""
     pages: dict[str, EditedPage] = {}
     for history in histories_in(folder):
-        page = read_page(history.training[-1])
-        selectors: list[str] = []
-        for block in history.blocks:
-            if len(selectors) < blocks and add_slot(page, block.selector):
-                selectors.append(page.selector_of(page.select(block.selector)))
-        html = page.dom.html or ""
-        # Badly nested markup may parse otherwise once it has been written out.
-        found = [node for each in selectors for node in Page(html).select_all(each)]
-        if len(found) == blocks and all(_SLOT in node.text() for node in found):
-            pages.setdefault(history.name, EditedPage(history.name, html, selectors))
+        labelled = [block.selector for block in history.blocks]
+        if edited := _edited(history.name, read_page(history.training[-1]), labelled, blocks):
+            pages.setdefault(history.name, edited)
     return list(pages.values())
+
+
+def shop_pages(folder: Path) -> list[EditedPage]:
+    """A page of each of the first shops in the `values` corpus, with its price as the block."""
+    pages: dict[str, EditedPage] = {}
+    for case in map(json.loads, (folder / "cases.jsonl").read_text("utf-8").splitlines()):
+        shop, price = case.get("id", "").partition("/")[0], case.get("fields", {}).get("price")
+        if price and shop not in pages and len(pages) < _SHOPS:
+            body = (folder / case["example"]).read_bytes()
+            if len(body) < _LARGEST and (edited := _edited(shop, Page(decode(body)), [price], 1)):
+                pages[shop] = edited
+    return list(pages.values())
+
+
+def _edited(name: str, page: Page, labelled: list[str], blocks: int) -> EditedPage | None:
+    selectors: list[str] = []
+    for selector in labelled:
+        if len(selectors) < blocks and add_slot(page, selector):
+            selectors.append(page.selector_of(page.select(selector)))
+    html = page.dom.html or ""
+    # Badly nested markup may parse otherwise once it has been written out.
+    found = [node for each in selectors for node in Page(html).select_all(each)]
+    is_whole = len(found) == blocks and all(_SLOT in node.text() for node in found)
+    return EditedPage(name, html, selectors) if is_whole else None
 
 
 def _fitness(text: str) -> tuple[bool, int]:

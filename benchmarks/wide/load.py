@@ -1,14 +1,17 @@
 """How quickly the API answers while checks run flat out."""
 
 import asyncio
+import multiprocessing
 import statistics
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from http.client import HTTPConnection
 
 from benchmarks.serving import serve
 from benchmarks.wide.inputs import boxes
 from benchmarks.wide.stopwatch import Stopwatch
-from tests.support.quilt import Quilt
+from tests.support.quilt import ADMIN_TOKEN, Quilt
 from tests.support.site import Answer, Request, running_site
 
 SOURCES = 50
@@ -47,14 +50,24 @@ async def run(watch: Stopwatch) -> None:
 
 async def _check_all(quilt: Quilt, sources: list[str]) -> None:
     last = (await quilt.source(sources[-1]))["checks"]
-    await asyncio.gather(*(quilt.post(f"/v1/sources/{source}/refresh") for source in sources))
+    await quilt.post("/v1/sources/bulk", {"ids": sources, "action": "refresh"})
     await quilt.checked(sources[-1], last + 1)
 
 
 async def _latencies(quilt: Quilt, path: str, seconds: float) -> list[float]:
+    """Timed in another process, since this one is busy being the site."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        port = quilt.api.base_url.port
+        return await asyncio.wrap_future(pool.submit(_time_calls, port, path, seconds))
+
+
+def _time_calls(port: int, path: str, seconds: float) -> list[float]:
+    connection = HTTPConnection("127.0.0.1", port)
     latencies, end = [], time.perf_counter() + seconds
     while (started := time.perf_counter()) < end:
-        await quilt.get(path)
+        connection.request("GET", path, headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
+        answer = connection.getresponse()
+        assert answer.read() and answer.status == 200
         latencies.append(time.perf_counter() - started)
-        await asyncio.sleep(PAUSE_SECONDS)
+        time.sleep(PAUSE_SECONDS)
     return latencies

@@ -63,7 +63,7 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
             await start(assets.running(runtime, client, downloads, bundler))
             await start(checking("http", REFRESH_HTTP, settings.fetch_concurrency))
             await start(
-                bus.consume(FEEDBACK, partial(scheduling.on_events_logged, runtime), concurrency=8)
+                bus.consume(FEEDBACK, partial(scheduling.on_events_logged, runtime), concurrency=32)
             )
         await start(every(scheduling.TICK_SECONDS, partial(scheduling.request_due_checks, runtime)))
         await start(periodically(runtime, "snapshots", retention.trim))

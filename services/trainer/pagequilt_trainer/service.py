@@ -18,7 +18,7 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
         runtime.bus.consume(
             SAMPLES,
             partial(on_samples_stored, runtime),
-            concurrency=2,
+            concurrency=16,  # so that their reads and writes share requests
             recover=partial(request_lost_training, runtime),
         ),
         runtime.bus.consume(DROPS, partial(on_components_dropped, runtime)),

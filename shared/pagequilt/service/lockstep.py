@@ -1,7 +1,6 @@
 """Having the tasks of a busy service take their next step together.
 
-They then share commits and requests to the servers, and run the same code one after another, which
-is about twice as quick as taking turns with other code.
+They then share commits and requests to the servers, whose cost hardly depends on their size.
 """
 
 import asyncio
@@ -9,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 GATHER_SECONDS = 0.04
+MOST_TOGETHER = 20  # which bounds how long their step keeps the API waiting
 
 
 class Lockstep:
@@ -36,7 +36,7 @@ class Lockstep:
         await released
 
     def _go_if_complete(self) -> None:
-        if len(self._waiting) >= self._members:
+        if len(self._waiting) >= min(self._members, MOST_TOGETHER):
             self._go()
 
     def _go(self) -> None:

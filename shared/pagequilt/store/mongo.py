@@ -83,11 +83,12 @@ class MongoStore(Store):
         return (await self.get_many(kind, [id])).get(id)
 
     async def get_many(self, kind: type[R], ids: Sequence[str]) -> dict[str, R]:
-        found = await self._whole(kind.collection, ids)
+        found = await self._fetch(kind.collection, ids)
         return {document["_id"]: _record_of(kind, document) for document in found}
 
     async def revisions(self, kind: type[R], ids: Sequence[str]) -> dict[str, int]:
-        return {one["_id"]: one["revision"] for one in await self._fetch(kind, ids, ["revision"])}
+        found = await self._fetch(kind.collection, ids, "revision")
+        return {one["_id"]: one["revision"] for one in found}
 
     async def put_many(
         self,
@@ -215,7 +216,7 @@ class MongoStore(Store):
 
     async def get_blobs(self, keys: Sequence[str]) -> dict[str, bytes]:
         with self._trying():
-            found = await self._whole(BLOBS, keys)
+            found = await self._fetch(BLOBS, keys)
             contents = {blob["_id"]: await self._content_of(blob) for blob in found}
         return {key: content for key, content in contents.items() if content is not None}
 
@@ -280,12 +281,13 @@ class MongoStore(Store):
         key = (action, collection) if size <= _MOST_SHARED_BYTES else object()
         return await self._batches.call(key, send, argument)
 
-    async def _whole(self, collection: str, ids: Sequence[str]) -> list[Document]:
+    async def _fetch(self, collection: str, ids: Sequence[str], *only: str) -> list[Document]:
         if not ids:
             return []
-        send = partial(mongo_batches.fetch, self._database[collection])
+        send = partial(mongo_batches.fetch, self._database[collection], list(only) or None)
         with self._trying():
-            return await self._send("fetch", collection, send, ids, len(ids) * _USUAL_BYTES)
+            size = len(ids) * _USUAL_BYTES
+            return await self._send(f"fetch {only}", collection, send, ids, size)
 
     async def _insert(self, collection: Collection, writes: list[Write]) -> list[bool]:
         if not writes:
@@ -297,14 +299,6 @@ class MongoStore(Store):
     async def _swap(self, collection: Collection, write: Write) -> bool:
         send = partial(mongo_batches.swap, collection)
         return await self._send("swap", collection.name, send, write, len(write.document.raw))
-
-    async def _fetch(self, kind: type[R], ids: Sequence[str], fields: list[str]) -> list[Document]:
-        if not ids:
-            return []
-        with self._trying():
-            cursor = self._database[kind.collection].find({"_id": {"$in": list(ids)}}, fields)
-            found = {document["_id"]: document for document in await cursor.to_list()}
-        return [found[id] for id in ids if id in found]
 
     async def _overwrite(self, collection: Collection, records: Sequence[R]) -> list[R]:
         stamp = _new_stamp()
@@ -323,7 +317,7 @@ class MongoStore(Store):
         # conflicts.
         revisions = {
             stored["_id"]: stored["revision"] - (stored[STAMP] != stamp)
-            for stored in await self._fetch(type(records[0]), ids, ["revision", STAMP])
+            for stored in await self._fetch(collection.name, ids, "revision", STAMP)
         }
         return [record.but(revision=revisions.get(record.id, 1)) for record in records]
 

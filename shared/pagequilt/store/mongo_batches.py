@@ -33,10 +33,12 @@ class Write(NamedTuple):
         return cls(document["_id"], document["revision"] - 1, document[STAMP], encoded)
 
 
-async def fetch(collection: Collection, calls: list[Sequence[str]]) -> list[list[Document]]:
+async def fetch(
+    collection: Collection, fields: list[str] | None, calls: list[Sequence[str]]
+) -> list[list[Document]]:
     """For each call, those of its documents that exist."""
     ids = list({id for call in calls for id in call})
-    cursor = collection.find({"_id": {"$in": ids}}, batch_size=len(ids) + 1)
+    cursor = collection.find({"_id": {"$in": ids}}, fields, batch_size=len(ids) + 1)
     found = {document["_id"]: document for document in await cursor.to_list()}
     return [[found[id] for id in call if id in found] for call in calls]
 

@@ -28,7 +28,17 @@ class Record(BaseModel):
     revision: int = 0  # 0 until stored; the store raises it with each write
 
     def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+        """As `model_copy`, in half its time. A check makes some twenty copies."""
+        copy = object.__new__(type(self))
+        copy.__setstate__(
+            {
+                "__dict__": self.__dict__ | changes,
+                "__pydantic_fields_set__": self.__pydantic_fields_set__.union(changes),
+                "__pydantic_extra__": self.__pydantic_extra__,
+                "__pydantic_private__": self.__pydantic_private__,
+            }
+        )
+        return copy
 
 
 R = TypeVar("R", bound=Record)

@@ -5,6 +5,7 @@ Only events that are new since the last comparison are read, so an idle one cost
 
 from pagequilt.records.periodic_jobs import PeriodicJob
 from pagequilt.records.sources import Source
+from pagequilt.records.subscriptions import Subscription
 from pagequilt.records.tracks import LoggedEvent
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.delivery.cursors import enqueue_for_all
@@ -35,7 +36,11 @@ async def _compare(runtime: Runtime, since: float, until: float | None) -> float
     store = runtime.store
     async for logged in store.batches(LoggedEvent, order="logged_at", above=since, below=until):
         sources = await store.get_many(Source, list({each.source_id for each in logged}))
+        owners = {source.owner_id for source in sources.values()}
+        told = {id for id in owners if await store.find(Subscription, {"owner_id": id}, limit=1)}
         for id, source in sources.items():
+            if source.owner_id not in told:
+                continue
             # Not the event's own number: a batch may end amid events that were logged together.
             await enqueue_for_all(runtime, source.owner_id, id, await last_seq(store, id))
         since = logged[-1].logged_at or since

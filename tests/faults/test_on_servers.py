@@ -59,7 +59,7 @@ class Mishaps:
 
     async def kill_parsers(self):
         for replica in self.world.fleet.replicas:
-            for child in psutil.Process(replica.popen.pid).children():
+            for child in psutil.Process(replica.popen.pid).children(recursive=True):
                 with suppress(psutil.NoSuchProcess):
                     child.kill()
 

@@ -80,4 +80,5 @@ async def test_an_image_does_the_main_job(buildah, target, environment, site, ot
         else:
             assert "Rendering needs Chromium" in json.dumps(await quilt.source(source))
         ours = [each for each in descendants_of(server) if each.name() in ("tini", "pagequilt")]
-        assert [each.uids().effective for each in ours] == [10001, 10001]
+        assert {each.name() for each in ours} == {"tini", "pagequilt"}  # workers have that name too
+        assert {each.uids().effective for each in ours} == {10001}

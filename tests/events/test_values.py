@@ -10,7 +10,7 @@ from pagequilt.blobs.clips import clips_of_source, unpack_clip
 from pagequilt.blobs.compression import pack
 from pagequilt.records.tracks import Track
 from pagequilt.records.values import SeriesPart
-from pagequilt.store.format_2_values import start_value_series
+from pagequilt_launcher.upgrades.format_2_values import start_value_series
 from tests.events.blocks import listing, table
 from tests.events.subscribers import follow, subscribe, until
 from tests.support.site import document

@@ -18,12 +18,12 @@ from pagequilt.records.kinds import record_kinds, untyped
 from pagequilt.records.sites import RobotsFile
 from pagequilt.settings import read_settings
 from pagequilt.store import Record
-from pagequilt.store.format import UPGRADES, StoredFormat, Upgrade, ensure_format
 from pagequilt.store.port import BLOBS, Exported
 from pagequilt.store.sqlite import open_sqlite
 from pagequilt_launcher.backup_file import Backup, write_backup
 from pagequilt_launcher.options import SERVICES
 from pagequilt_launcher.restoring import restore
+from pagequilt_launcher.upgrades.format import UPGRADES, StoredFormat, Upgrade, ensure_format
 from pagequilt_launcher.wiring import open_runtime
 from tests.support.quilt import environment_for, quilt_in_process
 from tests.support.site import document

@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 
 from pagequilt.errors import PagequiltError
 from pagequilt.store import BlobInfo, ConflictError, Record
-from pagequilt.store.format import StoredFormat, ensure_format
 from pagequilt.store.mongo import open_mongo
 from pagequilt.store.port import BLOBS, Condition
 from pagequilt.store.sqlite import open_sqlite
+from pagequilt_launcher.upgrades.format import StoredFormat, ensure_format
 from tests.support.waiting import eventually
 
 

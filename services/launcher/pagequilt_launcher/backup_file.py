@@ -20,8 +20,8 @@ import zstandard
 
 from pagequilt import __version__
 from pagequilt.errors import InputError
-from pagequilt.store.format import FORMAT, refuse_newer
 from pagequilt.store.port import BLOBS, Exported
+from pagequilt_launcher.upgrades.format import FORMAT, refuse_newer
 
 _LAYOUT = 1
 _LONGEST_HEADER = 4096  # bytes

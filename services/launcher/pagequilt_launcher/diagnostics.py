@@ -15,7 +15,6 @@ from pagequilt.ids import new_id
 from pagequilt.messages.queues import QUEUES
 from pagequilt.records.sources import Pin, Source
 from pagequilt.settings import Settings
-from pagequilt.store.format import FORMAT
 from pagequilt.web.guard import AddressGuard
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.browser.program import find_browser, how_to_install
@@ -23,6 +22,7 @@ from pagequilt_launcher.keys import load_keys
 from pagequilt_launcher.options import unknown_variables
 from pagequilt_launcher.side_server import serving_on_loopback
 from pagequilt_launcher.stored_secrets import report_of_lost
+from pagequilt_launcher.upgrades.format import FORMAT
 from pagequilt_launcher.wiring import has_data, open_bus, open_store
 
 Finding = tuple[Literal["ok", "warning", "failed"], str]

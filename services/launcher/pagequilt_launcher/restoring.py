@@ -12,7 +12,12 @@ from pagequilt.records.announced import Announced
 from pagequilt.records.kinds import record_kinds, untyped
 from pagequilt.records.revocations import Revocation
 from pagequilt.store import Record, Store
-from pagequilt.store.format import (
+from pagequilt.store.port import BLOBS, Exported
+from pagequilt_launcher.backup_file import Backup
+from pagequilt_launcher.numbering import go_on_numbering, last_numbers
+from pagequilt_launcher.revoked import withdraw_revoked
+from pagequilt_launcher.stored_secrets import reencrypted
+from pagequilt_launcher.upgrades.format import (
     UPGRADES,
     StoredFormat,
     Upgrade,
@@ -20,11 +25,6 @@ from pagequilt.store.format import (
     refuse_newer,
     upgraded,
 )
-from pagequilt.store.port import BLOBS, Exported
-from pagequilt_launcher.backup_file import Backup
-from pagequilt_launcher.numbering import go_on_numbering, last_numbers
-from pagequilt_launcher.revoked import withdraw_revoked
-from pagequilt_launcher.stored_secrets import reencrypted
 
 _BATCH_ENTRIES = 500
 _BATCH_BYTES = 8 << 20

@@ -23,12 +23,12 @@ from pagequilt.messages.queues import QUEUES
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings
 from pagequilt.store import Store
-from pagequilt.store.format import ensure_format
 from pagequilt.store.sqlite import open_sqlite
 from pagequilt.store.sqlite_file import rebuild
 from pagequilt.workers.forking import Forker
 from pagequilt.workers.pool import Workers
 from pagequilt_launcher.keys import keys_for_service, load_keys
+from pagequilt_launcher.upgrades.format import ensure_format
 
 STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from pagequilt.encryption import Keyring, NoKeyError
 from pagequilt.errors import PagequiltError, UnavailableError
 from pagequilt.records.kinds import record_kinds, untyped
-from pagequilt.store import format_2
-from pagequilt.store.format_2 import Document
-from pagequilt.store.format_2_inbox import file_events
-from pagequilt.store.format_2_values import start_value_series
 from pagequilt.store.port import ConflictError, Record, Store
+from pagequilt_launcher.upgrades import format_2
+from pagequilt_launcher.upgrades.format_2 import Document
+from pagequilt_launcher.upgrades.format_2_inbox import file_events
+from pagequilt_launcher.upgrades.format_2_values import start_value_series
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""Bringing a store or a backup of an older format up to date."""

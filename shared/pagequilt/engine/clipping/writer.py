@@ -1,8 +1,8 @@
 """Writing elements of a page as safe HTML, and noting what they refer to."""
 
 import re
-from collections.abc import Callable
-from html import escape
+from collections.abc import Callable, Iterator
+from html import escape, unescape
 
 from selectolax.lexbor import LexborNode
 
@@ -13,6 +13,7 @@ from pagequilt.engine.css.declarations import asset_url, clean_style
 from pagequilt.engine.html import images
 from pagequilt.engine.html.drawings import PIXELS_ATTRIBUTE, size_of_drawing
 from pagequilt.engine.html.images import Attributes
+from pagequilt.engine.html.plain_rows import plain_rows
 from pagequilt.engine.html.visibility import NEVER_SHOWN, Visibility
 from pagequilt.web.urls import resolve
 
@@ -26,6 +27,9 @@ _LOCAL_URL = re.compile(r"url\('#([^']+)'\)")
 _NAMING_STYLE = re.compile(r"font|var\(|animation", re.I)
 _PIXELS = re.compile(r"data:image/(?:png|webp);base64,[A-Za-z0-9+/=]+")
 _FRACTION = re.compile(r"\.\d+")
+# What the parser writes otherwise than we do, in a plain row.
+_TO_REWRITE = re.compile(r"""<td [^>]*>|["']|&nbsp;""")
+_ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
 _URL_VALUE = re.compile(r"[/(]")
 
 
@@ -49,8 +53,15 @@ class Writer:
             return opening
         parts = [opening]
         write = parts.append
+
+        def children_of(node: LexborNode, tag: str) -> Iterator[LexborNode]:
+            children = node.iter(include_text=True)
+            if tag == "tbody" and not mark_of and (rows := plain_rows(node, self._visibility)):
+                return self._past_plain_rows(children, rows, write)
+            return children
+
         # A stack in place of recursion: unclosed tags nest real pages thousands deep.
-        stack = [(tag, root.iter(include_text=True), False)]
+        stack = [(tag, children_of(root, tag), False)]
         while stack:
             _, children, is_folded = stack[-1]
             for child in children:
@@ -65,11 +76,30 @@ class Writer:
                     write(opening)
                     if tag:
                         folds = tag == "details" and self._visibility.folds(child)
-                        stack.append((tag, child.iter(include_text=True), folds))
+                        stack.append((tag, children_of(child, tag), folds))
                         break
             else:
                 write(f"</{stack.pop()[0]}>")
         return "".join(parts)
+
+    def _past_plain_rows(
+        self, children: Iterator[LexborNode], rows: dict[int, str], write: Callable[[str], None]
+    ) -> Iterator[LexborNode]:
+        """Writes the plain rows itself, and gives each other child when its turn has come."""
+        self.words |= {"tr", "td"}
+        for child in children:
+            if html := rows.get(child.mem_id):
+                attributes = child.attributes
+                if '"' in html or "'" in html or "&" in html:
+                    html = _TO_REWRITE.sub(self._rewritten, html)
+                write(f"<tr{self.attributes(attributes) if attributes else ''}>{html}</tr>")
+            else:
+                yield child
+
+    def _rewritten(self, found: re.Match[str]) -> str:
+        if found[0].startswith("<"):
+            return f"<td{self.attributes(dict(_ATTRIBUTE.findall(found[0])))}>"
+        return escape(unescape(found[0]))
 
     def is_hidden(self, element: LexborNode) -> bool:
         return self._visibility.hides(element)

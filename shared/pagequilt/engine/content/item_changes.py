@@ -1,11 +1,11 @@
 """Which items came, went, changed or moved."""
 
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise, product
+from itertools import filterfalse, pairwise, product
 
 from pagequilt.engine.content.ages import without_ages
 from pagequilt.engine.content.aligning import align, stretches, unique_pairs
@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"[-+−]?\d[\d.,]*")
 _MOST_NAMING_CELLS = 3
 _MOST_TRIES = 400  # pairs of items in one gap that are searched for a correction
 
+Lines = tuple[Line, ...]
 Pairs = dict[int, int]  # from the new item's place to the old one's
 
 
@@ -44,12 +45,12 @@ class ItemChanges:
 
 def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
     pairs: Pairs = {}
-    before, after = ([_whole_lines(side, item) for item in side.items] for side in (old, new))
+    written = _lines_by_item(new.lines, new.items)
+    before, after = _whole_lines(old), _whole_lines(new, written)
     _pair_keys(old.items, new.items, pairs)
-    _pair_equals(lambda lines: lines, before, after, pairs)
+    _pair_equals(tuple, before, after, pairs)
     _pair_equals(gists.of_all, before, after, pairs)
     # Clips of format 1 have their rows only as written, without the cells that span into them.
-    written = [new.lines[item.start : item.end] for item in new.items]
     if written != after:
         _pair_equals(gists.of_all, before, written, pairs)
     if len(pairs) < min(len(before), len(after)):
@@ -83,10 +84,13 @@ def compare_items(old: Content, new: Content, gists: Gists) -> ItemChanges:
     )
 
 
-def _whole_lines(content: Content, item: Item) -> tuple[Line, ...]:
-    lines = content.lines[item.start : item.end]
-    is_as_written = len(lines) == 1 and lines[0].whole is None
-    return lines if is_as_written else tuple([line.whole or line for line in lines])
+def _lines_by_item(lines: Lines, items: Sequence[Item]) -> list[Lines]:
+    return [lines[item.start : item.end] for item in items]
+
+
+def _whole_lines(content: Content, written: list[Lines] | None = None) -> list[Lines]:
+    lines = tuple([line.whole or line for line in content.lines])
+    return written if written and lines == content.lines else _lines_by_item(lines, content.items)
 
 
 def _pair_keys(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None:
@@ -97,53 +101,62 @@ def _pair_keys(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None:
 
 
 def _pair_equals(
-    key: Callable[[tuple[Line, ...]], Hashable],
-    old: Sequence[tuple[Line, ...]],
-    new: Sequence[tuple[Line, ...]],
-    pairs: Pairs,
+    key: Callable[[Lines], Hashable], old: Sequence[Lines], new: Sequence[Lines], pairs: Pairs
 ) -> None:
+    gone, come = _unpaired(len(old), len(new), pairs)
+    waiting: dict[Hashable, list[int]] = defaultdict(list)
+    for was in reversed(gone if come else []):
+        waiting[key(old[was])].append(was)
+    for place in come if gone else ():
+        if equals := waiting.get(key(new[place])):
+            pairs[place] = equals.pop()
+
+
+def _unpaired(old: int, new: int, pairs: Pairs) -> tuple[list[int], list[int]]:
+    """The places on each side, given how many it has."""
     taken = set(pairs.values())
-    waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-    for place, lines in enumerate(old):
-        if place not in taken:
-            waiting[key(lines)].append(place)
-    for place, lines in enumerate(new):
-        if place not in pairs and waiting and (equals := waiting.get(key(lines))):
-            pairs[place] = equals.popleft()
+    gone = filterfalse(taken.__contains__, range(old))
+    return [*gone], [*filterfalse(pairs.__contains__, range(new))]
 
 
 def _pair_edited(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None:
     links = [[link_target(item.link) if item.link else "" for item in side] for side in (old, new)]
     shared = {""} | {link for side in links for link, count in Counter(side).items() if count > 1}
-    before, after = (_keys(*side, shared) for side in zip((old, new), links, strict=True))
-    for old_keys, new_keys in zip(before, after, strict=True):
-        if not any(old_keys):
+    gone, come = _unpaired(len(old), len(new), pairs)
+    for key in _keys(shared):
+        before = {was: key(old[was], links[0][was]) for was in gone}
+        after = {place: key(new[place], links[1][place]) for place in come}
+        # Only then is it worth asking, of a long list, whether no other item has that key.
+        if not any(set(before.values()).intersection(after.values())):
             continue
-        taken = set(pairs.values())
-        for was, place in unique_pairs(old_keys, new_keys):
-            if old_keys[was] and place not in pairs and was not in taken:
-                pairs[place] = was
+        rivals = _repeated(map(key, old, links[0]), before) | _repeated(
+            map(key, new, links[1]), after
+        )
+        places = {each: place for place, each in after.items() if each and each not in rivals}
+        pairs |= {places[each]: was for was, each in before.items() if each in places}
         if len(pairs) == min(len(old), len(new)):
             return
+        gone, come = _unpaired(len(old), len(new), pairs)
     for was, place in _corrections(old, new, pairs):
         if links[0][was] == links[1][place]:
             pairs[place] = was
 
 
-def _keys(items: Sequence[Item], links: list[str], shared: set[str]) -> Iterator[list[Hashable]]:
+def _repeated(keys: Iterable[Hashable], among: dict[int, Hashable]) -> set[Hashable]:
+    counts = Counter(filter(set(among.values()).__contains__, keys))
+    return {key for key, count in counts.items() if count > 1}
+
+
+def _keys(shared: set[str]) -> Iterator[Callable[[Item, str], Hashable]]:
     """What shows two unequal items to be one, in order. Empty where an item has no such thing."""
-    linked = list(zip(items, links, strict=True))
 
-    def by_words(key: Callable[[Item], Hashable]) -> list[Hashable]:
+    def by_words(key: Callable[[Item], Hashable]) -> Callable[[Item, str], Hashable]:
         """For items whose link is no help, since they have none or share it."""
-        keys = ((key(item) if link in shared else None, link) for item, link in linked)
-        return [each if each[0] else None for each in keys]
+        return lambda item, link: (words, link) if link in shared and (words := key(item)) else None
 
-    yield [link and (link, item.title) for item, link in linked]
-    yield [*links]  # a headline was edited
-    yield [
-        item.cells or (item.image and picture_target(item.image)) for item in items
-    ]  # a link was
+    yield lambda item, link: link and (link, item.title)
+    yield lambda _, link: link  # a headline was edited
+    yield lambda item, _: item.cells or (item.image and picture_target(item.image))  # a link was
     yield by_words(lambda item: item.title if not item.link else None)  # a row's figures were
     for count in range(1, _MOST_NAMING_CELLS + 1):  # "Monday" and "09:00" name a row together
         yield by_words(partial(_first_cells, count=count))

@@ -33,7 +33,7 @@ def headline(headings: Sequence[Label]) -> Label | None:
 
 def title_among(cells: Sequence[str], anchors: Sequence[Label]) -> Label:
     if not anchors:
-        return Label(next(iter(naming_cells(cells)), ""), None)
+        return Label(first_name(cells), None)
     if named := next((each for each in anchors if each.is_title and each.text), None):
         return named
     longest = max(anchors, key=lambda anchor: len(anchor.text), default=None)
@@ -60,8 +60,16 @@ def _named_by_tooltip(anchor: Label) -> Label:
     return Label(anchor.tooltip, anchor.link) if is_name else anchor
 
 
+def first_name(cells: Sequence[str]) -> str:
+    if cells and cells[0][:1].isalpha():
+        return cells[0]
+    return next(iter(naming_cells(cells)), "")
+
+
 def naming_cells(cells: Sequence[str]) -> list[str]:
     """The cells that say something, without the tick, bullet or rank that a row starts with."""
+    if cells and cells[0][:1].isalpha() and _TICK not in "".join(cells):
+        return [*filter(None, map(str.lstrip, cells))]
     filled = [cell for cell in cells if cell]
     unticked = [text for cell in filled if (text := cell.removeprefix(_TICK).lstrip())]
     said = list(dropwhile(lambda cell: not any(map(str.isalnum, cell)), unticked)) or filled

@@ -10,7 +10,7 @@ from pagequilt.engine.content.furniture import (
     pager_length,
     reads_as_pager,
 )
-from pagequilt.engine.content.item_titles import Label, headline, title_among
+from pagequilt.engine.content.item_titles import Label, first_name, headline, title_among
 from pagequilt.engine.content.model import CELL, Item, Line, plain
 from pagequilt.engine.content.tables import Grid
 from pagequilt.engine.html.images import Attributes
@@ -81,6 +81,8 @@ def entries_in(siblings: list[Box]) -> list[Box]:
         (only,) = siblings
         return [only] if _is_entry(only, has_twin=False) else only.entries
     boxes = _with_runs_joined(siblings)
+    if all(box.tag in _ITEM_TAGS and not box.entries for box in boxes):
+        return list(boxes)
     likenesses = [_likenesses(box) for box in boxes]
     counts = Counter(likeness for each in likenesses for likeness in each)
     entries = []
@@ -206,16 +208,17 @@ def items_of(
 ) -> tuple[Item, ...]:
     are_declared = root.entries and KEY in root.entries[0].attributes
     entries = root.entries if are_declared else _listed_in(root, lines)
-    items = (
-        _item(
+    items = [
+        _bare_item(box, lines[box.start])
+        or _item(
             box,
             [line.whole or line for line in lines[box.start : box.end]],
             anchors[box.first_anchor : box.end_anchor],
             headline(headings[box.first_heading : box.end_heading]),
         )
         for box in entries
-    )
-    return tuple(item for item in items if item.title or item.link or item.image)
+    ]
+    return tuple([item for item in items if item.title or item.link or item.image])
 
 
 def _listed_in(root: Box, lines: Sequence[Line]) -> list[Box]:
@@ -239,6 +242,17 @@ def _starts_with_title(entries: Sequence[Box]) -> bool:
     return all(box.tag != first.tag or box.size > 3 * first.size for box in rest[:3]) and (
         first.headings > 0 or any(box.headings for box in rest)
     )
+
+
+def _bare_item(box: Box, line: Line) -> Item | None:
+    """A shortcut for one line of text alone, as most rows of a long table are."""
+    if box.end != box.start + 1 or line.whole or line.links or line.images:
+        return None
+    if box.end_anchor > box.first_anchor or box.end_heading > box.first_heading:
+        return None
+    cells, named = tuple(plain(line.text).split(CELL)), box.attributes
+    title, key = named.get(TITLE) or first_name(cells), named.get(KEY) or ""
+    return Item(title, None, None, cells if any(cells) else (), box.start, box.end, key)
 
 
 def _item(box: Box, lines: Sequence[Line], anchors: Sequence[Label], heading: Label | None) -> Item:

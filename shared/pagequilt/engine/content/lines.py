@@ -17,6 +17,12 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def tidy_row(cells: list[str]) -> str:
+    whole = " ".join(cells)
+    is_tidy = whole.isascii() and whole.isprintable() and "  " not in f" {whole} "
+    return CELL.join(cells if is_tidy else map(tidy, cells))
+
+
 def _are_apart(last: str, first: str, tags: tuple[str, ...]) -> bool:
     """Minified pages leave no space between elements that their CSS sets apart."""
     starts_anew = first.isupper() and (last.islower() or last.isdigit() or last in ".:!?")
@@ -35,6 +41,10 @@ class LineWriter:
         self.open_links = 0
         self.closed = ""  # the inline element that ended since the last text
         self.abutting: tuple[str, ...] = ()  # and the one that then began, with it
+
+    @property
+    def is_mid_line(self) -> bool:
+        return bool(self.parts or self.links or self.images or self.times or self.states)
 
     def write(self, text: str) -> None:
         parts = self.parts
@@ -64,6 +74,12 @@ class LineWriter:
             return
         self.lines.append(Line(text := tidy(text)))
         self.size += len(text)
+        self.closed, self.abutting = "", ()
+
+    def add_row(self, text: str, size: int) -> None:
+        """A finished line, with `size` characters in its cells."""
+        self.lines.append(Line(text))
+        self.size += size
         self.closed, self.abutting = "", ()
 
     def add_state(self, state: str, mark: tuple[int, int]) -> None:

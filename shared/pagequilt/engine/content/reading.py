@@ -1,6 +1,8 @@
 """Read a block as a visitor would."""
 
+import re
 from collections.abc import Container, Iterator
+from html import unescape
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
@@ -12,7 +14,7 @@ from pagequilt.engine.content.items import (
     items_of,
     mark_furniture,
 )
-from pagequilt.engine.content.lines import LineWriter, joined, tidy
+from pagequilt.engine.content.lines import LineWriter, joined, tidy, tidy_row
 from pagequilt.engine.content.model import CELL, Content, Line, plain
 from pagequilt.engine.content.pictures import picture_of
 from pagequilt.engine.content.states import HIDDEN, STRUCK, control_state, icon_label
@@ -20,6 +22,7 @@ from pagequilt.engine.content.tables import BLANK, Grid, Place, cells_in, column
 from pagequilt.engine.html.images import Attributes
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.plain_rows import plain_rows
 from pagequilt.engine.html.visibility import Visibility
 from pagequilt.web.urls import resolve
 
@@ -34,6 +37,7 @@ _FALLBACK_INSIDE = frozenset({"audio", "iframe", "video"})
 _HOLDS_PROSE = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "span"}
 _LEAVES = frozenset({"td", "th", "li", "p", "div", "dd", "dt"})
 _SILENT_ATTRIBUTES = frozenset({"class", "id", "align", "width", "scope", "colspan", "rowspan"})
+_CELL_TEXT = re.compile(r">([^<]*)</td>")
 _LONGEST_TIME = 60  # characters
 _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than data
 
@@ -81,10 +85,12 @@ class Reader:
         self._boxes: list[Box] = []  # the open blocks
         self._link: str | None = None
         self._preformatted = 0
+        self._ignores = False
         self._header_end = 0  # the line after the rows that name the columns
 
     def read(self, root: LexborNode, ignored: Container[int]) -> Box:
         self._open_box("", {})
+        self._ignores = bool(ignored)
         # The picked element is read even if it is hidden: somebody asked for it.
         stack = [self._open(root, root.tag or "", root.attributes, is_picked=True)]
         if not self._visibility.is_shown(root):
@@ -152,7 +158,33 @@ class Reader:
         children = iter(()) if tag in _FALLBACK_INSIDE else node.iter(include_text=True)
         if tag == "details" and not is_picked and self._visibility.folds(node):
             children = (child for child in children if child.tag == "summary")
+        elif tag == "tbody" and not (self._ignores or self._preformatted):
+            rows = plain_rows(node, self._visibility)
+            children = self._past_plain_rows(children, rows) if rows else children
         return children, tag, is_block, inline, state
+
+    def _past_plain_rows(
+        self, children: Iterator[LexborNode], rows: dict[int, str]
+    ) -> Iterator[LexborNode]:
+        """Reads the plain rows itself, and gives each other child when its turn has come."""
+        writer, body = self.writer, self._boxes[-1]
+        for child in children:
+            html = rows.get(child.mem_id)
+            if not html or writer.is_mid_line or (body.grid and body.grid.hanging):
+                yield child
+                continue
+            cells = _CELL_TEXT.findall(html)
+            text = tidy_row([*map(unescape, cells)] if "&" in html else cells)
+            if not (size := len(text) - len(cells) + 1):
+                yield child
+                continue
+            attributes, start = child.attributes, len(writer.lines)
+            row = Box(
+                "tr", attributes.get("class"), start, 0, len(self.anchors), len(self.headings)
+            )
+            row.attributes, row.cells, row.size, row.end = attributes, len(cells), size, start + 1
+            body.children.append(row)
+            writer.add_row(text, size)
 
     def _read_leaf(self, node: LexborNode, tag: str) -> bool:
         """A shortcut for a block that is only a run of text, as most of a table's cells are."""

@@ -38,6 +38,7 @@ class Rows(list[Data]):
     def __init__(self, names: list[str], cells: list[list[str]]) -> None:
         super().__init__(cells)
         self._names, self._cells = names, cells
+        self._are_made = False
 
     def __getitem__(self, at: SupportsIndex | slice) -> Data:
         if isinstance(at, slice):
@@ -49,7 +50,9 @@ class Rows(list[Data]):
         return row
 
     def __iter__(self) -> Iterator[Data]:
-        return map(self.__getitem__, range(len(self)))
+        if not self._are_made:
+            self[:], self._are_made = self[:], True
+        return super().__iter__()
 
     def column(self, name: str) -> list[str]:
         """Empty if there is none."""

@@ -70,9 +70,16 @@ def places_with(records: Sequence[Data], field: Path, text: str | None) -> list[
 
 def name_key(record: Data) -> str | None:
     """The key of its name or title."""
-    keys = record if isinstance(record, dict) else ()
-    named = (key for key in keys if rank_of_key(key) == _NAME and isinstance(record[key], str))
-    return min(named, default=None)
+    for key in _naming_keys(tuple(record)) if isinstance(record, dict) else ():
+        if isinstance(record[key], str):
+            return key
+    return None
+
+
+@lru_cache(maxsize=16)
+def _naming_keys(keys: tuple[str, ...]) -> list[str]:
+    """The records of a list mostly have the same keys."""
+    return sorted(key for key in keys if rank_of_key(key) == _NAME)
 
 
 def is_moment(text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TypeVar
 
 from pagequilt.engine.formats.addresses import record_name
-from pagequilt.engine.formats.data import Data, Entry, Ordered, Path, Row, child_of, text_of
+from pagequilt.engine.formats.data import Data, Entry, Number, Ordered, Path, Row, child_of, text_of
 from pagequilt.engine.formats.records import field_of, identifying_fields, place_of_key
 from pagequilt.engine.html.marks import KEY, TITLE
 
@@ -23,6 +23,8 @@ _CELLS_PER_VALUE = 3  # outside a table, a value has three elements where a cell
 _LAST_SHOWN = 3  # of a list that is cut short, as its newest records are often there
 _LONGEST_IN_SHORT = 2000  # characters of a string, where lists are cut short
 _NEEDS_CARE = re.compile(r"[&<\0]|^https?://").search
+_MAY_NEED_CARE = re.compile(r"[&<\0]|://").search
+_TEXTS = frozenset({str, Number})
 _URL = re.compile(r"https?://\S+")
 _NOT_IN_A_CLASS = re.compile(r"\W+")
 
@@ -85,13 +87,20 @@ class DataWriter:
         write, fields, above = self.parts.append, identifying_fields(data), _names_in(path)
         head = "".join([f"<th>{escape(name)}</th>" for name in columns])
         write(f"<table{marks}><thead><tr>{head}</tr></thead><tbody>")
-        for index in self._shown(range(len(data)), "tr"):
-            self._count(1 + len(columns))
-            row, at = data[index], (*path, index)
-            self.paths += [at, *[(*at, name) for name in columns]]
-            cells = "".join([cell_html(self._inline(row.get(name, ""))) for name in columns])
+        rows, steps, blanks = [*data], [(), *zip(columns, strict=True)], [""] * len(columns)
+        for index in self._shown(range(len(rows)), "tr"):
+            self._count(len(steps))
+            row = rows[index]
+            self.paths += map((*path, index).__add__, steps)
+            cells = self._cells([*map(row.get, columns, blanks)])
             write(f"<tr {VALUE}{_identity(row, fields, above)}>{cells}</tr>")
         write("</tbody></table>")
+
+    def _cells(self, values: list[Data]) -> str:
+        is_short_text = _TEXTS.issuperset(map(type, values)) and max(map(len, values)) <= _SHORT
+        if is_short_text and not _MAY_NEED_CARE("".join(values)):
+            return f"<td>{'</td><td>'.join(values)}</td>"
+        return "".join([cell_html(self._inline(value)) for value in values])
 
     def _entry(self, entry: Entry, path: Path, marks: str) -> None:
         def field(key: str, tag: str, html: str, more: str = "") -> None:

@@ -73,6 +73,11 @@ class Visibility:
                 yield from (part for part in node.iter(include_text=True) if part.tag != "summary")
         yield from list(self._invisible.values())
 
+    def styled(self, scope: LexborNode) -> list[LexborNode]:
+        """Every element in `scope` that a stylesheet may hide or strike out, among others."""
+        self._state(scope)
+        return [*(self._cascade.affected() if self._cascade else ()), *self._invisible.values()]
+
     def _state(self, element: LexborNode) -> int:
         states = self._states
         if (state := states.get(element.mem_id)) is not None:

@@ -41,6 +41,9 @@ HIDING = [
     ".x{position:absolute;left:-9999px}",
     ".x{max-height:0;overflow:hidden}",
     ".x{opacity:0}",
+    ".x{position:fixed;left:0;transform:translateX(-100%)} .x.open{transform:none}",
+    ".x{position:fixed;bottom:0;transform:translate3d(0, 110%, 0)}",
+    ".x{position:fixed!important;right:-360px;width:360px}",
     "@media (min-width:64em){.x{display:none}}",
     ".x{display:none} @media (max-width:600px){.x{display:block}}",
     ".x{display:none} @media (prefers-color-scheme:dark){.x{display:block}}",
@@ -66,6 +69,11 @@ SHOWING = [
     ".x{opacity:0;transform:translateY(9px);transition:all 1s}",
     ".x{opacity:0} .on{animation:appear 1s forwards}",
     ".x{height:0;overflow:hidden;padding-bottom:56%}",
+    ".x{position:fixed;left:0;transform:translateX(-100%)} .x.on{transform:none}",
+    ".x{position:fixed;left:100%;transform:translateX(-100%)}",
+    ".x{position:absolute;top:0;transform:translateY(-100%)}",
+    ".x{position:fixed;right:-20px;width:360px}",
+    ".x{position:fixed;right:-360px;width:360px} @media (min-width:992px){.x{right:0}}",
     "body{display:none}",
 ]
 

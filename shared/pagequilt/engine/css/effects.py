@@ -21,7 +21,9 @@ _EFFECTIVE = {
         "clip": r"rect\((?:[\s,]*[01](?:px)?){4}\s*\)",
         "clip-path": r"inset\(\s*(?:50|100)%\s*\)",
         "left": _FAR_AWAY,
+        "right": _FAR_AWAY,
         "top": _FAR_AWAY,
+        "transform": "(?!)",  # only that of a closed drawer
         "text-indent": _FAR_AWAY,
         "height": _NO_LENGTH,
         "max-height": _NO_LENGTH,
@@ -36,6 +38,9 @@ _FADES_IN = re.compile(r";\s*(?:-webkit-)?(?:transition|transform|animation)[\w-
 _CUTS_OFF = re.compile(r";\s*overflow(?:-y)?\s*:\s*(?:hidden|clip)")
 # A box with no height but padding is the old way to keep a picture's proportions.
 _PADDED = re.compile(r";\s*padding[\w-]*\s*:[^;]*[1-9(]")
+_FIXED = re.compile(r";\s*position\s*:\s*fixed")
+_PLACING = re.compile(r";\s*(left|right|top|bottom|width)\s*:\s*([^;!\s]+)")
+_SHIFT = re.compile(r"translate(?:x|3d|(y)|)\((?:(0)(?:px|%)?\s*,)?\s*(-?)1\d\d%")
 
 
 class Effect(NamedTuple):
@@ -63,9 +68,22 @@ def effects_of(declarations: str) -> tuple[Effect, ...]:
 
 def _is_on(name: str, value: str, declarations: str) -> bool:
     if not _EFFECTIVE[name].fullmatch(value):
-        return False
+        return "fixed" in declarations and _closes_drawer(name, value, declarations)
     if name == OPACITY:
         return not _FADES_IN.search(declarations)
     if name.endswith("height"):
         return bool(_CUTS_OFF.search(declarations)) and not _PADDED.search(declarations)
     return True
+
+
+def _closes_drawer(name: str, value: str, declarations: str) -> bool:
+    """Whether it puts a panel that is fixed to an edge of the window just beyond that edge."""
+    if name not in ("left", "right", "transform") or not _FIXED.search(declarations):
+        return False
+    place = dict(_PLACING.findall(declarations))
+    if name != "transform":
+        return value == f"-{place.get('width')}"
+    if not (shift := _SHIFT.match(value)):
+        return False
+    near, far = ("top", "bottom") if shift[1] or shift[2] else ("left", "right")
+    return place.get(near if shift[3] else far) in ("0", "0px")

@@ -9,6 +9,7 @@ from pagequilt_fetcher.browser.sight.need import lacks_what_visitor_sees, may_ne
 
 URL = "https://shop.test/kettle"
 PAGE = "<h1>Kettle</h1><p>Holds 2 litres. Rated 5 of 5.</p><p>Price: <b>{price}</b></p>{more}"
+SUN, RAIN = '<svg><circle r="5"/></svg>', '<svg><path d="M8 19v2"/></svg>'
 ANALYTICS = """
     <script async src="https://www.googletagmanager.com/gtag/js?id=G-1"></script>
     <script>window.dataLayer = window.dataLayer || [];
@@ -73,6 +74,7 @@ def test_any_other_page_gets_one(markup, encoding):
         (page(), page(more="<ul><li>18:45 Leeds 18:52 York</ul>")),
         (page(), page(more="<table><tr><td>18:45<td>18:52<td>19:10</table>")),
         (page(), page(more='<img src="https://shop.test/chart.png">')),
+        (page(), page(more=f"<p>{SUN}</p><p>{RAIN}</p>")),
         (page(), page(more="<p>Chocolate cookies are back</p>")),
         (page(), f'<div class="has-ads">{page("9.99")}</div>'),
         (
@@ -95,6 +97,7 @@ def test_missing_content_needs_the_browser(served, shown):
         '<div data-frame="https://ads.doubleclick.net/x">Buy shoes now</div>',
         "<div><p>We use cookies to improve this site.</p><button>Accept all</button></div>",
         "<div><h2>Hello</h2><p>This site uses cookies.</p><a href=/ok>Got it</a></div>",
+        f"<p>{SUN}</p><p>{SUN}</p><button>{RAIN}</button>",
         "<div role=dialog>Join our newsletter</div>",
         "<p>It is now 12:04:59</p>",
         "<p>1798915528000</p>",

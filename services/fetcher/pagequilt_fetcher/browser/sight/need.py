@@ -116,7 +116,11 @@ def lacks_what_visitor_sees(
     previous, hidden, clocks = "", set[str](), 0
     furniture: dict[int, bool] = {}
     page = Page(rendered.html, rendered=True)
-    if any(not _is_in_furniture(each, furniture) for each in _new_drawings(page, static)):
+    drawn = [each for each in _new_drawings(page, static) if not _is_in_furniture(each, furniture)]
+    if any(DRAWING_ATTRIBUTE in each.attributes for each in drawn):
+        return True
+    # One icon, however often it stands, is an ornament. Icons that differ say something.
+    if len({*map(name_of_drawing, drawn)}) > 1:
         return True
     for node in _leaves(page):
         if node.tag == "img":
@@ -143,7 +147,10 @@ def lacks_what_visitor_sees(
 
 
 def _new_drawings(page: Page, static: Page) -> list[LexborNode]:
-    drawings = [e for e in page.dom.css(f"[{DRAWING_ATTRIBUTE}]") if page.visibility.is_shown(e)]
+    """Charts and icons."""
+    drawings = [
+        *filter(page.visibility.is_shown, page.dom.css(f"svg, canvas[{DRAWING_ATTRIBUTE}]"))
+    ]
     served = set(map(name_of_drawing, static.dom.css("svg"))) if drawings else set()
     return [each for each in drawings if name_of_drawing(each) not in served]
 

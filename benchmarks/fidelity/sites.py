@@ -22,6 +22,8 @@ from tests.support.servers.installing import CACHE
 Command = list[str | Path]
 # Fills an empty folder.
 Install = Callable[[Path], None]
+# How it is installed, how it is served, and its pages.
+Site = tuple[Install, Callable[[Path, int], Command], list[str]]
 
 OUR_DOCS = Path(__file__).parents[2] / "docs"
 SQLITE_DOCS = Path("/usr/share/doc/sqlite3")
@@ -43,6 +45,27 @@ def _mkdocs(theme: str, folder: Path) -> None:
     config.write_text(f"site_name: Manual\ndocs_dir: {OUR_DOCS}\nsite_dir: www\ntheme: {theme}\n")
     with peer_python("mkdocs-material") as python:
         subprocess.run([python, "-m", "mkdocs", "build", "-q", "-f", config], check=True)
+
+
+def _sphinx(package: str, theme: str, folder: Path) -> None:
+    pages = shutil.copytree(OUR_DOCS, folder / "docs")
+    (pages / "index.md").write_text("# Manual\n\n```{toctree}\n:glob:\n\n*\n```\n")
+    (pages / "conf.py").write_text(
+        f"project = 'Manual'\nextensions = ['myst_parser']\nhtml_theme = {theme!r}\n"
+    )
+    with peer_python("myst-parser", package) as python:
+        subprocess.run([python, "-m", "sphinx", "-Q", pages, folder / "www"], check=True)
+
+
+def _pelican(folder: Path) -> None:
+    """A blog in Pelican's own theme, whose posts are pages of our manual."""
+    (posts := folder / "content").mkdir()
+    for day, page in enumerate(sorted(OUR_DOCS.glob("*.md"))[:8], 1):
+        title, _, text = page.read_text().partition("\n")
+        head = f"Title: {title.lstrip('# ')}\nDate: 2027-03-{day:02}\nAuthor: Harbour office\n"
+        (posts / page.name).write_text(f"{head}Category: {('News', 'Guides')[day % 2]}\n\n{text}")
+    with peer_python("pelican[markdown]") as python:
+        subprocess.run([python, "-m", "pelican", "-q", posts, "-o", folder / "www"], check=True)
 
 
 def _from_debian(package: str, files: Path, folder: Path) -> None:
@@ -81,19 +104,14 @@ def _files(folder: Path, port: int) -> Command:
     return [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder / "www", str(port)]
 
 
-# How each is installed, how it is served, and its pages.
-SITES: dict[str, tuple[Install, Callable[[Path, int], Command], list[str]]] = {
-    "tabler": (
-        partial(_from_npm, "@tabler/preview@1.2.0", "dist"),
-        _files,
-        ["index.html", "charts.html"],
-    ),
-    "sb-admin": (
-        partial(_from_npm, "startbootstrap-sb-admin-2@4.1.4", "."),
-        _files,
-        ["index.html"],
-    ),
-    "agency": (partial(_from_npm, "startbootstrap-agency@7.0.12", "dist"), _files, ["index.html"]),
+def _theme(package: str, inside: str, *pages: str) -> Site:
+    return partial(_from_npm, package, inside), _files, [*pages]
+
+
+TUNED: dict[str, Site] = {
+    "tabler": _theme("@tabler/preview@1.2.0", "dist", "index.html", "charts.html"),
+    "sb-admin": _theme("startbootstrap-sb-admin-2@4.1.4", ".", "index.html"),
+    "agency": _theme("startbootstrap-agency@7.0.12", "dist", "index.html"),
     "mkdocs": (partial(_mkdocs, "{name: material, font: false}"), _files, ["clips/"]),
     "datasette": (_datasette, _serving_datasette, ["harbour/landings"]),
     "python": (
@@ -108,7 +126,23 @@ SITES: dict[str, tuple[Install, Callable[[Path, int], Command], list[str]]] = {
         ["index.php/Harbour", "index.php/Special:RecentChanges"],
     ),
     "oscar": (_oscar, _serving_oscar, ["catalogue/", "catalogue/dune_1/"]),
+    "adminlte": _theme("admin-lte@3.2.0", ".", "index2.html", "pages/examples/e-commerce.html"),
+    "gentelella": _theme("gentelella@1.4.0", ".", "production/index.html"),
+    "material": _theme("material-dashboard@3.1.0", ".", "pages/dashboard.html"),
+    "clean-blog": _theme("startbootstrap-clean-blog@6.0.9", "dist", "index.html"),
+    "shop": _theme("startbootstrap-shop-homepage@5.0.6", "dist", "index.html"),
+    "furo": (partial(_sphinx, "furo", "furo"), _files, ["rendering.html"]),
 }
+# Kept for measuring. A site moves to TUNED once anything is changed for its sake.
+UNTUNED: dict[str, Site] = {
+    "soft-ui": _theme("soft-ui-dashboard@1.0.1", ".", "pages/dashboard.html"),
+    "sb-admin-7": _theme("startbootstrap-sb-admin@7.0.7", "dist", "index.html"),
+    "business": _theme("startbootstrap-modern-business@5.0.7", "dist", "blog-home.html"),
+    "shop-item": _theme("startbootstrap-shop-item@5.0.6", "dist", "index.html"),
+    "pelican": (_pelican, _files, ["index.html"]),
+    "rtd": (partial(_sphinx, "sphinx-rtd-theme", "sphinx_rtd_theme"), _files, ["values.html"]),
+}
+SITES = TUNED | UNTUNED
 
 
 def installed(name: str) -> Path:

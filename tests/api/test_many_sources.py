@@ -1,5 +1,11 @@
 """Finding sources, acting on many, knowing which need attention, and trying a catalogue's offer."""
 
+from dataclasses import replace
+from unittest.mock import AsyncMock
+
+from pagequilt.records.sources import Source
+from pagequilt_composer.accounts import upkeep
+from pagequilt_composer.sources import lifecycle
 from tests.api.town import refusal, town
 
 
@@ -94,3 +100,19 @@ async def test_an_offer_is_tried_when_it_is_saved_and_seen_before_it_is_followed
 
     unreachable = {"url": site.publish("Broken", "/down", status=500)}
     assert "could not be tried" in (await quilt.call("PATCH", path, unreachable))["notice"]
+
+
+async def test_the_source_of_a_preview_that_was_cut_short_expires(quilt, site, monkeypatch):
+    offer = await quilt.post(
+        "/v1/catalogue", {"url": site.publish(town()), "title": "Town", "render": "never"}
+    )
+    with monkeypatch.context() as crash:
+        crash.setattr(lifecycle, "delete_source", AsyncMock())
+        await quilt.post(f"/v1/catalogue/{offer['id']}/preview")
+    assert await titles(quilt) == []
+
+    runtime, kept = quilt.runtime, await quilt.add_source(site.url)
+    await upkeep.sweep(runtime)
+    assert len(await runtime.store.find(Source)) == 2
+    await upkeep.sweep(replace(runtime, clock=lambda: runtime.clock() + 600))
+    assert [source.id for source in await runtime.store.find(Source)] == [kept]

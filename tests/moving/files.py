@@ -28,3 +28,9 @@ def old_store(*watches, **settings):
     """The url-watches.json of changedetection.io before it had a folder for each watch."""
     watching = {f"uuid-{number}": watch for number, watch in enumerate(watches)}
     return json.dumps({"watching": watching, "settings": settings}).encode()
+
+
+def with_steps(url, *steps, **settings):
+    names = ("operation", "selector", "optional_value")
+    steps = [dict(zip(names, step, strict=True)) for step in steps]
+    return {"url": url, "fetch_backend": "html_webdriver", "browser_steps": steps, **settings}

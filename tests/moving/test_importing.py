@@ -167,3 +167,26 @@ async def test_the_command_imports_for_a_user_and_reports(
     assert STORIES[0] in await eventually(lambda: ada.text_of(*watch["component_ids"]))
     assert await items(ada, "tokens") == []
     assert (await send(ada, "urls", f"{site.origin}/feed.xml"))["counts"]["known"] == 1
+
+
+async def test_a_watch_that_follows_nothing_needs_attention(quilt, site):
+    async def attention():
+        found = (await quilt.get("/v1/sources", attention=True))["items"]
+        return [each["attention"]["message"] for each in found]
+
+    async def says(words):
+        return words in str(await attention())
+
+    url = site.publish(news(), "/news")
+    filters = {"Weather": "#weather", "Sale": "#sale", "Gone": "#gone"}
+    file = old_store(*({"url": url, "title": t, "css_filter": f} for t, f in filters.items()))
+    source = (await settled(quilt, await send(quilt, "changedetection", file)))["Sale"]["source_id"]
+    await eventually(lambda: says("2 imported watches follow nothing"))
+
+    site.publish(news().replace("<footer>", "<p id=sale>Half price</p><footer>"), "/news")
+    await quilt.refresh(source)
+    await eventually(lambda: says("“Gone” follows nothing. The filter #gone"))
+
+    await quilt.call("DELETE", f"/v1/sources/{source}/waiting-watches")
+    assert (await send(quilt, "changedetection", file))["counts"]["known"] == 3
+    assert await attention() == []

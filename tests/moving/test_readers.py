@@ -8,7 +8,7 @@ from pagequilt.errors import InputError
 from pagequilt_composer.imports import readers
 from pagequilt_composer.imports.readers import backups
 from pagequilt_composer.imports.readers.changedetection_settings import SavedWatch
-from tests.moving.files import old_store, saved, zipped
+from tests.moving.files import old_store, saved, with_steps, zipped
 
 URL = "https://shop.example/lantern"
 
@@ -45,6 +45,27 @@ def test_a_backup_of_changedetection(read):
         ["Tides"],
         "The step “Execute JS”",
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "selector", "nth"),
+    [
+        ('INPUT[name="q"] >> nth=1', 'INPUT[name="q"]', 2),
+        ("/html/body/div[2]/a", "html > body > div:nth-of-type(2) > a", 1),
+        ("css=.more", ".more", 1),
+        ('a:has-text("More")', 'a:is(:lexbor-contains("More"), :has(:lexbor-contains("More")))', 1),
+        ("text='More'", 'body :not(script, style, noscript):lexbor-contains("More" i)', 1),
+    ],
+)
+def test_selectors_of_steps(read, written, selector, nth):
+    (watch,) = read("changedetection", old_store(with_steps(URL, ("Click element", written, ""))))
+    assert [(step.selector, step.nth) for step in watch.draft.steps] == [(selector, nth)]
+
+
+def test_a_sign_in_says_what_it_lacks(read):
+    fills = [("Enter text in field", name, "x") for name in ("#firm", "#user", "#password")]
+    (watch,) = read("changedetection", old_store(with_steps("https://a.example/login", *fills)))
+    assert left(watch) == "Other fields of the sign-in form | The page that signing in leads to"
 
 
 def test_what_older_versions_wrote(read):

@@ -45,7 +45,8 @@ class Secrets:
     @classmethod
     def of(cls, source: Source, keys: Keyring) -> "Secrets":
         """Raises FetchError if they are lost: signed out, the site would show other content."""
-        if lost := " and ".join(source.lost_secrets(keys)).replace("sign_in", "sign-in details"):
+        words = {"sign_in": "sign-in details", "step_texts": "secret texts of the steps"}
+        if lost := " and ".join(words.get(name, name) for name in source.lost_secrets(keys)):
             raise FetchError(
                 "secrets_lost",
                 f"The {lost} of this source were encrypted with a key that pagequilt no longer "

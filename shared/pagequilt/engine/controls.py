@@ -197,7 +197,7 @@ def _objection(outline: Outline, index: int, action: Action) -> str | None:
     if action != "fill":
         return None
     if kind == "password":
-        return "A step's text is no secret, so it never goes into a password field. Use a sign-in."
+        return "A step never types into a password field. Use a sign-in."
     is_editable = outline.attributes[index].get("contenteditable", "false") != "false"
     takes_text = tag == "textarea" or is_editable or (tag == "input" and kind not in _NOT_FOR_TEXT)
     return None if takes_text else "Only a text field can be filled."

@@ -26,7 +26,13 @@ class Source(Announced):
     """One user's following of one URL."""
 
     collection = "sources"
-    indexes = (("owner_id",), ("owner_id", "url"), ("target_id",), ("unannounced",))
+    indexes = (
+        ("owner_id",),
+        ("owner_id", "url"),
+        ("target_id",),
+        ("unannounced",),
+        ("expires_at",),
+    )
 
     owner_id: str
     url: str
@@ -39,6 +45,7 @@ class Source(Announced):
     cookies: Encrypted | None = None  # as in a Cookie header
     headers: Encrypted | None = None  # names and values, as JSON
     sign_in: Encrypted | None = None  # a SignIn, as JSON
+    step_texts: Encrypted | None = None  # what secret steps type, by their ids, as JSON
     signs_in_with: str | None = None  # the source whose account and session it shares
     sign_in_asks: int = 0  # rises each time the user gives it, or asks for another try
     # In plain text, so that the user knows what to enter again if the key is lost.
@@ -52,6 +59,8 @@ class Source(Announced):
     created_at: float
     imported_as: str = ""  # its id in the export that it came from
     watches: list[str] = Field(default_factory=list)  # keys of those taken over from other tools
+    unpicked: str = ""  # why one of those has no block, though the page has been read
+    expires_at: float | None = None  # of one that is there only to look at a page
     edited_at: float = 0.0  # of the last edit that called for a check
 
     target_id: str = ""
@@ -66,7 +75,7 @@ class Source(Announced):
 
     @property
     def is_private(self) -> bool:
-        return bool(self.cookies or self.headers or self.sign_in)
+        return bool(self.cookies or self.headers or self.sign_in or self.step_texts)
 
     @property
     def render_mode(self) -> RenderMode:
@@ -93,9 +102,37 @@ class Source(Announced):
     def read_sign_in(self, keys: Keyring) -> SignIn | None:
         return SignIn.model_validate_json(keys.decrypt(self.sign_in)) if self.sign_in else None
 
+    def with_steps(self, keys: Keyring, steps: list[Step]) -> Self:
+        """The texts of secret steps are encrypted. One that comes without a text keeps its own."""
+        secret = {step.id: step.text for step in steps if step.secret}
+        edited = self.but(
+            steps=[s.model_copy(update={"text": ""}) if s.secret else s for s in steps]
+        )
+        is_lost = not keys.opens(self.step_texts)
+        if is_lost and secret and not any(secret.values()):
+            return edited  # their key may come back
+        old = {} if is_lost else self._read_step_texts(keys)
+        texts = {id: text or old[id] for id, text in secret.items() if text or id in old}
+        return edited._with_secret(keys, "step_texts", json.dumps(texts) if texts else "")
+
+    def read_steps(self, keys: Keyring) -> list[Step]:
+        """With the texts of the secret ones."""
+        texts = self._read_step_texts(keys)
+        return [
+            each.model_copy(update={"text": texts.get(each.id, each.text)}) for each in self.steps
+        ]
+
+    def _read_step_texts(self, keys: Keyring) -> dict[str, str]:
+        return dict(json.loads(keys.decrypt(self.step_texts) or "{}"))
+
     def lost_secrets(self, keys: Keyring) -> list[str]:
         """The fields that must be entered again, unless their key comes back."""
-        return keys.lacks(cookies=self.cookies, headers=self.headers, sign_in=self.sign_in)
+        return keys.lacks(
+            cookies=self.cookies,
+            headers=self.headers,
+            sign_in=self.sign_in,
+            step_texts=self.step_texts,
+        )
 
     def _with_secret(self, keys: Keyring, name: str, text: str) -> Self:
         old = getattr(self, name)

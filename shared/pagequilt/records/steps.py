@@ -10,7 +10,9 @@ class Step(BaseModel, frozen=True):
     id: str
     do: Action
     selector: str  # used only until there is a signature
+    nth: int | None = None  # which of its matches, from 1; without it there must be only one
     text: str = ""
+    secret: bool = False  # then the text is among its source's `step_texts`, and not here
     enter: bool = False  # pressed after the text
     optional: bool = False
     label: str = ""

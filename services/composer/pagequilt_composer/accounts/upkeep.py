@@ -1,4 +1,4 @@
-"""Removing deleted users' belongings, and credentials that have expired."""
+"""Removing deleted users' belongings, and credentials and sources that have expired."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -44,6 +44,8 @@ async def sweep(runtime: Runtime) -> None:
     store = runtime.store
     async for user in store.scan(User, {"leaving": True}):
         await remove_user(runtime, user)
+    async for source in store.scan(Source, order="expires_at", below=runtime.clock()):
+        await delete_source(runtime, source)
     for kind in (Credential, Attempts):
         await store.delete_where(kind, {}, "expires_at", below=runtime.clock())
 

@@ -15,6 +15,7 @@ from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.status import load_status
 
 _TEXT_LENGTH = 240
+_TRIAL_SECONDS = 300.0  # far longer than a trial takes
 
 
 class TriedBlock(BaseModel):
@@ -32,8 +33,12 @@ class Trial(BaseModel):
 async def try_selectors(
     runtime: Runtime, user: User, setup: SourceSetup, selectors: list[str]
 ) -> Trial:
-    """Only the fetcher fetches, and only for a source. So the user has one for a moment."""
+    """Only the fetcher fetches, and only for a source. So there is one for a moment.
+
+    A stand-in owns it, so no list or export has it. If a crash leaves it behind, it expires.
+    """
     source = lifecycle.drafted_source(runtime, user, setup)
+    source = source.but(owner_id=f"{user.id}.trial", expires_at=runtime.clock() + _TRIAL_SECONDS)
     source = await lifecycle.save_new_source(runtime, source)
     try:
         if await lifecycle.is_checked_after(runtime, source, 0):

@@ -8,7 +8,7 @@ from pagequilt.store import Store
 from pagequilt.web.urls import may_get_secrets
 from pagequilt_composer.sources.lifecycle import save_edit
 
-_SECRETS = ("cookies", "cookie_names", "headers", "header_names", "sign_in")
+_SECRETS = ("cookies", "cookie_names", "headers", "header_names", "sign_in", "step_texts")
 _OTHERS = ("render", "steps", "proxy_id", "min_interval", "max_interval", "awaits_secrets")
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from pagequilt.blobs.snapshots import PackedPage, load_page, load_snapshot
+from pagequilt.engine.shortening import shorten
 from pagequilt.errors import InputError
 from pagequilt.ids import digest
 from pagequilt.records.accounts import User
@@ -37,6 +38,7 @@ from pagequilt_composer.pages.drafts import MAX_TILES
 from pagequilt_composer.sources.status import Status, load_status
 
 MOST_BLOCKS = 50  # of one watch
+_MOST_CHARACTERS = 500  # of what a source says about its watches
 _WRITING_SECONDS = 120.0  # then an import that lacks its sources was cut short
 _NO_ROOM = "You have all the blocks that you may. It is picked once you have deleted some."
 
@@ -54,7 +56,7 @@ async def apply_watches(runtime: Runtime, user: User, source_ids: list[str]) -> 
     made: list[_Made] = []
     still_open = set()
     for id in source_ids:
-        source = await store.get(Source, id)
+        source, stuck = await store.get(Source, id), []
         async for row in store.scan(ImportedWatch, {"source_id": id}):
             if not row.is_open:
                 continue
@@ -66,12 +68,27 @@ async def apply_watches(runtime: Runtime, user: User, source_ids: list[str]) -> 
                 await store.put_many([result])
             if result.is_open:
                 still_open.add(id)
+            if result.state == "unmatched" or result.reason == _NO_ROOM:
+                stuck.append(result)
+        if source and source.unpicked != _in_words(stuck):
+            await store.update(Source, id, partial(_with_unpicked, stuck))
     await _place_tiles(runtime, made)
     for each in made:
         await _add_alerts(runtime, user, each)
     if made:
         await store.put_many([_closed(each) for each in made])
     return still_open
+
+
+def _in_words(stuck: list[ImportedWatch]) -> str:
+    if len(stuck) != 1:
+        return f"{len(stuck)} imported watches follow nothing." if stuck else ""
+    name = f"The imported watch “{stuck[0].title}”" if stuck[0].title else "An imported watch"
+    return shorten(f"{name} follows nothing. {stuck[0].reason}", _MOST_CHARACTERS)
+
+
+def _with_unpicked(stuck: list[ImportedWatch], source: Source) -> Source:
+    return source.but(unpicked=_in_words(stuck))
 
 
 def _closed(made: _Made) -> ImportedWatch:

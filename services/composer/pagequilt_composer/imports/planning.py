@@ -153,7 +153,9 @@ class _SourcePlanner:
             return False
 
         def way(each: Source) -> tuple[object, ...]:
-            steps = [(s.do, s.selector, s.text, s.enter, s.optional) for s in each.steps]
+            steps = [
+                s.model_dump(exclude={"id", "label", "signature"}) for s in each.read_steps(keys)
+            ]
             secrets = [keys.decrypt(s) for s in (each.cookies, each.headers, each.sign_in)]
             own = () if source.revision else (each.render, each.min_interval)
             return each.paused, each.proxy_id, each.render_mode == "always", steps, secrets, own

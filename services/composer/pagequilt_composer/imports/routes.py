@@ -13,12 +13,13 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.workers.pool import TooCostlyError
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
 from pagequilt_composer.http.locks import lock
+from pagequilt_composer.http.owned import OwnedSource
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.imports.jobs import read_upload
 from pagequilt_composer.imports.planning import plan_import
 from pagequilt_composer.imports.quotas import refusal_of
-from pagequilt_composer.imports.saving import delete_import, save_plan
+from pagequilt_composer.imports.saving import delete_import, give_up_watches, save_plan
 from pagequilt_composer.imports.views import (
     ImportAnswer,
     ImportView,
@@ -120,3 +121,9 @@ async def list_imported_watches(
 async def delete_report(runtime: CurrentRuntime, record: OwnedImport) -> None:
     """What came stays. Picks that still wait for their page are given up."""
     await delete_import(runtime.store, record)
+
+
+@router.delete("/sources/{source_id}/waiting-watches", status_code=204)
+async def give_up_waiting_watches(runtime: CurrentRuntime, source: OwnedSource) -> None:
+    """Stop trying the imported filters that have yet to name anything on this source's page."""
+    await give_up_watches(runtime.store, source.id)

@@ -64,7 +64,19 @@ async def delete_import(store: Store, record: Import) -> None:
 
 
 def _without_key(key: str, source: Source) -> Source:
-    return source.but(watches=[each for each in source.watches if each != key])
+    return source.but(watches=[each for each in source.watches if each != key], unpicked="")
+
+
+async def give_up_watches(store: Store, source_id: str) -> None:
+    """Their keys stay, so importing the file again does not bring them back."""
+    async for row in store.scan(ImportedWatch, {"source_id": source_id}):
+        await store.update(ImportedWatch, row.id, _given_up, known=row)
+    await store.update(Source, source_id, lambda source: source.but(unpicked=""))
+
+
+def _given_up(row: ImportedWatch) -> ImportedWatch | None:
+    reason = "You gave up on it."
+    return row.but(state="refused", reason=reason, is_open=False) if row.is_open else None
 
 
 async def _expire(store: Store, record: Import) -> None:

@@ -83,6 +83,6 @@ async def _act(request: Request, runtime: Runtime, source: Source, order: Order)
         await lifecycle.edit_source(runtime, source.id, changes)
     elif order.action == "resume" and source.awaits_secrets:
         # Without them the site shows other content in the same places, and that would be news.
-        raise InputError("It waits for its cookies, headers or sign-in.")
+        raise InputError("It waits for its cookies, headers, sign-in or secret steps.")
     else:
         await lifecycle.edit_source(runtime, source.id, {"paused": order.action == "pause"})

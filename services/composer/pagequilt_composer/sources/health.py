@@ -21,7 +21,8 @@ _REFUSALS = frozenset(
 )
 NEEDS_SECRETS = Problem(
     code="needs_secrets",
-    message="It was imported without its cookies, headers or sign-in. Enter them to resume it.",
+    message="It was imported without its cookies, headers, sign-in or secret steps. "
+    "Enter them to resume it.",
 )
 
 
@@ -53,6 +54,8 @@ def attention_of(status: Status, health: Health) -> Problem | None:
         return NEEDS_SECRETS if status.source.awaits_secrets else None
     if health.problem or health.state == "pending":
         return health.problem
+    if status.source.unpicked:
+        return Problem(code="unpicked", message=status.source.unpicked)
     states = list(status.track.components.values()) if status.track else []
     if not states:
         return Problem(code="no_blocks", message="No block is followed, so no change is noticed.")

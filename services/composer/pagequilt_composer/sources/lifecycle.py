@@ -174,12 +174,13 @@ def _edited(source: Source, changes: Mapping[str, Any], keys: Keyring) -> Source
             changes.setdefault("cookies", "")
             changes.setdefault("headers", {})
             changes.setdefault("sign_in", None)
+            edited = edited.but(step_texts=None)
     if "cookies" in changes:
         edited = edited.with_cookies(keys, changes.pop("cookies"))
     if "headers" in changes:
         edited = edited.with_headers(keys, changes.pop("headers"))
     if "steps" in changes:
-        changes["steps"] = steps_from(changes["steps"], source.steps)
+        edited = edited.with_steps(keys, steps_from(changes.pop("steps"), source.steps))
     if "sign_in" in changes:
         draft = changes.pop("sign_in")
         edited = edited.with_sign_in(keys, draft.as_record() if draft else None)

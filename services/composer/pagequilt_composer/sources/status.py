@@ -10,6 +10,12 @@ from pagequilt.records.targets import Problem, Target
 from pagequilt.records.tracks import Track
 from pagequilt.store import Store
 
+_STILL_ASKED = Problem(
+    code="sign_in_wall",
+    message="This address shows a sign-in form even after signing in. "
+    "If it is the sign-in page's, give the source the address of the page that you want.",
+)
+
 
 @dataclass(frozen=True)
 class Status:
@@ -27,7 +33,9 @@ class Status:
     def problem(self) -> Problem | None:
         if self.target and self.target.problem:
             return self.target.problem
-        return self.track.problem if self.track and self.snapshot else None
+        problem = self.track.problem if self.track and self.snapshot else None
+        is_still_asked = problem and problem.code == _STILL_ASKED.code and self.source.sign_in
+        return _STILL_ASKED if is_still_asked else problem
 
     @property
     def is_read(self) -> bool:

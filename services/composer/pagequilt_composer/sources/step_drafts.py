@@ -23,6 +23,10 @@ class StepBasics(Body):
         max_length=MAX_TEXT,
         description="What to type, or the option to choose. It is shown and exported.",
     )
+    secret: bool = Field(
+        default=False,
+        description="What a step fills in is then encrypted, and neither shown nor exported.",
+    )
     enter: bool = Field(default=False, description="Press Enter after filling.")
     optional: bool = Field(default=False, description="Skipped when its element is not there.")
 
@@ -30,19 +34,24 @@ class StepBasics(Body):
     def _text_suits_action(self) -> Self:
         if self.do == "click" and self.text:
             raise ValueError("A click takes no `text`")
-        if self.do != "click" and self.text is None:
+        if self.do != "click" and self.text is None and not self.secret:
             raise ValueError(f"To {self.do}, give `text`")
         if self.enter and self.do != "fill":
             raise ValueError("Only a step that fills can press Enter")
+        if self.secret and self.do != "fill":
+            raise ValueError("Only a step that fills can be secret")
         return self
 
-    def as_step(self, **known: str | None) -> Step:
+    def as_step(self, **known: str | int | None) -> Step:
         given = self.model_dump(include=set(StepBasics.model_fields), exclude_none=True)
         return Step.model_validate({"id": new_id(), **given, **known})
 
 
 class StepDraft(StepBasics):
     id: Id | None = Field(default=None, description="Of a step to keep, with what was learnt.")
+    nth: int | None = Field(
+        default=None, ge=1, le=10_000, description="Which match, if the selector has several."
+    )
     label: Title = ""
     signature: str | None = Field(
         default=None, max_length=MAX_STEP_SIGNATURE, repr=False, description="From an export."
@@ -72,17 +81,19 @@ class StepView(BaseModel):
     id: str
     do: Action
     selector: str
-    text: str
+    nth: int | None
+    text: str = Field(description="Empty if it is secret.")
+    secret: bool
     enter: bool
     optional: bool
     label: str = Field(description="The element's name. Empty until it has been found.")
 
 
 def steps_from(drafts: list[StepDraft], present: list[Step]) -> list[Step]:
-    free, steps = {(step.id, step.do, step.selector): step for step in present}, []
+    free, steps = {(step.id, step.do, step.selector, step.nth): step for step in present}, []
     for draft in drafts:
-        if kept := free.pop((draft.id or "", draft.do, draft.selector), None):
-            steps.append(draft.as_step(id=kept.id, label=kept.label, signature=kept.signature))
-        else:
-            steps.append(draft.as_step(label=draft.label, signature=draft.signature))
+        step = draft.as_step(nth=draft.nth, label=draft.label, signature=draft.signature)
+        if kept := free.pop((draft.id or "", draft.do, draft.selector, draft.nth), None):
+            step = step.model_copy(update=kept.model_dump(include={"id", "label", "signature"}))
+        steps.append(step)
     return steps

@@ -8,17 +8,19 @@ from pagequilt.engine.controls import pick_control
 from pagequilt.engine.formats import ConvertedPage
 from pagequilt.errors import InputError
 from pagequilt.records.sources import Source
+from pagequilt.records.steps import Step
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.media_types import NO_STEPS
 from pagequilt_composer.clips.picking import load_read_snapshot
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.bodies import Body
+from pagequilt_composer.http.faults import FieldError
 from pagequilt_composer.http.locks import lock
 from pagequilt_composer.http.owned import OwnedSource, owned_source
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.status import load_status
-from pagequilt_composer.sources.step_drafts import MAX_STEPS, StepBasics, StepDraft
+from pagequilt_composer.sources.step_drafts import MAX_STEPS, MAX_TEXT, StepBasics, StepDraft
 from pagequilt_composer.sources.views import SourceView, view_of_source
 
 router = APIRouter(prefix="/v1/sources/{source_id}/steps", tags=["Sources"])
@@ -31,7 +33,9 @@ class RecordedStep(StepBasics):
 
 
 class StepEdit(Body):
-    optional: bool
+    optional: bool | None = None
+    text: str | None = Field(default=None, min_length=1, max_length=MAX_TEXT)
+    secret: bool | None = Field(default=None, description="To show a secret text, give it again.")
 
 
 @router.post("", status_code=201)
@@ -57,7 +61,7 @@ async def edit_step(
 ) -> SourceView:
     async with lock(request, source.id):
         source = await _source_with(request, source.id, step_id)
-        steps = [s.model_copy(update=dict(edit)) if s.id == step_id else s for s in source.steps]
+        steps = [_edited(step, edit) if step.id == step_id else step for step in source.steps]
         return await _save(runtime, source, list(map(StepDraft.of, steps)))
 
 
@@ -68,6 +72,16 @@ async def remove_step(
     async with lock(request, source.id):
         source = await _source_with(request, source.id, step_id)
         await _save(runtime, source, [StepDraft.of(s) for s in source.steps if s.id != step_id])
+
+
+def _edited(step: Step, edit: StepEdit) -> Step:
+    if edit.text and step.do == "click":
+        raise FieldError("text", "A click takes no text.")
+    if edit.secret and step.do != "fill":
+        raise FieldError("secret", "Only a step that fills can be secret.")
+    if step.secret and edit.secret is False and not edit.text:
+        raise FieldError("text", "A secret text is never shown. Enter it again.")
+    return step.model_copy(update=edit.given())
 
 
 async def _source_with(request: Request, source_id: str, step_id: str) -> Source:

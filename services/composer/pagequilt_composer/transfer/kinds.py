@@ -54,7 +54,8 @@ KINDS = (
 
 # As the screen says it, with the kinds of record that each sentence accounts for.
 LEFT_OUT: dict[str, tuple[type[Record], ...]] = {
-    "Cookies, headers and sign-ins. A source that has them comes back paused.": (),
+    "Cookies, headers, sign-ins and what secret steps type. "
+    "A source that has them comes back paused.": (),
     "Webhooks' signing secrets and Authorization headers.": (),
     "The addresses of feeds, and read-only links to pages. Make new ones afterwards.": (),
     "History: earlier versions, values, changes and deliveries, and what you have read.": (

@@ -27,6 +27,7 @@ from pagequilt_composer.transfer.format import MAX_SIGNATURE, SavedComponent, Sa
 from pagequilt_composer.transfer.matching import same_components, same_sources, sources_by_id
 
 _NO_ELEMENT = ":not(*)"
+_SECRETS = "cookies, headers, sign-in or secret steps"
 
 
 async def save(store: Store, user: User) -> list[SavedSource]:
@@ -91,7 +92,7 @@ def _note_what_it_lacks(
     name = source.title or source.url
     if saved.needs_secrets:
         arrival.needs_secrets.append(source.id)
-        arrival.notes.append(f"{name} is paused. Enter its cookies, headers or sign-in again.")
+        arrival.notes.append(f"{name} is paused. Enter its {_SECRETS} again.")
     if source.proxy_id and all(proxy.id != source.proxy_id for proxy in proxies):
         arrival.notes.append(f"{name} used a proxy that is not here. Choose one in its settings.")
 

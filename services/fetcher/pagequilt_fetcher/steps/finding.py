@@ -46,6 +46,7 @@ def _by_signature(page: Page, step: Step, signature: str) -> tuple[int, Step] | 
 def _by_selector(page: Page, step: Step) -> tuple[int, Step] | Unsure:
     outline = page.outline
     nodes = page.select_all(step.selector)
+    nodes = nodes[step.nth - 1 : step.nth] if step.nth else nodes
     shown = [node for node in nodes if is_on_show(outline, outline.index_of(node))]
     if not shown:
         return Unsure("it is hidden" if nodes else "its selector matches nothing")

@@ -15,18 +15,21 @@ from pagequilt_fetcher.steps.finding import Located, locate
 
 async def replay(runtime: Runtime, source: Source, driver: Driver) -> None:
     known = await with_lessons(runtime.store, source.id, source.steps)
+    texts = {step.id: step.text for step in source.read_steps(runtime.keys)}
     steps = list(known)
     try:
         for number, step in enumerate(known, 1):
             if driver.status >= HTTPStatus.BAD_REQUEST:
                 return  # the check fails with that status
+            if step.secret and not texts[step.id]:
+                raise FetchError("step_failed", f"Step {number} lacks its text. Enter it again.")
             found = await _locate(runtime, driver, step)
             if isinstance(found, Obstacle):
                 raise FetchError(found.code, found.message)
             if isinstance(found, Located):
                 steps[number - 1] = found.step
                 try:
-                    await _take(driver, step, found.node)
+                    await _take(driver, step, texts[step.id], found.node)
                 except ActionError as error:
                     raise _stopped(number, found.step, error.reason) from None
             elif not (step.optional and found.is_absent):
@@ -50,13 +53,13 @@ async def _locate(runtime: Runtime, driver: Driver, step: Step) -> Located | Uns
         return Unsure(str(error).removesuffix("."), is_absent=False)
 
 
-async def _take(driver: Driver, step: Step, node: int) -> None:
+async def _take(driver: Driver, step: Step, text: str, node: int) -> None:
     if step.do == "click":
         await driver.click(node)
     elif step.do == "select":
-        await driver.select(node, step.text)
+        await driver.select(node, text)
     else:
-        await driver.type(node, step.text)
+        await driver.type(node, text)
         await (driver.press_enter(node) if step.enter else driver.settle())
 
 

@@ -48,6 +48,8 @@ export default async function sourceScreen({ id, signal, reload }) {
     ),
     (source.problem || source.notice) &&
       h("div.notice.remedied", h("span", source.problem?.message ?? source.notice), signInRemedies(source, signal, reload), awaitsSecrets && button("Enter cookies or headers", settings)),
+    source.attention?.code === "unpicked" &&
+      h("div.notice.remedied", h("span", source.attention.message), linkButton("Pick it", `#/sources/${id}/pick`), button("Stop looking", () => edit(() => api.delete(`${path}/waiting-watches`)))),
     card(
       "Health",
       badge(source.state),

@@ -1,7 +1,6 @@
 """Which addresses a crawl follows, which it checks, and where it lets them redirect."""
 
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -29,8 +28,7 @@ _FILE_TYPES = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True, cache_hash=True):  # a key of the caches below, for every link
     """A crawl's plan and what it has learnt, in the form that a worker needs."""
 
     roots: tuple[str, ...]  # the first URL, and where it led

@@ -6,6 +6,7 @@ as this. Nothing here is trusted: whatever is kept gets parsed properly before i
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 from zlib import crc32
@@ -97,14 +98,19 @@ def layers_before_imports(rules: Iterable[Rule]) -> str:
 
 def imported(sheet: Sheet, statement: str) -> Sheet | None:
     """The sheet that one of this sheet's import statements names."""
+    return _imported(sheet.url, sheet.conditions, statement)
+
+
+@lru_cache(maxsize=128)  # every page of a site asks the same
+def _imported(base: str, outer: tuple[str, ...], statement: str) -> Sheet | None:
     tokens = tinycss2.parse_component_value_list(statement.strip())
     target = tokens[0] if tokens else None
     if target is not None and target.type == "function":
         target = next((each for each in target.arguments if each.type == "string"), None)
-    url = target and target.type in ("url", "string") and asset_url(sheet.url, target.value)
+    url = target and target.type in ("url", "string") and asset_url(base, target.value)
     if not url or not url.startswith("http"):
         return None
-    conditions, media = list(sheet.conditions), []
+    conditions, media = list(outer), []
     for token in tokens[1:]:
         if token.type == "ident" and token.lower_value == "layer":
             conditions.append(_anonymous_layer(url))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagequilt.engine.css.declarations import asset_url
-from pagequilt.engine.html.shadow import SHADOW_MARK
+
+SHADOW_MARK = "data-shadow"  # on every element that came out of a shadow root
 
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
 
@@ -20,7 +21,7 @@ class Sheet(NamedTuple):
 def sheets_of(dom: LexborHTMLParser, base_url: str) -> list[Sheet]:
     """In the page's order, without their imports."""
     sheets = []
-    for node in dom.css(":is(style, link[href])"):
+    for node in dom.css("style, link[href]"):
         attributes = node.attributes
         # A sheet that must not block the page is linked for print, and switched on once loaded.
         is_deferred = "onload" in attributes

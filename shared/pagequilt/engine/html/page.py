@@ -8,9 +8,10 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from w3lib.encoding import html_to_unicode
 
 from pagequilt.engine.css.bundle import Bundle, PageSheets
+from pagequilt.engine.css.sheets import SHADOW_MARK
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.selectors import Selectors, as_css
-from pagequilt.engine.html.shadow import SHADOW_MARK, SHADOW_ROOT, flatten_shadow_roots
+from pagequilt.engine.html.shadow import SHADOW_ROOT, flatten_shadow_roots
 from pagequilt.engine.html.tree import IndexTree
 from pagequilt.engine.html.visibility import Visibility
 from pagequilt.errors import InputError

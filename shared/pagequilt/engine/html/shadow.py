@@ -2,8 +2,9 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pagequilt.engine.css.sheets import SHADOW_MARK
+
 SHADOW_ROOT = "template[shadowrootmode]"
-SHADOW_MARK = "data-shadow"  # on every element that came out of a shadow root
 
 
 def flatten_shadow_roots(dom: LexborHTMLParser) -> None:

@@ -67,9 +67,10 @@ class Visibility:
         """Every hidden element or text, some inside others. Quicker than asking about each."""
         affected = self._cascade.affected() if self._cascade else []
         for node in (*self._dom.css(_MAY_HIDE), *affected):
-            if self.hides(node):
+            state = self._judge(node, 0)  # what is around it does not matter here
+            if state & _HIDES:
                 yield node
-            elif self.folds(node):
+            elif state & _FOLDS:
                 yield from (part for part in node.iter(include_text=True) if part.tag != "summary")
         yield from list(self._invisible.values())
 
@@ -118,16 +119,17 @@ class Visibility:
     def _style_hides(self, node: LexborNode, tag: str, effects: set[str]) -> bool:
         if tag in _SHOWN_THOUGH_FAINT:
             effects -= {OPACITY, VISIBILITY}
-        if not effects or self._is_cloak(node, tag):
+        is_leaf = next(node.iter(), None) is None  # most are, and need no search inside
+        if not effects or self._is_cloak(node, tag, is_leaf):
             return False
-        return effects != {VISIBILITY} or not self._lets_parts_show(node)
+        return effects != {VISIBILITY} or is_leaf or not self._lets_parts_show(node)
 
-    def _is_cloak(self, node: LexborNode, tag: str) -> bool:
+    def _is_cloak(self, node: LexborNode, tag: str, is_leaf: bool) -> bool:
         """Some pages hide all that they have until a script has run."""
         if tag in ("html", "body"):
             return True
         body = self._dom.body
-        if body is None or not node.css_first("h1, main"):
+        if body is None or not (tag in ("h1", "main") if is_leaf else node.css_first("h1, main")):
             return False
         return 2 * _text_length(node) > _text_length(body)
 

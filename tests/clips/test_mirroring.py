@@ -11,8 +11,8 @@ from fontTools.ttLib import TTFont
 
 from pagequilt.blobs.clips import clip_key
 from pagequilt.records.assets import Asset, Look, LookRefresh, Mirror, Style
+from pagequilt_fetcher.assets.files import MAX_FILE_BYTES
 from pagequilt_fetcher.assets.looks import Looks
-from pagequilt_fetcher.assets.mirroring import MAX_FILE_BYTES
 from pagequilt_fetcher.assets.retention import remove_unused
 from pagequilt_fetcher.assets.trimming import _trim
 from tests.support.site import Answer, document

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from pagequilt.records.assets import Look
 from pagequilt.records.signatures import Generation
-from pagequilt_launcher.upgrades.format import FORMAT
+from pagequilt_launcher.upgrades.mark import FORMAT
 from tests.support.quilt import environment_for, quilt_in_process
 from tests.support.site import Answer, document, running_site
 from tests.support.waiting import eventually

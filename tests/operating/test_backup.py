@@ -23,7 +23,8 @@ from pagequilt.store.sqlite import open_sqlite
 from pagequilt_launcher.backup_file import Backup, write_backup
 from pagequilt_launcher.options import SERVICES
 from pagequilt_launcher.restoring import restore
-from pagequilt_launcher.upgrades.format import UPGRADES, StoredFormat, Upgrade, ensure_format
+from pagequilt_launcher.upgrades.format import UPGRADES, Upgrade, ensure_format
+from pagequilt_launcher.upgrades.mark import StoredFormat
 from pagequilt_launcher.wiring import open_runtime
 from tests.support.quilt import environment_for, quilt_in_process
 from tests.support.site import document

@@ -9,7 +9,7 @@ from pagequilt.blobs.index_trees import read_subtree
 from pagequilt.records.kinds import record_kinds
 from pagequilt.records.tracks import PageIndex
 from pagequilt_launcher.keys import KEY_FILE
-from pagequilt_launcher.upgrades.format import FORMAT
+from pagequilt_launcher.upgrades.mark import FORMAT
 from tests.operating.make_stored_format import STORED, front_page
 from tests.support.quilt import quilt_in_process
 

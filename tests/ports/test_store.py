@@ -14,7 +14,8 @@ from pagequilt.store import BlobInfo, ConflictError, Record
 from pagequilt.store.mongo import open_mongo
 from pagequilt.store.port import BLOBS, Condition
 from pagequilt.store.sqlite import open_sqlite
-from pagequilt_launcher.upgrades.format import StoredFormat, ensure_format
+from pagequilt_launcher.upgrades.format import ensure_format
+from pagequilt_launcher.upgrades.mark import StoredFormat
 from tests.support.waiting import eventually
 
 

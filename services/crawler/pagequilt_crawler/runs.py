@@ -3,7 +3,7 @@
 from collections import Counter
 
 from pagequilt.blobs.crawls import Outcome, body_key, to_blob
-from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.blobs.packed_pages import PackedPage
 from pagequilt.crawls.policy import judge, policy_of
 from pagequilt.crawls.table.comparing import compare
 from pagequilt.crawls.table.model import Comparison, comparison_key, picks_key

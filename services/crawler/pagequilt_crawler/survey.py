@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pagequilt.blobs.crawls import from_blob, to_blob
+from pagequilt.blobs.packed_pages import PackedPage
 from pagequilt.blobs.references import References, references_key
-from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.crawls.archive import Archive, is_readable
 from pagequilt.crawls.policy import Policy, address_of, may_be_page, policy_of, why_unchecked
 from pagequilt.records.crawls import CrawledPage, CrawlProgress, LinkCheck, Plan, Visit, check_id

@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 import httpx
 
 from pagequilt.encryption import Keyring
 from pagequilt.errors import FetchError
-from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Clock
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.store import Store
@@ -22,6 +22,9 @@ from pagequilt_fetcher.cookie_jar import CookieJar
 from pagequilt_fetcher.pacing import Pacer, Part, Urgency
 from pagequilt_fetcher.robots import MAX_ROBOTS_BYTES, RECHECK_REFUSAL_SECONDS, Robots, Rules
 from pagequilt_fetcher.sites import is_listed, site_of
+
+if TYPE_CHECKING:
+    from pagequilt.records.sources import Source
 
 MAX_REDIRECTS = 20  # as in browsers
 MAX_PROBED_BYTES = 8 << 20
@@ -43,7 +46,7 @@ class Secrets:
     storage: str = field(default="", repr=False)
 
     @classmethod
-    def of(cls, source: Source, keys: Keyring) -> "Secrets":
+    def of(cls, source: "Source", keys: Keyring) -> "Secrets":
         """Raises FetchError if they are lost: signed out, the site would show other content."""
         words = {"sign_in": "sign-in details", "step_texts": "secret texts of the steps"}
         if lost := " and ".join(words.get(name, name) for name in source.lost_secrets(keys)):

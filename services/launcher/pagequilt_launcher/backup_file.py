@@ -21,7 +21,8 @@ import zstandard
 from pagequilt import __version__
 from pagequilt.errors import InputError
 from pagequilt.store.port import BLOBS, Exported
-from pagequilt_launcher.upgrades.format import FORMAT, refuse_newer
+from pagequilt_launcher.upgrades.format import refuse_newer
+from pagequilt_launcher.upgrades.mark import FORMAT
 
 _LAYOUT = 1
 _LONGEST_HEADER = 4096  # bytes

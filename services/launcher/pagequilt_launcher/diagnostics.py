@@ -22,7 +22,7 @@ from pagequilt_launcher.keys import load_keys
 from pagequilt_launcher.options import unknown_variables
 from pagequilt_launcher.side_server import serving_on_loopback
 from pagequilt_launcher.stored_secrets import report_of_lost
-from pagequilt_launcher.upgrades.format import FORMAT
+from pagequilt_launcher.upgrades.mark import FORMAT
 from pagequilt_launcher.wiring import has_data, open_bus, open_store
 
 Finding = tuple[Literal["ok", "warning", "failed"], str]

@@ -19,12 +19,12 @@ from pagequilt_launcher.revoked import withdraw_revoked
 from pagequilt_launcher.stored_secrets import reencrypted
 from pagequilt_launcher.upgrades.format import (
     UPGRADES,
-    StoredFormat,
     Upgrade,
     finish_upgrade,
     refuse_newer,
     upgraded,
 )
+from pagequilt_launcher.upgrades.mark import StoredFormat
 
 _BATCH_ENTRIES = 500
 _BATCH_BYTES = 8 << 20

@@ -17,6 +17,7 @@ from pydantic import SecretStr
 
 from pagequilt.bus import Bus
 from pagequilt.bus.embedded import open_embedded
+from pagequilt.encryption import Keyring
 from pagequilt.errors import PagequiltError
 from pagequilt.messages.former import FORMER_QUEUES
 from pagequilt.messages.queues import QUEUES
@@ -28,7 +29,7 @@ from pagequilt.store.sqlite_file import rebuild
 from pagequilt.workers.forking import Forker
 from pagequilt.workers.pool import Workers
 from pagequilt_launcher.keys import keys_for_service, load_keys
-from pagequilt_launcher.upgrades.format import ensure_format
+from pagequilt_launcher.upgrades.mark import FORMAT, read_mark
 
 STORE_FILE = "store.sqlite"
 BUS_FILE = "bus.sqlite"
@@ -59,11 +60,20 @@ def open_unchecked_store(settings: Settings) -> AbstractAsyncContextManager[Stor
     return open_sqlite(settings.data / STORE_FILE)
 
 
+async def _ensure_format(store: Store, *, upgrade: bool, keys: Keyring | None = None) -> bool:
+    mark = await read_mark(store)
+    if mark.version == FORMAT and not mark.restoring:
+        return False
+    from pagequilt_launcher.upgrades.format import ensure_format
+
+    return await ensure_format(store, upgrade=upgrade, keys=keys)
+
+
 @asynccontextmanager
 async def open_store(settings: Settings) -> AsyncIterator[Store]:
     """The store alone, which is safe beside a running server."""
     async with open_unchecked_store(settings) as store:
-        await ensure_format(store, upgrade=False)
+        await _ensure_format(store, upgrade=False)
         yield store
 
 
@@ -108,7 +118,7 @@ async def open_runtime(
         store = await stack.enter_async_context(open_unchecked_store(settings))
         if uses_secrets and not makes_key:
             keys = await keys_for_service(settings, store)
-        was_upgraded = await ensure_format(store, upgrade=True, keys=keys)
+        was_upgraded = await _ensure_format(store, upgrade=True, keys=keys)
         if was_upgraded and (settings.data / BUS_FILE).exists():
             rebuild(settings.data / BUS_FILE)  # old messages had digests of secrets in them
         bus = await stack.enter_async_context(open_bus(settings, upgrade=True, may_be_down=has_api))

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, TypeVar
 
 from pagequilt.blobs.crawls import Details, body_key, details_key, from_blob
+from pagequilt.blobs.packed_pages import PackedPage
 from pagequilt.blobs.references import references_key
-from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.records.crawls import CrawledPage, CrawlProgress
 from pagequilt.service.runtime import Runtime
 from pagequilt.workers.pool import TooCostlyError

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from pagequilt.bus import Message
 from pagequilt.engine.content import Change
 from pagequilt.engine.values import Value
+from pagequilt.messages.event_types import EventType as EventType
 
-EventType = Literal["component.updated", "component.missing", "component.recovered"]
 EVENT_TYPES: tuple[str, ...] = get_args(EventType)
 
 

@@ -2,7 +2,7 @@
 
 from pagequilt.bus import Message
 from pagequilt.fairness import Purpose
-from pagequilt.messages.events import EventType
+from pagequilt.messages.event_types import EventType
 from pagequilt.settings.fetching import Lane
 
 

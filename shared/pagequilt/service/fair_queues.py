@@ -13,7 +13,6 @@ from pagequilt.bus.port import Bus, M, Queue, Recover
 from pagequilt.errors import BusyError
 from pagequilt.fairness import Claim, Purpose, Slots, current_claim
 from pagequilt.monitoring.metrics import QUEUE_HELD
-from pagequilt.records.sources import Source
 from pagequilt.store import Store
 
 ROOM = 500  # messages that may stay waiting; twice as many are taken, to see past them
@@ -67,6 +66,8 @@ async def consume_fairly(
 
 async def claim_for(store: Store, source_id: str, purpose: Purpose, owner_id: str = "") -> Claim:
     """The source is read only if the message does not name its owner."""
+    from pagequilt.records.sources import Source  # it loads the matcher, which no crawl needs
+
     if not owner_id and (source := await store.get(Source, source_id)):
         owner_id = source.owner_id
     return Claim(owner_id, purpose)

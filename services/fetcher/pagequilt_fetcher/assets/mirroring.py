@@ -2,13 +2,9 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Container, Coroutine, Sequence
 from typing import Self
 from weakref import WeakValueDictionary
-
-from tinycss2.bytes import decode_stylesheet_bytes
-from w3lib.encoding import http_content_type_encoding
 
 from pagequilt.blobs.compression import pack
 from pagequilt.errors import FetchError
@@ -17,8 +13,8 @@ from pagequilt.records.assets import Asset, Mirror, asset_key, mirror_id, mirror
 from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Store
-from pagequilt.web.media_types import media_type
 from pagequilt_fetcher.assets import freshness
+from pagequilt_fetcher.assets.files import FILE_SECONDS, MAX_FILE_BYTES, content_of
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Fetched, PoliteClient, Validators
 from pagequilt_fetcher.sessions import secrets_for_files
@@ -26,15 +22,12 @@ from pagequilt_fetcher.source_proxies import through_proxy_of
 
 log = logging.getLogger(__name__)
 
-MAX_FILE_BYTES = 8 * 2**20
 MAX_BATCH_BYTES = 50 * 2**20  # for a clip's images, its sheets, or its sheets' files
-FILE_SECONDS = 15.0
 BATCH_SECONDS = 45.0  # after which no further download starts
 CONNECTIONS = 6  # as many as a browser opens to one host
 
 _ACCEPT_SHEET = "text/css,*/*;q=0.1"
 _ACCEPT_FILE = "image/avif,image/webp,image/svg+xml,image/*,*/*;q=0.8"
-_SHOWABLE_TYPE = re.compile(r"(?:image|font)/[a-z0-9.-]+|image/svg\+xml")
 _FINAL_ERRORS = ("address_refused", "blocklisted", "too_large", "bad_url", "redirect_loop")
 
 
@@ -230,17 +223,3 @@ class Mirrors:
 def _has_new_signature(mirror: Mirror, url: str) -> bool:
     """Of a file that could not be had, perhaps because the last one had run out."""
     return not mirror.asset and mirror.url != url
-
-
-def content_of(answer: Fetched, is_sheet: bool) -> tuple[bytes, str] | None:
-    """The bytes to keep and the type to serve them as; None for an error page."""
-    content_type = answer.headers.get("content-type", "")
-    kind = media_type(content_type)
-    if answer.status != 200 or kind == "text/html":
-        return None
-    if is_sheet:
-        text, _ = decode_stylesheet_bytes(answer.body, http_content_type_encoding(content_type))
-        return text.encode(), "text/plain"  # only its pruned form may ever style anything
-    # Browsers know a picture or a font by its first bytes, and run nothing of this type.
-    is_showable = _SHOWABLE_TYPE.fullmatch(kind)
-    return answer.body, kind if is_showable else "application/octet-stream"

@@ -11,7 +11,7 @@ import msgspec
 
 from pagequilt.blobs.bundles import pack_bundle, unpack_bundle
 from pagequilt.blobs.compression import unpack
-from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.blobs.packed_pages import PackedPage
 from pagequilt.engine.css.bundle import LARGE_INLINE, Bundle, Copy, name_of
 from pagequilt.engine.css.compiling import CompiledSheet, compile_sheet
 from pagequilt.workers.pool import JobFailedError, TooCostlyError, Workers

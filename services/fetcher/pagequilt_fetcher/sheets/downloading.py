@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pagequilt.blobs.compression import pack
-from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.blobs.packed_pages import PackedPage
 from pagequilt.engine.css.bundle import Copy
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
-from pagequilt_fetcher.assets.mirroring import FILE_SECONDS, MAX_FILE_BYTES, content_of
+from pagequilt_fetcher.assets.files import FILE_SECONDS, MAX_FILE_BYTES, content_of
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Fetched, PoliteClient
 from pagequilt_fetcher.sheets.bundling import Bundler

@@ -25,6 +25,7 @@ from pagequilt.records.crawls import ENDED, Crawl, CrawlProgress, Plan
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings, read_settings
 from pagequilt.web.outbound import Outbound
+from pagequilt.workers.forking import Forker, open_forker
 from pagequilt_crawler import service as crawler
 from pagequilt_fetcher import crawling
 from pagequilt_fetcher.polite import PoliteClient
@@ -62,13 +63,15 @@ def crawl_from_command_line(arguments: argparse.Namespace, files: Mapping[str, P
 
     session = _Session(plan, search, files, fatal, Terminal(as_json=arguments.json))
     with ExitStack() as stack:
+        # First, so that the workers have all that is imported, and none of the locks.
+        forker = stack.enter_context(open_forker(settings.parse_seconds, settings.parse_memory_mb))
         folder = arguments.keep or stack.enter_context(
             state_folder(session.name, settings.keep_crawls_days * DAY)
         )
         embedded = {"data": folder, "amqp_url": None, "mongo_url": None, "lanes": LANES}
         start: Start = "fresh" if arguments.fresh else "again" if arguments.again else "resume"
         try:
-            return uvloop.run(session.run(settings.model_copy(update=embedded), start))
+            return uvloop.run(session.run(settings.model_copy(update=embedded), start, forker))
         finally:
             if not (arguments.keep or session.is_worth_resuming):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -150,13 +153,13 @@ class _Session:
         self._fatal = fatal
         self._terminal = terminal
 
-    async def run(self, settings: Settings, start: Start) -> int:
+    async def run(self, settings: Settings, start: Start, forker: Forker | None) -> int:
         task = asyncio.current_task()
         assert task
         for ending in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
         try:
-            async with open_runtime(settings, makes_key=False) as runtime:
+            async with open_runtime(settings, makes_key=False, forker=forker) as runtime:
                 return await self._crawl(runtime, start)
         except asyncio.CancelledError:
             self._terminal.say("Stopped. Run the same command to resume.")

@@ -1,7 +1,7 @@
 """The format number of stored records, and the way from older formats to today's.
 
 A field with a default, a new collection and a new index need no new format. For any other change,
-append a step to UPGRADES.
+append a step to UPGRADES and raise FORMAT.
 """
 
 import logging
@@ -17,6 +17,7 @@ from pagequilt_launcher.upgrades import format_2
 from pagequilt_launcher.upgrades.format_2 import Document
 from pagequilt_launcher.upgrades.format_2_inbox import file_events
 from pagequilt_launcher.upgrades.format_2_values import start_value_series
+from pagequilt_launcher.upgrades.mark import FORMAT, read_mark
 
 log = logging.getLogger(__name__)
 
@@ -40,15 +41,7 @@ UPGRADES: Sequence[Upgrade] = (
         passes=[format_2.give_sources_their_own_targets, start_value_series, file_events],
     ),
 )
-FORMAT = len(UPGRADES) + 1
-
-
-class StoredFormat(Record):
-    collection = "format"
-
-    id: str = "format"
-    version: int
-    restoring: bool = False
+assert len(UPGRADES) + 1 == FORMAT
 
 
 def refuse_newer(version: int, subject: str, latest: int = FORMAT) -> None:
@@ -88,8 +81,7 @@ async def ensure_format(
     Returns whether it was upgraded.
     """
     latest = len(upgrades) + 1
-    while (stored := await store.get(StoredFormat, "format")) is None:
-        await store.put_many([StoredFormat(version=latest)])
+    stored = await read_mark(store, latest)
     refuse_newer(stored.version, "The store", latest)
     if stored.restoring:
         raise PagequiltError("A restore into this store has not finished. Run it again.")

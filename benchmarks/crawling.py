@@ -1,7 +1,7 @@
 """`pagequilt crawl` beside Scrapy and Crawlee.
 
-Each side crawls the same site on loopback and prints every page's title, text and links. The cost
-is the CPU time of its whole process tree, start-up and storage included.
+Each side crawls the same site on loopback and prints every page's title, text and links. It also
+stores the pages and its queue. The cost is the CPU time of its whole process tree, with start-up.
 
 Run by itself, it shows the memory of a long crawl.
 """
@@ -53,6 +53,13 @@ MANUALS = {
         "sqlite3-doc",
         "c3ref/close.html",
         ("title=.nosearch > h2", "prototype=blockquote > pre", "summary=body > p:nth-of-type(1)"),
+    ),
+    "postgresql": Manual(
+        "PostgreSQL's manual",
+        Path("/usr/share/doc/postgresql-doc-15/html"),
+        "postgresql-doc-15",
+        "sql-abort.html",
+        ("title=.refnamediv > h2", "purpose=.refnamediv > p", "synopsis=pre.synopsis"),
     ),
 }
 RENDERED_PAGES = 100
@@ -198,7 +205,7 @@ def compare_static(site: str, repeats: int = 3) -> list[Row]:
         (first, *peers), rows = _compare(work, commands, repeats)
     for peer in peers:
         require(first.urls == peer.urls, f"only one side has {sorted(first.urls ^ peer.urls)[:10]}")
-        # The peer's text also has inline scripts and hidden menus, which are many in SQLite's.
+        # The peer's text also has hidden menus, which are many in SQLite's.
         require(0.8 < first.words / peer.words < 1.1, "the sides read different amounts of text")
     return rows
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 from datetime import timedelta
+from itertools import count
 
 from crawlee import ConcurrencySettings
 from crawlee.crawlers import PlaywrightCrawler
@@ -12,7 +13,7 @@ BROWSER, START, *WANTED = sys.argv[1:]
 
 
 async def main():
-    seen = {START}
+    seen, numbers = {START}, count()
     crawler = PlaywrightCrawler(
         configure_logging=False,
         concurrency_settings=ConcurrencySettings(min_concurrency=4, desired_concurrency=4),
@@ -36,6 +37,8 @@ async def main():
             "links": await page.evaluate("[...document.links].map(link => link.href)"),
         }
         await context.push_data(line)
+        pages = await context.get_key_value_store()
+        await pages.set_value(f"page-{next(numbers)}", await page.content(), "text/html")
         print(json.dumps(line))
         # enqueue_links would ask the browser for each link in turn, which costs the peer far more.
         urls = dict.fromkeys(link.partition("#")[0] for link in line["links"])

@@ -21,12 +21,14 @@ class Site(Spider):
     def parse(self, response):
         is_html = isinstance(response, HtmlResponse)
         links = self.extractor.extract_links(response) if is_html else []
+        if is_html:
+            response.xpath("//body//script | //body//style").drop()
         yield {
             "url": response.url,
             "status": response.status,
             "title": response.css("title::text").get() if is_html else "",
             "text": response.xpath("normalize-space(//body)").get() if is_html else "",
-            "links": [link.url for link in links],
+            "links": [{"url": link.url, "text": link.text} for link in links],
         }
         for link in links:
             url = link.url.partition("#")[0]
@@ -40,6 +42,9 @@ class Site(Spider):
 process = CrawlerProcess(
     {
         "FEEDS": {"stdout:": {"format": "jsonlines"}},
+        # Like pagequilt, it keeps each page and can be resumed. Both folders start empty.
+        "HTTPCACHE_ENABLED": True,
+        "JOBDIR": "job",
         "HTTPERROR_ALLOW_ALL": True,
         "ROBOTSTXT_OBEY": True,
         "DOWNLOAD_DELAY": 0,

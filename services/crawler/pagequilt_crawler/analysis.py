@@ -146,7 +146,7 @@ def _page(job: Job, policy: Policy, picks: str) -> Analysis:
         analysis.score = round(_score(f"{facts.title}\n{content.text}", policy), 4)
 
     said = " ".join(reading.facts.robots for reading in readings if policy.meta_robots)
-    directives = set(re.split(r"[\s,;]+", re.sub(r":\s*", ":", said)))
+    directives = set(re.split(r"[\s,;]+", re.sub(r":\s*", ":", said))) if said else set()
     if (facts.status or 0) < 400 and facts.body:
         analysis.references = references
         substance = "\n".join([facts.title, content.text, *(image.url for image in content.images)])
@@ -186,28 +186,14 @@ def _read(answer: Answer, markup: Markup | None, source: Content | None = None) 
     """
     content_type = answer.header("content-type")
     headers = [(name, value) for name, value in answer.headers if name != "set-cookie"]
-    facts = Facts(without_anchor(answer.url), answer.status, answer.redirects, content_type)
+    sent = without_anchor(answer.url), answer.status, answer.redirects, content_type
     if markup is None:
-        return _Reading(facts, Content(headers=headers), [])
+        return _Reading(Facts(*sent), Content(headers=headers), [])
 
     view = answer.view
     robots = [*markup.meta("robots", "pagequilt"), *_robots_headers(answer)]
     headings, images = markup.h1(), markup.images()
-    facts = replace(
-        facts,
-        size=answer.size,
-        body=answer.body,
-        base=markup.base,
-        title=label(view.title, MAX_META) if view else markup.title(),
-        description=next(iter(markup.meta("description")), ""),
-        keywords=next(iter(markup.meta("keywords")), ""),
-        robots=label(", ".join(filter(None, robots)).lower(), MAX_META),
-        canonical=markup.canonical(),
-        language=markup.language(),
-        h1=tuple(headings[:MAX_HEADINGS]),
-        has_scripts=markup.has_scripts(),
-        has_plugins=markup.has_plugins(),
-    )
+    title = label(view.title, MAX_META) if view else markup.title()
     if view:
         source = source or Content()
         written = (replace_in(link, visible=False) for link in source.links)
@@ -217,8 +203,20 @@ def _read(answer: Answer, markup: Markup | None, source: Content | None = None) 
     else:
         links, onward = markup.links(), markup.onward()
         text, hidden_text = markup.texts()
-    facts = replace(
-        facts,
+    facts = Facts(
+        *sent,
+        size=answer.size,
+        body=answer.body,
+        base=markup.base,
+        title=title,
+        description=next(iter(markup.meta("description")), ""),
+        keywords=next(iter(markup.meta("keywords")), ""),
+        robots=label(", ".join(filter(None, robots)).lower(), MAX_META),
+        canonical=markup.canonical(),
+        language=markup.language(),
+        h1=tuple(headings[:MAX_HEADINGS]),
+        has_scripts=markup.has_scripts(),
+        has_plugins=markup.has_plugins(),
         word_count=_count_words(text),
         hidden_word_count=_count_words(hidden_text),
         tag_count=sum(markup.tags.values()),

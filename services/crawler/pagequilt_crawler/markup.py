@@ -12,7 +12,7 @@ from pagequilt.blobs.crawls import Image
 from pagequilt.engine.html.images import choose_image
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.html.scripted_links import scripted_target
-from pagequilt.web.canonical import without_anchor
+from pagequilt.web.canonical import ROUTES, without_anchor
 from pagequilt.web.rendered import Link
 from pagequilt.web.urls import MAX_URL_LENGTH, is_web_url, resolve
 
@@ -21,6 +21,8 @@ MAX_META = 2000
 
 _BREAK = "\x01"  # between blocks; white space would not survive being collapsed
 _BREAK_BYTES = _BREAK.encode()
+_OTHER_SPACES = [each for each in map(chr, range(0x3001)) if each.isspace() and each != " "]
+_SPACES = re.compile("  +")
 _BLOCKS = frozenset(
     {"address", "article", "aside", "blockquote", "center", "details", "div", "dl", "fieldset"}
     | {"figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "main", "nav"}
@@ -79,7 +81,7 @@ class Markup:
         for node in page.visibility.hidden_parts():
             if node.mem_id not in self._hidden:
                 self._hidden_roots.append(node)
-                self._hidden.update(inner.mem_id for inner in node.traverse(include_text=True))
+                self._hidden.update([inner.mem_id for inner in node.traverse(include_text=True)])
 
     def all(self, *tags: str) -> list[LexborNode]:
         return [*chain.from_iterable(self._tagged.get(tag, ()) for tag in tags)]
@@ -185,8 +187,8 @@ class Markup:
         settled = {""}  # an anchor within the page is no link
         for node in nodes:
             href = node.attrs.get("href") or ""
-            page = href.partition("#")[0]
-            if "#/" in href or "#!" in href:
+            page, _, anchor = href.partition("#")
+            if anchor.startswith(ROUTES):
                 page = without_anchor(href)
             if page in settled:
                 continue
@@ -214,4 +216,9 @@ def _name_of(node: LexborNode) -> str:
 
 
 def _lines(text: str) -> str:
-    return "\n".join(filter(None, map(str.strip, " ".join(text.split()).split(_BREAK))))
+    # Splitting it into words would be simpler, and take a third longer.
+    text = _BREAK.join(filter(None, map(str.strip, text.split(_BREAK))))
+    for space in _OTHER_SPACES:
+        if space in text:
+            text = text.replace(space, " ")
+    return _SPACES.sub(" ", text).replace(_BREAK, "\n")

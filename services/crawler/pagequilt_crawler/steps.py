@@ -14,6 +14,7 @@ from pagequilt.messages.crawls import CrawlFetchRequested
 from pagequilt.records.crawls import Batch, Crawl, CrawlProgress, State, Visit
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
+from pagequilt.store import unsynced
 from pagequilt.web.urls import origin_of
 from pagequilt_crawler import runs
 from pagequilt_crawler.analyser import Analyser
@@ -100,7 +101,8 @@ class Step:
             self._end("cancelled", "")
         else:
             self.progress = before.but(state="paused" if command == "pause" else "running")
-            await self._record_a_batch()
+            with unsynced():  # the commit below takes these writes to the disk with it
+                await self._record_a_batch()
         sending = []
         if self.progress.state == "running":
             await self._fill_batches()
@@ -112,7 +114,8 @@ class Step:
 
         self.progress = await store.put(self.progress)
         if sending:
-            await self._send(sending)
+            with unsynced():  # if it is undone, the batches are only asked for again
+                await self._send(sending)
         if self._recording:
             self._frontier.remember(self._recording.keys)
             await store.delete_blobs(*self._recording.unwanted)

@@ -9,7 +9,7 @@ def pack(content: bytes) -> bytes:
 
 
 def pack_quickly(content: bytes) -> bytes:
-    """For what is large, written often and not kept long."""
+    """For what is written often and not kept long. Pages come out a twentieth larger."""
     return zstandard.compress(content, 1)
 
 

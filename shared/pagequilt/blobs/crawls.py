@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from pagequilt.blobs.compression import pack, unpack
+from pagequilt.blobs.compression import pack_quickly, unpack
 from pagequilt.engine.vectors import words
 from pagequilt.ids import digest
 from pagequilt.records.crawl_facts import Hop
@@ -122,7 +122,7 @@ def details_key(crawl_id: str, page: int) -> str:
 
 
 def to_blob(value: Struct | Sequence[Struct]) -> bytes:
-    return pack(msgspec.json.encode(value))
+    return pack_quickly(msgspec.json.encode(value))
 
 
 def from_blob(kind: type[T], blob: bytes) -> T:

@@ -77,14 +77,15 @@ def _listed(content: Content) -> Line:
 
 def encode_lines(pages: Sequence[CrawledPage], packed: Sequence[bytes | None]) -> bytes:
     lines = map(line_of, pages, map(unpack_details, packed))
-    return as_json_lines(lines)
+    return b"".join([as_json_lines([line]) for line in lines])
 
 
 def as_json_lines(values: Iterable[object]) -> bytes:
     encoded = msgspec.json.Encoder().encode_lines(values)
     # Some readers end a line at these too.
     for separator in "\x85\u2028\u2029":
-        encoded = encoded.replace(separator.encode(), b"\\u%04x" % ord(separator))
+        if separator.encode()[-1] in encoded:  # a search for one byte is many times quicker
+            encoded = encoded.replace(separator.encode(), b"\\u%04x" % ord(separator))
     return encoded
 
 

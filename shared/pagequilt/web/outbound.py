@@ -137,7 +137,8 @@ async def _read(response: httpx.Response, limit: int) -> bytes:
     """The body, or somewhat more than `limit` bytes of it."""
     chunks = []
     size = 0
-    async for chunk in response.aiter_raw():
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    async for chunk in response.stream:  # `aiter_raw` would only copy each piece
         chunks.append(chunk)
         size += len(chunk)
         if size > limit:

@@ -13,6 +13,7 @@ MAX_URL_LENGTH = 8000  # characters; the least that RFC 9110 asks servers to tak
 _WEB_SCHEMES = ("http:", "https:")
 # "example.com:8080/news" names a port, not a scheme.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_PLAIN_START = re.compile(r"https?://[a-z0-9.:-]+/")
 _PASTED_AROUND = ' \t\r\n\u00a0\u200b\u200e\u200f\u3000\ufeff<>"“”'
 
 
@@ -76,8 +77,14 @@ def is_web_url(url: str) -> bool:
     return url.startswith(_WEB_SCHEMES)
 
 
-@lru_cache(maxsize=256)  # one fetch asks four times
 def origin_of(url: str) -> str:
+    # Parsing only the start of a URL lets the pages of a site share the answer.
+    start = _PLAIN_START.match(url)
+    return _origin_of(start[0] if start else url)
+
+
+@lru_cache(maxsize=256)
+def _origin_of(url: str) -> str:
     return URL(url).origin
 
 

@@ -15,6 +15,7 @@ from pagequilt.records.crawls import Batch, Crawl, CrawlProgress
 from pagequilt.service.fair_queues import consume_fairly
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings.fetching import Lane
+from pagequilt.store import unsynced
 from pagequilt.web.urls import origin_of
 from pagequilt_fetcher.crawling.visiting import Visitor
 from pagequilt_fetcher.polite import PoliteClient
@@ -89,8 +90,9 @@ class BatchFetcher:
             sheets = self._sheets_of(crawl_id)
             visitor = Visitor(self._runtime, self._client, self._renderer, crawl, progress, sheets)
             fetched = await self._fetch(batch, visitor, wanted=crawl.wish == "run")
-            await store.put_blobs(visitor.bodies)
-            await store.put_blobs({key: to_blob(fetched)})
+            with unsynced():  # what a power cut undoes is fetched again
+                await store.put_blobs(visitor.bodies)
+                await store.put_blobs({key: to_blob(fetched)})
             if not await store.get(Crawl, crawl_id):
                 await store.delete_blobs_under(crawl_prefix(crawl_id))
         await self._runtime.bus.publish(CrawlWoken(crawl_id=crawl_id))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from pagequilt.blobs.compression import pack
+from pagequilt.blobs.compression import pack_quickly
 from pagequilt.blobs.crawls import Answer, Outcome, body_key
 from pagequilt.crawls.policy import is_excluded, policy_of, why_not_redirected, why_unchecked
 from pagequilt.errors import FetchError, UnavailableError
@@ -192,7 +192,7 @@ class Visitor:
         # A request that is delivered twice must not replace what the first one stored.
         name = visit.key if visit.kind == "image" else f"{visit.number}-{secrets.token_hex(4)}"
         is_small = len(body) < _INLINE_PACK_BYTES
-        packed = pack(body) if is_small else await asyncio.to_thread(pack, body)
+        packed = pack_quickly(body) if is_small else await asyncio.to_thread(pack_quickly, body)
         self.bodies[body_key(self._crawl_id, name)] = packed
         return replace(answer, body=name, size=len(body))
 

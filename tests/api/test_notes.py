@@ -29,7 +29,7 @@ async def test_visitors_get_notes_as_text_and_nothing_that_is_private(quilt, sit
     note = LexborHTMLParser(html).css_first(".note")
     assert note.css_first("p").text().startswith("<img src=x>")
     assert not note.css("img, b, i, button")
-    assert note.css("a")[1].attributes["href"] == "https://example.com/a#b"
+    assert note.css(".links a")[1].attributes["href"] == "https://example.com/a#b"
     assert not any(each in html + data for each in (SECRET, "the mat", private["id"]))
     assert "the mat" in (await quilt.api.get(f"/p/{page}")).text
 

@@ -60,7 +60,7 @@ async def test_the_value_is_on_the_component_in_its_events_and_in_a_series(quilt
     assert (sale["previous_value"]["number"], sale["value"]["number"]) == (59.99, 39.99)
     assert await numbers_of(block) == [59.99, 39.99]
     history = (await quilt.get(f"/v1/components/{block.id}/history"))["items"]
-    assert history[1]["summary"] == "$59.99 to $39.99"
+    assert history[1]["summary"] == "Back in stock, $59.99 to $39.99"
 
     await block.becomes(None)
     assert (await quilt.component(block.id))["value"] is None

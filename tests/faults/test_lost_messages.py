@@ -176,10 +176,13 @@ async def test_reads_are_served_while_the_broker_is_blocked_or_down(
         component = await quilt.pin(source, "#a")
         paths = ("/readyz", f"/v1/components/{component}", f"/v1/sources/{source}/snapshot/page")
 
+        async def has_lost_the_bus():
+            return await quilt.get("/readyz") == {"store": True, "bus": False}
+
         await asyncio.to_thread(rabbit_server.set_memory_alarm, True)
         try:
+            await eventually(has_lost_the_bus, "the broker to block the connection")
             assert [(await quilt.api.get(path)).status_code for path in paths] == [200] * 3
-            assert await quilt.get("/readyz") == {"store": True, "bus": False}
         finally:
             await asyncio.to_thread(rabbit_server.set_memory_alarm, False)
         await quilt.until_ready()

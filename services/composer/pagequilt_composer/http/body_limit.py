@@ -16,9 +16,11 @@ MAX_BYTES = MEGABYTE
 IMPORT_BYTES = 64 * MEGABYTE  # for the default quotas
 MAX_IMPORT_BYTES = 1024 * MEGABYTE
 _USUAL_COMPONENTS = 1000
-_LEAST_FOR_IMPORTS = {
-    **{f"/v1/import{tool}": IMPORT_BYTES for tool in ("", "/urls", "/opml", "/urlwatch")},
-    "/v1/import/changedetection": 512 * MEGABYTE,  # with screenshots; it is not held in memory
+_BACKUP_BYTES = 512 * MEGABYTE  # with screenshots; it is not held in memory
+_BACKUP_PATH = "/v1/import/changedetection"
+_IMPORT_PATHS = {
+    _BACKUP_PATH,
+    *(f"/v1/import{tool}" for tool in ("", "/urls", "/opml", "/urlwatch")),
 }
 
 
@@ -41,10 +43,11 @@ class BodyLimit:
             nonlocal size, limit
             message = await receive()
             size += len(message.get("body", b""))
-            if size > limit == MAX_BYTES and scope["path"] in _LEAST_FOR_IMPORTS:
+            if size > limit == MAX_BYTES and scope["path"] in _IMPORT_PATHS:
                 request = Request(scope)
                 limit = most_import_bytes(await current_user(request), runtime_of(request).settings)
-                limit = max(limit, _LEAST_FOR_IMPORTS[scope["path"]])
+                if scope["path"] == _BACKUP_PATH:
+                    limit = max(limit, _BACKUP_BYTES)
             if size > limit:
                 raise HTTPException(413, f"The body is larger than {limit // MEGABYTE} MB.")
             return message

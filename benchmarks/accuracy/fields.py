@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy.fields CORPUS [--failures]
 
-CORPUS holds `values` and both `tracking` folders. Nothing is fitted, so there are no folds.
+CORPUS holds `values`, and may hold both `tracking` folders. Nothing is fitted.
 """
 
 import argparse
@@ -61,7 +61,12 @@ def with_no_pick(folder: Path) -> Iterator[Result]:
         yield Result("no pick: price", verdict, where, price.value, case["price"])
         verdict = "right" if stock.value == case["in_stock"] else "wrong"
         verdict = "missed" if stock.value is None else verdict
-        yield Result("no pick: stock", verdict, where, stock.text, case["in_stock"])
+        if case["in_stock"] is not None:
+            yield Result("no pick: stock", verdict, where, stock.text, case["in_stock"])
+    for case in cases_in(folder, "other"):
+        price = extract_product(_page(folder / case["page"], case["url"]))["price"]
+        row, verdict = "no pick: no price on a shop's other pages", verdict_of("price", price, [])
+        yield Result(row, verdict, case["page"], price.value, None)
 
 
 def _without_data(html: str) -> str:
@@ -100,12 +105,13 @@ def on_siblings(folder: Path) -> Iterator[Result]:
             fields = extract_like(_page(folder / other["page"]), signatures)
             for name, expected in other["expect"].items():
                 verdict, where = verdict_of(name, fields[name], expected), other["page"]
-                yield Result(row, verdict, f"{case['id']} {where}", fields[name].value, expected)
+                kind = row if expected or name != "price" else "siblings: pages with no price"
+                yield Result(kind, verdict, f"{case['id']} {where}", fields[name].value, expected)
 
 
 def on_other_pages(folder: Path) -> Iterator[Result]:
     """The first page of each site's history. None is a product's, though some list prices."""
-    for site in sorted(each for each in (folder / "pages").iterdir() if each.is_dir()):
+    for site in sorted(each for each in folder.glob("pages/*") if each.is_dir()):
         price = extract_product(_page(min(site.glob("*.html"))))["price"]
         verdict = verdict_of("price", price, [])
         yield Result("no pick: no price on other pages", verdict, site.name, price.text, None)
@@ -141,7 +147,7 @@ def table(results: list[Result]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the extraction of fields.")
-    parser.add_argument("corpus", type=Path, help="holds `values` and both `tracking` folders")
+    parser.add_argument("corpus", type=Path, help="holds `values`")
     parser.add_argument("--failures", action="store_true", help="list what is not right")
     arguments = parser.parse_args()
     results = measure(arguments.corpus)

@@ -56,6 +56,34 @@ def test_name_price_currency_and_stock_are_found():
 
 
 @pytest.mark.parametrize(
+    "button",
+    [
+        "<input type=image src=b.gif alt='Add to Cart'>",
+        "<button><img src=b.gif alt='Dodaj do koszyka'></button>",
+        "<a class=addToCart href=#></a>",
+        "<button><span>Add</span> <span>to basket</span></button>",
+    ],
+)
+def test_a_button_that_is_a_picture_or_in_pieces_says_that_it_is_in_stock(button):
+    assert extract_product(shop(f"<p class=price>£24.99</p>{button}"))["in_stock"].value is True
+
+
+def test_a_stock_line_needs_no_element_of_its_own():
+    box = f"<div>{'A fine kettle. ' * 12}<br>Out of stock<br><b class=price>£24.99</b></div>"
+    assert extract_product(shop(box))["in_stock"].value is False
+
+
+def test_rows_with_and_without_tax_are_one_price():
+    rows = "<tr><td>Cena s DPH:<td>1 210 Kč<tr><td>Cena bez DPH:<td>1 000 Kč"
+    assert price_of(f"<table>{rows}</table><input type=submit value=Koupit>") == 1210
+
+
+def test_an_empty_place_for_a_former_price_does_not_make_the_price_one():
+    box = "<p class=prices><i class=oldPrice></i><b class=currentPrice>69.<sup>99</sup></b></p>"
+    assert price_of(f"{box}{BUTTON}<dl><dt>Versandkosten:<dd>29,00 €</dl>") == 69.99
+
+
+@pytest.mark.parametrize(
     "box",
     [
         "<p class=price><del><span class=amount><bdi><span>£</span>30.00</bdi></span></del> "

@@ -20,7 +20,7 @@ from pagequilt.engine.values.prices import Standing, standing_of
 from pagequilt.engine.values.stock import is_buy_button
 from pagequilt.engine.values.words import PRICE, WITHOUT_TAX
 
-BOX_LENGTH = 70  # characters of a price with the former price and a few words
+_BOX_LENGTH = 70  # characters of a price with the former price and a few words
 _MOST_PRICES = 24  # that are read
 _RUNS_A_POINT = 25
 _FAR = 75  # runs; what a price counts for that is nowhere near the name
@@ -38,7 +38,8 @@ _FORMER = re.compile(
 )
 OTHER_NAME = re.compile(
     r" (?:save[ds]?|savings?|shipping|delivery|freight|monthly|month|financ\w*|insta?l+ment\w*"
-    r"|parcel\w*|cuotas?|emi|unit|ppu|points?|bonus|cashback|coupon|warranty|deposit|fee|swatch) "
+    r"|parcel\w*|cuotas?|emi|per unit|ppu|points?|bonus|cashback|coupon|warranty|deposit"
+    r"|fee|swatch) "
 )
 _CURRENT = re.compile(r" (?:sale|special|current|final|now|new|actual|our|deal|reduced|selling) ")
 _BY_STANDING = {
@@ -96,7 +97,8 @@ def _holder_of(scene: Scene, run: int, declared: set[str]) -> int | None:
     """The smallest element with the whole amount. A stylesheet may draw the currency."""
     outline, owner = scene.outline, scene.outline.text_owners[run]
     around = [owner, *islice(outline.ancestors(owner), 3)]
-    short = [each for each in around if outline.text_length(each) <= BOX_LENGTH]
+    short = [each for each in around if outline.text_length(each) <= _BOX_LENGTH]
+    short = [each for each in short if each == owner or not scene.holds_name(each)]
     for each in short:
         text = outline.text_of(each)
         if _CURRENCY.search(text):
@@ -141,7 +143,7 @@ def _read(scene: Scene, declared: Declared, index: int, distance: int) -> Price 
         return None
     # A box that holds both prices may be named after either.
     sole = "".join(names[: 1 + sum(_shows_no_more(scene, each, index) for each in own[1:])])
-    sole += scene.names(index + 1) if outline.ends[index] > index + 1 and len(figures) == 1 else ""
+    sole += scene.names(outline.text_owners[outline.text_starts[index]]) * (len(figures) == 1)
     is_former = bool(_FORMER.search(sole))
     points = 1 - distance / _RUNS_A_POINT + 3 * is_declared + _BY_STANDING.get(standing, 0)
     points += 1.5 * is_named + 0.5 * bool(_CURRENT.search(sole))
@@ -162,7 +164,7 @@ def _shows_no_more(scene: Scene, outer: int, inner: int) -> bool:
     outline = scene.outline
     before = outline.texts[outline.text_starts[outer] : outline.text_starts[inner]]
     after = outline.texts[outline.text_ends[inner] : outline.text_ends[outer]]
-    return outline.text_length(outer) <= BOX_LENGTH and not _DIGIT.search("".join(before + after))
+    return outline.text_length(outer) <= _BOX_LENGTH and not _DIGIT.search("".join(before + after))
 
 
 def _line_of(scene: Scene, index: int) -> str:
@@ -178,7 +180,7 @@ def _line_of(scene: Scene, index: int) -> str:
 def _box_around(scene: Scene, index: int) -> int:
     outline = scene.outline
     for outer in islice(outline.ancestors(index), 5):
-        if outline.text_length(outer) > BOX_LENGTH or scene.holds_name(outer):
+        if outline.text_length(outer) > _BOX_LENGTH or scene.holds_name(outer):
             break
         index = outer
     return index

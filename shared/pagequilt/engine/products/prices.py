@@ -35,7 +35,8 @@ def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
     if not prices:
         return None, False
     best = prices[0]
-    rival = next((each for each in prices if each.figure.number != best.figure.number), None)
+    others = (each for each in prices if each.figure.number != best.figure.number)
+    rival = next((each for each in others if not _differ_by_tax(each, best)), None)
     enough = _ENOUGH_ALONE if best.standing >= Standing.ALONE else _ENOUGH_IN_WORDS
     if scene.front.is_product or scene.buttons:
         enough = _ENOUGH
@@ -43,6 +44,8 @@ def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
         return None, True  # amounts on a page that may sell nothing
     if declared.prices and best.figure.number not in declared.prices:
         enough = _ENOUGH_TO_CONTRADICT
+    if best.standing < Standing.IN_WORDS and not (best.is_named or declared.prices):
+        enough = _ENOUGH_IN_WORDS  # a charge for delivery, where the price was not seen
     if best.points < enough:
         return None, False
     if rival and best.points - rival.points < _CLEAR_LEAD:
@@ -100,11 +103,12 @@ def _is_a_pair(scene: Scene, high: Price, low: Price, gap: int) -> bool:
 def _is_restated(price: Price, prices: list[Price]) -> bool:
     """Of a price with and without tax, a shop leads with the one that its customers pay."""
     earlier = (each for each in prices if each.box == price.box and each.index < price.index)
-    pairs = (sorted((price, each), key=lambda e: e.figure.number) for each in earlier)
-    return any(
-        low.is_net and 1 < high.figure.number / low.figure.number <= _MOST_TAX
-        for low, high in pairs
-    )
+    return any(_differ_by_tax(price, each) for each in earlier)
+
+
+def _differ_by_tax(one: Price, other: Price) -> bool:
+    low, high = sorted((one, other), key=lambda each: each.figure.number)
+    return low.is_net and 1 < high.figure.number / low.figure.number <= _MOST_TAX
 
 
 def _is_an_items(scene: Scene, price: Price) -> bool:

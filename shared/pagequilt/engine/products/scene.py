@@ -25,6 +25,9 @@ _MOST_CARD_RUNS = 25
 _SHORT_NAME = 10  # characters; one this short may be in the title by chance
 _FRAMES = frozenset({"nav", "footer"})
 _NO_PAGE = re.compile(r"(?i)^#|^javascript:|\.(?:jpe?g|png|gif|webp|avif|pdf)(?:\?|$)")
+_LONGEST_BUTTON = 32  # characters
+_CONTROLS, _LABELS = ("input", "button", "a", "img"), ("value", "alt", "title", "aria-label")
+_ADDS = re.compile(r"add ?to ?(?:cart|basket|bag)")
 _BASKET = re.compile(r"(?<! to) (?:cart|basket|bag|warenkorb|panier) ")
 _ELSEWHERE = re.compile(
     r"related|recommend|up ?sell|cross ?sell|similar|recently|also (?:bought|like|viewed)"
@@ -178,17 +181,30 @@ class Scene:
     def buttons(self) -> list[int]:
         """The shown elements near the name that put this product in the basket."""
         outline, near = self.outline, self.distances
-        found = [
+        if self.heading is None:
+            return []
+        found = {
             outline.text_owners[run]
             for run in near
-            if len(outline.texts[run]) < 32 and is_buy_button(outline.texts[run])
-        ]
-        for index in outline.tagged("input"):
-            value = outline.attributes[index].get("value") or ""
-            is_near = self.heading is not None and self.heading < index
-            if is_near and len(value) < 32 and is_buy_button(value) and outline.is_shown(index):
-                found.append(index)
+            if len(outline.texts[run]) < _LONGEST_BUTTON and is_buy_button(outline.texts[run])
+        }
+        last = max(near, default=0) + 1
+        for index in (each for tag in _CONTROLS for each in outline.tagged(tag)):
+            is_near = self.heading < index and outline.text_starts[index] <= last
+            if is_near and self._buys(index) and outline.is_shown(index):
+                found.add(index)
         return sorted(each for each in found if not self.is_elsewhere(each))
+
+    def _buys(self, control: int) -> bool:
+        """A button may be a picture or an icon, or have its words in several elements."""
+        outline, named = self.outline, self.outline.attributes[control]
+        if named.get("type") == "hidden" or outline.text_length(control) >= _LONGEST_BUTTON:
+            return False
+        text = outline.text_of(control)
+        labels = [text] if text else [named.get(each) or "" for each in _LABELS]
+        if any(len(each) < _LONGEST_BUTTON and is_buy_button(each) for each in labels):
+            return True
+        return not any(labels) and bool(_ADDS.search(self.names(control)))
 
     def is_beside_button(self, run: int) -> bool:
         return any(-4 <= self.outline.text_starts[each] - run <= 15 for each in self.buttons[:1])

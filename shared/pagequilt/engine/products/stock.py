@@ -12,6 +12,7 @@ _RUNS = 70  # after the price, or the name, in which a statement is the product'
 _CLOSE_RUNS = 30  # the same, where the page also declares its stock
 _ADJOINING_RUNS = 8  # and where nothing else says that the page sells anything
 _LONGEST = 120  # characters
+_LONGEST_LINE = 24  # that is no part of a sentence
 
 
 def find_stock(
@@ -21,27 +22,31 @@ def find_stock(
     states = [not _is_disabled(scene, each) for each in scene.buttons[:2]]
     can_buy = any(states) if states else None
     reach = _RUNS if declared.in_stock is None else _CLOSE_RUNS
-    reach = reach if price or scene.front.is_product else _ADJOINING_RUNS
-    if stated := _statement(scene, price, reach, can_buy):
+    reach = reach if price or scene.front.is_product or scene.buttons else _ADJOINING_RUNS
+    fact, stated = _statement(scene, price, reach, can_buy)
+    if stated is not None:
         # Themes hold a "Sold out" badge ready, which a sheet that is not at hand would hide.
-        is_outvoted = stated.value.in_stock is False and can_buy and declared.in_stock
-        return (None, None) if is_outvoted else (stated, stated.value.in_stock)
+        is_outvoted = not stated and can_buy and declared.in_stock
+        return (None, None) if is_outvoted else (fact, stated)
     if can_buy is None or declared.in_stock is None:
         return None, can_buy or declared.in_stock
     # A button may be disabled only until a size is chosen.
     return None, declared.in_stock if declared.in_stock or not can_buy else None
 
 
-def _statement(scene: Scene, price: Fact | None, reach: int, can_buy: bool | None) -> Fact | None:
+def _statement(
+    scene: Scene, price: Fact | None, reach: int, can_buy: bool | None
+) -> tuple[Fact | None, bool | None]:
+    """A line that has no element to itself still answers, though it cannot be followed."""
     outline = scene.outline
     centre = outline.index_of(price.node) if price else scene.heading
     if centre is None:
-        return None
+        return None, None
     for distance, run in sorted(scene.around(outline.text_starts[centre], reach)):
         if distance > reach:
             break
         owner, text = outline.text_owners[run], outline.texts[run]
-        if len(text) > _LONGEST or not stock_in([Line(text)]) or not is_stock_line(text):
+        if len(text) > _LONGEST or not (said := stock_in([Line(text)])) or not is_stock_line(text):
             continue
         is_the_name = scene.heading is not None and outline.holds(scene.heading, owner)
         # A size or a colour may be sold out, and "Notify me" may stand beside "Add to cart".
@@ -51,8 +56,10 @@ def _statement(scene: Scene, price: Fact | None, reach: int, can_buy: bool | Non
         if not (is_the_name or is_a_choice or scene.is_elsewhere(owner)):
             value = value_in(scene.page, outline.nodes[owner])
             if value and value.kind == "stock":
-                return Fact(outline.nodes[owner], value)
-    return None
+                return Fact(outline.nodes[owner], value), value.in_stock
+            if len(text) <= _LONGEST_LINE and outline.text_length(owner) > _LONGEST:
+                return None, said.in_stock
+    return None, None
 
 
 def _is_disabled(scene: Scene, button: int) -> bool:

@@ -63,12 +63,12 @@ _NOTIFY = phrases(
     "notify me|e-?mail me when|benachrichtigen|prévenez-moi|avísame|avise-me|avvisami"
 )
 _BUY = phrases(
-    "add to (?:your |my )?(?:cart|basket|bag|trolley)|buy (?:it )?now"
+    "add to (?:your |my )?(?:shopping )?(?:cart|basket|bag|trolley)|buy (?:it )?now"
     "|in den (?:warenkorb|einkaufswagen)"
     "|jetzt kaufen|ajouter au panier|(?:añadir|agregar) a(?:l carrito| la cesta)|comprar"
     "|adicionar ao carrinho|aggiungi al carrello|in (?:winkelwagen|winkelmand)|lägg i varukorg\\w*"
     "|læg i kurv|legg i handlekurv\\w*|lisää ostoskoriin|do koszyka|do košík[ua]"
-    "|adaug[aă] [îi]n co[sș]"
+    "|adaug[aă] [îi]n co[sș]|koupit|kúpiť|купить"
     "|kosárba|sepete ekle|в корзину|купити|加入购物车|加入購物車|カートに入れる|장바구니"
 )
 _STOCK_LABEL = phrases(

@@ -9,7 +9,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.accuracy import fields, segmentation, shops, tracking
+from benchmarks.accuracy import fields, prices, segmentation, shops, tracking, values
 from benchmarks.accuracy.corpus import CORPORA, History, all_histories, histories_in
 from benchmarks.accuracy.descent import fit_network, tabulate
 from benchmarks.accuracy.examples import all_examples
@@ -74,6 +74,7 @@ def main() -> None:
         if arguments.failures and result.verdict != "right":
             print(result.verdict, result.kind, result.block, result.page.name, result.confidence)
     print(tracking.calibration(default), shops.table(corpus / "values"), sep="\n\n", end="\n\n")
+    print(values.table(prices.measure(corpus)), end="\n\n")
     print(fields.table(fields.measure(corpus)), end="\n\n")
     print(segmentation.table(segmentation.compare_methods(corpus)))
 

@@ -54,6 +54,7 @@ def rows(*cells):
     [
         ("1.299,00 €", 1299),
         ("$1,299.00", 1299),
+        ("<b>15 243 Kč</b> <s>21 777 Kč</s>", 15243),
         ("1&#8239;299,50 €", 1299.5),
         ("CHF 1'299.90", 1299.9),
         ("₹1,29,999", 129999),
@@ -378,3 +379,20 @@ def test_what_a_product_recommends_does_not_put_it_in_stock():
     others = "".join(f"<li><a href=/{n}>Book {n}</a><p>£5</p><p>In stock</p>" for n in range(3))
 
     assert reading(f"<p>Sold out</p><ul>{others}</ul>").stock.in_stock is False
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("Python 3.11", None),
+        ("Download numpy 1.26 today", None),
+        ("Latest version: 4.2", None),
+        ("Rated 4.5", 4.5),
+        ("Kettle 4.5 out of 5", 4.5),
+        ("Diesel: 1.65", 1.65),
+        ("Oslo 3.5 °C", 3.5),
+        ("3.11", 3.11),
+    ],
+)
+def test_a_version_is_no_value(html, expected):
+    assert number(html) == expected

@@ -7,14 +7,11 @@ from selectolax.lexbor import LexborNode
 from pagequilt.engine.fields.model import Field
 from pagequilt.engine.fields.reading import product_fields, read_field
 from pagequilt.engine.following import Signature
-from pagequilt.engine.following.names.wording import count_prices
-from pagequilt.engine.following.siblings.markup import opening_of
+from pagequilt.engine.following.sales import lower_price_beside
 from pagequilt.engine.following.siblings.model import Kind, Template
 from pagequilt.engine.following.siblings.seeking import find_counterpart, is_a_products
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.products import find_product
-from pagequilt.engine.products.candidates import BOX_LENGTH
-from pagequilt.engine.products.facts import value_in
 
 
 def find_like(page: Page, signature: Signature) -> LexborNode | None:
@@ -49,18 +46,5 @@ def _is_in_doubt(page: Page, template: Template, node: LexborNode | None, field:
     if node is None:
         return is_a_products(page, template)
     if template.fact == "price" and isinstance(field.value, float):
-        return _is_undercut(page, node, field.value)
+        return lower_price_beside(page, node) is not None
     return field.value is None
-
-
-def _is_undercut(page: Page, price: LexborNode, amount: float) -> bool:
-    """Whether a lower price to pay stands right beside it."""
-    own, outer = count_prices(opening_of(price, BOX_LENGTH)), price.parent
-    while outer and outer.is_element_node:
-        if len(text := opening_of(outer, BOX_LENGTH)) > BOX_LENGTH:
-            break
-        if count_prices(text) > max(1, own):
-            to_pay = value_in(page, outer)
-            return to_pay is not None and (to_pay.number or amount) < amount
-        outer = outer.parent
-    return False

@@ -13,8 +13,9 @@ from pagequilt.engine.following.names.claims import Verdict
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.sightings import form_of, text_of
 from pagequilt.engine.following.names.tables import position_of
+from pagequilt.engine.following.rivals import is_a_rival
+from pagequilt.engine.following.sales import standing_of
 from pagequilt.engine.following.shortcut import gist_of
-from pagequilt.engine.following.showing import state_of
 from pagequilt.engine.following.signature import Sample
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.following.survey import digest
@@ -42,10 +43,12 @@ def only_bearer(page: Page, bearers: list[Spot], name: Name, latest: Sample) -> 
     """The one that can be nothing but the block, if there is one."""
     if name.form == "price" and is_redesigned(bearers[0], latest):
         # New markup does not say which of a card's prices it is. One that was another's is not.
-        bearers = [each for each in bearers if _state(page, each) == latest.state]
+        bearers = [each for each in bearers if _state(page, each, latest) == latest.state]
         bearers = [each for each in bearers if not _was_anothers(each, latest)] or bearers
         bearers = bearers[:1] if len({*map(text_of, bearers)}) == 1 else bearers
-    if len(bearers) != 1 or not name.suffices or _state(page, bearers[0]) != latest.state:
+    if len(bearers) != 1 or not name.suffices or _state(page, bearers[0], latest) != latest.state:
+        return None
+    if is_a_rival(bearers[0], latest.rivals):
         return None
     return bearers[0] if _needs_no_looks(bearers[0], name, latest) else None
 
@@ -68,8 +71,6 @@ def _needs_no_looks(spot: Spot, name: Name, latest: Sample) -> bool:
         return True
     # A card has other figures, such as a charge for delivery, which may outlast the price.
     is_ours = bool(roles) or (name.form == "price" and name.is_of_product)
-    if is_ours and latest.regular and text_of(spot) == latest.regular:
-        return True  # the sale has ended
     return is_ours and is_redesigned(spot, latest) and not _was_anothers(spot, latest)
 
 
@@ -78,5 +79,5 @@ def _was_anothers(spot: Spot, latest: Sample) -> bool:
     return phrases <= {*array("I", latest.elsewhere)}
 
 
-def _state(page: Page, spot: Spot) -> str:
-    return state_of(page, spot.outline.nodes[spot.top])
+def _state(page: Page, spot: Spot, latest: Sample) -> str:
+    return standing_of(page, spot.outline.nodes[spot.top], latest)

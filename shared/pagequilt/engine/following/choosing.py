@@ -12,6 +12,8 @@ from pagequilt.engine.following.evidence import weigh
 from pagequilt.engine.following.hallmarks import (
     NAME_ODDS,
     best_claim,
+    has_its_look,
+    has_its_text,
     odds_for,
 )
 from pagequilt.engine.following.headed_lists import is_known_by_heading, is_under_anothers_heading
@@ -19,7 +21,9 @@ from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.sightings import form_of, text_of
 from pagequilt.engine.following.network import Network
 from pagequilt.engine.following.reasons import reason_for, same_name
-from pagequilt.engine.following.showing import is_plainly_shown, state_of, successor_of
+from pagequilt.engine.following.rivals import is_a_rival
+from pagequilt.engine.following.sales import is_regular_again, standing_of, successor_of
+from pagequilt.engine.following.showing import is_plainly_shown
 from pagequilt.engine.following.signature import RARE, Sample, Signature
 from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.html.page import Page
@@ -59,13 +63,39 @@ def choose(page: Page, signature: Signature, network: Network) -> Choice:
     ranked = _by_looks(signature, candidates, network)
     likely = [guess.spot for guess in ranked if guess.confidence >= LIKELY]
     is_contested = not all(spot.overlaps(likely[0]) for spot in likely)
+    if latest.rivals and (reduced := _on_sale(page, signature, candidates)):
+        return Choice([reduced])
     for guess in ranked:
         if guesses and guesses[0].confidence >= NAMED_CONFIDENCE:
             break
         found, why_not = _admitted(page, signature, guess, is_contested)
         objection = objection or ("" if guesses or guess.confidence < UNLIKELY else why_not)
         guesses += [found] if found else []
-    return Choice(_by_heading(signature, _merged(_favouring(signature, guesses))), objection)
+    guesses = _by_heading(signature, _merged(_favouring(signature, guesses)))
+    is_settled = guesses and guesses[0].confidence >= STAND_IN_CONFIDENCE
+    if not is_settled and (regular := _after_its_sale(page, signature, candidates)):
+        return Choice([regular])
+    return Choice(guesses, objection)
+
+
+def _on_sale(page: Page, signature: Signature, spots: list[Spot]) -> Guess | None:
+    """The new price, if the very one that was followed has been struck out."""
+    latest = signature.latest
+    same = (each for each in spots if has_its_text(each, latest) and has_its_look(each, latest))
+    for spot in same:
+        found, _ = _admitted(page, signature, Guess(spot, 1.0, ""), is_contested=True)
+        is_reduced = standing_of(page, spot.outline.nodes[spot.top], latest) == "struck"
+        if found and found.spot is not spot and is_reduced:
+            return found
+    return None
+
+
+def _after_its_sale(page: Page, signature: Signature, spots: list[Spot]) -> Guess | None:
+    """The price that stood struck out beside it, if that holds again."""
+    for spot in (each for each in spots if is_regular_again(page, each, signature.latest)):
+        if not objection_to(page, signature, spot):
+            return Guess(spot, NAMED_CONFIDENCE, "its sale has ended")
+    return None
 
 
 def _by_heading(signature: Signature, guesses: list[Guess]) -> list[Guess]:
@@ -101,7 +131,7 @@ def _admitted(
         return None, why_not
     if not is_contested and is_plainly_shown(signature.latest, element_of(spot, signature.latest)):
         return guess, ""
-    state = state_of(page, spot.outline.nodes[spot.elements[-1]])
+    state = standing_of(page, spot.outline.nodes[spot.elements[-1]], signature.latest)
     if (
         state == "shown"
         or signature.latest.state == state
@@ -110,7 +140,7 @@ def _admitted(
         return guess, ""
     name = next(iter(signature.names), Name(form_of(spot)))
     said = "struck out" if state == "struck" else "hidden"
-    if successor := successor_of(page, spot, name):
+    if successor := successor_of(page, spot, name, signature.latest.rivals):
         sure = min(guess.confidence, STAND_IN_CONFIDENCE)
         return Guess(successor, sure, f"it stands in for the one that is {said}"), ""
     return None, f"it is {said}"
@@ -125,6 +155,8 @@ def objection_to(page: Page, signature: Signature, spot: Spot) -> str:
         return "what is in its place has another name" if is_anothers else ""
     if is_under_anothers_heading(signature, spot):
         return "what is in its place has another name"
+    if is_a_rival(spot, signature.latest.rivals):
+        return "the closest value is another's"
     is_strict = names[0].binds or names[0].form in ("price", "figure")
     if not is_strict or best_claim(names, spot).verdict:
         return ""

@@ -17,8 +17,9 @@ from pagequilt.engine.following.names.labels import labels_of
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.naming import name_of
 from pagequilt.engine.following.names.places import spot_in
+from pagequilt.engine.following.sales import with_its_offer
 from pagequilt.engine.following.shortcut import gist_of, label_witness, route_to, witnesses_of
-from pagequilt.engine.following.showing import state_of, struck_beside
+from pagequilt.engine.following.showing import state_of
 from pagequilt.engine.following.siblings.model import Template
 from pagequilt.engine.following.siblings.tracing import template_of
 from pagequilt.engine.following.signature import (
@@ -100,8 +101,7 @@ def _named(page: Page, index: int, sample: Sample, name: Name) -> Sample:
         for run in (each.run, *each.above)
     )
     state = state_of(page, page.outline.nodes[index])
-    regular = struck_beside(page, spot) if name.form == "price" else ""
-    return replace(sample, name=name, labels=labels, state=state, regular=regular)
+    return with_its_offer(page, spot, replace(sample, name=name, labels=labels, state=state))
 
 
 def looks_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sample:

@@ -16,6 +16,7 @@ from pagequilt.engine.following.names.places import spot_in
 from pagequilt.engine.following.names.subject import other_subject
 from pagequilt.engine.following.network import Network, fitted_network
 from pagequilt.engine.following.reasons import CHANGED
+from pagequilt.engine.following.sales import standing_of, successor_of
 from pagequilt.engine.following.shortcut import (
     gist_of,
     keeps_labels,
@@ -23,7 +24,7 @@ from pagequilt.engine.following.shortcut import (
     recognised,
     route_to,
 )
-from pagequilt.engine.following.showing import is_plainly_shown, state_of, successor_of
+from pagequilt.engine.following.showing import is_plainly_shown, state_of
 from pagequilt.engine.following.signature import Sample, Signature, recall
 from pagequilt.engine.following.spot import spots_of
 from pagequilt.engine.following.survey import digest, phrase_of
@@ -125,10 +126,10 @@ def _about_something_else(page: Page, signature: Signature) -> Missing | None:
 
 def _is_as_it_was(page: Page, signature: Signature, node: LexborNode) -> bool:
     if signature.latest.name is not None:
-        return is_plainly_shown(signature.latest, node) or state_of(page, node) in (
-            "shown",
-            signature.latest.state,
-        )
+        latest = signature.latest
+        if is_plainly_shown(latest, node):
+            return True
+        return standing_of(page, node, latest) in ("shown", latest.state)
     if signature.latest.page == page.digest:
         return True
     spot = spots_of(page).at(page.outline.index_of(node))

@@ -47,6 +47,15 @@ class Gist(Struct, frozen=True, array_like=True):
     length: int
 
 
+class Rivals(Struct, frozen=True, array_like=True):
+    """Digests of the other prices that were on show around a price."""
+
+    own: int  # its own markup
+    beside: tuple[int, ...]  # the markup of those in its box
+    near: tuple[int, ...]  # the label, amount and markup of each
+    is_former: bool = False  # it was itself labelled as a former price, such as "RRP"
+
+
 class Sample(Struct, frozen=True):
     """How a block looked in one snapshot."""
 
@@ -71,6 +80,7 @@ class Sample(Struct, frozen=True):
     place: Place | None = None  # with one, all else describes the list that it is in
     address: Address | None = None  # in a page of data; with one, its looks are not needed
     template: Template | None = None  # by which its counterparts on other pages are found
+    rivals: Rivals | None = None  # of a price
 
     @property
     def runs(self) -> int:

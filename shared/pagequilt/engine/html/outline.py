@@ -86,6 +86,9 @@ class Outline:
     def is_shown(self, index: int) -> bool:
         return self._visibility().is_shown(self.nodes[index])
 
+    def is_struck(self, index: int) -> bool:
+        return self._visibility().is_struck(self.nodes[index])
+
     def hides(self, index: int) -> bool:
         """Whether an element is hidden by itself, or by the closed <details> that it is in."""
         visibility, node = self._visibility(), self.nodes[index]

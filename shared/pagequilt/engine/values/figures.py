@@ -37,6 +37,7 @@ _ROUND = lazy(r"\0?[.,:]\0?[-–—]{1,2}")  # 20,-
 _MINUS = lazy(r"(?:^|[\n\t(:]|[^\d ] )\0?[-–]\0?\Z")
 _CENTS = lazy(r"(?P<gap>[ \0]?[.,][ \0]?|[ \0])(?P<cents>\d\d)(?![\d%]|[.,:/]\d|[ \0]%)")
 _CENTS_AFTER_SIGN = lazy(r"(?P<gap>[ \0]?[.,]?)(?P<cents>\d\d)(?![\d%]|[.,:/]\d|[ \0]%)")
+_THOUSANDS = lazy(r" \d{3}(?!\d)")
 _WORD = lazy(r"[ \0]?[^\W\d]")
 _COUNTED = lazy(rf"[ \0]?(?!(?:{words.AFTER_CENTS})\b)[a-zà-ÿа-я]|[ \0]?(?i:{words.COUNTS})")
 _WORD_BEFORE = lazy(r"[^\W\d] \Z")
@@ -200,6 +201,8 @@ class _Scanner:
             return None
         if _SIGN_AFTER.match(self._text, found.end()):
             return None
+        if found["gap"] == " " and _THOUSANDS.match(self._text, found.end()):
+            return None  # "15 243 Kč 21 777 Kč"
         is_other = (_WORD if " " in found["gap"] else _COUNTED).match(self._text, found.end())
         return found if found["cents"] in self._raised or not is_other else None
 

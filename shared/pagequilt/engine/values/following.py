@@ -15,6 +15,7 @@ _MINOR_UNITS = {("p", "£"), ("¢", "$")}
 _MOST_LABEL_WORDS = 6  # a number with more before it is part of a sentence
 _MOST_NEW_WORDS = 2  # that a bare price may gain as a label
 _CENTS = re.compile(r"\d[.,]\d\d$")
+_TWO_PARTS = re.compile(r"\d{1,3}\.\d\d?")
 _MOST_BESIDE = 8
 _WORDS = re.compile(r"[^\W\d_]+")
 _DASH = re.compile(r" ?[-–—~] ?")
@@ -126,7 +127,7 @@ def _figure(figures: Sequence[Figure], last: Known | None) -> Figure | None:
     candidates = [
         figure
         for index, figure in enumerate(figures)
-        if not figure.is_struck and not _qualifies_another(figures, index)
+        if not (figure.is_struck or _is_a_version(figure) or _qualifies_another(figures, index))
     ]
     if last:
         candidates = [figure for figure in candidates if _is_same_figure(figure, last)]
@@ -135,6 +136,17 @@ def _figure(figures: Sequence[Figure], last: Known | None) -> Figure | None:
     if len(candidates) != 1:
         return None
     return candidates[0] if len(candidates[0].label.split()) <= _MOST_LABEL_WORDS else None
+
+
+def _is_a_version(figure: Figure) -> bool:
+    """As in "Python 3.11", which comes after 3.9. "Rated 4.5" and "Diesel: 1.65" are measures."""
+    if not _TWO_PARTS.fullmatch(figure.text):
+        return False
+    label = figure.label.lower()
+    if words.VERSION.search(f"{label} {figure.after.lower()}"):
+        return True
+    follows_a_word = label[-1:].isalpha() and figure.before.endswith(" ")
+    return follows_a_word and not words.MEASURE.search(f"{label} {figure.after.lower()}")
 
 
 def _qualifies_another(figures: Sequence[Figure], index: int) -> bool:

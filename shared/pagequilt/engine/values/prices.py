@@ -54,7 +54,8 @@ def standing_of(figures: Sequence[Figure], index: int) -> Standing:
     figure = figures[index]
     last = figures[index - 1] if index and not figure.starts_line else None
     following = figures[index + 1] if index + 1 < len(figures) else None
-    label = _CLAUSE.split(figure.label.lower())[-1].strip()
+    label = figure.heading if figure.heading.endswith((":", "：")) else figure.label
+    label = _CLAUSE.split(label.lower())[-1].strip()
     after = figure.after.lower()
     if last and last.currency and _WORD.search(label) and _closes_amount(last, figure):
         label = ""  # "$5 off $20": the words are the other's
@@ -75,6 +76,11 @@ def standing_of(figures: Sequence[Figure], index: int) -> Standing:
         return Standing.LABELLED
     is_alone = not _WORD.search(words.ONLY.sub("", label)) or _ends_with(words.PRICE, label)
     return Standing.ALONE if is_alone else Standing.IN_WORDS
+
+
+def is_a_former_label(text: str) -> bool:
+    """Such as "Was" or "RRP:". With an amount in it, it is that amount's."""
+    return not any(map(str.isdigit, text)) and _ends_with(words.FORMER, text.lower())
 
 
 def _depends_on(last: Figure, figure: Figure, label: str) -> bool:

@@ -31,6 +31,13 @@ PRICE = phrases(
     "(?i:prices?|preis|prix|precios?|preço|prezzo|prijs|pris|hinta|hind|cena|cijena|preț|pret|ár"
     "|fiyatı?|harga|giá|цена|ціна|стоимость|τιμή|מחיר|السعر|价格|價格|售价|価格|가격|판매가|ราคา)"
 )
+VERSION = phrases("versi[oó]n|versione|versão|versie|wersja|версия|ver|release[ds]?|firmware|build")
+# Beside a word and a number such as 4.5, these say that the number measures something.
+MEASURE = phrases(
+    "rat(?:ed?|ing|io)|scored?|stars?|out of|average|avg|mean|total|index|level|magnitude|points?"
+    "|temp\\w*|value|price|up|down|by|at|about|around|now|only|high|low|max|min|open|close|bid|ask"
+    "|ph|uv|bewertung|sterne|note|étoiles|moyenne|valoración|estrellas|voto|stelle|nota|рейтинг"
+)
 SALE = phrases(
     "now|sale|(?:special|our|your|current|deal|offer|final|discounted) price|jetzt|angebotspreis"
     "|prix de l.offre"

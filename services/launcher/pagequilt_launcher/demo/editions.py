@@ -49,6 +49,8 @@ def edition(number: int) -> dict[str, Any]:
         "table": _league_table(number // 2),
         "price": f"{Random(number // 2).randrange(79, 120)}.90",
         "wind": round(14 + 5 * sin(number / 2) + Random(number).uniform(-2, 2)),
+        "balance": 40 + 5 * (number // 3 % 12),
+        "dinghy": 30 + 2 * (number // 3 % 4),
         "tide": _tide(number),
         "lines": [
             (

@@ -17,7 +17,7 @@ groups:
 
       - alert: PagequiltQueueStalled
         expr: >
-          max by (queue) (pagequilt_queue_depth) > 0
+          (max by (queue) (pagequilt_queue_depth) > 0 or sum by (queue) (pagequilt_queue_held) > 0)
           unless sum by (queue) (rate(pagequilt_messages_total{outcome="done"}[10m])) > 0
         for: 10m
         labels: { severity: critical }

@@ -164,6 +164,8 @@ def test_prometheus_fires_each_alert_on_its_fault_and_none_when_all_is_well(tmp_
     cases = [case(well, [])] + [
         case(well | dict([fault]), [name]) for name, fault in faults.items()
     ]
+    taken_and_stuck = {'pagequilt_queue_held{queue="stuck"}': "1x480"}
+    cases.append(case(well | taken_and_stuck, ["QueueStalled"]))
     plan = {"rule_files": [str(rules)], "evaluation_interval": "5m", "tests": cases}
     (tmp_path / "cases.yaml").write_text(yaml.dump(plan))
     promtool = debian_program("promtool", "prometheus")

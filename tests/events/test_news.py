@@ -89,6 +89,63 @@ def test_what_an_item_gains_is_said_under_its_name():
     assert told(old, old.replace("£5", "£5<p>Signed"))[1:] == ["Dune: added “Signed”"]
 
 
+def log(*entries):
+    """Each is a thing, its time, and who did what. One without a number sums up those after it."""
+
+    def row(name, time, what, number=None):
+        own = f"/{name}/{number}" if number else f"/{name}"
+        links = f"(<a href={own}/diff>diff</a> | <a href={own}/undo>undo</a>)"
+        return f"<tr><td>{time}<td><a class=title href={own}>{name}</a> {links} {what}"
+
+    return f"<table>{''.join(row(*entry) for entry in entries)}</table>"
+
+
+def test_a_log_tells_its_new_entries_and_not_the_rows_that_sum_them_up():
+    quay, first = ("Quay", "08:00", "Bo (Start)"), ("Mill", "09:00", "Al (Write it)")
+    summary, second = ("Mill", "11:30", "2 changes"), ("Mill", "11:30", "Bo (New wheel)", 2)
+    grouped = log(summary, second, (*first, 1), quay)
+    assert told(log(first, quay), grouped) == [
+        "Books: “Mill” added",
+        "Added: Mill (11:30 · Bo (New wheel))",
+    ]
+    assert told(log(first, quay), log(summary, quay))[1:] == [
+        "Mill: “09:00 · Al (Write it)” to “11:30 · 2 changes”"
+    ]
+    # A moved departure is no summary of another one.
+    moved = log(("Mill", "09:30", "Al (Write it)"), second, quay)
+    assert told(log(first, quay), moved)[1] == "Mill: 09:00 to 09:30"
+
+
+def test_a_lone_link_that_many_items_have_is_still_told():
+    def runs(*numbers):
+        return table(*((f"Nightly build {n}", f"<a href=/log/{n}>failed</a>") for n in numbers))
+
+    assert told(runs(2, 1), runs(3, 2, 1))[1:] == ["Added: Nightly build 3 (failed)"]
+
+
+def sections(body):
+    headed = (("Fees", body), ("History", "<p>It opened in 1794.<p>A storm took the pier."))
+    return "".join(f"<h2>{name}[<a href=/edit/{name}>edit</a>]</h2>{text}" for name, text in headed)
+
+
+def test_a_cell_inside_a_section_is_named_by_its_row():
+    old = sections("<p>Pay at the office. " * 3 + table(("Short", "£12"), ("Long", "£19")))
+    (line,) = news_of(event(old, old.replace("£19", "£21"))).lines
+    assert (line.text, line.link) == ("Fees, Long: £19 to £21", None)
+
+
+@pytest.mark.parametrize("length", [8, 30])
+def test_a_line_that_comes_does_not_shift_the_others(length):
+    rules = "".join(f"<p>Rule {n}" for n in range(length))
+    lines = told(sections(f"{rules}<p>Ask us"), sections(f"<p>Closed today{rules}"))[1:]
+    assert len(lines) == 2 and "Closed today" in lines[0] and "Ask us" in lines[1]
+
+
+def test_figures_without_names_are_paired_by_their_places():
+    prices = "<ul><li>£3.00<li>{}<li>£9.00</ul>"
+    assert told(prices.format("£8.99"), prices.format("£7.49"))[1:] == ["£8.99 to £7.49"]
+
+
 def test_stock_a_loss_and_a_reorder_are_said_in_words():
     stock = {"was_in_stock": False, "in_stock": True}
     assert told("Sold out", "In stock", "Dune: stock", **stock)[0] == "Dune: Back in stock"

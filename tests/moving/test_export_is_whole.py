@@ -35,6 +35,7 @@ BOOKKEEPING = "id revision owner_id created_at unannounced imported_as"
 FIELDS = {
     Source: (
         format.SavedSource,
+        "step_texts unpicked expires_at "
         "former_urls cookies headers sign_in signs_in_with sign_in_asks cookie_names "
         "header_names secrets_version edited_at target_id attachment first_snapshot check_offset "
         "wanted_after quiet_until read_url awaits_secrets succeeded_before",

@@ -59,6 +59,10 @@ class Change(_Told):
     columns: list[str] = Field(
         default_factory=list, description="The header row of a table whose rows changed."
     )
+    controls: list[str] = Field(
+        default_factory=list,
+        description="The words of small links that many items have, such as `edit` or `reply`.",
+    )
     reordered: bool = Field(default=False, description="Items that stayed are in another order.")
     counts: Counts = Field(default_factory=Counts)
     new_items: int | None = Field(

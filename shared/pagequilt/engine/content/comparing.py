@@ -91,6 +91,7 @@ def change_of(found: Difference) -> Change:
         added=cutter.listed(items.added, lambda item: cutter.added_item(item, items)),
         removed=cutter.listed(items.removed, cutter.item),
         changed=cutter.listed(items.changed, cutter.changed_item),
+        controls=list(found.new.controls),
         reordered=items.reordered,
         counts=counts,
         new_items=len(items.new),

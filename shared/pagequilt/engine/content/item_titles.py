@@ -10,6 +10,8 @@ from pagequilt.engine.content.model import CELL
 from pagequilt.engine.content.typos import words_of
 
 _HEADLINE_LENGTH = 20  # characters; "Continue reading" and "120 comments" are shorter
+_CONTROL_LENGTH = 12
+_MOST_CONTROLS = 12
 _RANK = re.compile(r"#?\d{1,4}[.)]?")
 _LETTER = re.compile(r"[^\W\d]")
 _WORD = re.compile(r"[^\W\d]{2}|[\u2e80-\ud7ff]")
@@ -79,3 +81,14 @@ def naming_cells(cells: Sequence[str]) -> list[str]:
 
 def is_title_class(classes: str) -> bool:
     return any(map(_TITLE_CLASS.search, classes.split()))
+
+
+def controls_among(anchors: Sequence[Label]) -> tuple[str, ...]:
+    """Words such as "reply". Unlike a name, each leads to another address wherever it stands."""
+    first: dict[str, str | None] = {}
+    found: dict[str, None] = {}
+    for text, link, _, _ in anchors:
+        is_small = len(text) <= _CONTROL_LENGTH and text.islower() and text.isalpha()
+        if is_small and first.setdefault(text, link) != link:
+            found[text] = None
+    return tuple(found)[:_MOST_CONTROLS]

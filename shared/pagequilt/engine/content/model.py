@@ -39,6 +39,7 @@ class Content(Struct, frozen=True, omit_defaults=True):
     items: tuple[Item, ...] = ()
     columns: tuple[str, ...] = ()  # a table's header row
     lines: tuple[Line, ...] = ()
+    controls: tuple[str, ...] = ()  # the words of small links that many items have, such as "edit"
     departed: bytes = b""  # short ids of the items that earlier versions had, the latest first
 
 

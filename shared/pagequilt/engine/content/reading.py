@@ -7,7 +7,7 @@ from html import unescape
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.content.item_titles import Label, is_title_class
+from pagequilt.engine.content.item_titles import Label, controls_among, is_title_class
 from pagequilt.engine.content.items import (
     Box,
     entries_in,
@@ -52,6 +52,7 @@ def read_content(page: Page, node: LexborNode, ignored: Container[int] = ()) -> 
         items=items_of(root, lines, reader.anchors, reader.headings),
         columns=reader.columns,
         lines=tuple(lines),
+        controls=controls_among(reader.anchors),
     )
 
 

@@ -9,6 +9,12 @@ from pagequilt.engine.content.change import Change, ChangedItem, DiffLine, ItemV
 from pagequilt.engine.content.comparing import MOST_ENTRIES, MOST_LIST_CHARACTERS
 from pagequilt.engine.content.item_titles import naming_cells
 from pagequilt.engine.content.model import CELL
+from pagequilt.engine.news.entries import (
+    dates_of,
+    with_named_items,
+    without_controls,
+    without_summaries,
+)
 from pagequilt.engine.news.rewording import are_alike, changed_cells, is_bare_figure, reworded
 from pagequilt.engine.news.wording import NewsLine
 from pagequilt.engine.shortening import shorten
@@ -25,15 +31,18 @@ def lines_of(
 
     `text` is the block's now. `last` and `value` are its value before and now.
     """
-    lines = [line for each in change.changed for line in _of_changed(each, change.columns)]
-    lines += [_of_item("added", item) for item in change.added]
-    lines += [_of_item("removed", item) for item in change.removed]
     counts = change.counts
     more = counts.changed + counts.added + counts.removed
     more -= len(change.changed) + len(change.added) + len(change.removed)
-    is_about_items = bool(lines or change.reordered)
     # Where a list is cut short, a line may be of an item that is not in the other lists.
-    if not (is_about_items and (more or _is_full(change.diff))):
+    is_cut = more or _is_full(change.diff)
+    change = change if is_cut else with_named_items(change)
+    told = without_summaries(change)
+    lines = [line for each in told.changed for line in _of_changed(each, change)]
+    lines += [_of_item("added", item, change.controls) for item in told.added]
+    lines += [_of_item("removed", item, change.controls) for item in told.removed]
+    is_about_items = bool(lines or change.reordered)
+    if not (is_about_items and is_cut):
         lines += _of_text(_beside_items(change), text)
     lines = lines or list(_of_targets(change.diff))
     lines.sort(key=lambda line: ("changed", "added", "removed", "note").index(line.kind))
@@ -46,28 +55,74 @@ def _is_full(diff: Sequence[DiffLine]) -> bool:
     return len(diff) >= MOST_ENTRIES or sum(len(each.text) for each in diff) > MOST_LIST_CHARACTERS
 
 
-def _of_item(kind: Literal["added", "removed"], item: ItemView) -> NewsLine:
-    cells = (cell.removeprefix(item.title) for cell in naming_cells(item.cells))
-    rest = (cell.removesuffix(item.title).strip(" :-–—·|,") for cell in cells)
-    details = shorten(" · ".join(filter(None, rest)), _DETAILS_LENGTH)
+def _details(cells: Sequence[str], title: str, controls: Sequence[str]) -> str:
+    rest = (cell.removeprefix(title).removesuffix(title) for cell in naming_cells(cells))
+    rest = (without_controls(cell, controls).strip(" :-–—·|,") for cell in rest)
+    return " · ".join(filter(None, rest))
+
+
+def _of_item(
+    kind: Literal["added", "removed"], item: ItemView, controls: Sequence[str]
+) -> NewsLine:
+    details = shorten(_details(item.cells, item.title, controls), _DETAILS_LENGTH)
     old, new = ("", details) if kind == "added" else (details, "")
-    return NewsLine(kind=kind, name=item.title or "A picture", old=old, new=new, link=item.link)
+    name, link = _name_and_link(item, controls)
+    return NewsLine(kind=kind, name=name or "A picture", old=old, new=new, link=link)
 
 
-def _of_changed(item: ChangedItem, columns: Sequence[str]) -> list[NewsLine]:
-    before, after = item.before, item.after
+def _name_and_link(item: ItemView, controls: Sequence[str]) -> tuple[str, str | None]:
+    """The link of "Fees [edit]" does not lead to the fees."""
+    name = without_controls(item.title, controls) or item.title
+    return name, item.link if name == item.title else None
+
+
+def _of_changed(item: ChangedItem, change: Change) -> list[NewsLine]:
+    before, after, columns = item.before, item.after, change.columns
+    title, link = _name_and_link(after, change.controls)
     old, new = before.cells, after.cells
     if not columns:  # a new rank is no news beside another change
         old, new = naming_cells(old), naming_cells(new)
-    lines = list(changed_cells(old, new, after.title, columns))
-    lines = lines or list(changed_cells(before.cells, after.cells, after.title))
+    lines = list(changed_cells(old, new, title, columns))
+    lines = lines or list(changed_cells(before.cells, after.cells, title))
+    if (
+        not columns
+        and len(lines) > 1
+        and before.title == after.title
+        and dates_of(before) != dates_of(after)
+    ):
+        lines = [_of_later_entry(item, title, change.controls)]
+    elif not columns:
+        lines = [_named_by_its_row(line, after, change.diff) for line in lines]
     if before.link != after.link and not lines:
         name = f"{after.title}, link"
         lines = [NewsLine(kind="changed", name=name, old=before.link or "", new=after.link or "")]
     if not lines:
         what = "has another picture" if before.image != after.image else "changed"
         lines = [NewsLine(kind="note", name=f"“{after.title}” {what}" if after.title else what)]
-    return [line.model_copy(update={"link": after.link}) for line in lines]
+    return [line.model_copy(update={"link": link}) for line in lines]
+
+
+def _of_later_entry(item: ChangedItem, name: str, controls: Sequence[str]) -> NewsLine:
+    """Under another time it is a new entry about the same thing, so it is told in one piece."""
+    shared = set(item.before.cells) & set(item.after.cells)
+    old, new = (
+        _details([cell for cell in side.cells if cell not in shared], side.title, controls)
+        for side in (item.before, item.after)
+    )
+    return NewsLine(kind="changed", name=name, old=old, new=new)
+
+
+def _named_by_its_row(line: NewsLine, item: ItemView, diff: Sequence[DiffLine]) -> NewsLine:
+    """For a cell of a table that stands inside the item."""
+    rows = (naming_cells(each.text.split(CELL)) for each in diff if each.op == "added")
+    labels = {
+        row[0]
+        for row in rows
+        if line.new in row[1:] and item.title not in row[0] and set(row) < set(item.cells)
+    }
+    if len(labels) != 1 or not line.name:
+        return line
+    return line.model_copy(update={"name": f"{line.name}, {labels.pop()}"})
 
 
 def _beside_items(change: Change) -> list[DiffLine]:

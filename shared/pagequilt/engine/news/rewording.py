@@ -61,7 +61,7 @@ def changed_cells(
     """A line for each cell of one thing that differs. `name` is the thing's."""
     fits = len(columns) == len(old) == len(new) > 2
     name = _row_name(old, new, name) if fits else name
-    for place, was, now in _differing(old, new):
+    for place, was, now in _differing(old, new, is_row=fits):
         if without_ages(was)[0] == without_ages(now)[0]:
             continue
         line = reworded(was, now)
@@ -83,10 +83,14 @@ def _row_name(old: Sequence[str], new: Sequence[str], title: str) -> str:
     return f"{title} {rest[0]}" if first == title and is_time else title
 
 
-def _differing(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, str, str]]:
-    gaps = [(range(len(old)), range(len(new)))]
-    if len(old) != len(new):
-        gaps = list(stretches(align(old, new), (len(old), len(new))))
+def _differing(
+    old: Sequence[str], new: Sequence[str], *, is_row: bool
+) -> Iterator[tuple[int, str, str]]:
+    """Cells keep their places, unless far more agree if one came and another went."""
+    gaps, pairs_alike = [(range(len(old)), range(len(new)))], list(align(old, new))
+    in_place = sum(was == now for was, now in zip(old, new, strict=False))
+    if len(old) != len(new) or (not is_row and len(pairs_alike) > in_place + 1):
+        gaps = list(stretches(pairs_alike, (len(old), len(new))))
     for left, right in gaps:
         if len(left) == len(right):
             pairs = zip(left, right, strict=True)

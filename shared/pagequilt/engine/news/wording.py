@@ -46,7 +46,8 @@ def summary_of(lines: Sequence[NewsLine], more: int = 0) -> str:
         if told and len(", ".join([*told.values(), phrase])) > SUMMARY_LENGTH:
             break
         told[place] = phrase
-    summary = ", ".join(told[place] for place in sorted(told))
+    comma = "; " if any(", " in phrase for phrase in told.values()) else ", "
+    summary = comma.join(told[place] for place in sorted(told))
     rest = more + len(lines) - len(told)
     return f"{summary} and {rest:,} more" if rest and summary else summary
 

@@ -1,14 +1,13 @@
 """Writing an Atom document (RFC 4287)."""
 
-import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from pagequilt_composer.delivery.feed_items import Entry
+from pagequilt_composer.http.markup import NOT_IN_XML
 
 MEDIA_TYPE = "application/atom+xml"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def atom(
@@ -26,7 +25,7 @@ def atom(
         if entry.image:  # offered rather than embedded, so that no reader calls the site unasked
             SubElement(element, "link", rel="enclosure", href=entry.image)
         SubElement(element, "content", type="html").text = entry.html
-    text = _NOT_IN_XML.sub("", tostring(feed, encoding="unicode"))
+    text = NOT_IN_XML.sub("", tostring(feed, encoding="unicode"))
     return f'<?xml version="1.0" encoding="utf-8"?>\n{text}'.encode()
 
 

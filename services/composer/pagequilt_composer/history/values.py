@@ -14,15 +14,13 @@ from pagequilt.crawls.lines import as_csv
 from pagequilt.engine.values import DecimalMark, Point, Series, Value, named_value
 from pagequilt.records.values import PART_SIZE, SeriesPart, parts_prefix
 from pagequilt.store import Store
-from pagequilt_composer.history.log import MAX_SEQ
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.owned import Component, OwnedComponent
-from pagequilt_composer.http.paging import Limit, Listing
+from pagequilt_composer.http.paging import Limit, Listing, Offset
 
 router = APIRouter(prefix="/v1/components/{component_id}", tags=["History"])
 
 POINTS_AT_ONCE = 1000
-Position = Annotated[int, Query(ge=0, le=MAX_SEQ, description="The last answer's `next`.")]
 
 
 class PointView(BaseModel):
@@ -63,7 +61,7 @@ def _length(series: Series | None) -> int:
 async def list_values(
     runtime: CurrentRuntime,
     component: OwnedComponent,
-    after: Position = 0,
+    after: Offset = 0,
     limit: Limit = POINTS_AT_ONCE,
 ) -> ValueListing:
     """A point for each change of the value, oldest first, from the block's first clip on."""

@@ -21,13 +21,19 @@ from pagequilt_composer.history.marking import marks_of
 from pagequilt_composer.history.news import news_of
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.owned import Component, OwnedComponent
-from pagequilt_composer.http.paging import DEFAULT_LIMIT, Limit, Listing, cut_part, slice_part
+from pagequilt_composer.http.paging import (
+    DEFAULT_LIMIT,
+    Limit,
+    Listing,
+    Offset,
+    cut_part,
+    slice_part,
+)
 from pagequilt_composer.http.problems import not_found
 
 router = APIRouter(prefix="/v1/components/{component_id}", tags=["History"])
 
 _CLIP = r"^[0-9a-f]{1,64}$"
-Position = Annotated[int, Query(ge=0, le=MAX_SEQ, description="The last answer's `next`.")]
 FromClip = Annotated[str, Query(alias="from", pattern=_CLIP, description="A version's `clip`.")]
 ClipName = Annotated[
     str | None, Query(pattern=_CLIP, description="A version's `clip`. Default: the latest.")
@@ -102,7 +108,7 @@ async def list_items(
     runtime: CurrentRuntime,
     component: OwnedComponent,
     clip: ClipName = None,
-    after: Position = 0,
+    after: Offset = 0,
     limit: Limit = DEFAULT_LIMIT,
 ) -> ItemListing:
     """The entries of a list or the rows of a table, in the page's order."""
@@ -124,7 +130,7 @@ async def list_items(
 async def list_versions(
     runtime: CurrentRuntime,
     component: OwnedComponent,
-    after: Position = 0,
+    after: Offset = 0,
     limit: Limit = DEFAULT_LIMIT,
 ) -> Listing[Version]:
     """Each version that a reader would tell apart, and each loss, newest first."""
@@ -154,7 +160,7 @@ async def get_diff(
     start: FromClip,
     to: ClipName = None,
     context: Annotated[int, Query(ge=0, le=MAX_SEQ, description="Lines around a change.")] = 3,
-    after: Position = 0,
+    after: Offset = 0,
     limit: Limit = 1000,
 ) -> Diff:
     """What differs between two versions, item by item, line by line and word by word."""

@@ -6,10 +6,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from zlib import crc32
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 
 from pagequilt.durations import DAY, HOUR, MINUTE
 from pagequilt_composer.clips import SANDBOX
+from pagequilt_composer.http.markup import templates_in
 from pagequilt_composer.pages.views import PageView
 
 _UNITS = (("day", DAY), ("hour", HOUR), ("minute", MINUTE))
@@ -46,14 +47,7 @@ def age(moment: datetime, now: float) -> str:
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+    templates = templates_in(Path(__file__).parent / "templates")
     templates.filters["age"] = age
     templates.filters["host"] = lambda url: urlsplit(url).netloc.removeprefix("www.") or url
     templates.filters["hue"] = lambda name: crc32(name.encode()) % 360

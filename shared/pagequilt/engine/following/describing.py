@@ -1,6 +1,5 @@
 """Whether a pick means a thing or a place, and how to say which."""
 
-import re
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
@@ -17,7 +16,6 @@ from pagequilt.engine.following.spot import Spot, spots_of
 from pagequilt.engine.html.page import Page
 
 MAX_QUOTED = 60  # characters
-_QUOTED = re.compile("“.*?”")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _NOUNS = {"price": "price", "figure": "figure", "words": "text", "block": "block"}
 

@@ -14,7 +14,7 @@ LONGEST_PATH = 1000  # characters
 SAFE_PATH = 120
 _ALL_PATHS = 32_000_000  # over the page's start and end tags
 _NUMBERED = re.compile(r'\[data-pq-element="([0-9]{1,9})"\]')
-_PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _PLAIN_START = re.compile(r":root|[A-Za-z#.][\w#.-]*")
 _PLAIN_STEP = re.compile(r"(?=.)([a-z][a-z0-9_-]*)?(?::nth-(child|of-type)\(([1-9][0-9]{0,8})\))?")
 _JS_PATH = re.compile(r"""document\.querySelector\((["'])(.*)\1\);?""")
@@ -102,7 +102,7 @@ class Selectors:
         if node.tag == "body":
             return "body"
         name = node.id or ""
-        return f"#{name}" if _PLAIN_NAME.fullmatch(name) and self._ids[name.lower()] == 1 else None
+        return f"#{name}" if PLAIN_NAME.fullmatch(name) and self._ids[name.lower()] == 1 else None
 
     def _name_children(self, parent: LexborNode) -> None:
         children = _elements(parent.iter())
@@ -113,7 +113,7 @@ class Selectors:
             count = seen[tag] = seen.get(tag, 0) + 1
             # Counted by type, a step still fits where scripts or another parser add other tags.
             step = tag if count == 1 and last[tag] == place else f"{tag}:nth-of-type({count})"
-            plain = _PLAIN_NAME.fullmatch(tag)
+            plain = PLAIN_NAME.fullmatch(tag)
             self._steps[child.mem_id] = step if plain else f":nth-child({place})"
 
     @cached_property

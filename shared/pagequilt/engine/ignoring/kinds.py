@@ -7,10 +7,11 @@ from itertools import combinations
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.html.nodes import elements_in
+from pagequilt.engine.html.selectors import PLAIN_NAME
 from pagequilt.engine.ignoring.model import Kind, Step
 from pagequilt.engine.ignoring.wording import text_of, worded_in
 
-_PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _DIGIT = re.compile(r"\d")
 _MOST_CLASSES = 6
 _MOST_LEVELS = 12  # between an item and a part of it
@@ -64,7 +65,7 @@ def in_column(block: LexborNode, heading: str) -> list[LexborNode]:
     for table in block.css("table"):
         names = _headings_of(table)
         if names.count(heading) == 1:
-            rows = (row for row in map(_children, table.css("tr")) if len(row) == len(names))
+            rows = (row for row in map(elements_in, table.css("tr")) if len(row) == len(names))
             cells += [cell for row in rows if (cell := row[names.index(heading)]).tag == "td"]
     return cells
 
@@ -114,9 +115,9 @@ def css_of(path: Sequence[Step]) -> str:
 
 
 def _css_step(step: Step) -> str:
-    css = (step.tag if _PLAIN_NAME.fullmatch(step.tag) else "*") + "".join(
+    css = (step.tag if PLAIN_NAME.fullmatch(step.tag) else "*") + "".join(
         f".{name}"
-        if _PLAIN_NAME.fullmatch(name)
+        if PLAIN_NAME.fullmatch(name)
         else f"[class~={json.dumps(name, ensure_ascii=False)}]"
         for name in step.classes
     )
@@ -181,14 +182,10 @@ def _column_of(cell: LexborNode) -> str:
     table = row.parent.parent if row and row.parent else None
     if row is None or table is None:
         return ""
-    names, ids = _headings_of(table), [each.mem_id for each in _children(row)]
+    names, ids = _headings_of(table), [each.mem_id for each in elements_in(row)]
     return names[ids.index(cell.mem_id)] if len(names) == len(ids) else ""
 
 
 def _headings_of(table: LexborNode) -> list[str]:
     row = table.css_first("tr")
-    return [text_of(cell) if cell.tag == "th" else "" for cell in _children(row)] if row else []
-
-
-def _children(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter() if child.is_element_node]
+    return [text_of(cell) if cell.tag == "th" else "" for cell in elements_in(row)] if row else []

@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 
 from pagequilt_composer.delivery.messages.model import Footer, Message, Section
+from pagequilt_composer.http.markup import templates_in
 
 # Control characters, and those that turn the direction of all that follows them.
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -79,13 +80,6 @@ def as_html(message: Message, footer: Footer | None = None, *, spells_links: boo
 
 @cache
 def templates() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+    environment = templates_in(Path(__file__).parent / "templates")
     environment.filters.update(plain=one_line, counted=_count)
     return environment

@@ -8,11 +8,11 @@ from lxml import etree
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.html.page import Page, SelectorError
+from pagequilt_composer.http.markup import NOT_IN_XML
 from pagequilt_composer.imports.filters.syntax import xpath_of
 
 Element = etree._Element
 
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _SHOWN_ATTRIBUTES = ("href", "src", "srcset", "alt", "datetime")
 
@@ -85,7 +85,7 @@ class XPaths:
             if node is None:
                 open.pop()
             elif node.is_text_node:
-                _add_text(parent, _NOT_IN_XML.sub("", node.text_content or ""))
+                _add_text(parent, NOT_IN_XML.sub("", node.text_content or ""))
             elif node.is_element_node:
                 if has_tbody or node.tag != "tbody":
                     parent = _add_element(parent, node)

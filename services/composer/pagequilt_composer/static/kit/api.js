@@ -4,7 +4,7 @@ import { inScreenWords, inWords } from "./faults.js";
 export const session = { user: null, csrf_token: null, may_set_password: false };
 
 /** `faults` are the answer's `errors`, which a form can put in its own words. */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(message, status, faults = []) {
     super(faults.length ? faults.map((fault) => inWords(fault)).join(" ") : message.replace(/\d [a-z ]+/g, inScreenWords));
     this.status = status;

@@ -9,8 +9,9 @@ from typing import NamedTuple, get_args
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
-from pagequilt.engine.following.siblings.markup import elements_in, look_of, opening_of, texts_in
+from pagequilt.engine.following.siblings.markup import look_of, opening_of, texts_in
 from pagequilt.engine.following.siblings.model import Caption, Level, Side
+from pagequilt.engine.html.nodes import elements_in
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.vectors import words
 

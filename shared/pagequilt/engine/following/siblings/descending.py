@@ -10,12 +10,12 @@ from pagequilt.engine.following.showing import state_of
 from pagequilt.engine.following.siblings.captions import captioned
 from pagequilt.engine.following.siblings.markup import (
     are_alike,
-    elements_in,
     marks_of,
     opening_of,
     texts_in,
 )
 from pagequilt.engine.following.siblings.model import Level, Template
+from pagequilt.engine.html.nodes import elements_in
 from pagequilt.engine.html.page import Page
 
 LONG_LIST = 12  # items; in a longer list they are counted without looking into each

@@ -19,10 +19,6 @@ _DIGITS = re.compile(r"\d+")
 _BY_POSITION = re.compile(r"(?:^|[-_])(?:odd|even|first|last|alt|active)$")
 
 
-def elements_in(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter() if child.is_element_node]
-
-
 def beside(node: LexborNode) -> list[LexborNode]:
     """Its first siblings."""
     siblings = islice(node.parent.iter() if node.parent else (), _MAX_SIBLINGS)

@@ -16,7 +16,6 @@ from pagequilt.engine.following.siblings.descending import Descent
 from pagequilt.engine.following.siblings.markup import (
     are_alike,
     beside,
-    elements_in,
     look_of,
     marks_of,
     opening_of,
@@ -24,6 +23,7 @@ from pagequilt.engine.following.siblings.markup import (
 )
 from pagequilt.engine.following.siblings.model import Level, Template
 from pagequilt.engine.following.signature import Signature
+from pagequilt.engine.html.nodes import elements_in
 from pagequilt.engine.html.page import Page
 
 # How much of the markup around a hook must be as it was. An id says more than a class does.

@@ -15,7 +15,6 @@ from pagequilt.engine.following.siblings.descending import LONG_LIST, Descent
 from pagequilt.engine.following.siblings.markup import (
     are_alike,
     beside,
-    elements_in,
     look_of,
     marks_of,
     opening_of,
@@ -24,6 +23,7 @@ from pagequilt.engine.following.siblings.markup import (
 )
 from pagequilt.engine.following.siblings.model import Kind, Level, Template
 from pagequilt.engine.following.spot import spots_of
+from pagequilt.engine.html.nodes import elements_in
 from pagequilt.engine.html.outline import HEADINGS, UNSEEN
 from pagequilt.engine.html.page import Page
 

@@ -42,7 +42,7 @@ def host(settings: Settings, names: Sequence[str], *more: Service) -> None:
     for complaint in unknown_variables(os.environ):
         log.warning("%s", complaint)
     _allow_many_connections()
-    # Before the services are imported: what only they need would be copied for nothing.
+    # Workers are forked before the services are imported, so that they don't carry those modules.
     for name in _WORKERS_MODULES:
         importlib.import_module(name)
     with open_forker(settings.parse_seconds, settings.parse_memory_mb) as forker:

@@ -123,7 +123,7 @@ class RabbitBus(Bus):
                 subscribe_again()
             if any(each == name or each.startswith(RETRY) for each in renewed.names):
                 start_recovery()
-                # Whoever sent a message as the queue went may not have noted that in the store yet.
+                # Again later: work sent just as the queue was deleted may not be in the store yet.
                 asyncio.get_running_loop().call_later(ANSWER_SECONDS, start_recovery)
 
         async with (

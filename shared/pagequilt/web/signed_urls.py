@@ -4,12 +4,12 @@ import re
 
 from pagequilt.web.noise import Noise, noise_in
 
-# Proofs that `noise` does not know as such: those of Akamai, Alibaba, Discord and Meta.
+# Signature parameters that `noise` does not know: those of Akamai, Alibaba, Discord and Meta.
 _PROOF = re.compile(r"(?:hdnts|hdnea|__token__|auth_key|hm|oh)=.{16,}", re.I)
 _TERMS = re.compile(
     r"(?:policy|(?:x-amz-|x-goog-)?expires?|expiry|exp|se|st|skt|ske|oe|ex|is|_nc_\w+)=.*", re.I
 )
-# These may also say which file a script is to send. A path that names a file leaves no doubt.
+# These may choose the file, as in `get.php?token=`. They are signatures if the path names a file.
 _MAYBE_PROOF = re.compile(r"(?:(?:\w+_)?token|jwt|auth)=.{16,}", re.I)
 _DIGEST = re.compile(r"(?:md5|hash|s)=.{16,}", re.I)
 _EXPIRY = re.compile(r"(?:expires?|expiry|exp|e)=\d{10,13}", re.I)

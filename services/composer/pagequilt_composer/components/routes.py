@@ -227,7 +227,7 @@ async def _view(request: Request, component: Component) -> ComponentView:
         IgnoredPart(selector=selector, text=part.text, count=part.count, repeats=part.repeats)
         for selector, part in parts.items()
     ]
-    # One that was pinned in format 1 has these only in its signature, until it is next read.
+    # A component from format 1 has its description only in its signature, until it is next read.
     is_undescribed = state_of(component) != "pending" and not summary["description"]
     if is_undescribed and component.pin and (signature := await load_signature(store, id)):
         described = description_of(signature)

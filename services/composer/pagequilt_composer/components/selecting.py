@@ -23,7 +23,7 @@ def name_parts(
     parts = []
     for selector in selectors:
         part = known.get(selector)
-        # One that is lost waits to be found, unless the user now points at it.
+        # A lost part is kept too, unless its selector matches again: then it is chosen anew.
         is_kept = part and (part.count or not page.select_all(selector))
         parts += [part] if part and is_kept else choose_parts(page, node, selector)
     if len(parts) > MOST_PARTS:

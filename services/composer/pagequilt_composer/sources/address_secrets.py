@@ -14,7 +14,8 @@ _SECRET_NAME = re.compile(
     r"|(?:^|[_-])sig(?:nature)?$",
     re.I,
 )
-# As often the name of a product or a ticket, so the value alone is not looked for in text.
+# These parameters hold a product's or a ticket's number as often as a secret. So their value is
+# removed from links, but not wherever it stands in a page's text.
 _DOUBTFUL_NAME = re.compile(r"key|code|hash|access|invite|nonce|^pin$|^k$", re.I)
 # These say which page is meant, and not who may see it.
 _PLAIN_NAME = re.compile(

@@ -82,7 +82,7 @@ async def _act(request: Request, runtime: Runtime, source: Source, order: Order)
         changes = {name: given[name] for name in _INTERVALS if name in given}
         await lifecycle.edit_source(runtime, source.id, changes)
     elif order.action == "resume" and source.awaits_secrets:
-        # Without them the site shows other content in the same places, and that would be news.
+        # Without its secrets the page shows other content, which would raise false events.
         raise InputError("It waits for its cookies, headers, sign-in or secret steps.")
     else:
         await lifecycle.edit_source(runtime, source.id, {"paused": order.action == "pause"})

@@ -14,7 +14,7 @@ MOST_GRACE_SECONDS = 900.0
 MOST_UNREAD_SNAPSHOTS = 10
 _LATEST_JITTER = 1.1  # a check is planned up to a tenth of its interval late
 
-# The fetch is held back until somebody acts, as opposed to something going wrong.
+# These problems make a source `blocked`, since somebody must act. Others make it `failing`.
 _REFUSALS = frozenset(
     {"address_refused", "blocklisted", "robots", "secrets_lost"}
     | {"sign_in_refused", "sign_in_elsewhere", "sign_in_wall", "bot_check"}

@@ -137,7 +137,7 @@ def _with_quiet_start(edited: Source, status: Status, is_checked: bool, now: flo
     source = status.source
     read_url = source.url if status.snapshot else source.read_url
     is_other_page = bool(read_url) and link_target(read_url) != link_target(edited.url)
-    # A source that was failing has more likely moved, with news, than been given another page.
+    # A new URL for a failing source likely means that the page has moved, so a difference is news.
     if is_other_page and (is_checked or status.problem is None):
         return edited.but(read_url=read_url, quiet_until=_ANY_TIME)
     return edited.but(read_url=read_url, quiet_until=now + CHECK_WAIT_SECONDS if is_checked else 0)
@@ -238,5 +238,5 @@ async def _leave_target(runtime: Runtime, source: Source) -> None:
 
 
 async def announce_deletion(runtime: Runtime, message: AboutSource) -> None:
-    # The deletion stands without it, and what it leaves behind is unreachable.
+    # It is only offered: if the message is lost, the records that stay behind cannot be reached.
     await runtime.bus.offer(message, SourceTouched(source_ids=[message.source_id]))

@@ -36,11 +36,11 @@ class Kind(NamedTuple):
     field: str  # of Setup
     records: tuple[type[Record], ...]
     save: Callable[[Store, User], Awaitable[Any]]  # gives the field's value
-    # Takes that value. It checks everything, quotas too, and only adds to `arrival.writes`.
+    # Checks the field's value, quotas too. It stores nothing, but adds to `arrival.writes`.
     plan: Callable[[Arrival, Any], Awaitable[None]]
 
 
-# Each may refer to those before it.
+# Imported in this order, so a kind may refer to the kinds before it.
 KINDS = (
     Kind("sources", (Source, Pin), sources.save, sources.plan),
     Kind("groups", (Group, Row), groups.save, groups.plan),

@@ -12,7 +12,7 @@ def importable(setup: Setup, user: User, settings: Settings) -> Setup:
     if excess <= 0:
         return setup
     components = [each for source in setup.sources for each in source.components]
-    # A part that is not found again is only no longer ignored, so theirs go first.
+    # Ignored parts' signatures are dropped first: losing a part is less harm than losing a block.
     for name in ("ignore_signature", "signature"):
         for component in sorted(components, key=lambda each: -_length(each, name)):
             if excess > 0:

@@ -23,7 +23,7 @@ from pagequilt_fetcher.signing_in.procedure import NeedsBrowserError, NoFormErro
 from pagequilt_fetcher.signing_in.screens import CLOSED, Screen, read_screen
 from pagequilt_fetcher.signing_in.ways import InBrowser, OverHttp
 
-# A page that stays closed after a sign-in is no reason for another, for this long.
+# If the page stays closed after a sign-in, the next sign-in waits this long.
 CLOSED_PATIENCE_SECONDS = HOUR
 
 

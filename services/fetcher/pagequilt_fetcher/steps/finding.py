@@ -31,7 +31,7 @@ def locate(look: Look, step: Step) -> Located | Unsure | Obstacle:
     if isinstance(found, Unsure):
         obstacle = find_obstacle(page)
         return obstacle if obstacle and obstacle in (BOT_CHECK, SIGN_IN_WALL) else found
-    # The numbers differ from visit to visit, so the page that is learnt from has none.
+    # The browser's node numbers differ at each visit, so the search above used a copy without them.
     numbered = Page(look.html_with_nodes, look.url, rendered=True)
     return Located(node_of(numbered.outline, found[0]), found[1])
 

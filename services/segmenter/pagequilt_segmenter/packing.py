@@ -41,7 +41,7 @@ async def _pack_component(
         members[pack_key(key, pointer.pack)].append(key)
     packs = set(members)
     for pack, keys in members.items():
-        # What has expired must not linger in it.
+        # A pack that has lost a clip is made anew, so that the expired text is really gone.
         if len(keys) < pointers[keys[0]].clips and (new := await _pack(runtime, keys)):
             packs = (packs - {pack}) | new
     loose = [clip for clip in clips if clip.key not in pointers and clip.key not in in_use]

@@ -189,7 +189,7 @@ def _seen(page: Page, task: Task, found: Found, signature: Signature | None = No
         ):
             return Lost(found.confidence, "the block only says that it is loading")
         if not change and page.sheets.bundle.stand_ins and not task.is_new_pick:
-            # What the awaited sheets change will be seen against this clip when they come.
+            # Some sheets have not come yet. Keep the old clip, to compare with it when they do.
             return replace(seen, origin="")
         if change and _has_lost_its_title(task.last_title, last.text, clip.content.text):
             needs_title = True

@@ -122,7 +122,7 @@ class Segmenter:
 
     async def _commit(self, before: Follower, track: Track, clips: dict[str, bytes]) -> Track:
         track = await with_parts_stored(self._store, track)
-        # A reading that tells nobody anything can be made again.
+        # With no event and no clip, do not wait for the disk: a lost reading is made again.
         with nullcontext() if track.unflushed or clips else unsynced():
             track = await self._store.put(track, blobs=clips)
         await forget_ended_series(self._store, before.track, track)

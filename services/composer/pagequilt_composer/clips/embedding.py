@@ -21,7 +21,7 @@ from pagequilt_composer.clips.addresses import image_locator
 from pagequilt_composer.clips.waiting import look_on_request
 from pagequilt_composer.http.access import base_url_of, runtime_of
 
-# For the look. The API must answer even if it does not come.
+# How long to wait for a clip's styles and pictures. After that the API answers without them.
 PATIENCE_SECONDS = 2.0
 
 

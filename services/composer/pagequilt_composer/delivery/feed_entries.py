@@ -110,7 +110,8 @@ async def _first(store: Store, component: Followed) -> list[Entry]:
 
 async def _told_by(store: Store, component: Followed, event: Event) -> list[Entry]:
     change, at = event.data.change, event.time.timestamp()
-    # A restore may use a number again. Events of format 1 keep the entries that readers have.
+    # Entry ids come from the event's id, since `seq` can repeat after a restore. Events of format 1
+    # go on using `seq`, so that feed readers don't show their entries again.
     occasion = event.data.seq if event.id.endswith(f"-{event.data.seq}") else event.id
 
     def about_the_block(title: str, html: str) -> Entry:

@@ -68,7 +68,7 @@ async def notify(
 
         service = _service(url)
         fit = fitted(message, footer, service)
-        # For a service so small that even the links do not fit.
+        # If the service's limit is too small even for the links, Apprise cuts the message.
         if fit.format == "text" and service.overflow_mode != apprise.OverflowMode.SPLIT:
             service.overflow_mode = apprise.OverflowMode.TRUNCATE
         return bool(

@@ -49,7 +49,7 @@ class Ping(BaseModel):
 
 async def message_of(runtime: Runtime, subscription: Subscription, gathered: Gathered) -> Message:
     zone = zone_of(await preferences_of(runtime.store, subscription.owner_id))
-    # A target is an administrator's, and often a channel that many read.
+    # Many may read a notification target, so secrets in addresses are left out there.
     redactor = None if subscription.mail else await redactor_for(runtime.store, gathered.source_ids)
     composer = Composer(runtime.settings.base_url, zone, redactor)
     return await asyncio.to_thread(composer.message, gathered)

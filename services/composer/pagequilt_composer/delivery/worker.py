@@ -146,7 +146,7 @@ class DeliveryWorker:
             return cursor.but(holder="", held=True, due=until, heard=max(cursor.heard, read.heard))
 
         cursor = await self._lease.update(held)
-        # An edit gives a new time only to cursors that are held already.
+        # An edit reschedules only held cursors, so one made just now has missed this cursor.
         latest = await self._store.get(Subscription, subscription.id)
         if latest and await self._sending_time(latest) != until:
             await retry_pending(self._runtime, latest)

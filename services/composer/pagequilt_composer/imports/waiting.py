@@ -64,7 +64,7 @@ class OpenWatches:
     async def sweep(self, **owned: str) -> None:
         where: dict[str, Key] = {**owned, "is_open": True}
         async for rows in self._runtime.store.batches(ImportedWatch, where, size=100):
-            # Of those that wait for a better snapshot, every later check brings word.
+            # A known source that waits for a better snapshot is left to its next check.
             due = [
                 r.source_id for r in rows if r.state == "pending" or r.source_id not in self._owners
             ]

@@ -97,7 +97,7 @@ def condition_of(component: Component, status: Status, now: float) -> tuple[Tile
         lasting = f" The last {failures} checks have failed." if failures > 1 else ""
         return "blocked" if source_state == "blocked" else "stale", problem.message + lasting
     if state == "missing":
-        # Beside suggestions the reason compares clues, which is too much for a tile.
+        # When there are suggestions, the reason is a list of clues, too long for a tile.
         known = component.state
         reason = known.reason.rstrip(".") if known and not known.suggestions else ""
         return "missing", f"{reason[0].upper()}{reason[1:]}." if reason else NOT_FOUND

@@ -131,7 +131,7 @@ class Looks:
             if markup.sheets:
                 styler = Styler(self._runtime, self._bundler, mirrors, source)
                 style = await styler.style_of(snapshot, markup, is_for_picker=is_for_picker)
-            # Once the page has other sheets, they only stand in for those that a clip had.
+            # If the page's sheets have changed since the clip, use them only where it has no style.
             if style and (style.sheets == markup.sheets or not look.original):
                 look = look.but(original=style.original, reading=style.reading, files=style.files)
             if markup.assets and not (old or downloads.done()):

@@ -69,7 +69,7 @@ class Checker:
         bus, source_id = self._runtime.bus, source_id_of(request.target_id)
         lease = await take_lease(self._runtime, request)
         if lease is None:
-            # It may be back because its check ended in a crash, just before announcing.
+            # The check may have been stored and then crashed, so announce its snapshot again.
             await bus.publish(_stored(source_id))
             return
         # Kept alive to the end, or on a slow store every check would lose it just before saving.
@@ -152,7 +152,7 @@ class Checker:
             ):
                 snapshot = next_snapshot(before, attempt, runtime.clock(), even_if_same=True)
         body = await self._store_snapshot(before, snapshot, attempt.page) if snapshot else None
-        # A check that found nothing new can be made again.
+        # With no new snapshot, do not wait for the disk: a lost check is simply made again.
         with nullcontext() if snapshot else unsynced():
             target = await lease.release(
                 lambda target: recorded(

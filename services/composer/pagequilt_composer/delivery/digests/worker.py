@@ -92,7 +92,7 @@ class DigestWorker:
             return await self._change(due, due=later)
         digest = run.open
         if digest is None:
-            # All that are held: "Send now" may not have reached each of them yet.
+            # Take every held cursor, due or not: "Send now" may not have marked them all yet.
             stretches = {cursor.source_id: (cursor.seq, cursor.heard) for cursor in held}
             digest = OpenDigest(id=f"digest-{new_id()}", stretches=stretches)
             if not await self._lease.update(lambda run: run.but(open=digest, opened_at=now)):
@@ -164,7 +164,7 @@ def _not_before(
 ) -> float | None:
     """A later time for these cursors, if they are not to be sent now after all."""
     asked_for = max(cursor.due or 0.0 for cursor in due)
-    # Held an instant after its digest was drawn up, a cursor would get a second one to itself.
+    # A cursor that was held just after its digest was made waits for the next digest.
     has_missed_it = run.open is None and asked_for <= run.opened_at
     if subscription.paused or has_missed_it:
         later = sending_time(subscription, preferences, now)

@@ -9,8 +9,8 @@ from pagequilt.engine.shortening import shorten
 from pagequilt_composer.delivery.messages.model import Footer, Message
 from pagequilt_composer.delivery.messages.writing import as_html, as_text, subject_line
 
-# What is read as a call to somebody, a link that hides its address, or a tag. Apprise takes a tag
-# for one even after escaping it for Telegram.
+# Text that a chat would turn into a mention, a link with a hidden address, or an HTML tag. Apprise
+# still reads a tag as one after it has escaped it for Telegram.
 _ACTIVE = re.compile(r"@(?=everyone|here)|(?<![\w/])@(?=[\w*])|<(?=[!@#/\w])|\](?=[(\[:])")
 _MARKDOWN_SIGN = re.compile(r"[\\`*_~|\[\]<>#]|^[-+]")
 # These show Markdown even when they are given plain text, which Apprise does not escape for them.

@@ -67,7 +67,7 @@ def _json(body: bytes) -> Any:
 def _in_json(data: Any, chain: Chain, outcome: Outcome) -> list[Path]:
     path, rest = jsonpath_of(chain[0])
     try:
-        # A text would be parsed as JSON once more.
+        # `jsonpath` would parse a string as JSON again, so it gets an empty object instead.
         found = [each.parts for each in jsonpath.finditer(path, {} if type(data) is str else data)]
     except jsonpath.JSONPathError as error:
         raise SelectorError(f"It cannot be evaluated: {error.message}.") from None

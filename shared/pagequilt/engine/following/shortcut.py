@@ -3,15 +3,18 @@
 A route that still resolves proves nothing, since look-alikes swap and replace each other. So the
 search starts from the phrases that told the block from its rivals: each must be there once, in
 the same markup, and lead to the same element. Failing that, the element at the end of the old route
-must still hold the words that nothing else on the page had.
+must still hold the words that nothing else on the page had. Last comes a class or an attribute
+that only the block has ever had.
 """
 
+import re
 from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.answers import Found
 from pagequilt.engine.following.clues import MAX_CHARACTERS, clues_of
+from pagequilt.engine.following.siblings.markup import texts_in
 from pagequilt.engine.following.signature import RARE, Gist, Sample, Signature, Step, Witness
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import digest, is_wordy, phrase_of
@@ -23,6 +26,10 @@ RECOGNISED_CONFIDENCE = 0.99
 MIN_OWN_WORDS = 6
 OWN_WORDS_KEPT = 0.8
 MAX_GROWTH = 2  # of the text's length, either way
+MAX_GROWTH_IF_MARKED = 3
+OWN_MARK = 0.85  # the strength of one that no other element had, in all samples but the oldest
+CHANGING = 0.6  # of a title that has lately been replaced
+_PLAIN_MARK = re.compile(r'\.[^"\\\s]+|[a-z][a-z0-9-]*=[^"\\\n\r\f]+')
 MAX_WITNESS = 400  # characters of a label
 _LABEL_TAGS = HEADINGS | {"a", "td", "th"}
 MAX_REPEATS = 30  # of a witness in other markup, such as menus
@@ -106,13 +113,40 @@ def recognised(page: Page, signature: Signature) -> Found | None:
         node = _walk(root, latest.route)
         return None if node is None else Found(node, 1.0, "the page is unchanged")
     label = "heading" if latest.measures.get("titled") else "label"
-    for kept, find in (("name", _by_labels), (label, _by_witnesses), ("text", _by_own_words)):
+    for kept, find, most in (
+        ("name and markup", _by_labels, MAX_GROWTH),
+        (f"{label} and markup", _by_witnesses, MAX_GROWTH),
+        ("text and markup", _by_own_words, MAX_GROWTH),
+        ("markup, which only it has", _by_own_mark, MAX_GROWTH_IF_MARKED),
+    ):
         node = find(root, signature)
         if node is not None and keeps_labels(latest, node):
             lengths = gist_of(node).length, latest.gist.length
-            if max(lengths) <= MAX_GROWTH * min(lengths):
-                return Found(node, RECOGNISED_CONFIDENCE, f"same {kept} and markup")
+            if max(lengths) <= most * min(lengths):
+                return Found(node, RECOGNISED_CONFIDENCE, f"same {kept}")
     return None
+
+
+def _by_own_mark(root: LexborNode, signature: Signature) -> LexborNode | None:
+    """For a section that keeps its title, or for one such as a lead story that never does."""
+    latest, clues = signature.latest, signature.latest.clues
+    if signature.samples < 2 or latest.name is None or latest.name.binds or latest.rivals:
+        return None
+    known = clues.get("marks", {})
+    own = (mark for mark in latest.own_marks if known.get(mark, 0.0) >= OWN_MARK)
+    mark = max(filter(_PLAIN_MARK.fullmatch, own), key=known.__getitem__, default=None)
+    if mark is None:
+        return None
+    name, _, value = mark.partition("=")
+    nodes = root.css(f'[class~="{mark[1:]}"]' if mark[0] == "." else f'[{name}="{value}"]')
+    if len(nodes) != 1 or (node := nodes[0]).tag != latest.tag:
+        return None
+    if signature.changes.get("title", 0.0) >= CHANGING:
+        looks = [look_of(node), look_of(node.parent or node)]
+        return node if looks == [step.look for step in latest.route[:-3:-1]] else None
+    title = [*clues.get("title", ())][:1]
+    texts = (phrase_of(text) for _, text in islice(texts_in(node), 4))
+    return node if any(text in title for text in texts) else None
 
 
 def _by_labels(root: LexborNode, signature: Signature) -> LexborNode | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from math import inf
 from typing import Generic, TypeVar
 
@@ -90,7 +89,6 @@ class Bands(Generic[T]):
         for band in range(int(area[1] // self._HEIGHT), int(area[3] // self._HEIGHT) + 1):
             self._bands[band].append(thing)
 
-    def near(self, area: Area) -> Iterator[T]:
+    def near(self, area: Area) -> list[T]:
         """Includes everything that crosses the middle of the area."""
-        yield from self._tall
-        yield from self._bands.get(int((area[1] + area[3]) / 2 // self._HEIGHT), ())
+        return self._tall + self._bands.get(int((area[1] + area[3]) / 2 // self._HEIGHT), [])

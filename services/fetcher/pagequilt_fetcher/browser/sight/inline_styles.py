@@ -81,7 +81,7 @@ def _own_style(document: Document, node: int, css: dict[str, str]) -> dict[str, 
 
 def _computed(document: Document, node: int) -> dict[str, str]:
     place = document.places[node]
-    values = document.layout.styles[place] if place >= 0 else ()
+    values = document.style_values(document.layout.styles[place]) if place >= 0 else ()
     if len(values) != len(INLINED_PROPERTIES):
         return {}
-    return dict(zip(INLINED_PROPERTIES, map(document.strings.__getitem__, values), strict=True))
+    return dict(zip(INLINED_PROPERTIES, values, strict=True))

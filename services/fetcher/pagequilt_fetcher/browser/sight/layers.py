@@ -48,9 +48,9 @@ class Layers:
     def is_covered(self, node: int, area: Area) -> bool:
         """Whether an opaque box hides this area of the node, however the visitor scrolls."""
         order, around = self.order(node), self._scene.around
-        scroller = around[node].scroller
         for cover in self._covers.near(area):
             if cover.order > order and contains(cover.area, area, _GLYPH_SLACK):
+                scroller = around[node].scroller
                 moves_along = around[self._document.parents[cover.node]].scroller == scroller
                 hides_all = cover.area == EVERYWHERE or (
                     scroller > 0 and contains(cover.area, self._scene.area(scroller))

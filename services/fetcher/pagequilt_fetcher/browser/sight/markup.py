@@ -1,8 +1,9 @@
 """A rendered page as one HTML document, with `hidden` on what a visitor cannot see."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.visibility import STRUCK_ATTRIBUTE
@@ -49,8 +50,7 @@ _name_for = lru_cache(maxsize=4096)(nesting.name_for)
 _opened_by = lru_cache(maxsize=4096)(nesting.opened_by)
 
 
-@dataclass(slots=True)
-class _Open:
+class _Open(Struct):
     """An element whose end tag is still to be written."""
 
     end: int  # the first node after it

@@ -4,6 +4,7 @@ Nodes come in document order, with shadow roots already in place of their hosts'
 string is an index into one table.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -14,6 +15,8 @@ from pagequilt.web.urls import resolve
 from pagequilt_fetcher.browser.sight.boxes import Box
 
 TEXT = "#text"
+
+_PLAIN_ANCHOR = re.compile(r"([^#]*+#)([\w.-]+)", re.ASCII)  # one that a URL keeps as it is
 
 
 class _Rare(Struct, gc=False):
@@ -39,7 +42,7 @@ class _Nodes(Struct, rename="camel", gc=False):
 
 class _Layout(Struct, rename="camel", gc=False):
     node_index: list[int]
-    styles: list[tuple[int, ...]]
+    styles: list[msgspec.Raw]  # few differ, so each is decoded only once
     bounds: list[Box]
     paint_orders: list[int]
     stacking_contexts: _Rare
@@ -65,6 +68,7 @@ class _Snapshot(Struct, gc=False):
 
 
 _decode = msgspec.json.Decoder(_Snapshot).decode
+_decode_indexes = msgspec.json.Decoder(list[int]).decode
 
 
 def read_snapshot(data: bytes) -> "Document":
@@ -130,6 +134,10 @@ class Document:
         inside = set(self._raw.nodes.shadow_root_type.index)
         return {self.parents[node] for node in inside} - inside
 
+    def style_values(self, encoded: bytes | msgspec.Raw) -> list[str]:
+        """For one of the layout's `styles`."""
+        return [self.strings[index] for index in _decode_indexes(encoded)]
+
     def children(self, node: int) -> Iterator[int]:
         child = node + 1
         while child < self.ends[node]:
@@ -144,9 +152,13 @@ class Document:
         return dict(zip(items, items, strict=True))
 
     def absolute(self, reference: str) -> str | None:
-        if reference not in self._resolved:
-            self._resolved[reference] = resolve(self.base_url, reference)
-        return self._resolved[reference]
+        # A table of contents names a few pages with thousands of anchors.
+        plain = _PLAIN_ANCHOR.fullmatch(reference)
+        page, anchor = plain.groups() if plain else (reference, "")
+        if page not in self._resolved:
+            self._resolved[page] = resolve(self.base_url, page)
+        url = self._resolved[page]
+        return url and url + anchor
 
 
 def _tag(name: str, kind: int) -> str:

@@ -26,9 +26,14 @@ class Colour(NamedTuple):
     alpha: float
 
     def looks_like(self, other: "Colour") -> bool:
-        if isinstance(self.channels, str) or isinstance(other.channels, str):
-            return self.channels == other.channels
-        return all(abs(a - b) <= _ALIKE for a, b in zip(self.channels, other.channels, strict=True))
+        return _are_alike(self.channels, other.channels)
+
+
+@lru_cache(maxsize=1024)  # it is asked for every text on a page
+def _are_alike(one: tuple[int, ...] | str, other: tuple[int, ...] | str) -> bool:
+    if isinstance(one, str) or isinstance(other, str):
+        return one == other
+    return all(abs(a - b) <= _ALIKE for a, b in zip(one, other, strict=True))
 
 
 WHITE = Colour((255, 255, 255), 1.0)

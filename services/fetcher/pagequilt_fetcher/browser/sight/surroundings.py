@@ -1,9 +1,10 @@
 """What each element's ancestors do to it: where it can show, how faintly, and on what."""
 
-from copy import copy
-from dataclasses import dataclass
 from functools import cached_property
 from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pagequilt_fetcher.browser.sight.boxes import (
     EVERYWHERE,
@@ -17,7 +18,7 @@ from pagequilt_fetcher.browser.sight.boxes import (
     overlap,
 )
 from pagequilt_fetcher.browser.sight.snapshot import TEXT, Document
-from pagequilt_fetcher.browser.sight.style import FAINT, SIGHT_PROPERTIES, WHITE, Colour, Style
+from pagequilt_fetcher.browser.sight.style import FAINT, WHITE, Colour, Style
 
 _SCROLLS = ("auto", "scroll")
 _CLIPS = ("hidden", "clip")
@@ -25,8 +26,7 @@ _STRANDED_PIXELS = 5000
 _FILLS_WINDOW_SLACK = 40  # pixels of margin that a box may leave and still be the whole page
 
 
-@dataclass
-class Surroundings:
+class Surroundings(Struct):
     """Areas are all that scrolling can bring into view, so they may be endless."""
 
     own: Area  # where the element's own box can show
@@ -47,14 +47,12 @@ class Scene:
 
     def __init__(self, document: Document, backdrop: Colour | None = WHITE) -> None:
         self.document = document
-        strings, layout = document.strings, document.layout
-        count = len(SIGHT_PROPERTIES)
+        layout = document.layout
+        encoded = [*map(bytes, layout.styles)]
         distinct = {
-            values: Style([strings[value] for value in values[:count]])
-            for values in set(layout.styles)
-            if values
+            each: Style(values) for each in set(encoded) if (values := document.style_values(each))
         }
-        by_place = [*map(distinct.get, layout.styles), None]
+        by_place = [*map(distinct.get, encoded), None]
         self.styles = [by_place[place] for place in document.places]
         self._has_fixed = any(
             style.position == "fixed" and style.visible and style.opacity >= FAINT
@@ -138,7 +136,7 @@ class Scene:
         return around
 
     def _enter(self, node: int, style: Style, outer: Surroundings) -> Surroundings:
-        inner = copy(outer)
+        inner = replace(outer)
         is_root = node in self.roots
         position = "relative" if is_root and style.position != "static" else style.position
         inner.own = {"absolute": outer.absolute, "fixed": outer.fixed}.get(position, outer.flow)

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.formats.documents import BOOKS, JSON, rss
+from tests.support.browser import require_browser
 from tests.support.quilt import PAGEQUILT
 from tests.support.waiting import eventually
 
@@ -136,6 +137,19 @@ async def test_data_is_read_as_it_is_sent_whatever_render_says(quilt, site):
 
     assert (checked["state"], checked["is_html"], len(site.requests)) == ("ok", False, 1)
     assert [event["data"]["text"] for event in await quilt.events(source)] == ["3"]
+
+
+@pytest.mark.settings(render_timeout=120)
+async def test_data_that_claims_to_be_html_leaves_the_browser(quilt, site):
+    require_browser()
+    url = site.publish(json.dumps(BOOKS), content_type="text/html")
+    source = await quilt.add_source(url, render="always")
+    await pin_pointer(quilt, source, "/0/price")
+    site.requests.clear()
+
+    checked = await quilt.refresh(source)
+
+    assert (checked["state"], checked["is_html"], len(site.requests)) == ("ok", False, 1)
 
 
 @pytest.mark.settings(render_timeout=120)

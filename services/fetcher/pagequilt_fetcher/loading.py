@@ -150,11 +150,14 @@ class Loader:
         if not options.was_html and (document := await self._other_format(options)):
             return document
         try:
-            return _as_loaded(await self._render(options))
+            rendered = await self._render(options)
         except FetchError as error:
             if error.code == "not_html" and (document := await self._other_format(options)):
                 return document
             raise
+        # Data that is sent as text/html is shown as a page, whose text then gives it away.
+        is_data = options.was_html and _reads_as_data(rendered)
+        return (is_data and await self._other_format(options)) or _as_loaded(rendered)
 
     async def _other_format(self, options: LoadOptions) -> Loaded | None:
         plain = _as_plain(await self._get(replace(options, validators=None)))
@@ -268,6 +271,11 @@ def _as_loaded(rendered: Rendered) -> Loaded:
     return Loaded(
         rendered.url, _RENDERED_TYPE, body, rendered=True, had_outage=bool(rendered.outage)
     )
+
+
+def _reads_as_data(rendered: Rendered) -> bool:
+    text = rendered.text.encode(errors="replace")
+    return format_of("text/html", text) == "json"
 
 
 def _scripts_of(reply: Reply) -> str:

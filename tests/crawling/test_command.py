@@ -5,6 +5,8 @@ import json
 import os
 import pty
 import signal
+import subprocess
+import sys
 import termios
 import threading
 from contextlib import suppress
@@ -110,3 +112,11 @@ def test_a_crawl_fails_only_if_all_its_pages_do(command_line, site):
     site.publish(document("<a href=/gone>Gone</a>"))
     status, lines, _ = command_line.run(site.url, "--json", *STATIC)
     assert (status, [line["status"] for line in lines]) == (0, [200, 404])
+
+
+def test_a_plain_crawl_starts_without_the_engine_of_checks():
+    script = "import sys, pagequilt_launcher.crawling.session; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+    assert "pagequilt_crawler.analysis" in loaded
+    assert not {"pagequilt.engine.following", "pagequilt.engine.content"} & {*loaded}

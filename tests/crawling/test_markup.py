@@ -102,3 +102,10 @@ def test_no_word_is_both_shown_and_hidden_whatever_the_nesting(pieces):
     found = [word for text in markup.texts() for word in text.split() if word.startswith("word")]
 
     assert len(found) == len(set(found))
+
+
+@given(st.lists(st.text(" \n\t\xa0\u2003\u3000aé"), max_size=5))
+def test_any_run_of_white_space_is_one_space(blocks):
+    text, _ = Markup(Page("".join(f"<p>{block}</p>" for block in blocks))).texts()
+
+    assert text.splitlines() == [" ".join(block.split()) for block in blocks if block.split()]

@@ -1,11 +1,12 @@
 from contextlib import suppress
 
 import pytest
+from ada_url import URL, check_url
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pagequilt.errors import InputError
-from pagequilt.web.urls import may_get_secrets, read_typed_url
+from pagequilt.web.urls import may_get_secrets, origin_of, read_typed_url
 from pagequilt_fetcher.sites import is_listed, site_of
 
 
@@ -75,3 +76,9 @@ def test_blocklist_covers_subdomains_and_not_look_alikes():
 )
 def test_secrets_stay_with_their_origin(source, reached, gets_them):
     assert may_get_secrets(source, reached) is gets_them
+
+
+@given(st.sampled_from(["http://a.test", "https://a.test:443", "http://1.2"]), st.text("a@:/\\?#8"))
+def test_the_origin_is_that_of_the_whole_url(start, rest):
+    if check_url(url := start + rest):
+        assert origin_of(url) == URL(url).origin

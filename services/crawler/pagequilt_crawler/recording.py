@@ -78,6 +78,7 @@ class Recording:
         self._batch = batch
         self._strategy = strategy_of(crawl.plan)
         self._entries: dict[str, FrontierEntry] = {}
+        self._stored: dict[str, FrontierEntry] = {}  # for the batch's leads, as they were before it
         self._pages: list[CrawledPage] = []
         self._checks: list[LinkCheck] = []
         self._blobs: dict[str, bytes] = {}
@@ -92,6 +93,9 @@ class Recording:
         jobs, picks = await self._jobs(done), await load_picks(self._store, self._crawl)
         analyses = await analyser.analyse(jobs, policy, picks)
         firsts = await self._first_showings(analyses)
+        leads = (lead for analysis in analyses for lead in analysis.leads)
+        unsure = {lead.address.key for lead in leads if self._may_matter(lead)}
+        self._stored = await self._frontier.look_up(list(unsure))
 
         for (visit, outcome), analysis in zip(done, analyses, strict=True):
             if visit.kind == "image":
@@ -102,12 +106,12 @@ class Recording:
                 self._count(checked=1)
             elif visit.kind != "page":
                 self.unwanted += self._bodies_of(outcome)
-                await self._follow(visit, analysis.leads, sameness=0)
+                self._follow(visit, analysis.leads, sameness=0)
             elif (outcome.error_code in _FORBIDDEN or outcome.refused_url) and not outcome.static:
                 self._note(outcome.error_code, visit.url)
                 self._record_check(visit.url, outcome, policy)
             else:
-                await self._record_page(visit, outcome, analysis, firsts, policy)
+                self._record_page(visit, outcome, analysis, firsts, policy)
 
         if self._rows:
             self._blobs[f"{rows_prefix(self._crawl.id)}{self._batch}"] = to_blob(self._rows)
@@ -169,7 +173,7 @@ class Recording:
         await self._store.put_many([claim for claim in claims.values() if claim.id not in earlier])
         return {digest: earlier.get(claim.id, claim).url for digest, claim in claims.items()}
 
-    async def _record_page(
+    def _record_page(
         self,
         visit: Visit,
         outcome: Outcome,
@@ -183,7 +187,12 @@ class Recording:
         page = CrawledPage(
             id=page_id(self._crawl.id, visit.number),
             crawl_id=self._crawl.id,
-            **visit.model_dump(include={"number", "url", "depth", "parent", "link_text", "via"}),
+            number=visit.number,
+            url=visit.url,
+            depth=visit.depth,
+            parent=visit.parent,
+            link_text=visit.link_text,
+            via=visit.via,
             fetched_at=outcome.fetched_at,
             static=analysis.static,
             rendered=analysis.rendered,
@@ -226,16 +235,16 @@ class Recording:
                 links = (lead.address.url for lead in analysis.leads)
                 self._learn_session(session_parameter(url, original, links))
         else:
-            await self._follow(visit, analysis.leads, sameness)
+            self._follow(visit, analysis.leads, sameness)
 
     def _learn_session(self, name: str | None) -> None:
         known = self.progress.session_parameters
         if name and name not in known and len(known) < MAX_SESSION_PARAMETERS:
             self.progress = self.progress.but(session_parameters=(*known, name))
 
-    async def _follow(self, parent: Visit, leads: Sequence[Lead], sameness: int) -> None:
+    def _follow(self, parent: Visit, leads: Sequence[Lead], sameness: int) -> None:
         plan = self._crawl.plan
-        new = await self._new_among(parent, leads)
+        new = self._new_among(parent, leads)
         for place, lead in enumerate(new):
             address, kind = lead.address, lead.kind
             depth = parent.depth + 1 if kind == "page" else 0
@@ -268,20 +277,21 @@ class Recording:
                 self._count(queued=kind == "page", sitemaps=kind == "sitemap")
             self.keys.add(address.key)
 
-    async def _new_among(self, parent: Visit, leads: Sequence[Lead]) -> list[Lead]:
+    def _may_matter(self, lead: Lead) -> bool:
+        key = lead.address.key
+        return bool(lead.promise) or not (key in self._frontier.remembered or key in self.keys)
+
+    def _new_among(self, parent: Visit, leads: Sequence[Lead]) -> list[Lead]:
         """The leads that the crawl meets for the first time. The others may rise in rank."""
         unsure: dict[str, Lead] = {}
-        for lead in leads:
+        for lead in filter(self._may_matter, leads):
             key = lead.address.key
-            if lead.promise:
-                unsure[key] = max(lead, unsure.get(key, lead), key=lambda each: each.promise)
-            elif key not in self._frontier.remembered and key not in self.keys:
-                unsure.setdefault(key, lead)
-        stored = await self._frontier.look_up([key for key in unsure if key not in self._entries])
+            if key not in unsure or (lead.promise and lead.promise >= unsure[key].promise):
+                unsure[key] = lead
         new = []
         for key, lead in unsure.items():
-            entry = self._entries.get(key) or stored.get(key)
-            if entry is None or (key in stored and entry.found_in == self._batch):
+            entry = self._entries.get(key) or self._stored.get(key)
+            if entry is None or (key not in self._entries and entry.found_in == self._batch):
                 new.append(lead)
                 continue
             self.keys.add(key)

@@ -10,6 +10,7 @@ from pagequilt.web.noise import SESSION_IN_PATH, Noise, noise_in
 ROUTES = ("/", "!")  # a fragment that starts with one of these chooses what a script shows
 
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
+_MAY_VARY = re.compile("[?#%;(]")  # most links have none of these, and so one spelling
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 
 
@@ -26,6 +27,8 @@ def without_anchor(url: str) -> str:
 
 def canonical(url: str, session_parameters: Collection[str] = ()) -> Canonical:
     """`url` is absolute and in a browser's normal form."""
+    if not _MAY_VARY.search(url):
+        return Canonical(url, url, had_session=False)
     url = without_anchor(url)
     address, mark, route = url.partition("#")
     path, _, query = address.partition("?")

@@ -90,6 +90,19 @@ def test_linked_and_inline_sheets_decide_alike_and_the_html_agrees(css, text):
         assert (">b<" in html) == (text == "a b") == (page.select("#it").mem_id not in hidden)
 
 
+def test_pages_share_a_large_sheet_and_keep_their_own_answers():
+    unused = "".join(f".unused{n}{{display:none}}" for n in range(100))
+    compiled = compile_sheet(f"{unused} #gone, .md\\:x {{display:none}} .open i {{display:inline}}")
+    bundle = Bundle({f"{URL}main.css": Copy(f"{URL}main.css", "main")}, {"main": compiled})
+
+    def hidden_in(html):
+        parts = Page(LINK + html, URL, bundle).visibility.hidden_parts()
+        return {node.text() for node in parts}
+
+    assert hidden_in("<i class='a md:x'>one</i><b id=gone>two</b>unused1") == {"one", "two"}
+    assert hidden_in("<p class=open><i class=md:x>one</i></p><i class=md:x>two</i>") == {"two"}
+
+
 def test_imports_come_before_their_sheet_and_a_circle_of_them_ends():
     sheets = {"base": "@import 'main.css'; .x, b{display:none}"}
     page = page_with(f"{PAIR} <b>c</b>", main="@import url(base.css); b{display:inline}", **sheets)

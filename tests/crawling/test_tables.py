@@ -12,6 +12,7 @@ from pagequilt.crawls.series import KEPT_RUNS
 from pagequilt.crawls.table.assembling import rows_of
 from pagequilt.crawls.table.comparing import Run, compare
 from pagequilt.crawls.table.model import Cell, PageRows, Row
+from pagequilt.crawls.table.paging import is_later_page
 from pagequilt.records.crawls import Crawl
 from pagequilt_composer.crawls.schedules import start_due_runs
 from tests.crawling.test_api import finished, until
@@ -131,7 +132,7 @@ def test_the_command_gives_fields_a_table_and_changes(command_line, site):
     publish_shop(site, PRICES | {"Dune": 9})
     command_line.run(*crawl)
     [row] = csv.DictReader(io.StringIO((command_line.folder / "c.csv").read_text("utf-8-sig")))
-    assert (row["change"], row["price"], row["price.before"]) == ("changed", "9.0", "19.99")
+    assert (row["change"], row["price"], row["price.before"]) == ("changed", "9", "19.99")
 
 
 @pytest.mark.parametrize("each", [False, True])
@@ -183,6 +184,62 @@ def test_an_empty_page_holds_up_only_its_own_list_and_only_once():
         assert {change.row.key: change.kind for change in last.changes} == expected
 
 
+@pytest.mark.parametrize("limit", [{"max_pages": 1}, {"max_depth": 0}, {"exclude": ["page="]}])
+async def test_an_item_that_moves_out_of_the_crawls_reach_is_not_removed(quilt, site, limit):
+    def publish(*names, more):
+        cards = "".join(f"<li class=card><a href=/{n}>{n}</a> <b>£5.00</b></li>" for n in names)
+        site.publish(document(f"<h2>Books</h2><ul>{cards}</ul><a href='{more}'>More</a>", "Shop"))
+
+    publish("Dune", "Emma", "Kim", more="?page=2")
+    path = await finished(quilt, site.url, like=site.url, fields={"title": ".card a"}, **limit)
+    publish("Walden", "Dune", "Emma", more="?page=2")
+    path, crawl = await run_again(quilt, path)
+    assert crawl["changes"] == {"added": 1, "removed": 0, "changed": 0, "unconfirmed": 1}
+
+    publish("Walden", "Dune", "Emma", more="?sort=name")  # now the list has one page
+    _, crawl = await run_again(quilt, path)
+    assert crawl["changes"] == {"added": 0, "removed": 1, "changed": 0, "unconfirmed": 0}
+
+
+@pytest.mark.parametrize(
+    ("link", "is_later"),
+    [
+        *((each, True) for each in ("/a/?page=2", "/a/page/2/", "/a/page-3.html", "/a?_next=x")),
+        *((each, False) for each in ("/a/?page=1", "/a/?sort=2", "/a?page_size=50", "/b/?page=2")),
+    ],
+)
+def test_a_lists_later_pages_are_known_by_their_address(link, is_later):
+    assert is_later_page(f"http://shop.test{link}", "http://shop.test/a/") == is_later
+
+
+def product(url, price, subject="Dune", canonical=""):
+    rows = [Row(url, url, 0, {"price": Cell(price)})]
+    return PageRows(
+        0, url, url, "read", rows=rows, subject=subject, canonical=canonical, keys=[url]
+    )
+
+
+def test_a_page_that_repeats_another_is_no_row_until_it_differs():
+    def pages(price, of_red):
+        return [
+            product("/sale/dune", price, canonical="/dune/"),
+            product("/dune/review", price),
+            product("/dune/", price),
+            product("/dune/?colour=red", of_red),
+            product("/dune/messiah", "9", "Dune Messiah"),
+            product("/dune-2", "9"),
+        ]
+
+    assert list(rows_of(pages("9", "9"))) == ["/dune/", "/dune/messiah", "/dune-2"]
+    for before, now, changed in [
+        (("9", "9"), ("8", "8"), "/dune/"),
+        (("9", "9"), ("9", "7"), "/dune/?colour=red"),
+        (("9", "7"), ("9", "9"), "/dune/?colour=red"),
+    ]:
+        changes = compare(Run(pages(*before)), pages(*now), each=False)
+        assert [(change.kind, change.row.key) for change in changes] == [("changed", changed)]
+
+
 def test_a_page_that_has_moved_is_the_same_row():
     moved = PageRows(0, "/old", "/new", "read", has_moved=True, rows=listed("/new", "new").rows)
 
@@ -197,3 +254,21 @@ def test_namesakes_are_rows_of_their_own_but_a_list_in_another_order_is_not():
     rows = rows_of([page("/", "9", "9", "10"), page("/?sort", "10", "9"), page("/?page=2", "11")])
 
     assert [row.cells["time"].text for row in rows.values()] == ["9", "9", "10", "11"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_namesake_that_goes_or_changes_leaves_the_others_alone(seed):
+    def pages(weights):
+        cells = [{"boat": Cell(boat), "kg": Cell(kg)} for boat, kg in weights.items()]
+        return [PageRows(0, "/", "/", "read", rows=[Row("Monday", "/", 0, each) for each in cells])]
+
+    chance, weights = random.Random(seed), {boat: f"{ord(boat)}" for boat in "abcdef"}
+    gone, changed = chance.sample(sorted(weights), 2)
+    later = chance.sample(
+        [each for each in (weights | {changed: "1"}).items() if each[0] != gone], 5
+    )
+
+    changes = compare(Run(pages(weights)), pages(dict(later)), each=True)
+
+    told = [(change.kind, change.row.cells["boat"].text) for change in changes]
+    assert told == [("changed", changed), ("removed", gone)]

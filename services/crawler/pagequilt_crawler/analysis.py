@@ -66,6 +66,7 @@ class Analysis:
     details: bytes = b""
     references: bytes = b""
     rows: list[Row] = field(default_factory=list)
+    later_pages: Sequence[str] = ()
     anchors: bytes | None = None  # of a page that is only checked
     withheld: str | None = None
     score: float | None = None
@@ -167,6 +168,7 @@ def _page(job: Job, policy: Policy, picks: str) -> Analysis:
     details = Details(static.content if static else None, rendered.content if rendered else None)
     if taken and analysis.withheld not in ("noarchive", "none"):
         details.taken, analysis.rows = Raw(taken.line), taken.rows
+        analysis.later_pages = taken.later_pages
     else:
         details.taken = nothing_taken(policy.columns)
     analysis.details = to_blob(details)

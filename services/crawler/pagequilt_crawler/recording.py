@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from pagequilt.blobs.crawls import Details, Outcome, body_key, details_key, nothing_taken, to_blob
 from pagequilt.blobs.references import references_key
 from pagequilt.crawls.policy import Policy, address_of, policy_of
-from pagequilt.crawls.table.model import PageRows, PageState, Row, rows_prefix
+from pagequilt.crawls.table.model import PageRows, PageState, rows_prefix
+from pagequilt.crawls.table.repeats import subject_of
 from pagequilt.crawls.table.stored import load_picks
 from pagequilt.crawls.traps import TRAPS, session_parameter, trap_ahead, trap_behind
 from pagequilt.records.crawl_facts import Facts
@@ -39,8 +40,8 @@ QUEUE_FACTOR, QUEUE_FLOOR = 10, 100_000
 _FORBIDDEN = ("robots", "blocklisted")
 
 
-def _page_rows(page: CrawledPage, rows: Sequence[Row]) -> PageRows:
-    facts = page.facts
+def _page_rows(page: CrawledPage, analysis: Analysis, policy: Policy) -> PageRows:
+    facts, rows = page.facts, analysis.rows
     state: PageState = (
         "gone" if facts.status in (404, 410) else "failed" if page.has_failed else "read"
     )
@@ -55,6 +56,10 @@ def _page_rows(page: CrawledPage, rows: Sequence[Row]) -> PageRows:
         rows=[
             replace(row, url=facts.final_url, depth=page.depth) for row in rows if state == "read"
         ],
+        subject=subject_of(facts),
+        canonical=facts.canonical,
+        keys=[address_of(url, policy).key for url in dict.fromkeys((page.url, facts.final_url))],
+        later_pages=[*analysis.later_pages],
     )
 
 
@@ -204,7 +209,7 @@ class Recording:
         )
         self._pages.append(page)
         if policy.columns:
-            self._rows.append(_page_rows(page, analysis.rows))
+            self._rows.append(_page_rows(page, analysis, policy))
             analysis.details = analysis.details or to_blob(
                 Details(taken=nothing_taken(policy.columns))
             )

@@ -1,5 +1,6 @@
 """A page's fields, and the rows that they give the table. This runs in a worker."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import msgspec
 
 from pagequilt.crawls.policy import Policy, address_of
 from pagequilt.crawls.table.model import Cell, Row
+from pagequilt.crawls.table.paging import is_later_page
 from pagequilt.crawls.table.picks import decode_picks, take_fields
 from pagequilt.engine.fields import Field
 from pagequilt.engine.html.page import Page, SelectorError
@@ -16,11 +18,13 @@ from pagequilt.web.urls import is_web_url, resolve
 MAX_CELL = 10_000  # characters
 MAX_LINKED_ITEMS = 1000  # on a page with more, items are told apart by their text
 _LEVELS_TO_A_LINK = 4
+_PAGING_SIGN = re.compile(r"[\d=]")
 
 
 class Taken(NamedTuple):
     line: bytes  # what the page's line of JSON gains
     rows: list[Row]
+    later_pages: Sequence[str] = ()  # keys
 
 
 def take_rows(page: Page, picks: str, policy: Policy) -> Taken:
@@ -37,7 +41,18 @@ def take_rows(page: Page, picks: str, policy: Policy) -> Taken:
         # The pages of one list differ in their query, and items move from one to the next.
         named = f"{page.url.partition('?')[0]} {_name_of(cells)}"
         rows.append(Row(address_of(link, policy).key if link else named, page.url, 0, cells, link))
-    return Taken(line, rows)
+    return Taken(line, rows, _later_pages(page, rows, policy) if rows else ())
+
+
+def _later_pages(page: Page, rows: Sequence[Row], policy: Policy) -> list[str]:
+    """Where the list goes on, also if the crawl may not go there."""
+    keys = set()
+    for link in page.dom.css("a[href], link[rel~=next]"):
+        href, is_next = link.attrs.get("href") or "", "next" in (link.attrs.get("rel") or "")
+        url = resolve(page.base_url, href) if is_next or _PAGING_SIGN.search(href) else None
+        if url and is_web_url(url) and (is_next or is_later_page(url, page.url)):
+            keys.add(address_of(url, policy).key)
+    return sorted(keys - {row.key for row in rows})
 
 
 def _cells(fields: Mapping[str, Field]) -> dict[str, Cell]:

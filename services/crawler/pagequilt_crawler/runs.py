@@ -67,7 +67,8 @@ async def compare_with_last_run(
 
 
 def _pages_with_rows(run: PackedRun) -> dict[str, int]:
-    return {row.url: row.depth for row in run.unpack().known_rows().values()}
+    rows = run.unpack().known_rows().values()
+    return {row.url: row.depth for row in rows if not row.is_repeat}
 
 
 def _compare(last: PackedRun, this: PackedRun, each: bool) -> tuple[bytes, Counter[str]]:

@@ -117,6 +117,8 @@ def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)  # a year or an id is not 1984.0
     if not isinstance(value, str):
         return value
     # A spreadsheet would run such a cell as a formula.

@@ -30,6 +30,7 @@ class Row(Struct):
     cells: dict[str, Cell]  # without the fields that were not found
     link: str | None = None  # an item's own
     missed_runs: int = 0  # how many runs in a row could not confirm it
+    is_repeat: bool = False  # its page says what another does, so the table leaves it out
 
 
 class PageRows(Struct):
@@ -40,6 +41,10 @@ class PageRows(Struct):
     has_moved: bool = False  # for good
     is_duplicate: bool = False
     rows: list[Row] = []
+    subject: str = ""  # its title and its main headings
+    canonical: str = ""
+    keys: list[str] = []  # of its address, and of where that led
+    later_pages: list[str] = []  # the keys of the pages of its list that it links to
 
 
 class Change(Struct):

@@ -130,6 +130,60 @@ async def test_one_alert_judges_each_row_and_covers_later_ones(quilt, site):
     assert "column" in refusal(await quilt.api.post("/v1/subscriptions", json=stray), 422)
 
 
+async def test_a_price_that_arrives_below_the_threshold_is_told_once(quilt, site):
+    _, price, _ = await examples(quilt, site)
+    addresses = [shelve(site, "Emma", ""), shelve(site, "Ulysses", ""), f"{site.origin}/Walden"]
+    group = await quilt.post("/v1/groups", {"components": [price], "addresses": addresses})
+    path = f"/v1/groups/{group['id']}"
+    cheap = {"threshold": {"direction": "below", "value": 20}}
+    for name, conditions in [("cheap", cheap), ("words", {"contains": "24.00"})]:
+        hook = {"url": site.publish("", f"/{name}"), "conditions": conditions}
+        await quilt.post("/v1/subscriptions", hook | {"group_id": group["id"]})
+
+    async def all_are_searched():
+        return await quilt.runtime.store.count(Row, {"search": "later"}) == 3
+
+    await eventually(all_are_searched)
+    shelve(site, "Emma", "£12.00"), shelve(site, "Ulysses"), shelve(site, "Walden")
+    await quilt.post(f"{path}/refresh")
+    await quilt.post(f"{path}/rows", {"addresses": shelve(site, "Kim", "£1.00")})  # no change
+    rows = await settled(
+        quilt, group, lambda rows: all(r["cells"][0]["value"] for r in rows.values())
+    )
+
+    async def all_are_sent():
+        alerts = (await quilt.get("/v1/subscriptions"))["items"]
+        is_heard = site.requests_for("/words") and len(site.requests_for("/cheap")) > 1
+        return is_heard and not any(each["waiting"] for each in alerts)
+
+    def told(hook):
+        return sorted(json.loads(each.body)["data"]["text"] for each in site.requests_for(hook))
+
+    await eventually(all_are_sent)
+    assert (told("/cheap"), told("/words")) == (["£12.00", "£9.25"], ["£24.00"])
+    history = await quilt.get(f"/v1/components/{rows['Emma']['cells'][0]['component_id']}/history")
+    assert [version["summary"] for version in history["items"]] == ["“£12.00” added"]
+    feed = await quilt.post("/v1/feeds", {"group_id": group["id"]})
+    assert (await quilt.api.get(feed["url"])).text.count("<entry>") == len(rows)
+
+
+async def test_cells_and_names_stay_true_on_odd_pages(quilt, site):
+    _, price, stock = await examples(quilt, site)
+    bare = book("1984", "&nbsp;", "").replace("<p class=stock></p>", "Unavailable")
+    addresses = [site.publish(bare, "/1984"), shelve(site, "Emma")]
+    group = await quilt.post("/v1/groups", {"components": [price, stock], "addresses": addresses})
+    rows = await settled(quilt, group)
+    assert texts(rows)["1984"] == ["", "Unavailable"]
+
+    shelve(site, "1984", "£7.50"), shelve(site, "Emma", "Price on request")
+    for name in ("1984", "Emma"):
+        await quilt.refresh(rows[name]["source_id"])
+
+    rows = await settled(quilt, group, lambda rows: texts(rows)["1984"][0])
+    assert texts(rows)["1984"] == ["£7.50", "In stock"]
+    assert rows["Emma"]["cells"][0]["previous_text"] == "£108.50"
+
+
 @pytest.mark.long
 async def test_a_field_that_appears_later_is_found_and_columns_come_and_go(quilt, site):
     _, price, stock = await examples(quilt, site)
@@ -322,6 +376,7 @@ async def test_a_crawls_pages_that_have_the_fields_become_rows(quilt, site):
     _, price, _ = await examples(quilt, site)
     urls = [shelve(site, name) for name in ("Dune", "Emma", "Walden")]
     urls += [site.publish(about(), "/about"), f"{site.origin}/gone"]
+    urls.append(site.publish(book("Emma", "£108.50", IN_STOCK, "Your review"), "/Emma/review"))
     site.publish(document("".join(f"<p><a href={url}>{url}</a>" for url in urls)))
     crawl = await quilt.post("/v1/crawls", {"url": site.url, "mode": "static"})
 
@@ -332,6 +387,12 @@ async def test_a_crawls_pages_that_have_the_fields_become_rows(quilt, site):
     group = await quilt.post("/v1/groups", {"components": [price], "crawl_id": crawl["id"]})
 
     assert sorted(await settled(quilt, group)) == ["Dune", "Emma", "Walden"]
+    assert (group["added"], group["skipped"]) == (2, [])
+    stream = await quilt.api.get(f"/v1/crawls/{crawl['id']}/siblings?group={group['id']}")
+    told = [json.loads(line[5:]) for line in stream.text.splitlines() if line.startswith("data:")]
+    assert [(each["searched"], each["found"]) for each in told] == [(0, 0), (7, 3), (7, 3)]
+    chosen = {"components": [price], "crawl_id": crawl["id"], "crawl_pages": told[-1]["pages"][2:]}
+    assert (await quilt.post("/v1/groups", chosen))["rows"][1]["url"] == urls[2]
     narrowed = {"components": [price], "crawl_id": crawl["id"], "containing": "/emma"}
     assert (await quilt.post("/v1/groups", narrowed))["added"] == 1
 

@@ -2,6 +2,7 @@
 
 from playwright.async_api import expect
 
+from tests.crawling.test_api import finished
 from tests.groups.shop import about, examples, settled, shelve
 
 
@@ -42,9 +43,12 @@ async def test_a_pasted_list_becomes_a_table_that_anyone_can_sort(quilt, site, t
 
     await tab.bring_to_front()
     await tab.get_by_role("link", name="3 pages").click()
+    await finished(quilt, urls[2], max_pages=1)
     await tab.get_by_role("button", name="Add pages").click()
-    await tab.get_by_label("Addresses of the other pages").fill(urls[2])
-    await tab.get_by_role("button", name="Preview").click()
+    await tab.get_by_label("Or the pages of a crawl").select_option(index=1)
+    async with tab.expect_request("**/rows") as adding:
+        await tab.get_by_role("button", name="Preview").click()
+    assert (await adding.value).post_data_json["crawl_pages"] == [1]  # by the watched search
     await expect(tab.get_by_text("Found on 1 of 1 new page.")).to_be_visible()
     await tab.get_by_role("button", name="Follow them all").click()
     await expect(tab.locator(prices)).to_have_count(4)

@@ -10,6 +10,7 @@ from pagequilt_composer.accounts import administration, me, sessions, tokens
 from pagequilt_composer.components import index_tree
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.crawls import routes as crawls
+from pagequilt_composer.groups import crawl_search
 from pagequilt_composer.groups import placing as tables
 from pagequilt_composer.groups import routes as groups
 from pagequilt_composer.history import inbox, log, values, versions
@@ -36,7 +37,7 @@ _PARTS = (
     *(showing, sources, steps, components, clips, log, versions, values, delivery, pages, sharing),
     inbox,
     bulk,
-    *(notes, groups, tables),
+    *(notes, groups, tables, crawl_search),
     *(crawls, sessions, me, tokens, administration, catalogue, transfer, index_tree, health),
     proxies,
     imports,

@@ -6,13 +6,25 @@ from selectolax.lexbor import LexborNode
 from pagequilt.blobs.clips import Clip, clip_with
 from pagequilt.engine.clipping.reopening import reopen
 from pagequilt.engine.content import Change, Content, compare, next_version, read_content
-from pagequilt.engine.content.comparing import MOST_CELLS, MOST_CHARACTERS
+from pagequilt.engine.content.change import DiffLine
+from pagequilt.engine.content.comparing import (
+    MOST_CELLS,
+    MOST_CHARACTERS,
+    MOST_ENTRIES,
+    TEXT_CHANGED,
+)
 from pagequilt.engine.content.pictures import is_redrawn
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.ignoring import Counted, read_counted
 from pagequilt.engine.shortening import shorten
 
 PICTURE_CHANGED = Change(summary="Picture changed", new_items=0)
+
+
+def arrival_of(text: str) -> Change:
+    """The change from a page without a block to one where it has this text."""
+    added = [DiffLine(op="added", text=line) for line in text.splitlines()[:MOST_ENTRIES]]
+    return Change(summary=TEXT_CHANGED, new_items=0, diff=added)
 
 
 def next_clip(

@@ -12,7 +12,7 @@ from pagequilt.records.assets import look_id
 from pagequilt.records.sources import Pin, Source
 from pagequilt.records.targets import Problem, Snapshot
 from pagequilt.records.tracks import ComponentState, StoredSample, Track
-from pagequilt_segmenter.changes import PICTURE_CHANGED
+from pagequilt_segmenter.changes import PICTURE_CHANGED, arrival_of
 from pagequilt_segmenter.reading import Lost, Reading, Seen
 
 _NEVER_SEEN = ComponentState(
@@ -162,6 +162,9 @@ class Follower:
         # A block that was lost may well have changed meanwhile, whatever brought it back.
         if isinstance(outcome, Seen) and is_ours and (is_other_block or old.state == "current"):
             outcome = replace(outcome, change=None)
+        has_arrived = pin.is_arrival and pin.pick == 1 and not old.clip
+        if isinstance(outcome, Seen) and has_arrived and not self._shows_an_edit(snapshot):
+            outcome = replace(outcome, change=arrival_of(outcome.text))
         kind = _event_type(old, outcome)
         is_quiet = isinstance(outcome, Lost) and (is_ours if kind else old.is_quietly_missing)
         marks = {"pick": pin.pick, "is_catching_up": False, "is_quietly_missing": is_quiet}
@@ -263,10 +266,8 @@ def _advanced(old: ComponentState, outcome: Seen | Lost, snapshot: Snapshot) -> 
 
 
 def _event_type(old: ComponentState, outcome: Seen | Lost) -> EventType | None:
-    if old.clip is None:
-        return None  # a first clip is not an update, and what was never seen was not lost
     if isinstance(outcome, Lost):
-        return "component.missing" if old.state == "current" else None
-    if old.state == "missing" and not old.is_quietly_missing:
+        return "component.missing" if old.clip and old.state == "current" else None
+    if old.clip and old.state == "missing" and not old.is_quietly_missing:
         return "component.recovered"
     return "component.updated" if outcome.change else None

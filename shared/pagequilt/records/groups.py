@@ -71,6 +71,8 @@ class Row(Record):
 
     name: str = ""  # its page's subject
     cells: dict[str, Cell] = Field(default_factory=dict)  # by column; empty where none was found
+    # The columns that it has been without since it was followed. To find one of them is news.
+    lacking: list[str] = Field(default_factory=list)
     search: Search | None = "soon"
     attachment: int = 0  # with `snapshot`: what was last searched
     snapshot: int = 0

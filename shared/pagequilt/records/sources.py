@@ -168,6 +168,7 @@ class Pin(Announced):
     snapshot: int | None = None
     pick: int = 1  # rises each time the user picks again or confirms a candidate
     confirms: bool = False  # this pick is the same block as before, so what was learnt is kept
+    is_arrival: bool = False  # the page lacked the block before, so its first clip is an event
     # An imported pick's signature, as JSON. It finds the block, since the selector may be old.
     signature: str | None = Field(default=None, repr=False)
     imported_title: str = ""  # what it was called there, which stands until it has been read

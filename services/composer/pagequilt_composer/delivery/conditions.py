@@ -15,6 +15,8 @@ async def versions_of(store: Store, event: Event) -> tuple[Content, Content] | N
     """The whole content before and after an event, if both clips are still kept."""
     old = await load_clip(store, event.subject, event.data.previous_clip)
     new = await load_clip(store, event.subject, event.data.clip)
+    if new and event.data.previous_clip is None:  # the block has just arrived
+        return Content(""), new.content
     return (old.content, new.content) if old and new else None
 
 

@@ -120,7 +120,7 @@ async def _told_by(store: Store, component: Followed, event: Event) -> list[Entr
 
     if event.type == "component.missing":  # or the feed would just fall silent
         return [about_the_block(news_of(event).summary, paragraphs([event.data.reason]))]
-    if change is None:
+    if change is None or event.data.previous_clip is None:  # a first clip has its own entry
         return []
     if change.truncated and (versions := await versions_of(store, event)):
         change = await asyncio.to_thread(_with_all_items, change, *versions)

@@ -33,6 +33,9 @@ class Pages(Body):
     )
     crawl_id: Id | None = Field(default=None, description="Adds its pages that have the fields.")
     containing: Title = Field(default="", description="Of a crawl, only addresses with this text.")
+    crawl_pages: list[Annotated[int, Field(ge=0, lt=2**31)]] | None = Field(
+        default=None, max_length=2 * MAX_ROWS, description="Take these by number, with no search."
+    )
     preview: bool = Field(default=False, description="Look first, and follow nothing until asked.")
 
 

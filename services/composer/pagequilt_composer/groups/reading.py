@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from pagequilt.blobs.clip_packs import load_packed_clips
 from pagequilt.blobs.clips import clip_key, unpack_clip
-from pagequilt.records.groups import Cell, Group, Row
+from pagequilt.engine.values import Value
+from pagequilt.records.groups import Cell, Column, Group, Row
 from pagequilt.records.sources import Pin, Source
 from pagequilt.store import Store
 from pagequilt.web.urls import origin_of
@@ -80,6 +81,10 @@ class Loaded:
             self._cell_view(row, row.cells.get(column.id), now, new_since)
             for column in self.group.columns
         ]
+        cells = [
+            _in_column(view, column)
+            for (view, _), column in zip(told, self.group.columns, strict=True)
+        ]
         worst, notice = min(told, key=lambda each: _WORST_FIRST.index(each[0].state))
         state: RowState = "duplicate" if row.is_duplicate else worst.state
         is_named = row.name and row.attachment in (0, status.source.attachment)
@@ -91,7 +96,7 @@ class Loaded:
             is_followed=row.followed_at is not None,
             state=state,
             notice=notice or row.problem or _PLAIN_NOTICES.get(state, ""),
-            cells=[cell for cell, _ in told],
+            cells=cells,
             changed_at=max((cell.changed_at for cell, _ in told if cell.changed_at), default=None),
         )
 
@@ -119,20 +124,33 @@ class Loaded:
         # A first clip sets `changed_at` too.
         has_moved = known and (known.clip != known.first_clip or (trend and trend.previous_text))
         changed_at = known.changed_at if known and has_moved else None
-        if changed_at and component.pin and changed_at <= component.pin.created_at:
+        if known and component.pin and component.pin.is_arrival:
+            changed_at = known.changed_at
+        elif changed_at and component.pin and changed_at <= component.pin.created_at:
             changed_at = None
+        gone = series.last.value.text if series and series.last and not trend else None
         view = CellView(
             state=state,
             component_id=component.id,
             text=trend.last.text if trend else self.texts.get(component.id, ""),
             value=trend.last if trend and state == "current" else None,
             in_stock=series.in_stock if series and state == "current" else None,
-            previous_text=trend.previous_text if trend else None,
+            previous_text=trend.previous_text if trend else gone,
             direction=trend.direction if trend else None,
             changed_at=changed_at,
             is_new=bool(changed_at and new_since is not None and changed_at > new_since),
         )
         return view, notice
+
+
+def _in_column(cell: CellView, column: Column) -> CellView:
+    """Stock that has no element of its own is followed in a block whose value is the price."""
+    if column.kind != "stock" or not cell.value or cell.value.kind != "price":
+        return cell
+    text = {True: "In stock", False: "Sold out", None: ""}[cell.in_stock]
+    stock = Value(kind="stock", number=None, text=text, in_stock=cell.in_stock) if text else None
+    plain = {"text": text, "value": stock, "previous_text": None, "direction": None}
+    return cell.model_copy(update=plain)
 
 
 def _unpinned_state(

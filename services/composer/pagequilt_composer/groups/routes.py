@@ -290,7 +290,7 @@ async def _addresses(runtime: Runtime, group: Group, pages: Pages) -> list[Addre
         first = next((f" Line {each.line}: {each.problem}" for each in addresses), "")
         raise InputError(f"There is no web address in this list.{first}")
     if pages.crawl_id:
-        addresses += await crawled_addresses(runtime, group, pages.crawl_id, pages.containing)
+        addresses += await crawled_addresses(runtime, group, pages)
     return addresses
 
 
@@ -301,7 +301,8 @@ async def _add(
     if not pages.preview:
         await adding.follow_rows(runtime, user, group, added)
     view = await _view(runtime, group)
-    return Added(**dict(view), added=len(added), skipped=plan.skipped[:MAX_SKIPPED])
+    skipped = [each for each in plan.skipped if each.line]  # a crawl's pages were not typed
+    return Added(**dict(view), added=len(added), skipped=skipped[:MAX_SKIPPED])
 
 
 async def _view(runtime: Runtime, stale: Group) -> GroupView:

@@ -11,6 +11,7 @@ from pagequilt.engine.fields import find_like, learn_field
 from pagequilt.engine.following import Follows, Signature
 from pagequilt.engine.following.names.subject import front_of
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.products import find_product
 from pagequilt.engine.shortening import shorten
 from pagequilt.engine.values import find_value, read_values
 from pagequilt.records.groups import Find
@@ -36,13 +37,15 @@ def learn_example(packed: PackedPage, selector: str, follows: Follows | None) ->
     return learn_field(packed.parse([selector]), selector, follows)
 
 
-def have_fields(pages: list[PackedPage], signatures: list[str]) -> list[bool]:
-    """For each page, whether any of the fields is on it."""
+def texts_of_fields(pages: list[PackedPage], signatures: list[str]) -> list[tuple[str | None, ...]]:
+    """For each page, what each field says there. None if it is not there."""
     sought = [_decoded(each) for each in signatures]
-    return [
-        any(find_like(page, each) is not None for each in sought)
-        for page in map(PackedPage.parse, pages)
-    ]
+
+    def text_of(page: Page, signature: Signature) -> str | None:
+        node = find_like(page, signature)
+        return None if node is None else cell_text(read_content(page, node).text)
+
+    return [tuple(text_of(page, each) for each in sought) for page in map(PackedPage.parse, pages)]
 
 
 def cell_text(text: str) -> str:
@@ -61,7 +64,9 @@ def _find(page: Page, node: LexborNode) -> Find:
 
 
 def _subject_of(page: Page) -> str:
-    """The heading that the page's title agrees with, else any, else a part of the title."""
+    """Its product, else the heading that its title agrees with, else any, else the title."""
+    if (product := find_product(page)) and product.name:
+        return shorten(product.name, MAX_NAME)
     front = front_of(page)
     headings = sorted(front.headings, key=lambda each: (front.ends_title(each[1]), not each[2]))
     own = [text for _, text, _ in headings if not front.ends_title(text)]

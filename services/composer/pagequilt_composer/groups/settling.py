@@ -64,12 +64,22 @@ async def settle(runtime: Runtime, row_id: str) -> None:
     if row.followed_at is not None and is_searched(row, status):
         row = await _pinned(runtime, group, row, status)
     is_done = is_searched(row, status) and not _open_columns(group, row)
-    await store.put(row.but(search=None if is_done else "later", needs_a_find=False))
+    row = row.but(lacking=_lacking(group, row, status), needs_a_find=False)
+    await store.put(row.but(search=None if is_done else "later"))
     await tell_listeners(runtime.bus, SourceTouched(source_ids=[source.id]))
 
 
 def _open_columns(group: Group, row: Row) -> list[Column]:
     return [column for column in group.columns if not row.component_in(column.id)]
+
+
+def _lacking(group: Group, row: Row, status: Status) -> list[str]:
+    """A page that failed showed nothing either, but one that is paused has not been asked."""
+    has_answered = is_searched(row, status) if status.snapshot else not status.source.paused
+    if row.followed_at is None or not has_answered:
+        return row.lacking
+    unpinned = [column.id for column in _open_columns(group, row)]
+    return [id for id in unpinned if id in row.lacking or id not in row.cells]
 
 
 async def _searched(runtime: Runtime, group: Group, row: Row, status: Status) -> Row:
@@ -150,7 +160,13 @@ async def _pinned(runtime: Runtime, group: Group, row: Row, status: Status) -> R
         title = shorten(f"{row.name or status.title}: {column.title}", MAX_TITLE)
         with suppress(ConflictError):
             await save_pin(
-                runtime, source, component_id, picks[column.id], title=title, follows=column.follows
+                runtime,
+                source,
+                component_id,
+                picks[column.id],
+                title=title,
+                follows=column.follows,
+                is_arrival=column.id in row.lacking,
             )
     if not await store.revisions(Row, [row.id]):
         await let_go(runtime, row)  # it was removed before its components existed

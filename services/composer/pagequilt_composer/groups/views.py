@@ -59,6 +59,15 @@ class Progress(BaseModel):
     found: int = Field(description="With at least one of the fields.")
 
 
+class CrawlSearch(BaseModel):
+    """Counts of a crawl's pages."""
+
+    total: int
+    searched: int = 0
+    found: int = 0
+    pages: list[int] | None = Field(default=None, description="At the end, for `crawl_pages`.")
+
+
 class GroupSummary(BaseModel):
     id: str
     title: str

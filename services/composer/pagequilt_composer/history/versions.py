@@ -146,7 +146,8 @@ async def list_versions(
         )
         for event in events
     ]
-    if component.pin and component.state and (first := component.state.first_clip):
+    first = component.state.first_clip if component.state else None
+    if component.pin and first and all(version.previous_clip for version in versions):
         at = component.pin.created_at
         versions.append(Version(seq=0, type="first", at=at, clip=first, summary="First version"))
     versions, next = cut_part(versions, limit, lambda version: version.seq)

@@ -4,12 +4,13 @@ import { button, h, say } from "../kit/dom.js";
 import { choice, field, formDialog, infoDialog, renameDialog, tick } from "../kit/forms.js";
 import { card, count, deleteButton, hint, linkButton, row } from "../kit/parts.js";
 import { pageChoice } from "../kit/placing.js";
-import { asExample, exampleInWords, examplesOf, pageFields, pagesFrom, tellSkipped } from "./group-fields.js";
+import { asExample, exampleInWords, examplesOf, pageForm, tellSkipped } from "./group-fields.js";
 
 const pathOf = ({ id }) => `/v1/groups/${id}`;
 
 export async function addPages(group) {
-  const added = await formDialog("Add pages", await pageFields(), "Preview", (values) => api.post(`${pathOf(group)}/rows`, pagesFrom(values)));
+  const { fields, pagesFrom } = await pageForm();
+  const added = await formDialog("Add pages", fields, "Preview", async (values) => api.post(`${pathOf(group)}/rows`, await pagesFrom(values, [["group", group.id]])));
   if (added) await tellSkipped(added);
 }
 

@@ -36,7 +36,7 @@ function cellOf(cell, { kind }, mender) {
   const isAmount = cell.value && cell.value.kind !== "stock";
   const arrow = cell.direction && h("span", { role: "img", "aria-label": cell.direction }, cell.direction === "up" ? "▲ " : "▼ ");
   const change = cell.previous_text && [arrow, "was ", h("bdi", cell.previous_text)];
-  const remark = STATES[cell.state] ?? (isAmount && (cell.in_stock === false ? "sold out" : change));
+  const remark = STATES[cell.state] ?? (isAmount && cell.in_stock === false ? "sold out" : cell.value?.kind !== "stock" && change);
   const text = cell.text && h("bdi", cell.component_id ? h("a", { href: `#/components/${cell.component_id}`, title: "Its history" }, cell.text) : cell.text);
   return h("td", { class: `${kind ?? ""} ${cell.state}`, "data-rank": cell.rank }, text, remark && h("small", remark), mender);
 }

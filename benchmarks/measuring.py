@@ -43,11 +43,11 @@ def tree_cpu_seconds(pid: int) -> float:
     for process in _tree(pid):
         with suppress(psutil.Error, OSError):
             times = process.cpu_times()
-            total += _own_cpu_seconds(process.pid) + times.children_user + times.children_system
+            total += own_cpu_seconds(process.pid) + times.children_user + times.children_system
     return total
 
 
-def _own_cpu_seconds(pid: int) -> float:
+def own_cpu_seconds(pid: int) -> float:
     """To the nanosecond; psutil counts hundredths of a second, which is ten unchanged checks."""
     clock = ctypes.c_int()
     if error := _LIBC.clock_getcpuclockid(pid, ctypes.byref(clock)):

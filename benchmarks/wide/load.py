@@ -1,4 +1,7 @@
-"""How quickly the API answers while checks run flat out."""
+"""How quickly the API answers while checks run flat out.
+
+The CPU time is what the server's own process spent, on anything, while the caller waited.
+"""
 
 import asyncio
 import multiprocessing
@@ -8,7 +11,8 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from http.client import HTTPConnection
 
-from benchmarks.serving import serve
+from benchmarks.measuring import own_cpu_seconds
+from benchmarks.serving import Server, serve
 from benchmarks.wide.inputs import boxes
 from benchmarks.wide.stopwatch import Stopwatch
 from tests.support.quilt import ADMIN_TOKEN, Quilt
@@ -17,6 +21,8 @@ from tests.support.site import Answer, Request, running_site
 SOURCES = 50
 SECONDS = 8
 PAUSE_SECONDS = 0.01
+
+Waits = list[tuple[float, float]]  # in seconds that passed, and of CPU
 
 
 async def run(watch: Stopwatch) -> None:
@@ -34,13 +40,13 @@ async def run(watch: Stopwatch) -> None:
             blocks = [await quilt.pin(source, "#box-0") for source in sources]
             path = f"/v1/components/{blocks[0]}"
 
-            def note(when: str, latencies: list[float]) -> None:
-                cuts = statistics.quantiles(latencies, n=100)
-                watch.note(f"a component {when}: the median", "API", cuts[49])
-                watch.note(f"a component {when}: the 99th percentile", "API", cuts[98])
+            def note(when: str, waits: Waits) -> None:
+                wall, cpu = (statistics.quantiles(each, n=100) for each in zip(*waits, strict=True))
+                watch.note(f"a component {when}: the median", "API", wall[49], cpu[49])
+                watch.note(f"a component {when}: the 99th percentile", "API", wall[98], cpu[98])
 
-            note("from an idle server", await _latencies(quilt, path, SECONDS / 4))
-            before, reading = asked.total(), asyncio.create_task(_latencies(quilt, path, SECONDS))
+            note("from an idle server", await _waits(server, path, SECONDS / 4))
+            before, reading = asked.total(), asyncio.create_task(_waits(server, path, SECONDS))
             started = time.perf_counter()
             while not reading.done():
                 await _check_all(quilt, sources)
@@ -54,20 +60,21 @@ async def _check_all(quilt: Quilt, sources: list[str]) -> None:
     await quilt.checked(sources[-1], last + 1)
 
 
-async def _latencies(quilt: Quilt, path: str, seconds: float) -> list[float]:
+async def _waits(server: Server, path: str, seconds: float) -> Waits:
     """Timed in another process, since this one is busy being the site."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        port = quilt.api.base_url.port
-        return await asyncio.wrap_future(pool.submit(_time_calls, port, path, seconds))
+        port = server.quilt.api.base_url.port
+        return await asyncio.wrap_future(pool.submit(_time_calls, server.pid, port, path, seconds))
 
 
-def _time_calls(port: int, path: str, seconds: float) -> list[float]:
+def _time_calls(pid: int, port: int, path: str, seconds: float) -> Waits:
     connection = HTTPConnection("127.0.0.1", port)
-    latencies, end = [], time.perf_counter() + seconds
+    waits, end = [], time.perf_counter() + seconds
     while (started := time.perf_counter()) < end:
+        before = own_cpu_seconds(pid)
         connection.request("GET", path, headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
         answer = connection.getresponse()
         assert answer.read() and answer.status == 200
-        latencies.append(time.perf_counter() - started)
+        waits.append((time.perf_counter() - started, own_cpu_seconds(pid) - before))
         time.sleep(PAUSE_SECONDS)
-    return latencies
+    return waits

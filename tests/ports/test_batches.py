@@ -3,10 +3,12 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from pagequilt.errors import UnavailableError
+from pagequilt.service import giving_way
 from pagequilt.service.lockstep import Lockstep
 from pagequilt.store import ConflictError, Record, sqlite_file, unsynced
 from pagequilt.store.batching import Batches
@@ -114,3 +116,19 @@ async def test_tasks_step_together_but_wait_neither_long_nor_alone():
     stuck = asyncio.create_task(step(never))
     await asyncio.wait_for(asyncio.gather(step(), step()), 30)
     stuck.cancel()
+
+
+async def test_a_burst_of_steps_lets_the_loop_look_for_requests(monkeypatch):
+    monkeypatch.setattr(giving_way, "time", SimpleNamespace(thread_time=lambda: len(done) * 0.003))
+    done, seen = [], set()
+
+    async def step(number):
+        await giving_way.give_way()
+        done.append(number)
+
+    burst = asyncio.gather(*map(step, range(9)))
+    while not burst.done():
+        await asyncio.sleep(0)
+        seen.add(len(done))
+
+    assert (done, seen) == ([*range(9)], {3, 6, 9})

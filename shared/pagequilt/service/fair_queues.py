@@ -13,6 +13,7 @@ from pagequilt.bus.port import Bus, M, Queue, Recover
 from pagequilt.errors import BusyError
 from pagequilt.fairness import Claim, Purpose, Slots, current_claim
 from pagequilt.monitoring.metrics import QUEUE_HELD
+from pagequilt.service.giving_way import give_way
 from pagequilt.store import Store
 
 ROOM = 500  # messages that may stay waiting; twice as many are taken, to see past them
@@ -39,6 +40,7 @@ async def consume_fairly(
         if not is_open:
             raise BusyError
         async with slots.hold():
+            await give_way()
             await handler(message)
 
     async def make_room() -> None:

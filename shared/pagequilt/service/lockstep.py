@@ -7,8 +7,10 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pagequilt.service.giving_way import give_way
+
 GATHER_SECONDS = 0.04
-MOST_TOGETHER = 20  # which bounds how long their step keeps the API waiting
+MOST_TOGETHER = 20  # more would only wait longer, each with its page in memory
 
 
 class Lockstep:
@@ -34,6 +36,7 @@ class Lockstep:
         if self._waiting and not self._timer:
             self._timer = loop.call_later(GATHER_SECONDS, self._go)
         await released
+        await give_way()
 
     def _go_if_complete(self) -> None:
         if len(self._waiting) >= min(self._members, MOST_TOGETHER):

@@ -23,6 +23,7 @@ from pagequilt_composer.http.access import base_url_of, runtime_of
 
 # How long to wait for a clip's styles and pictures. After that the API answers without them.
 PATIENCE_SECONDS = 2.0
+_SMALL = 30_000  # characters; quicker to rewrite than to hand to a thread
 
 
 async def embeddable(request: Request, component_id: str, name: str, clip: Clip) -> tuple[str, str]:
@@ -32,7 +33,9 @@ async def embeddable(request: Request, component_id: str, name: str, clip: Clip)
     if markup.assets or (markup.sheets and not clip.basis):
         wish = ClipStored(source_id=source_id, component_id=component_id, clip=name)
         look = await look_on_request(runtime, look_id(component_id, name), wish, PATIENCE_SECONDS)
-    if clip.basis:
+    if clip.basis and len(markup.html) <= _SMALL:
+        text, html = clip.text, plain_html(markup)
+    elif clip.basis:
         text, html = clip.text, await asyncio.to_thread(plain_html, markup)
     else:
         css = look and look.reading and await runtime.store.get_blob(asset_key(look.reading))

@@ -16,6 +16,7 @@ from pagequilt.records.sources import Source, source_id_of
 from pagequilt.records.targets import UNREADABLE, Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.fair_queues import claim_for
+from pagequilt.service.giving_way import give_way
 from pagequilt.service.lockstep import Lockstep
 from pagequilt.service.runtime import Runtime
 from pagequilt.service.touching import Touches
@@ -86,6 +87,7 @@ class Checker:
             await bus.publish(request_for(target))
 
     async def _check(self, lease: Lease, source: Source) -> Target | None:
+        await give_way()
         try:
             async with self._shared.borrowing(source, lease.target) as borrowed:
                 with self._lockstep.member():
@@ -117,6 +119,7 @@ class Checker:
             if not borrowed:
                 options = replace(options_for(source, target, now), sheets_of=sheets.bundle_for)
                 attempt.page = await self._load(source, options)
+            await give_way()
             new = None if is_same_page(target.latest, attempt.page) else attempt.page
             attempt.sheets = await sheets.update(new, is_requested=is_requested(target))
         except FetchError as error:

@@ -1,6 +1,7 @@
 """Old versions are stored in packs, and each that is kept can be read whatever else goes."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
@@ -10,9 +11,12 @@ from pagequilt.blobs import clip_packs
 from pagequilt.blobs.clip_packs import PACK_PREFIX, follow_pointers, load_packed_clips
 from pagequilt.blobs.compression import pack, unpack
 from pagequilt.durations import DAY
+from pagequilt.errors import UnavailableError
+from pagequilt.records.tracks import IndexEntry, PageIndex, Track
 from pagequilt.service.retention import blobs_under, delete_unneeded_blobs
 from pagequilt.service.runtime import Runtime
 from pagequilt.store.sqlite import open_sqlite
+from pagequilt_segmenter.forgetting import forget_pins
 from pagequilt_segmenter.packing import pack_history
 from pagequilt_segmenter.retention import trim_history
 from tests.support.site import document
@@ -61,6 +65,43 @@ async def test_what_is_kept_stays_whole_and_nothing_else_stays(runtime, seed, mo
         whole = [unpack(each) for each in stored.values() if not clip_packs.pointer_in(each)]
         assert b"".join(whole).count(b"<version") == len(kept)
     assert any(PACK_PREFIX in key for key in stored)
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_a_pass_that_dies_between_any_two_writes_loses_nothing(runtime, seed):
+    """MongoDB stores the blobs of one call in order, but not all or none."""
+    random, store = Random(seed), runtime.store
+    kept = {key_of(number): version(number) for number in range(120)}
+    await store.put_blobs({key: pack(content) for key, content in kept.items()})
+    put_blobs = store.put_blobs
+
+    async def dying(blobs):
+        is_last = random.random() < 0.4
+        await put_blobs(dict([*blobs.items()][: random.randrange(len(blobs)) if is_last else None]))
+        if is_last:
+            raise UnavailableError
+
+    store.put_blobs = dying
+    for _ in range(12):
+        del kept[random.choice(sorted(kept))]
+        with suppress(UnavailableError):
+            await trim_to(runtime, kept)
+        found = await load_packed_clips(store, list(kept))
+        assert {key: unpack(packed) for key, packed in found.items()} == kept
+
+
+async def test_unpinning_spares_an_offered_clip_that_has_been_packed(runtime):
+    clips = {f"clip/s/s-1/{number}": pack(version(number)) for number in range(3)}
+    await runtime.store.put_blobs(clip_packs.pack_together(clips))
+    place = {"selector": "p", "parent_id": None, "node_id": "1", "seen_at": 0}
+    entry = IndexEntry(id="s-1", clip="1", title="", kind="", preview="", **place)
+    index = PageIndex(id="s", attachment=1, snapshot=1, entries=[entry], blob="", has_tree=False)
+    await runtime.store.put(index)
+
+    await forget_pins(replace(runtime, clock=lambda: time.time() + 1), Track(id="s"), ["s-1"])
+
+    found = await load_packed_clips(runtime.store, list(clips))
+    assert [*map(unpack, found.values())] == [version(1)]
 
 
 async def test_a_reader_finds_a_clip_that_moves_to_another_pack_meanwhile(runtime):

@@ -1,5 +1,6 @@
 """Removing what was read from a deleted source, or for a pin that is gone."""
 
+from pagequilt.blobs.clip_packs import load_packed_clips
 from pagequilt.blobs.clips import clip_key, clips_of_component, clips_of_source
 from pagequilt.messages.sources import AboutSource, ComponentsDropped
 from pagequilt.records.sources import Source
@@ -41,4 +42,6 @@ async def forget_pins(runtime: Runtime, track: Track, component_ids: list[str]) 
         await store.delete_where(StoredSample, where, "number", below=track.samples + 1)
         await forget_parts(store, f"{id}/")
         clips = {blob.key for blob in await blobs_under(store, clips_of_component(id))}
+        # One that is still offered may have been packed, and its pack is about to go.
+        await store.put_blobs(await load_packed_clips(store, list(clips & offered)))
         await store.delete_blobs(*(clips - offered), stored_before=began)

@@ -1,8 +1,8 @@
-"""Work that repeats for as long as a service runs."""
+"""Work that goes on beside the handlers, for as long as a service runs."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 
 from pagequilt.errors import UnavailableError
@@ -47,3 +47,11 @@ async def every(
             task.cancel()
             with suppress(asyncio.CancelledError):
                 await task
+
+
+async def cancel_all(tasks: Iterable[asyncio.Task[object]]) -> None:
+    """Returns when they have all ended, whatever they raised."""
+    tasks = list(tasks)  # a task may take itself out of its owner's set as it ends
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from pagequilt.background import SWEEP_SECONDS, every
+from pagequilt.background import SWEEP_SECONDS, cancel_all, every
 from pagequilt.blobs.crawls import CRAWL_BLOBS, crawl_prefix
 from pagequilt.errors import UnavailableError
 from pagequilt.fairness import Claim, current_claim
@@ -71,9 +71,7 @@ class Crawler:
                 self._wake(crawl_id)
 
     async def stop(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await cancel_all(self._tasks)
 
     def _wake(self, crawl_id: str) -> None:
         if crawl_id not in self._woken:

@@ -19,7 +19,6 @@ from pagequilt.bus import Bus
 from pagequilt.bus.embedded import open_embedded
 from pagequilt.encryption import Keyring
 from pagequilt.errors import PagequiltError
-from pagequilt.messages.former import FORMER_QUEUES
 from pagequilt.messages.queues import QUEUES
 from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings
@@ -29,6 +28,7 @@ from pagequilt.store.sqlite_file import rebuild
 from pagequilt.workers.forking import Forker
 from pagequilt.workers.pool import Workers
 from pagequilt_launcher.keys import keys_for_service, load_keys
+from pagequilt_launcher.upgrades.former_queues import FORMER_QUEUES
 from pagequilt_launcher.upgrades.mark import FORMAT, read_mark
 
 STORE_FILE = "store.sqlite"

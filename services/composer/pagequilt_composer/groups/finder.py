@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from pagequilt.background import SWEEP_SECONDS, every
+from pagequilt.background import SWEEP_SECONDS, cancel_all, every
 from pagequilt.errors import UnavailableError
 from pagequilt.fairness import Claim, current_claim
 from pagequilt.records.groups import Group, Row, Search
@@ -48,10 +48,7 @@ class Finder:
             await drop_preview(runtime, group)
 
     async def stop(self) -> None:
-        tasks = list(self._tasks.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(self._tasks.values())
 
     async def _start(self, search: Search) -> set[str]:
         """Start on the rows that have work. Returns the sources of the others."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pagequilt.plurals import counted
 from pagequilt.records.accounts import User
 from pagequilt.records.pages import PersonalPage
 from pagequilt.records.sources import Pin, Source
@@ -12,7 +13,6 @@ from pagequilt.records.subscriptions import Subscription
 from pagequilt.service.runtime import Runtime
 from pagequilt.store import Record
 from pagequilt_composer.http.quotas import quota_of
-from pagequilt_composer.imports.wording import counted
 
 Counted = Literal["sources", "components", "pages", "subscriptions"]
 

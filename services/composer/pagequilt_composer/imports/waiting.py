@@ -9,7 +9,7 @@ from typing import cast
 
 from fastapi import Request
 
-from pagequilt.background import every
+from pagequilt.background import cancel_all, every
 from pagequilt.errors import UnavailableError
 from pagequilt.fairness import Claim, current_claim
 from pagequilt.messages.sources import SourceTouched
@@ -47,9 +47,7 @@ class OpenWatches:
             ):
                 yield
         finally:
-            for task in (tasks := list(self._tasks.values())):
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel_all(self._tasks.values())
 
     def expect(self, rows: Iterable[ImportedWatch]) -> None:
         self._owners |= {row.source_id: row.owner_id for row in rows if row.is_open}

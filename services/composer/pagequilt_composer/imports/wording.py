@@ -2,12 +2,9 @@
 
 from pagequilt.durations import DAY, HOUR, MINUTE
 from pagequilt.engine.shortening import shorten
+from pagequilt.plurals import counted
 from pagequilt.records.imports import Chain
 from pagequilt.records.subscriptions import Conditions
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def interval_in_words(seconds: float) -> str:

@@ -9,6 +9,7 @@ from zlib import crc32
 from jinja2 import Environment
 
 from pagequilt.durations import DAY, HOUR, MINUTE
+from pagequilt.plurals import counted
 from pagequilt_composer.clips import SANDBOX
 from pagequilt_composer.http.markup import templates_in
 from pagequilt_composer.pages.views import PageView
@@ -41,7 +42,7 @@ def age(moment: datetime, now: float) -> str:
     seconds = now - moment.timestamp()
     for unit, length in _UNITS:
         if (count := int(seconds // length)) > 0:
-            return f"{count} {unit}{'s' if count > 1 else ''} ago"
+            return f"{counted(count, unit)} ago"
     return "just now"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Container, Coroutine, Sequence
 from typing import Self
 from weakref import WeakValueDictionary
 
+from pagequilt.background import cancel_all
 from pagequilt.blobs.compression import pack
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
@@ -62,9 +63,7 @@ class Downloads:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await cancel_all(self._tasks)
 
     def lock(self, id: str) -> asyncio.Lock:
         return self._locks.setdefault(id, asyncio.Lock())

@@ -12,6 +12,7 @@ from pagequilt.blobs.crawls import Details
 from pagequilt.crawls.archive import Archive, unpack_details
 from pagequilt.crawls.lines import as_json_lines, encode_lines
 from pagequilt.crawls.views import CrawlView
+from pagequilt.plurals import counted
 from pagequilt.records.crawls import CrawledPage
 from pagequilt_launcher.control_characters import CONTROLS
 
@@ -52,11 +53,11 @@ class Terminal:
     def sum_up(self, view: CrawlView) -> None:
         counts = {"failed": view.failed, "duplicate": view.duplicates}
         among = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
-        pages = f"{view.pages:,} page{'s' * (view.pages != 1)}"
+        pages = counted(view.pages, "page")
         self.say(f"Crawled {pages} in mode {view.mode}{among}. {view.notice}".strip())
         if changes := view.changes:
-            counted = ", ".join(f"{count:,} {what}" for what, count in changes)
-            self.say(f"Rows since the last run: {counted}.")
+            tally = ", ".join(f"{count:,} {what}" for what, count in changes)
+            self.say(f"Rows since the last run: {tally}.")
         for heading, noted in (("Skipped", view.skipped), ("Met a trap", view.traps)):
             for reason, urls in noted.items():
                 self.say(f"{heading} ({reason}): {urls.count:,}, such as {urls.examples[0][:200]}")

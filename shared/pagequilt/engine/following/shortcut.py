@@ -18,6 +18,7 @@ from pagequilt.engine.following.siblings.markup import texts_in
 from pagequilt.engine.following.signature import RARE, Gist, Sample, Signature, Step, Witness
 from pagequilt.engine.following.spot import Spot
 from pagequilt.engine.following.survey import digest, is_wordy, phrase_of
+from pagequilt.engine.html.nodes import elements_in
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.vectors import words
@@ -38,7 +39,7 @@ MAX_REPEATS = 30  # of a witness in other markup, such as menus
 def route_to(node: LexborNode) -> list[Step]:
     steps: list[Step] = []
     while (parent := node.parent) is not None and not parent.is_document_node:
-        siblings = [sibling.mem_id for sibling in _children(parent)]
+        siblings = [sibling.mem_id for sibling in elements_in(parent)]
         steps.append(Step(siblings.index(node.mem_id), len(siblings), look_of(node)))
         node = parent
     return steps[::-1]
@@ -164,7 +165,7 @@ def _stands(label: Witness, node: LexborNode, route: list[Step]) -> bool:
     for _ in route[label.shared :]:
         node = node.parent or node
     for step in label.route:
-        children = _children(node)
+        children = elements_in(node)
         if step.place >= len(children) or look_of(node := children[step.place]) != step.look:
             return False
     if label.clue == "own":
@@ -224,18 +225,14 @@ def _alike(start: LexborNode, route: list[Step], *, in_place: bool = False) -> l
     nodes = [start]
     for step in route:
         places = slice(step.place, step.place + 1) if in_place else slice(None)
-        children = (child for node in nodes for child in _children(node)[places])
+        children = (child for node in nodes for child in elements_in(node)[places])
         nodes = [child for child in children if look_of(child) == step.look]
     return nodes
 
 
 def _walk(node: LexborNode, route: list[Step]) -> LexborNode | None:
     for step in route:
-        children = _children(node)
+        children = elements_in(node)
         if len(children) != step.siblings or look_of(node := children[step.place]) != step.look:
             return None
     return node
-
-
-def _children(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter() if child.is_element_node]

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment
 
+from pagequilt.plurals import counted
 from pagequilt_composer.delivery.messages.model import Footer, Message, Section
 from pagequilt_composer.http.markup import templates_in
 
@@ -38,7 +39,7 @@ def as_text(
         heading = [plain(section.name)] if message.opening else []
         parts.append("\n".join([*heading, *_lines_of(section, plain, is_timed=bool(heading))]))
     if message.more_blocks:
-        parts.append(f"And {_count(message.more_blocks, 'more block')}: {message.changes_url}")
+        parts.append(f"And {counted(message.more_blocks, 'more block')}: {message.changes_url}")
     if footer:
         lines = ["-- ", f"From your pagequilt alert “{plain(footer.alert_name)}”."]
         lines.append(f"Change it: {footer.alert_url}")
@@ -50,7 +51,7 @@ def as_text(
 
 def _lines_of(section: Section, plain: Callable[[str], str], *, is_timed: bool) -> Iterator[str]:
     if section.earlier:
-        yield f"({_count(section.earlier, 'earlier change')} in the history)"
+        yield f"({counted(section.earlier, 'earlier change')} in the history)"
     for entry in section.entries:
         if is_timed:
             yield entry.time
@@ -68,10 +69,6 @@ def _address(url: str) -> str:
     return _MARKUP_IN_URL.sub(lambda found: quote(found[0], safe=""), url)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def as_html(message: Message, footer: Footer | None = None, *, spells_links: bool = False) -> str:
     """`spells_links` hides each address beside its link, for a text part made from the HTML."""
     template = templates().get_template("message.html")
@@ -81,5 +78,5 @@ def as_html(message: Message, footer: Footer | None = None, *, spells_links: boo
 @cache
 def templates() -> Environment:
     environment = templates_in(Path(__file__).parent / "templates")
-    environment.filters.update(plain=one_line, counted=_count)
+    environment.filters.update(plain=one_line, counted=counted)
     return environment

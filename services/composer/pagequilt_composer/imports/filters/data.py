@@ -14,13 +14,14 @@ from pagequilt.engine.formats.data import Path, value_at
 from pagequilt.engine.formats.pointers import pointer_to
 from pagequilt.engine.formats.xml_files import read_xml
 from pagequilt.engine.html.page import SelectorError, decode
+from pagequilt.plurals import counted
 from pagequilt.records.imports import Chain, Filter, Wanted
 from pagequilt.web.media_types import format_of
 from pagequilt_composer.components.selecting import name_element
 from pagequilt_composer.imports.filters.results import NOTHING, Block, Outcome
 from pagequilt_composer.imports.filters.syntax import jsonpath_of
 from pagequilt_composer.imports.filters.xpaths import Element, evaluate
-from pagequilt_composer.imports.wording import counted, filter_in_words
+from pagequilt_composer.imports.wording import filter_in_words
 
 
 def resolve_in_data(packed: PackedPage, wanted: Wanted, most_blocks: int) -> Outcome:

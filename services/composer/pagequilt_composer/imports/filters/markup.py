@@ -12,6 +12,7 @@ from pagequilt.engine.html.outline import UNSEEN
 from pagequilt.engine.html.page import Page, SelectorError
 from pagequilt.engine.ignoring import MOST_PARTS, Part, encode_parts, parts_of, read_counted
 from pagequilt.engine.products import find_product
+from pagequilt.plurals import counted
 from pagequilt.records.imports import Chain, Filter, Role, Wanted
 from pagequilt_composer.clips.sizing import size_for
 from pagequilt_composer.imports.filters import grouping
@@ -19,7 +20,7 @@ from pagequilt_composer.imports.filters.lines import lines_matching
 from pagequilt_composer.imports.filters.results import NOTHING, Block, Outcome
 from pagequilt_composer.imports.filters.syntax import alternatives, css_of
 from pagequilt_composer.imports.filters.xpaths import XPaths
-from pagequilt_composer.imports.wording import counted, filter_in_words
+from pagequilt_composer.imports.wording import filter_in_words
 
 _OF_A_PRODUCT = re.compile(r"price|offers|availability", re.I)
 

@@ -8,12 +8,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from pagequilt.errors import InputError
 from pagequilt.ids import digest
+from pagequilt.plurals import counted
 from pagequilt.records.imports import Filter
 from pagequilt.web.urls import read_typed_url
 from pagequilt_composer.http.bodies import MAX_SELECTOR, MAX_TITLE
 from pagequilt_composer.imports.filters.syntax import complaint_about
 from pagequilt_composer.imports.watches import MAX_SETTINGS, NO_TEMPLATES, TEMPLATE, Watch
-from pagequilt_composer.imports.wording import counted, filter_in_words, interval_in_words
+from pagequilt_composer.imports.wording import filter_in_words, interval_in_words
 from pagequilt_composer.sources.drafts import YEAR, Cookies, Headers, SourceDraft
 
 _ACCOUNT = re.compile(r"(?<=://)([^/?#\s]*)@")

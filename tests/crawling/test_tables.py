@@ -58,7 +58,8 @@ async def test_a_table_is_sorted_downloaded_and_compared_with_the_last_run(quilt
     ]
 
     publish_shop(site, {"Emma": 7.5, "Ulysses": 120, "Ivanhoe": 3})
-    site.publish("", "/Dune", status=404)  # the example page, at that
+    gone = document("Gone", head="<meta name=robots content=noindex>")
+    site.publish(gone, "/Dune", status=404)  # the example page, at that
     site.publish("", "/Ulysses", status=500)
     path, crawl = await run_again(quilt, path)
 
@@ -70,6 +71,10 @@ async def test_a_table_is_sorted_downloaded_and_compared_with_the_last_run(quilt
         "Dune": "removed",
     }
     assert changes[0]["before"]["price"]["value"] == 8.99
+    report = await quilt.get(f"{path}/report")
+    (failed,) = [each["cases"] for each in report["findings"] if each["code"] == "failed"]
+    assert [case["url"] for case in failed] == [f"{site.origin}/Ulysses"]
+    assert report["coverage"]["unchecked"] == []
 
     publish_shop(site, {"Emma": 7.5, "Ulysses": 120, "Ivanhoe": 3})
     _, crawl = await run_again(quilt, path)

@@ -93,8 +93,9 @@ class _Report:
         reached = dict.fromkeys(map(self._numbers.get, reading.keys))
         targets = [number for number in reached if number and number != page.number]
         self._linked_from.update(targets)
+        has_content = is_readable(page) or (page.withheld and (page.facts.status or 0) < 400)
         # A page that several URLs lead to is still one page.
-        if (is_readable(page) or page.withheld) and page.facts.final_url not in self._examined:
+        if has_content and page.facts.final_url not in self._examined:
             self._examined.add(page.facts.final_url)
             self.verdicts.examine(page, reading.targets)
             if not is_whole:

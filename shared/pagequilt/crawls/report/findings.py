@@ -149,7 +149,8 @@ def failure_of(page: CrawledPage) -> str:
 
 def _of_the_visit(page: CrawledPage) -> Iterator[tuple[str, str]]:
     facts = page.facts
-    if page.has_failed:
+    # The last run's pages are asked for with no link to them. One that was deleted is no fault.
+    if page.has_failed and not (page.via == "earlier" and facts.status in (404, 410)):
         yield "failed", failure_of(page)
     for name in page.comparison.differs if page.comparison else ():
         written, seen = getattr(page.static, name) or "none", getattr(facts, name) or "none"

@@ -68,7 +68,7 @@ export function changesInBrief({ added, removed, changed, unconfirmed }) {
 }
 
 function describe(changes) {
-  const doubt = "An unconfirmed row's page failed, was not reached, or had none of the fields.";
+  const doubt = "An unconfirmed row's page failed, was not reached, or had none of the fields. An item may have moved to a page that was not read.";
   return [h("p", `Since the last run: ${changesInBrief(changes)}.`), changes.unconfirmed > 0 && hint(doubt)];
 }
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from pagequilt.engine.html.page import Page
 from pagequilt.records.sources import SignIn
+from pagequilt_fetcher.answers import Loaded
 from pagequilt_fetcher.cookie_jar import CookieJar
-from pagequilt_fetcher.loading import Loaded
 from pagequilt_fetcher.signing_in.forms import find_form
 from pagequilt_fetcher.signing_in.password import Password
 

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 from http import HTTPStatus
 
 from pagequilt.blobs.bundles import unpack_bundle
@@ -17,8 +16,9 @@ from pagequilt.web.media_types import NO_STEPS, format_of, may_be_readable
 from pagequilt.web.outbound import Reply
 from pagequilt.web.rendered import Rendered
 from pagequilt.workers.pool import TooCostlyError, Workers
+from pagequilt_fetcher.answers import Answer, Loaded, as_loaded, as_plain, require_success
 from pagequilt_fetcher.browser import Renderer
-from pagequilt_fetcher.browser.driver import Look, Script
+from pagequilt_fetcher.browser.driver import Script
 from pagequilt_fetcher.browser.sight.need import lacks_what_visitor_sees, may_need_browser
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient, Secrets, Validators
@@ -27,45 +27,9 @@ from pagequilt_fetcher.polite_renders import permits_for
 # Renders that checks of the http lane may have under way or waiting, each with its page in memory.
 MOST_STRAY_RENDERS = 8
 
-_RENDERED_TYPE = "text/html; charset=utf-8"
-_ADVICE = {
-    401: " The page needs a sign-in: give the source a name and a password, or its cookies.",
-    403: " The site may turn robots away, or need a sign-in.",
-}
-
 
 class NeedsRenderLaneError(Exception):
     """This replica leaves rendering to others, or the check would wait long for the browser."""
-
-
-class PageGoneError(FetchError):
-    """The site says that there is no such page."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What the site showed, over HTTP or in the browser, whatever its status."""
-
-    url: str
-    status: int
-    content_type: str
-    body: bytes
-    challenge: str  # its WWW-Authenticate header
-    rendered: bool
-
-    @classmethod
-    def of(cls, got: Reply | Rendered, *, with_nodes: bool = False) -> "Answer":
-        challenge = got.headers.get("www-authenticate", "")
-        if isinstance(got, Reply):
-            media = got.headers.get("content-type", "")
-            return cls(got.url, got.status, media, got.body, challenge, rendered=False)
-        html = got.html_with_nodes if with_nodes and isinstance(got, Look) else got.html
-        body = html.encode("utf-8", "replace")
-        return cls(got.url, got.status, _RENDERED_TYPE, body, challenge, rendered=True)
-
-    @property
-    def digest(self) -> str:
-        return digest(self.body)
 
 
 @dataclass(frozen=True)
@@ -88,26 +52,6 @@ class LoadOptions:
     sheets_of: "Callable[[Loaded], Awaitable[bytes | None]] | None" = None  # its packed bundle
     inspect: Callable[[Answer], Awaitable[None]] | None = None  # sees each first, and may raise
     script: Script | None = None  # uses the page in the browser, before it is read
-
-
-@dataclass(frozen=True)
-class Loaded:
-    url: str
-    content_type: str
-    body: bytes
-    rendered: bool = False
-    is_html: bool = True  # other formats have no scripts or stylesheets
-    etag: str | None = None
-    last_modified: str | None = None
-    compared: bool = False  # plain HTTP was weighed against the browser, and `rendered` won or not
-    untried: Untried | None = None
-    scripts: str = ""
-    trial_problem: Problem | None = None
-    had_outage: bool = False
-
-    @cached_property
-    def digest(self) -> str:
-        return digest(self.body)
 
 
 class Loader:
@@ -136,7 +80,7 @@ class Loader:
         reply = await self._get(options)
         if reply.status == HTTPStatus.NOT_MODIFIED and options.validators:
             return None
-        plain = _as_plain(reply)
+        plain = as_plain(reply)
         if plain.digest == options.last_digest:
             return plain
         if options.untried == "no_scripts" or (
@@ -157,10 +101,10 @@ class Loader:
             raise
         # Data that is sent as text/html is shown as a page, whose text then gives it away.
         is_data = options.was_html and _reads_as_data(rendered)
-        return (is_data and await self._other_format(options)) or _as_loaded(rendered)
+        return (is_data and await self._other_format(options)) or as_loaded(rendered)
 
     async def _other_format(self, options: LoadOptions) -> Loaded | None:
-        plain = _as_plain(await self._get(replace(options, validators=None)))
+        plain = as_plain(await self._get(replace(options, validators=None)))
         if plain.is_html:
             return None
         if options.has_steps:
@@ -168,7 +112,7 @@ class Loader:
         return plain
 
     async def _the_better(self, options: LoadOptions, reply: Reply) -> Loaded:
-        plain = _as_plain(reply)
+        plain = as_plain(reply)
         if not (plain.is_html and may_need_browser(plain.body)):
             return replace(plain, compared=True, untried="no_scripts")
         if self._renderer and not self._renderer.is_expected and not options.was_rendered:
@@ -184,7 +128,7 @@ class Loader:
         except TooCostlyError as error:
             return replace(plain, trial_problem=Problem(code="too_large", message=str(error)))
         if lacking:
-            return replace(_as_loaded(rendered), compared=True)
+            return replace(as_loaded(rendered), compared=True)
         if rendered.outage:
             return replace(plain, trial_problem=_outage_of(rendered))
         return replace(plain, compared=True, scripts=_scripts_of(reply))
@@ -229,7 +173,7 @@ class Loader:
         rendered = await self.render(options, reply)
         if options.inspect:
             await options.inspect(Answer.of(rendered))
-        _require_success(rendered.status)
+        require_success(rendered.status)
         if rendered.outage and options.needs_its_data:
             outage = _outage_of(rendered)
             raise FetchError(outage.code, outage.message)
@@ -253,26 +197,6 @@ def _outage_of(rendered: Rendered) -> Problem:
     return Problem(code="http_error", message=message)
 
 
-def _as_plain(reply: Reply) -> Loaded:
-    _require_success(reply.status)
-    headers = reply.headers
-    return Loaded(
-        url=reply.url,
-        content_type=headers.get("content-type", ""),
-        body=reply.body,
-        is_html=format_of(headers.get("content-type", ""), reply.body, reply.url) == "html",
-        etag=_echoable(headers.get("etag")),
-        last_modified=_settled_date(headers.get("last-modified"), headers.get("date")),
-    )
-
-
-def _as_loaded(rendered: Rendered) -> Loaded:
-    body = rendered.html.encode("utf-8", "replace")
-    return Loaded(
-        rendered.url, _RENDERED_TYPE, body, rendered=True, had_outage=bool(rendered.outage)
-    )
-
-
 def _reads_as_data(rendered: Rendered) -> bool:
     text = rendered.text.encode(errors="replace")
     return format_of("text/html", text) == "json"
@@ -287,23 +211,3 @@ def _lacks(plain: Loaded, sheets: bytes | None, rendered: Rendered) -> bool:
     html = decode(plain.body, plain.content_type, plain.url)
     bundle = unpack_bundle(sheets) if sheets else None
     return lacks_what_visitor_sees(html, rendered, bundle)
-
-
-def _require_success(status: int) -> None:
-    if status not in (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION):
-        phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
-        advice = _ADVICE.get(status, "")
-        kind = PageGoneError if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else FetchError
-        raise kind("http_error", f"The site answered HTTP {status}{phrase}.{advice}")
-
-
-def _echoable(value: str | None) -> str | None:
-    return value if value and value.isascii() and value.isprintable() else None
-
-
-def _settled_date(last_modified: str | None, answered_at: str | None) -> str | None:
-    """The Last-Modified date, if it is safe to send back.
-
-    A page that was modified in the second that it was sent may change again under the same date.
-    """
-    return None if last_modified == answered_at else _echoable(last_modified)

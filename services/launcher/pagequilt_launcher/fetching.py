@@ -14,8 +14,9 @@ from pagequilt.store.sqlite import open_sqlite
 from pagequilt.web.outbound import Outbound
 from pagequilt.web.urls import read_typed_url
 from pagequilt.workers.pool import Workers
+from pagequilt_fetcher.answers import Loaded
 from pagequilt_fetcher.browser import Renderer
-from pagequilt_fetcher.loading import Loaded, Loader, LoadOptions
+from pagequilt_fetcher.loading import Loader, LoadOptions
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient
 from pagequilt_fetcher.sheets.bundling import Bundler

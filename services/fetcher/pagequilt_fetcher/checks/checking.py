@@ -21,6 +21,7 @@ from pagequilt.service.lockstep import Lockstep
 from pagequilt.service.runtime import Runtime
 from pagequilt.service.touching import Touches
 from pagequilt.store import unsynced
+from pagequilt_fetcher.answers import Loaded
 from pagequilt_fetcher.assets.looks import ask_for_pictures
 from pagequilt_fetcher.assets.mirroring import Downloads, Mirrors
 from pagequilt_fetcher.checks.leasing import Lease, take_lease
@@ -35,7 +36,7 @@ from pagequilt_fetcher.checks.recording import (
 )
 from pagequilt_fetcher.checks.scheduling import request_for
 from pagequilt_fetcher.checks.sharing import SharedFetches
-from pagequilt_fetcher.loading import Loaded, Loader, LoadOptions, NeedsRenderLaneError
+from pagequilt_fetcher.loading import Loader, LoadOptions, NeedsRenderLaneError
 from pagequilt_fetcher.pacing import NotYetError
 from pagequilt_fetcher.polite import Secrets
 from pagequilt_fetcher.retention import forget_target

@@ -10,8 +10,9 @@ from pagequilt.records.sources import Source
 from pagequilt.records.targets import KnownSheets, Problem, Snapshot, Target, snapshot_id
 from pagequilt.settings.fetching import FetchSettings
 from pagequilt.web.urls import origin_of
+from pagequilt_fetcher.answers import Loaded, PageGoneError
 from pagequilt_fetcher.checks import intervals
-from pagequilt_fetcher.loading import Loaded, LoadOptions, PageGoneError
+from pagequilt_fetcher.loading import LoadOptions
 from pagequilt_fetcher.polite import Validators
 
 COMPARE_EVERY_SECONDS = DAY  # how long render=auto trusts its last comparison

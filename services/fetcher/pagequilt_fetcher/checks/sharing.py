@@ -13,8 +13,8 @@ from pagequilt.blobs.compression import unpack
 from pagequilt.records.sources import Source
 from pagequilt.records.targets import Target
 from pagequilt.service.runtime import Runtime
+from pagequilt_fetcher.answers import Loaded
 from pagequilt_fetcher.checks.recording import Attempt, is_requested, options_for, share_key_of
-from pagequilt_fetcher.loading import Loaded
 
 WAIT_SECONDS = 3.0  # for a fetch that is under way; a slower site is asked again
 

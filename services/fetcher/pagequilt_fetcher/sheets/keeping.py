@@ -11,9 +11,9 @@ from pagequilt.ids import digest
 from pagequilt.records.assets import Mirror, asset_key
 from pagequilt.records.targets import KnownSheets, Target
 from pagequilt.store import Store
+from pagequilt_fetcher.answers import Loaded
 from pagequilt_fetcher.assets.freshness import is_awaited
 from pagequilt_fetcher.assets.mirroring import Mirrors
-from pagequilt_fetcher.loading import Loaded
 from pagequilt_fetcher.sheets.bundling import Bundler
 from pagequilt_fetcher.sheets.mentions import mentions_in
 

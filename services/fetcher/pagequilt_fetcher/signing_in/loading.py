@@ -11,8 +11,9 @@ from pagequilt.records.site_sessions import SiteSession
 from pagequilt.records.sources import SignIn, Source
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.urls import may_get_secrets
+from pagequilt_fetcher.answers import Answer, Loaded
 from pagequilt_fetcher.browser.driver import Driver
-from pagequilt_fetcher.loading import Answer, Loaded, Loader, LoadOptions
+from pagequilt_fetcher.loading import Loader, LoadOptions
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import Secrets
 from pagequilt_fetcher.sessions import Session, account_of, session_in, with_session

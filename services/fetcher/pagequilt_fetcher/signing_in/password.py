@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus
 from pagequilt.errors import FetchError
 from pagequilt.records.sources import SignIn
 from pagequilt.web.urls import is_web_url, may_get_secrets, origin_of
-from pagequilt_fetcher.loading import Loaded
+from pagequilt_fetcher.answers import Loaded
 from pagequilt_fetcher.sessions import basic_credentials
 
 MASK = "********"

@@ -17,8 +17,8 @@ from pagequilt.engine.obstacles import (
 )
 from pagequilt.web.media_types import may_be_html
 from pagequilt.web.urls import is_web_url, resolve
+from pagequilt_fetcher.answers import Answer
 from pagequilt_fetcher.browser.sight.markup import node_of
-from pagequilt_fetcher.loading import Answer
 from pagequilt_fetcher.signing_in import words
 from pagequilt_fetcher.signing_in.forms import Form, find_form
 

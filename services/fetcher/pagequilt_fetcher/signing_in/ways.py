@@ -8,8 +8,8 @@ import httpx
 
 from pagequilt.errors import FetchError
 from pagequilt.web.urls import is_web_url, origin_of, resolve
+from pagequilt_fetcher.answers import Answer
 from pagequilt_fetcher.browser.driver import Driver, Outgoing
-from pagequilt_fetcher.loading import Answer
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import MAX_REDIRECTS, PoliteClient, Secrets
 from pagequilt_fetcher.signing_in.forms import Form

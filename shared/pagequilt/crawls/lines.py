@@ -1,8 +1,6 @@
 """A crawled page as one JSON object, and a crawl as JSON Lines or CSV."""
 
 import asyncio
-import csv
-import io
 from collections.abc import AsyncIterator, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -13,6 +11,7 @@ from pagequilt.blobs.crawls import Content, Details
 from pagequilt.crawls.archive import Archive, unpack_details
 from pagequilt.records.crawl_facts import Facts
 from pagequilt.records.crawls import CrawledPage
+from pagequilt.spreadsheets import as_csv, csv_start
 
 Line = dict[str, Any]
 
@@ -25,8 +24,6 @@ CSV_COLUMNS = (
     *("shared_links", "only_rendered_links", "only_static_links", "similarity"),
     *("text", "hidden_text"),
 )
-MAX_CELL = 32_000  # characters; a spreadsheet spills what is past 32,767 into new rows
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def timestamp(seconds: float) -> str:
@@ -95,8 +92,7 @@ async def json_lines(archive: Archive) -> AsyncIterator[bytes]:
 
 
 async def csv_rows(archive: Archive) -> AsyncIterator[bytes]:
-    # The byte order mark is how a spreadsheet knows that this is UTF-8.
-    yield "\ufeff".encode() + as_csv([CSV_COLUMNS])
+    yield csv_start([CSV_COLUMNS])
     async for pages in archive.parts():
         yield await asyncio.to_thread(_encode_rows, pages, await archive.packed_details(pages))
 
@@ -108,19 +104,3 @@ def _encode_rows(pages: Sequence[CrawledPage], packed: Sequence[bytes | None]) -
         line |= vars(page.comparison) if page.comparison else {}
         rows.append([line.get(column) for column in CSV_COLUMNS])
     return as_csv(rows)
-
-
-def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
-    return text.getvalue().encode()
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, float) and value.is_integer():
-        return int(value)  # a year or an id is not 1984.0
-    if not isinstance(value, str):
-        return value
-    # A spreadsheet would run such a cell as a formula.
-    is_formula = value.lstrip().startswith(_FORMULA_STARTS)
-    return ("'" * is_formula + value)[:MAX_CELL]

@@ -10,9 +10,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from pagequilt.blobs.clips import load_clip, values_of
-from pagequilt.crawls.lines import as_csv
 from pagequilt.engine.values import DecimalMark, Point, Series, Value, named_value
 from pagequilt.records.values import PART_SIZE, SeriesPart, parts_prefix
+from pagequilt.spreadsheets import as_csv, csv_start
 from pagequilt.store import Store
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.owned import Component, OwnedComponent
@@ -83,8 +83,7 @@ async def download_values(runtime: CurrentRuntime, component: OwnedComponent) ->
     """The same points, for a spreadsheet."""
 
     async def rows() -> AsyncIterator[bytes]:
-        # The byte order mark is how a spreadsheet knows that this is UTF-8.
-        yield "\ufeff".encode() + as_csv([("time", "number", "currency", "in_stock", "text")])
+        yield csv_start([("time", "number", "currency", "in_stock", "text")])
         for after in range(0, _length(component.series), POINTS_AT_ONCE):
             points = await _points(runtime.store, component, after, POINTS_AT_ONCE)
             yield as_csv(

@@ -12,6 +12,7 @@ from pagequilt.engine.following import Signature
 from pagequilt.engine.html.page import SelectorError
 from pagequilt.engine.shortening import shorten
 from pagequilt.errors import InputError, PagequiltError
+from pagequilt.spreadsheets import as_csv, csv_start
 from pagequilt_launcher.field_options import add_field_options, fields_of
 from pagequilt_launcher.reading.output import Result, obstacle_of, print_results, read_or_complain
 from pagequilt_launcher.reading.pages import RawPage, Reader, add_page_arguments
@@ -127,10 +128,8 @@ def _print_table(
     unread: Result,
     columns: dict[str, tuple[str, str]],
 ) -> int:
-    from pagequilt.crawls.lines import as_csv  # it loads the records, which is slow
-
     status, output = 0, sys.stdout.buffer
-    output.write("\ufeff".encode() + as_csv([["page", *columns]]))
+    output.write(csv_start([["page", *columns]]))
     for name in names:
         result = read_or_complain(name, read, unread)
         status |= "error" in result

@@ -8,10 +8,11 @@ from typing import Any, Literal
 import msgspec
 
 from pagequilt.crawls.archive import Archive
-from pagequilt.crawls.lines import as_csv, as_json_lines
+from pagequilt.crawls.lines import as_json_lines
 from pagequilt.crawls.table.assembling import rows_of
 from pagequilt.crawls.table.model import Cell, Change, Row
 from pagequilt.crawls.table.stored import PackedRun, load_run
+from pagequilt.spreadsheets import csv_start
 
 Rows = Literal["all", "complete", "changes", "added", "removed", "changed", "unconfirmed"]
 FileFormat = Literal["csv", "jsonl"]
@@ -60,8 +61,7 @@ def _file(packed: PackedRun, query: TableQuery, format: FileFormat) -> bytes:
     if format == "jsonl":
         return as_json_lines(_as_json(line, query.columns) for line in lines)
     has_changes = query.rows not in ("all", "complete")
-    # The byte order mark is how a spreadsheet knows that this is UTF-8.
-    return "\ufeff".encode() + as_csv(_as_cells(lines, query.columns, has_changes))
+    return csv_start(_as_cells(lines, query.columns, has_changes))
 
 
 def _select(packed: PackedRun, query: TableQuery) -> list[_Line]:

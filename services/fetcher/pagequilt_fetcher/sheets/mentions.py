@@ -7,6 +7,8 @@ from pagequilt.engine.css.bundle import LARGE_INLINE
 from pagequilt.web.urls import resolve
 
 _TAG = re.compile(rb"<(?:[lL][iI][nN][kK]|[bB][aA][sS][eE]|([sS][tT][yY][lL][eE]))[^<>]{0,8000}")
+# Not any "style": the title of a link to the next page may have that word.
+_MATTERS = re.compile(rb"""stylesheet|<base|as\s*=\s*["']?style""")
 _HREF = re.compile(rb"""href\s*=\s*["']?([^\s"']*)""", re.I)
 _STYLE_END = re.compile(rb"</[sS][tT][yY][lL][eE]")
 _NONCE = re.compile(rb"nonce=\S*")
@@ -24,9 +26,7 @@ def mentions_in(body: bytes, url: str) -> str:
             start, at = at, end.start() if end else len(body)
             if at - start >= LARGE_INLINE or _IMPORT.search(body, start, at):
                 mention = body[start:at]
-        elif (b"style" in (lower := tag[0].lower()) or b"<base" in lower) and (
-            href := _HREF.search(tag[0])
-        ):
+        elif _MATTERS.search(tag[0].lower()) and (href := _HREF.search(tag[0])):
             address = resolve(url, href[1].decode("latin-1")) or ""
             mention = _NONCE.sub(b"", tag[0].replace(href[0], b"")) + address.encode()
         checksum, count = crc32(mention, checksum), count + len(mention)

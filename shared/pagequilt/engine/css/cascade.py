@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from pagequilt.engine.css.bundle import Applied
-from pagequilt.engine.css.compiling import ANY
+from pagequilt.engine.css.compiling import ANY, StyleRule
 from pagequilt.engine.css.effects import effects_of
 from pagequilt.engine.css.rulebook import Ranked, rulebook_of
 
@@ -64,15 +64,21 @@ class Cascade:
         for word in book.words & words:
             for place, rule in book.filed_under(word):
                 if own.issuperset(rule.own) and words.issuperset(rule.needs):
-                    matches = self._matching(book.selector_of(place, rule))
-                    if matches is None and rule.own:
-                        # A selector that is not understood may match: it can undo, but not hide.
-                        ranked += (each for each in book.ranked(place, rule) if not each[2])
-                    elif matches and node.mem_id in matches:
-                        ranked += book.ranked(place, rule)
+                    ranked += self._declared(node, place, rule)
         for order, effect in enumerate(effects_of(attributes.get("style") or "")):
             ranked.append(((effect.important, 1, order), effect.property, effect.is_on))
         return {name: is_on for _, name, is_on in sorted(ranked)}
+
+    def _declared(self, node: LexborNode, place: int, rule: StyleRule) -> list[Ranked]:
+        """What a rule declares on an element that has its words."""
+        ranked = self._book.ranked(place, rule)
+        if (selector := self._book.selector_of(place, rule)) is None:
+            return ranked
+        if (matches := self._matching(selector)) is not None:
+            return ranked if node.mem_id in matches else []
+        # A selector that is not understood may match, if it at least names this element. So it
+        # can undo, but not hide.
+        return [each for each in ranked if not each[2]] if rule.own else []
 
     def _names_around(self, node: LexborNode) -> set[str]:
         unknown, outer = [], node.parent

@@ -15,6 +15,7 @@ from pagequilt.engine.css.selectors import specificity
 
 Ranked = tuple[tuple[int, ...], str, bool]  # a declaration's rank, its property, whether it is on
 
+_ONLY_WORDS = re.compile(r"[.#]?[a-z][\w-]*+(?:[.#][a-z][\w-]*+)*", re.ASCII)
 _SCOPE = re.compile(r"@scope \((.*)\) to ")
 
 
@@ -59,8 +60,10 @@ class Rulebook:
             ]
         return self._filed[word]
 
-    def selector_of(self, place: int, rule: StyleRule) -> str:
-        return self._sheets[place].prefix + rule.selector
+    def selector_of(self, place: int, rule: StyleRule) -> str | None:
+        """None if every element that has the rule's words matches it."""
+        selector = self._sheets[place].prefix + rule.selector
+        return None if _ONLY_WORDS.fullmatch(selector) else selector
 
     def ranked(self, place: int, rule: StyleRule) -> list[Ranked]:
         if (key := (place, rule.order, rule.selector)) not in self._ranked:

@@ -6,7 +6,8 @@ LOWEST := $(VENV)/lowest
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 EXPORT := $(BIN)/uv export --quiet --no-header --no-hashes --no-annotate --no-emit-project
 LOWEST_TESTS := tests/whole/test_main_job.py tests/ports tests/fetching tests/clips \
-	tests/events/test_notifications.py
+	tests/events/test_notifications.py tests/events/test_messages.py tests/events/test_digests.py \
+	tests/moving/test_readers.py tests/moving/test_filters.py
 
 # Some images set this. Every process and worker would then compile its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE

@@ -146,6 +146,12 @@ def test_figures_without_names_are_paired_by_their_places():
     assert told(prices.format("£8.99"), prices.format("£7.49"))[1:] == ["£8.99 to £7.49"]
 
 
+def test_a_subject_shows_where_two_long_texts_differ():
+    link = "<a href=/downloads/of/the/harbour/office/for/visitors/and/crews/tides-{}.pdf>Tides</a>"
+    headline = told(link.format("may"), link.format("june"))[0]
+    assert "tides-may.pdf to …" in headline and headline.endswith("tides-june.pdf")
+
+
 def test_stock_a_loss_and_a_reorder_are_said_in_words():
     stock = {"was_in_stock": False, "in_stock": True}
     assert told("Sold out", "In stock", "Dune: stock", **stock)[0] == "Dune: Back in stock"

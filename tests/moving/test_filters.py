@@ -48,6 +48,22 @@ def test_several_alike_are_one_list_in_which_only_they_count():
     assert picked(news(), "css .headline", "css .views") == picked(news(), "css #news ul")
 
 
+def test_what_only_one_item_has_beside_the_filter_is_ignored_in_all():
+    def shop(*sold):
+        ends = [
+            "<s class=out>Sold out</s>" if n in sold else "<button>Buy</button>" for n in range(4)
+        ]
+        items = "".join(f"<li><b class=price>£{n}</b> {end}" for n, end in enumerate(ends))
+        return PackedPage(
+            pack(document(f"<ul>{items}</ul>").encode()), "text/html", "https://a.example/"
+        )
+
+    (block,) = resolve(shop(0), Wanted(picks=[[filter_of("css .price")]]), 50).blocks
+    later = shop(0, 2).parse([block.selector])
+    counted, _ = read_counted(later, later.select(block.selector), block.ignore)
+    assert counted.content.text.split() == ["£0", "£1", "£2", "£3"]
+
+
 def test_items_of_two_shapes_are_still_one_list():
     items = (
         "<li><b><a>Cod</a></b> <i>9:00</i><li><a>Hake</a> <i>9:10</i><li><a>Sole</a> <i>9:20</i>"

@@ -5,7 +5,7 @@ from pagequilt.records.steps import LearntSteps
 from tests.api.town import refusal
 from tests.moving.files import old_store, with_steps
 from tests.moving.test_importing import items, send, settled
-from tests.steps.shop import kettle_page, pressed
+from tests.steps.shop import TABS, kettle_page, pressed
 from tests.support.browser import require_browser
 
 STEPS = [
@@ -19,7 +19,8 @@ STEPS = [
 @pytest.mark.settings(render_timeout=120)
 async def test_imported_steps_are_taken_and_what_they_type_stays_secret(quilt, site):
     require_browser()
-    watch = with_steps(site.publish(kettle_page()), *STEPS, css_filter="#offer", title="Quote")
+    page = kettle_page(f"<a hidden>Delivery</a>{TABS}")
+    watch = with_steps(site.publish(page), *STEPS, css_filter="#offer", title="Quote")
     quote = (await settled(quilt, await send(quilt, "changedetection", old_store(watch))))["Quote"]
     assert "to hush-hush costs £4" in quote["text"]
     assert pressed(site) == ["Accept%20all", "Delivery"]

@@ -41,7 +41,7 @@ async def usable_target(
     target = await runtime.store.get(NotificationTarget, subscription.target_id or "")
     user = await runtime.store.get(User, subscription.owner_id)
     if not (target and user and may_use(user, target)):
-        detail = "An administrator has withdrawn this target. Edit the alert, and choose another."
+        detail = "Its target is not here, or has been withdrawn. Edit the alert, and choose one."
         return Outcome(False, detail, is_final=True)
     if target.lost_secrets(runtime.keys):
         return Outcome(False, "Events wait until an administrator enters this target's URL again.")

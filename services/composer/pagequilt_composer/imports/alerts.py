@@ -20,7 +20,7 @@ from pagequilt_composer.http.bodies import MAX_TITLE
 from pagequilt_composer.imports.pages import PagePlanner
 from pagequilt_composer.imports.rows import Entry
 from pagequilt_composer.imports.watches import NO_TEMPLATES, TEMPLATE
-from pagequilt_composer.imports.wording import conditions_in_words
+from pagequilt_composer.imports.wording import alert_in_words
 
 MOST_OWN_ALERTS = 10  # that are alike; more share one
 MOST_NEW_TARGETS = 200
@@ -127,8 +127,7 @@ class AlertPlanner:
     def _cover(
         self, wanted: WantedAlert, target: NotificationTarget, members: list[Entry], all: int
     ) -> None:
-        when = conditions_in_words(wanted.conditions)
-        when += " in stock" * (wanted.role == "stock" and wanted.conditions == Conditions())
+        when = alert_in_words(wanted)
         for entry in members:
             entry.watch.came.append(f"An alert to {target.name}: {when}")
         is_plain = wanted.role == "any" and wanted.conditions == Conditions()
@@ -162,12 +161,13 @@ class AlertPlanner:
     def _keep_conditions(self, entry: Entry) -> None:
         """A limit that the user has typed is worth keeping, though its alert has nowhere to go."""
         for conditions, role in entry.watch.triggers:
-            movement, when = conditions.movement, conditions_in_words(conditions)
+            wanted = WantedAlert(target_id=None, conditions=conditions, role=role)
+            movement, when = conditions.movement, alert_in_words(wanted)
             if not (conditions.threshold or conditions.contains or (movement and movement.percent)):
                 continue
             if self._room > 0:
                 self._room -= 1
-                entry.alerts.append(WantedAlert(target_id=None, conditions=conditions, role=role))
+                entry.alerts.append(wanted)
                 entry.watch.came.append(f"A paused alert: {when}. {_NOWHERE}")
             else:
                 entry.watch.leave(f"The alert “{when}”", "It has nowhere to go, and no room.")

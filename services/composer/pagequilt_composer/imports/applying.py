@@ -33,7 +33,7 @@ from pagequilt_composer.imports.filters.results import Block, Outcome
 from pagequilt_composer.imports.jobs import find_blocks
 from pagequilt_composer.imports.quotas import room_for
 from pagequilt_composer.imports.rows import PAUSED, blocks_of
-from pagequilt_composer.imports.wording import conditions_in_words
+from pagequilt_composer.imports.wording import alert_in_words
 from pagequilt_composer.pages.drafts import MAX_TILES
 from pagequilt_composer.sources.status import Status, load_status
 
@@ -237,7 +237,7 @@ def _with_tiles(tiles: list[Tile], page: PersonalPage) -> PersonalPage:
 async def _add_alerts(runtime: Runtime, user: User, made: _Made) -> None:
     store, row = runtime.store, made.row
     for number, wanted in enumerate(row.wanted.alerts):
-        when = conditions_in_words(wanted.conditions)
+        when = alert_in_words(wanted)
         scopes = await _scopes(runtime, made, wanted)
         why = "" if scopes else "The page shows no price."
         for scope in scopes:

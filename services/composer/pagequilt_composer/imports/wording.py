@@ -3,8 +3,7 @@
 from pagequilt.durations import DAY, HOUR, MINUTE
 from pagequilt.engine.shortening import shorten
 from pagequilt.plurals import counted
-from pagequilt.records.imports import Chain
-from pagequilt.records.subscriptions import Conditions
+from pagequilt.records.imports import Chain, WantedAlert
 
 
 def interval_in_words(seconds: float) -> str:
@@ -20,7 +19,8 @@ def filter_in_words(chain: Chain) -> str:
     return "The filter " + ", then ".join(shorten(each.expression, 120) for each in chain)
 
 
-def conditions_in_words(conditions: Conditions) -> str:
+def alert_in_words(wanted: WantedAlert) -> str:
+    conditions = wanted.conditions
     threshold, movement = conditions.threshold, conditions.movement
     words = [
         threshold and f"{threshold.direction} {round(threshold.value, 5):.12g}",
@@ -29,4 +29,5 @@ def conditions_in_words(conditions: Conditions) -> str:
         conditions.back_in_stock and "back in stock",
         conditions.contains and f"“{conditions.contains}”",
     ]
-    return " and ".join(each for each in words if each) or "any change"
+    otherwise = "any change in stock" if wanted.role == "stock" else "any change"
+    return " and ".join(each for each in words if each) or otherwise

@@ -46,11 +46,12 @@ def _by_signature(page: Page, step: Step, signature: str) -> tuple[int, Step] | 
 def _by_selector(page: Page, step: Step) -> tuple[int, Step] | Unsure:
     outline = page.outline
     nodes = page.select_all(step.selector)
-    nodes = nodes[step.nth - 1 : step.nth] if step.nth else nodes
+    if step.nth and step.nth > 1:
+        nodes = nodes[step.nth - 1 : step.nth]
     shown = [node for node in nodes if is_on_show(outline, outline.index_of(node))]
     if not shown:
         return Unsure("it is hidden" if nodes else "its selector matches nothing")
-    if len(shown) > 1:
+    if len(shown) > 1 and not step.nth:
         return Unsure(f"its selector matches {len(shown)} elements", is_absent=False)
     try:
         control = pick_control(page, shown[0], step.do)

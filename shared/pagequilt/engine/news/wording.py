@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from pagequilt.engine.content.aligning import common_ends
 from pagequilt.engine.shortening import shorten
 
 SUMMARY_LENGTH = 110  # characters; a list of mails shows about as many
@@ -59,10 +60,18 @@ def _phrase(line: NewsLine, *, is_alone: bool) -> str:
         return name
     if line.kind != "changed":
         return f"“{name}” {line.kind}"
-    values = _from_to(shorten(line.old, _LONGEST_PART), shorten(line.new, _LONGEST_PART))
+    values = _from_to(*_shortened(line.old, line.new))
     # A currency's sign parts a name from its figure well enough.
     gap = " " if values[0] in "$£€¥" and not name[-1:].isdigit() else ": "
     return f"{shorten(name, _LONGEST_PART)}{gap}{values}" if name else values
+
+
+def _shortened(old: str, new: str) -> tuple[str, str]:
+    """So that what differs still shows, as at the end of a long address."""
+    alike = common_ends(old, new)[0]
+    if max(len(old), len(new)) > _LONGEST_PART and alike > _LONGEST_PART * 3 // 4:
+        old, new = (f"…{each[alike - _LONGEST_PART // 3 :]}" for each in (old, new))
+    return shorten(old, _LONGEST_PART), shorten(new, _LONGEST_PART)
 
 
 def _from_to(old: str, new: str) -> str:

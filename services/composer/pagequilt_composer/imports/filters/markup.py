@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.content import read_content
@@ -32,6 +33,7 @@ class _Choice:
     ignored: list[int] = field(default_factory=list)  # the elements of those parts
     follows: Follows | None = None
     role: Role = "any"
+    is_list: bool = False
 
 
 class Resolver:
@@ -153,7 +155,7 @@ class Resolver:
 
     def _holder(self, elements: list[int]) -> _Choice | None:
         """A block in which only these count."""
-        choice = _Choice(grouping.holder_of(self._outline, elements))
+        choice = _Choice(grouping.holder_of(self._outline, elements), is_list=True)
         rest = grouping.rest_of(self._outline, choice.element, elements)
         return choice if rest is not None and self._add_parts(choice, rest) else None
 
@@ -166,6 +168,8 @@ class Resolver:
         block, nodes = outline.nodes[choice.element], [outline.nodes[each] for each in ignored]
         with suppress(SelectorError):
             parts = parts_of(page, block, nodes, "") + [p for p in choice.parts if not p.signature]
+            if choice.is_list:  # what one item has today, such as "Sold out", another has tomorrow
+                parts = [replace(p, repeats=p.repeats or bool(p.kind.path)) for p in parts]
             meant = read_content(page, block, {node.mem_id for node in nodes})
             read, _ = read_counted(page, block, encode_parts(parts))
             if len(parts) <= MOST_PARTS and read.content.text == meant.text:

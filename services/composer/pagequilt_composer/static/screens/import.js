@@ -9,8 +9,8 @@ import { stateButtons, TOOLS, watchCount, watchRow } from "./import-parts.js";
 const KINDS = {
   changedetection: ["changedetection.io", "The .zip that you download under Settings, Backups.", /\.zip$|watches\.json$/i],
   urlwatch: ["urlwatch", "Its urls.yaml, usually in ~/.config/urlwatch.", /\.ya?ml$/i],
-  opml: ["A feed reader", "The OPML file that it exports.", /\.opml$/i],
-  urls: ["A list of addresses", "Text, CSV, a sitemap or a browser's bookmarks.", /\.(txt|[ct]sv|html?|md)$/i],
+  opml: ["A feed reader", "The OPML file that it exports.", /\.(opml|xml)$/i],
+  urls: ["A list of addresses", "Text, CSV, a sitemap or a browser's bookmarks.", /\.(txt|[ct]sv|html?|md|xml)$/i],
 };
 const NOUNS = { sources: "source", components: "block", pages: "page", subscriptions: "alert" };
 const ROWS_AT_ONCE = 50;
@@ -32,7 +32,8 @@ function fileForm(preview) {
     pasted.hidden = chosen.value !== "urls";
     preview.hidden = true;
   }
-  picked.onchange = () => (chosen.value = Object.keys(KINDS).find((name) => KINDS[name][2].test(picked.files[0]?.name)) ?? chosen.value);
+  const suits = (name) => KINDS[name][2].test(picked.files[0]?.name);
+  picked.onchange = () => (chosen.value = [chosen.value, ...Object.keys(KINDS).reverse()].find(suits) ?? chosen.value);
   pasted.oninput = () => (picked.value = "");
   const element = form([tool, file, pasted], "Preview", async (values) => {
     const text = values.tool === "urls" && values.pasted.trim();

@@ -42,6 +42,7 @@ HIDING = [
     ".x{max-height:0;overflow:hidden}",
     ".x{opacity:0}",
     ".x{position:fixed;left:0;transform:translateX(-100%)} .x.open{transform:none}",
+    ".x{position:absolute;top:0;width:100%;transform:translate(101%,0)}",
     ".x{position:fixed;bottom:0;transform:translate3d(0, 110%, 0)}",
     ".x{position:fixed!important;right:-360px;width:360px}",
     "@media (min-width:64em){.x{display:none}}",

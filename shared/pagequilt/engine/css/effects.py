@@ -38,8 +38,8 @@ _FADES_IN = re.compile(r";\s*(?:-webkit-)?(?:transition|transform|animation)[\w-
 _CUTS_OFF = re.compile(r";\s*overflow(?:-y)?\s*:\s*(?:hidden|clip)")
 # A box with no height but padding is the old way to keep a picture's proportions.
 _PADDED = re.compile(r";\s*padding[\w-]*\s*:[^;]*[1-9(]")
-_FIXED = re.compile(r";\s*position\s*:\s*fixed")
-_PLACING = re.compile(r";\s*(left|right|top|bottom|width)\s*:\s*([^;!\s]+)")
+_MOVING = ("left", "right", "transform")
+_PLACING = re.compile(r";\s*(position|left|right|top|bottom|width)\s*:\s*([^;!\s]+)")
 _SHIFT = re.compile(r"translate(?:x|3d|(y)|)\((?:(0)(?:px|%)?\s*,)?\s*(-?)1\d\d%")
 
 
@@ -68,7 +68,7 @@ def effects_of(declarations: str) -> tuple[Effect, ...]:
 
 def _is_on(name: str, value: str, declarations: str) -> bool:
     if not _EFFECTIVE[name].fullmatch(value):
-        return "fixed" in declarations and _closes_drawer(name, value, declarations)
+        return name in _MOVING and _closes_drawer(name, value, declarations)
     if name == OPACITY:
         return not _FADES_IN.search(declarations)
     if name.endswith("height"):
@@ -77,13 +77,17 @@ def _is_on(name: str, value: str, declarations: str) -> bool:
 
 
 def _closes_drawer(name: str, value: str, declarations: str) -> bool:
-    """Whether it puts a panel that is fixed to an edge of the window just beyond that edge."""
-    if name not in ("left", "right", "transform") or not _FIXED.search(declarations):
+    """Whether it puts a panel just beyond the edge of the window, or of the box that it fills."""
+    if "position" not in declarations:
         return False
     place = dict(_PLACING.findall(declarations))
+    is_fixed = place.get("position") == "fixed"
     if name != "transform":
-        return value == f"-{place.get('width')}"
+        return is_fixed and value == f"-{place.get('width')}"
     if not (shift := _SHIFT.match(value)):
         return False
-    near, far = ("top", "bottom") if shift[1] or shift[2] else ("left", "right")
-    return place.get(near if shift[3] else far) in ("0", "0px")
+    is_vertical = bool(shift[1] or shift[2])
+    near, far = ("top", "bottom") if is_vertical else ("left", "right")
+    if place.get("position") == "absolute" and place.get("width") == "100%" and not is_vertical:
+        return {place.get(near, "0"), place.get(far, "0")} <= {"0", "0px"}
+    return is_fixed and place.get(near if shift[3] else far) in ("0", "0px")

@@ -147,6 +147,14 @@ async def test_half_an_emoji_and_very_deep_nesting_are_read(render, site):
     assert (await render(site.url)).text == "😀\ufffd"
 
 
+async def test_an_empty_frame_takes_no_room(render, site):
+    site.publish("<p>Tides</p><iframe style='position:absolute;width:100%;height:0'></iframe>")
+
+    frame = Page((await render(site.url)).html).select("[data-frame]")
+
+    assert ";width:" not in frame.html
+
+
 async def test_a_frameset_becomes_a_body(render, site):
     site.publish("<a href=/a>Left</a>", "/left")
     site.publish("<a href=/b>Right</a>", "/right")

@@ -70,7 +70,9 @@ def _own_style(document: Document, node: int, css: dict[str, str]) -> dict[str, 
         style["inset"] = css["inset"]
     elif css["position"] != "static":
         style["position"] = "relative"
-    is_empty = document.ends[node] == node + 1 and node not in document.frames
+    # Charts put an empty frame beside them to learn of resizes. It must take no room.
+    is_frame = node in document.frames or document.tags[node] == "body"
+    is_empty = document.ends[node] == node + 1 and not is_frame
     if document.tags[node] in _SIZED or (is_empty and css["display"] != "inline"):
         _, _, width, height = document.layout.bounds[document.places[node]]
         style |= {"box-sizing": "border-box", "width": f"{width:g}px", "height": f"{height:g}px"}

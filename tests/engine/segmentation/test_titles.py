@@ -81,7 +81,18 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
         ("<section id=x aria-label=Markets><p>DAX up</p></section>", "Markets"),
         ("<nav id=x><a href=/>Home</a> | <a href=/a>About</a></nav>", "Navigation"),
         ("<img id=x src=/a/cam.jpg alt='The harbour'>", "The harbour"),
+        ("<img id=x src=/a/cam.jpg alt='_images/cam.jpg'>", "Courier: picture"),
         ("<canvas id=x></canvas>", "Courier: chart"),
+        ("<canvas id=x data-pagequilt-drawing='32 32'></canvas>", "Courier: picture"),
+        ("<div id=x><h2>Texas<br><i>Partly cloudy</i></h2><p>Warm</p></div>", "Texas"),
+        (
+            f"<div id=x><a href=/sport/>Sport</a><ul>{stories('a')}{stories('b')}</ul></div>",
+            "Sport",
+        ),
+        (
+            "<p>Our weather diary<article id=x><h2><a href=/g>Gales</a></h2><p>On 3 March 2027",
+            "Courier: story",
+        ),
         ("<body id=x><button>Open main menu</button><p>Hello</p>", "Courier"),
         (f"<div id=x><h2>{'word ' * 40}</h2>a</div>", "word " * 11 + "word…"),
         (f"<div id=x><h2>{'天' * 99}</h2>a</div>", "天" * 59 + "…"),
@@ -159,3 +170,12 @@ def test_a_wiki_offers_its_lists_before_its_bare_headings():
     tags = [block.node.tag for block in blocks]
     assert {block.title for block in blocks if block.node.tag == "ul"} >= {*titles}
     assert "h2" not in tags[: tags.count("ul")]
+
+
+def test_a_list_is_offered_before_its_entries():
+    post = "<div class=post><h2><a href=/{0}>Notes {0}</a></h2><p>By Ada on May {0}, 2027</p></div>"
+    card = "<div class=card><h5>Kettle {0}</h5><p>${0}0.00</p><a href=/cart>Add to cart</a></div>"
+    for entry in (post, card):
+        entries = "".join(map(entry.format, range(1, 7)))
+        page = Page(f"<title>Quay</title><h1>Quay</h1><div id=all>{entries}</div><p>Welcome</p>")
+        assert segment(page)[0].node.id == "all"

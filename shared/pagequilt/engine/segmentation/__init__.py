@@ -32,6 +32,7 @@ __all__ = ["Block", "estimate_kind", "segment", "title_of"]
 
 _PICTURE_SCORE = 0.5
 _BEST_OTHER_SCORE = 0.9  # a product's price and stock come before all else
+_ENTRY_APPEAL = 0.6
 _LATER_OFFER_SCORE = 0.7
 
 
@@ -57,7 +58,8 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     pictures = lone_pictures(outline, [index for index in nodes if index not in holders])
     for picture in pictures:
         nodes.pop(heading_before(outline, picture) or -1, None)  # it is the picture's title
-    watched = most_watched(page, nodes, main_listing(layout))
+    listing = main_listing(layout)
+    watched = most_watched(page, nodes, listing)
     kinds = {
         index: estimate_kind(page, outline.nodes[index]) for index in (*nodes, *pictures, *watched)
     }
@@ -66,8 +68,13 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     for index, node in nodes.items():
         scores[index] = chosen[node] ** 0.5 * _appeal(layout, node, kinds[index], index in holders)
         scores[index] = min(scores[index], _BEST_OTHER_SCORE)
-    scores |= dict.fromkeys(_doubles(outline, nodes), 0.0)
+    doubles = _doubles(outline, nodes)
+    scores |= dict.fromkeys(doubles, 0.0)
     scores |= {index: max(score, scores.get(index, 0)) for index, score in watched.items()}
+    for index in nodes:
+        if listing is not None and index != listing and outline.holds(listing, index):
+            # The list outlasts its entries.
+            scores[index] = 0.0 if index in doubles else scores[index] * _ENTRY_APPEAL
     ranked = sorted(scores, key=lambda index: (-round(scores[index], 1), index))[:MAX_BLOCKS]
     places = {index: place for place, index in enumerate(ranked)}
     parents = _parents(outline, ranked)

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from pagequilt.engine.html.drawings import size_of_drawing
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.segmentation.headings import own_heading
 from pagequilt.engine.segmentation.wording import lines_of
@@ -11,6 +12,7 @@ MAX_CHARTS = 24
 _MOST_LINES = 12  # of a heading, a legend and a few figures
 _MOST_CLIMB = 10
 _LEAST_LABELS = 3
+_LARGEST_ICON = 96  # pixels; a weather symbol may be drawn on a canvas
 _CHART_NAME = re.compile(r"chart|plot|graph\b|sparkline")
 _NO_BOX = frozenset({"body", "main", "td", "th", "li", "header", "nav", "footer", "a", "button"})
 
@@ -32,6 +34,8 @@ def chart_boxes(outline: Outline) -> list[int]:
 
 
 def _is_chart(outline: Outline, index: int) -> bool:
+    if (size := size_of_drawing(outline.attributes[index])) and max(size) <= _LARGEST_ICON:
+        return False
     if outline.tags[index] == "svg" and outline.count("text", index) < _LEAST_LABELS:
         around = (outline.attributes[each] for each in (index, outline.parents[index]))
         names = " ".join(f"{each.get('class')} {each.get('id')}" for each in around).lower()

@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from pagequilt.engine.following.names.wording import has_price, is_time
+from pagequilt.engine.following.names.wording import has_price
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.tree import IndexNode
 from pagequilt.engine.segmentation.features import Layout
 from pagequilt.engine.segmentation.kinds import is_in_frame
+from pagequilt.engine.segmentation.wording import is_dated
 
 _LEAST_ENTRIES = 4
 _LEAST_SHARE = 0.2  # of the page's text, its menus and what they hide included
@@ -40,5 +41,5 @@ def _is_entry(outline: Outline, index: int) -> bool:
     return (
         1 < len(runs) <= _MOST_RUNS
         and outline.count("a", index) > 0
-        and any(has_price(each) or is_time(each) for each in facts)
+        and any(has_price(each) or is_dated(each) for each in facts)
     )

@@ -7,13 +7,19 @@ from pagequilt.engine.following.names.wording import has_price, is_figure, is_ti
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.charts import charts_in
-from pagequilt.engine.segmentation.wording import lines_of
+from pagequilt.engine.segmentation.headings import equals_of, first_heading
+from pagequilt.engine.segmentation.wording import is_dated, lines_of
 
 _HEADLINE = 30  # characters, from which a link is rather a story than a name
 _MAIN_PART = 20  # lines, from which a block with the page's heading is most of the page
 _MOST_READ = 3000  # elements; a larger block is not searched for items
+_POST_DEPTH = 4  # elements between a post and its heading
+_POST_RUNS = 12  # of text, within which its date stands
+_POST = re.compile(r"post|entry|teaser|story|card")
 _FOLDER = re.compile(r"(?<=[^/]/)[a-z]{4,16}(?:-[a-z]{2,12})?(?=/)|(?<=^/)[a-z]{4,16}(?=/)")
-_MEDIA = {"img": "picture", "svg": "picture", "canvas": "chart", "video": "video"}
+_SECTION = re.compile(r"/([a-z]+(?:-[a-z]+){0,2})(?:/|/index\w*(?:\.\w+)?)?$")
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_MEDIA = {"img": "picture", "svg": "picture", "canvas": "picture", "video": "video"}
 
 
 def noun_for(page: Page, index: int) -> str:
@@ -34,13 +40,19 @@ def noun_for(page: Page, index: int) -> str:
     if 5 * linked < outline.text_length(index):
         stories = set()
     prices = sum(has_price(text) and len(text) < 40 for _, text in lines)
-    if prices > 1 and 12 * prices > len(lines):
+    if prices > 1 and 12 * prices > len(lines) and len(lines) > 3:
         return (
             "products" if len(links) >= prices / 2 and not outline.count("th", index) else "prices"
         )
     if len(stories) > 1 and 8 * len(stories) > len(links):
         return "headlines"
-    if len(stories) == 1 and len(lines) < 10:
+    heading = first_heading(outline, index)
+    if heading is not None and is_headline_link(outline, heading):
+        if len(equals_of(outline, heading, index)) > 1:
+            return "headlines"
+        if len(lines) < _MAIN_PART:
+            return "story"
+    if len(stories) == 1 and len(lines) < 10 and 2 * linked > outline.text_length(index):
         return "story"
     if (
         2 * len(links) > len(lines)
@@ -52,9 +64,10 @@ def noun_for(page: Page, index: int) -> str:
         return "links" if len(links) > 1 else "link"
     if outline.count("th", index) > 1:
         return "table"
-    if 3 * sum(is_figure(text) for _, text in lines) >= len(lines):
+    if 3 * sum(is_figure(text) and not is_time(text) for _, text in lines) >= len(lines):
         return "figures"
-    if outline.count("input", index) + outline.count("select", index) > len(lines) / 4:
+    fields = outline.count("input", index) + outline.count("select", index)
+    if fields > len(lines) / 4 and not stories:
         return "form"
     from pagequilt.engine.content import read_content  # it loads pydantic, which is slow
 
@@ -87,9 +100,27 @@ def is_headline_link(outline: Outline, heading: int) -> bool:
     length = outline.text_length(heading)
     around = (each for each in islice(outline.ancestors(heading), 4) if outline.tags[each] == "a")
     links = (*outline.tagged("a", heading, limit=3), *around)
-    return length >= _HEADLINE and any(
-        2 * outline.text_length(link) > length and _is_story(outline, link) for link in links
+    return any(
+        2 * outline.text_length(link) > length
+        and not _address(outline, link).startswith("#")
+        and (length >= _HEADLINE or _heads_a_post(outline, heading))
+        for link in links
     )
+
+
+def _heads_a_post(outline: Outline, heading: int) -> bool:
+    """Whether it is the one heading of a dated entry, as on a blog."""
+    for outer in islice(outline.ancestors(heading), _POST_DEPTH):
+        if outline.count(outline.tags[heading], outer) > 1:
+            break
+        if outline.tags[outer] == "article" or _POST.search(
+            outline.attributes[outer].get("class") or ""
+        ):
+            start = outline.text_starts[outer]
+            runs = outline.texts[start : min(outline.text_ends[outer], start + _POST_RUNS)]
+            if any(map(is_dated, runs)):
+                return True
+    return False
 
 
 def _is_story(outline: Outline, link: int) -> bool:
@@ -98,3 +129,13 @@ def _is_story(outline: Outline, link: int) -> bool:
 
 def _address(outline: Outline, link: int) -> str:
     return outline.attributes[link].get("href") or "#"
+
+
+def rubric_of(outline: Outline, holder: int, text: str) -> str:
+    """ "Sport", if that is a link to /sport/, as the name above a section of a front page is."""
+    around = (holder, *islice(outline.ancestors(holder), 3), *outline.tagged("a", holder, limit=1))
+    link = next((each for each in around if outline.tags[each] == "a"), None)
+    if link is None or len(text) >= _HEADLINE or len(words := _WORD.findall(text.lower())) > 2:
+        return ""
+    found = _SECTION.search(_address(outline, link).partition("?")[0].lower())
+    return text if found and {*_WORD.findall(found[1])} & {*words} else ""

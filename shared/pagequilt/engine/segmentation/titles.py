@@ -29,7 +29,12 @@ from pagequilt.engine.segmentation.headings import (
 )
 from pagequilt.engine.segmentation.kinds import is_in_frame
 from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
-from pagequilt.engine.segmentation.nouns import is_headline_link, noun_for, topic_of_links
+from pagequilt.engine.segmentation.nouns import (
+    is_headline_link,
+    noun_for,
+    rubric_of,
+    topic_of_links,
+)
 from pagequilt.engine.segmentation.wording import LETTER, ORNAMENTS, lines_of
 from pagequilt.engine.shortening import shorten
 
@@ -47,6 +52,7 @@ _PASSING = re.compile(
     re.I,
 )
 _RATE = re.compile(r"[\d., ]*[A-Za-z]{1,4}/[a-z]{1,3}")  # such as "12 km/h", or its unit alone
+_FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.I)
 _AMOUNT = re.compile(r"(?<!\S)[-+~]?\d[\d.,:/]*[kKM%+]?(?: ?%)?(?!\S)")
 
 
@@ -66,6 +72,8 @@ def told_apart(page: Page, index: int, title: str) -> str:
     noun = noun_for(page, index)
     if noun == "picture" and page.outline.text_length(index):
         return title  # its words are all on controls
+    if noun in ("figures", "prices", "products") and own_heading(page.outline, index) is not None:
+        return title  # a card's few numbers do not say what it is
     return title if ": " in title or "…" in title or title.lower() == noun else _joined(title, noun)
 
 
@@ -75,7 +83,7 @@ def listed(names: Iterable[str]) -> str:
     count = min(len(wanted), _MOST_LISTED)
     while count > 1 and len(", ".join(wanted[:count])) >= MAX_TITLE:
         count -= 1
-    return ", ".join(wanted[:count]) + "…" * (len(wanted) > count)
+    return ", ".join(each.rstrip(".") for each in wanted[:count]) + "…" * (len(wanted) > count)
 
 
 def _joined(owner: str, what: str) -> str:
@@ -119,7 +127,8 @@ def _names(page: Page, index: int) -> Iterator[str]:
         yield above
     if outline.tags[index] == "img":
         alt = outline.attributes[index].get("alt") or ""
-        yield alt if len(alt) <= _LONGEST_PAGE_NAME else ""  # a longer one describes today's
+        is_name = len(alt) <= _LONGEST_PAGE_NAME  # a longer one describes today's picture
+        yield alt if is_name and not _FILE.search(alt) else ""
     yield from _inner_names(outline, index)
     yield outline.attributes[index].get("title") or ""
     if outline.text_length(index) > 0.8 * outline.text_length(outline.body):
@@ -162,6 +171,8 @@ def _inner_names(outline: Outline, index: int) -> Iterator[str]:
     if outline.tags[index] == "p" and first.endswith(":") and _is_label(outline, holder, first):
         yield first
     is_one_of_several = any(_look(outline, each) == _look(outline, holder) for each, _ in rest)
+    if outline.count("a", index) > 3 and not (is_one_of_several or is_in_frame(outline, index)):
+        yield rubric_of(outline, holder, lead)
     if rest and not is_one_of_several and _is_label(outline, holder, lead):
         yield "" if is_in_frame(outline, index) else lead  # there it is a greeting or a state
     yield _wording(outline, _heading_of_box(outline, index))
@@ -172,7 +183,7 @@ def _inner_names(outline: Outline, index: int) -> Iterator[str]:
     ):
         return  # its labels are today's products or entries
     if 3 * sum(bool(is_figure(text) or _AMOUNT.match(text)) for _, text in lines) >= len(lines):
-        labels = [(at, _AMOUNT.sub("", text).strip()) for at, text in lines]
+        labels = [(at, _AMOUNT.sub("", text).strip()) for at, text in lines if not is_time(text)]
         labels = [(at, text) for at, text in labels if _is_label(outline, at, text)]
         if outline.count("a", index) > 4 * len(labels):
             return  # a stray word among links
@@ -229,7 +240,7 @@ def _page_name(page: Page) -> str:
     names = [text for text, agrees in firsts if agrees]
     names += [site.attributes.get("content") or ""] if site and not front.is_product else []
     names += [*front.titles, *(text for text, _ in firsts[:1] if len(firsts) == 1)]
-    usable = [*filter(_is_name, map(_tidy, names))]
+    usable = [name.removeprefix("www.") for name in map(_tidy, names) if _is_name(name)]
     return next((name for name in usable if len(name) <= _LONGEST_PAGE_NAME), "".join(usable[:1]))
 
 

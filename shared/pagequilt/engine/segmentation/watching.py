@@ -54,11 +54,13 @@ def most_watched(page: Page, offered: Collection[int], listing: int | None) -> d
         return scores
     from pagequilt.engine.products import find_product  # it loads pydantic, which is slow
 
-    if product := find_product(page):
-        scores = {}  # its other figures are those of other products
-        for fact in filter(None, (product.price, product.stock)):
-            scores[outline.index_of(fact.node)] = _PRODUCT_SCORE
-    return scores
+    product = find_product(page)
+    facts = filter(None, (product.price, product.stock)) if product else ()
+    places = [outline.index_of(fact.node) for fact in facts]
+    if not places or (listing is not None and outline.holds(listing, places[0])):
+        return scores  # one of a list is not the page's product
+    # Its other figures are those of other products.
+    return dict.fromkeys(places, _PRODUCT_SCORE)
 
 
 def _offer_for(outline: Outline, index: int, offered: Collection[int]) -> int:
@@ -86,6 +88,8 @@ def _is_of_figures(outline: Outline, index: int) -> bool:
     if outline.text_length(index) > 400 or outline.count("input", index):
         return False
     lines = [text for _, text in lines_of(outline, index)]
+    if any(map(is_time, lines)) and len(lines) < 3:
+        return False  # an entry of a timeline
     figures = sum(is_figure(text) and not is_time(text) and text[0] != "(" for text in lines)
     linked = sum(map(outline.text_length, outline.tagged("a", index)))
     return (

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, islice
 
+from pagequilt.engine.following.names.vocabulary import MONTHS
+from pagequilt.engine.following.names.wording import is_time
 from pagequilt.engine.html.outline import HEADINGS, INLINE, Outline
 
 MOST_RUNS = 60  # that are read of one block
@@ -12,6 +14,7 @@ _LONGEST_RUN = 200  # characters
 _CONTROLS = frozenset({"svg", "select", "button", "textarea", "label"})
 _CONTROL_ROLES = frozenset({"button", "menu", "tablist", "toolbar", "tooltip", "switch"})
 _CONTROL_NAMES = re.compile(r"\b(?:btn|badge|dropdown|headerlink)\b|editsection|material-(?:ic|sy)")
+_DAY = re.compile(rf"\b(?:\d\d?\.? (?:{MONTHS})|(?:{MONTHS})\.? \d\d?,?) \d{{4}}\b", re.I)
 ORNAMENTS = " ¶§#»«›‹→>|:·•★▲▼–—[]\u200b\ufeff"
 LETTER = re.compile(r"[^\W\d_]")
 
@@ -19,6 +22,11 @@ LETTER = re.compile(r"[^\W\d_]")
 def shown_runs(outline: Outline, index: int) -> Iterator[int]:
     runs = range(outline.text_starts[index], outline.text_ends[index])
     return (run for run in runs if outline.is_shown(outline.text_owners[run]))
+
+
+def is_dated(text: str) -> bool:
+    """A time, or a byline with one: "Posted on 3 March 2027"."""
+    return is_time(text) or (len(text) <= 60 and bool(_DAY.search(text)))
 
 
 def lines_of(outline: Outline, index: int) -> Iterator[tuple[int, str]]:
@@ -63,6 +71,8 @@ def _is_aside(outline: Outline, index: int, block: int) -> bool:
 
 def _flows(outline: Outline, index: int) -> bool:
     """Links or spans side by side, with no words between them, are lines of their own."""
+    if outline.tags[index - 1] == "br" and outline.tags[outline.parents[index]] in HEADINGS:
+        return False  # a subtitle
     if outline.tags[index] not in ("a", "span"):
         return outline.tags[index] in INLINE
     parent = outline.parents[index]

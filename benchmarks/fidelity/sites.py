@@ -126,7 +126,9 @@ TUNED: dict[str, Site] = {
         ["index.php/Harbour", "index.php/Special:RecentChanges"],
     ),
     "oscar": (_oscar, _serving_oscar, ["catalogue/", "catalogue/dune_1/"]),
-    "adminlte": _theme("admin-lte@3.2.0", ".", "index2.html", "pages/examples/e-commerce.html"),
+    "adminlte": _theme(
+        "admin-lte@3.2.0", ".", "pages/widgets.html", "pages/examples/e-commerce.html"
+    ),
     "gentelella": _theme("gentelella@1.4.0", ".", "production/index.html"),
     "material": _theme("material-dashboard@3.1.0", ".", "pages/dashboard.html"),
     "clean-blog": _theme("startbootstrap-clean-blog@6.0.9", "dist", "index.html"),

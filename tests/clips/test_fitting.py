@@ -64,6 +64,17 @@ async def test_a_narrowed_chart_loses_height_too(tab, reader, site):
     assert box["width"] / box["height"] == pytest.approx(2.5, rel=0.1)
 
 
+async def test_a_block_that_nearly_fits_is_shown_from_top_to_bottom(tab, reader, site):
+    block = """<div id=b><i style='position:absolute;top:-30px'>New</i>
+    <h2 style='margin:200px 0 0;height:270px'>Tides</h2></div>"""
+    frame = await tile_of(tab, reader, site, document(block))
+    await frame.locator("html[style*='zoom: 0.']").wait_for()
+    assert await frame.locator("i").evaluate("i => i.getBoundingClientRect().top") >= 0
+    assert await frame.locator("h2").evaluate(
+        "h => h.getBoundingClientRect().bottom <= innerHeight"
+    )
+
+
 async def test_parts_pinned_to_the_page_are_stacked(tab, reader, site):
     parts = (f"<p style='position:absolute;top:0;{side}:0'>Menu</p>" for side in ("left", "right"))
     frame = await tile_of(tab, reader, site, document(f"<div id=b>{''.join(parts)}</div>"))
@@ -150,8 +161,10 @@ async def test_layers_and_imports_cascade_as_on_the_site(tab, reader, site, shee
         (f"<p>{'The tide turns twice a day. ' * 80}</p>", (2, 3)),
         ("<svg width=640 height=220></svg>", (2, 2)),
         ("<svg width=1200 height=220></svg>", (3, 2)),
+        ("<svg width=370 height=220><text>May</text></svg>", (2, 2)),
+        (f"<ol class=breadcrumb>{'<li>Books' * 4}</ol>", (1, 1)),
         (TABLE, (4, 2)),
-        (FIGURES, (3, 2)),
+        (FIGURES, (3, 1)),
     ],
 )
 def test_a_block_asks_for_the_room_that_it_needs(block, size):

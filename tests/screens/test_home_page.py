@@ -70,7 +70,7 @@ async def test_packed_tiles_never_overlap_or_lose_rows_or_leave_a_hole(tab):
         ]
         assert len(cells) == len({*cells})
         assert all(0 <= x < 4 and y >= 0 for x, y in cells)
-        assert all(a["height"] >= s["height"] for s, a in zip(sizes, areas, strict=True))
+        assert all(0 <= a["height"] - s["height"] <= 2 for s, a in zip(sizes, areas, strict=True))
         with_holes += any(y and (x, y - 1) not in cells for x, y in cells)
     assert with_holes == 0
 

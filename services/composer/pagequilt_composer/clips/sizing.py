@@ -17,8 +17,9 @@ COLUMN, ROW = 312, 176
 FRAME_WIDTH, FRAME_HEIGHT = 42, 100  # what a tile's gap, header, footer and padding take of them
 CHARACTER, LINE = 7.5, 24
 CARD = 230  # one of a row of figures
+CARD_PADDING = 40
 PROSE = 520
-SHRINKING = 0.85  # to which a chart or a table may be scaled before it is given another column
+SHRINKING = 0.85  # to which a block may be scaled before it is given another column or row
 MOST_COLUMNS, MOST_ROWS = 4, 3
 _MOST_CHARACTERS = 150_000  # of markup; a longer block fills the largest tile anyway
 _MOST_DEPTH = 40
@@ -27,6 +28,8 @@ _INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "button", "cite", "code", "del", "em", "i", "input", "ins", "kbd"}
     | {"label", "mark", "s", "small", "span", "strong", "sub", "sup", "time", "u"}
 )
+_HEADING_ROOM = {"h1": 3, "h2": 2}  # times that of as many characters of text
+_ROW_OF_LINKS = re.compile(r"breadcrumb|pagination|inline|nav-(?:tabs|pills)(?!.*(?:column|stack))")
 _COLUMN_CLASS = re.compile(r"(?:^|\s)(?:col(?:umn)?(?:-(?!12\b)[a-z]*-?\d+)?|cell)(?:\s|$)")
 _ROW_CLASS = re.compile(r"grid-cols-[2-9]|(?:^|\s)(?:row|columns|stats|kpis|metrics)(?:\s|$)")
 
@@ -43,7 +46,8 @@ def size_for(html: str) -> tuple[int, int]:
     width = max(block.width * SHRINKING, PROSE if block.characters > 300 else 0)
     columns = min(MOST_COLUMNS, math.ceil((width + FRAME_WIDTH) / COLUMN))
     lines = block.characters * CHARACTER / (columns * COLUMN - FRAME_WIDTH)
-    return columns, min(MOST_ROWS, math.ceil((block.height + lines * LINE + FRAME_HEIGHT) / ROW))
+    height = (block.height + lines * LINE) * SHRINKING
+    return columns, min(MOST_ROWS, math.ceil((height + FRAME_HEIGHT) / ROW))
 
 
 def _part(node: LexborNode, depth: int) -> Part:
@@ -52,7 +56,8 @@ def _part(node: LexborNode, depth: int) -> Part:
         return Part(0)
     if drawn := attributes.get("data-pq-drawing"):
         across, down = map(int, drawn.split())
-        return Part(across * SHRINKING, down)
+        # Labels must stay large enough to read, in a card that takes some of the width.
+        return Part(across + CARD_PADDING if node.css_first("text") else across * SHRINKING, down)
     if node.tag in ("img", "svg", "video"):
         return _picture(node)
     if node.tag == "table":
@@ -62,10 +67,14 @@ def _part(node: LexborNode, depth: int) -> Part:
     filled = [each for each in parts if any(each)]
     own = len(" ".join(node.text(deep=False).split()))
     characters = own + sum(each.characters for each in filled)
+    characters *= _HEADING_ROOM.get(node.tag or "", 1)
+    if node.tag in ("ul", "ol") and _ROW_OF_LINKS.search(attributes.get("class") or ""):
+        return Part(0, LINE, characters)
     if len(filled) > 1 and _stand_abreast(node, children):
         return _abreast(filled)
     has_line = node.tag not in _INLINE and (own or any(not each.height for each in filled))
     height = sum(each.height for each in filled) + LINE * bool(has_line)
+    height += LINE * (node.tag == "h1")
     is_bar = node.tag in ("header", "footer") or "navbar" in (attributes.get("class") or "").split()
     width = max((each.width for each in filled), default=0)
     return Part(max(width, PROSE) if is_bar and depth == 1 else width, height, characters)
@@ -101,5 +110,7 @@ def _abreast(parts: list[Part]) -> Part:
         max(each.width, CARD if each.height > LINE or len(parts) > 2 else 0) for each in parts
     ]
     bands = math.ceil(sum(widths) / (MOST_COLUMNS * COLUMN)) or 1
-    height = bands * (max(each.height for each in parts) + LINE)
+    height = bands * max(each.height for each in parts) + (bands - 1) * LINE
+    if sum(widths) < COLUMN:  # in so narrow a tile, they stand below each other as on a phone
+        height = sum(each.height for each in parts)
     return Part(sum(widths) / bands, height, sum(each.characters for each in parts))

@@ -48,7 +48,8 @@ class Status:
 
     @property
     def title(self) -> str:
-        page_title = self.track.title if self.track else ""
+        # Templates leave a separator behind when the site's name or motto is empty.
+        page_title = self.track.title.rstrip(" |-–—·:") if self.track else ""
         return self.source.title or page_title or self.site
 
 

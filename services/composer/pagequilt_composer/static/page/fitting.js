@@ -10,26 +10,32 @@ const MOST_TEXTS = 30;
 const MOST_CHARTS = 24;
 const LARGEST_CHART = 1.4; // times its size on the site
 
-/** Keep every clip's frame inside `container` fitted, as it loads and as its width changes. */
+/** Keep every clip's frame inside `container` fitted, as it loads and as its size changes. */
 export function keepFitted(container) {
-  const widths = new WeakMap();
+  const sizes = new WeakMap();
+  // A frame that packing.js has cut down to its block's height is no reason to fit the block again.
+  const isResized = (frame, { width, height } = {}) =>
+    width !== frame.clientWidth || (height !== frame.clientHeight && !frame.style.getPropertyValue("--fitted"));
   const resizes = new ResizeObserver((entries) => {
     for (const { target: frame } of entries) {
       if (!frame.isConnected) resizes.unobserve(frame);
-      else if (widths.get(frame) !== frame.clientWidth) fit(frame);
+      else if (isResized(frame, sizes.get(frame))) fit(frame);
     }
   });
   function fit(frame) {
     const block = frame.contentDocument?.querySelector("[data-pq=clip]");
     if (!block) return;
-    widths.set(frame, frame.clientWidth);
+    sizes.set(frame, { width: frame.clientWidth, height: frame.clientHeight });
     resizes.observe(frame);
     stackLooseParts(block);
     trimPadding(block);
+    trimFirstMargin(block);
     leaveRoomForBullets(block);
+    leaveRoomAbove(block);
     const charts = chartsIn(block);
-    shrinkToFit(block);
+    const zoom = shrinkToFit(block);
     charts.forEach(scaleChart);
+    avoidScrolling(block, zoom);
     keepReadable(block);
   }
   container.addEventListener("load", ({ target }) => target.localName === "iframe" && fit(target), true);
@@ -59,6 +65,25 @@ function trimPadding(block) {
   }
 }
 
+/** On its site, the margin above a first heading lay outside the block. */
+function trimFirstMargin(block) {
+  const letsMarginOut = (style) => style.display === "block" && !parseFloat(style.paddingTop) && !parseFloat(style.borderTopWidth);
+  const takesRoom = (node) => (node.nodeType === Node.TEXT_NODE ? node.data.trim() : node.offsetHeight && styleOf(node).position !== "absolute");
+  for (let box = block; box.matches("a") || letsMarginOut(styleOf(box)); ) {
+    box = [...box.childNodes].find(takesRoom);
+    if (!box?.style) return;
+    if (parseFloat(styleOf(box).marginTop) > 0) box.style.setProperty("margin-top", "0", "important");
+  }
+}
+
+/** A card's icon or picture may stand out over its top edge, where the frame would cut it off. */
+function leaveRoomAbove(block) {
+  const parts = [...block.querySelectorAll(":not(svg *)")].slice(0, MOST_TEXTS).filter((part) => part.offsetHeight > SLACK);
+  const tops = parts.map((part) => part.getBoundingClientRect().top + block.ownerDocument.defaultView.scrollY);
+  const over = -Math.min(0, ...tops.filter((top) => top > -MOST_PADDING));
+  if (over) block.style.setProperty("margin-top", `${parseFloat(styleOf(block).marginTop) + over + MOST_PADDING / 4}px`, "important");
+}
+
 /** On its site they may have hung in the list's margin, which a tile takes away. */
 function leaveRoomForBullets(block) {
   const item = block.matches("ul, ol") && block.firstElementChild && styleOf(block.firstElementChild);
@@ -71,7 +96,7 @@ function leaveRoomForBullets(block) {
 /** Show the block's whole width: by zooming out a little, else by wrapping its rows, else by more. */
 function shrinkToFit(block) {
   const { documentElement: root, scrollingElement: page } = block.ownerDocument;
-  const zoomTo = (zoom) => ["zoom", "--pq-zoom"].forEach((name) => root.style.setProperty(name, zoom, "important"));
+  const zoomTo = (zoom) => setZoom(root, zoom);
   zoomTo(1);
   const boxes = [block, ...block.querySelectorAll(":not(svg *)")].slice(0, MOST_ELEMENTS);
   for (const box of boxes) delete box.dataset.pqWrapped;
@@ -100,6 +125,22 @@ function shrinkToFit(block) {
     if (rows.length) zoom = bestZoom();
   }
   zoomTo(zoom);
+  return zoom;
+}
+
+const setZoom = (root, zoom) => ["zoom", "--pq-zoom"].forEach((name) => root.style.setProperty(name, zoom, "important"));
+
+/** A block that is a little too tall is shown whole, as long as its words stay easy to read. */
+function avoidScrolling(block, zoom) {
+  const { documentElement: root, defaultView: view } = block.ownerDocument;
+  const needed = () => (block.getBoundingClientRect().bottom + view.scrollY) / view.innerHeight;
+  // Zooming out also gives longer lines, so the height may fall twice as fast.
+  if (needed() <= 1 || needed() > (zoom / SLIGHT_ZOOM) ** 2 || block.querySelector("[data-pq-drawing] text")) return;
+  for (const smaller of ZOOMS.filter((each) => each < zoom && each >= SLIGHT_ZOOM)) {
+    setZoom(root, smaller);
+    if (needed() <= 1) return;
+  }
+  setZoom(root, zoom);
 }
 
 /** Each wide chart, with the boxes that its script made as high as it. All get their own size back. */

@@ -2,6 +2,8 @@
 // tiles grow into the holes that are left. Their stored sizes stay as they are.
 
 const FRAME_MARGIN = 16; // pixels
+const MOST_GROWTH = 2; // rows
+const MOST_STRETCH = 80; // pixels, within the room that page.css leaves a tile on a phone
 
 export const spanOf = (tile, side) => +tile.style.getPropertyValue(`--${side}`);
 export const columnsOf = (grid) => +getComputedStyle(grid).getPropertyValue("--columns");
@@ -16,19 +18,19 @@ export function packTiles(grid) {
   if (columnsOf(grid) === 1) fitFrames([...grid.querySelectorAll("iframe")]);
 }
 
-/** With no neighbour to line up with, a frame needs no more height than its block. */
+/** With no neighbour to line up with, a frame takes its block's height, unless that is far more. */
 function fitFrames(frames) {
   for (const frame of frames) frame.style.removeProperty("--fitted");
   const spare = frames.map((frame) => {
     const block = frame.contentDocument?.querySelector("[data-pq=clip]")?.getBoundingClientRect();
     const needed = block?.height && block.bottom + frame.contentWindow.scrollY + FRAME_MARGIN;
-    return needed && needed < frame.offsetHeight ? `${Math.ceil(needed)}px` : "";
+    return needed && needed < frame.offsetHeight + MOST_STRETCH ? `${Math.ceil(needed)}px` : "";
   });
   frames.forEach((frame, n) => frame.style.setProperty("--fitted", spare[n]));
 }
 
 /** For each `{width, height}`, an area `{x, y, width, height}`. */
-export function pack(sizes, columns, fillsHoles = true, retries = 8) {
+export function pack(sizes, columns, fillsHoles = true, retries = 24) {
   const taken = new Set();
   const floors = Array(columns).fill(0); // for each column, the row below its lowest tile
   const cellsOf = ({ x, y, width, height }) =>
@@ -63,11 +65,22 @@ export function pack(sizes, columns, fillsHoles = true, retries = 8) {
   }
 
   const areas = sizes.map(place);
-  for (const side of fillsHoles ? [[0, 1], [1, 0], [0, -1], [-1, 0]] : []) {
-    for (const area of areas) while (grow(area, side));
+  if (!fillsHoles) return areas;
+
+  function fillHoles(mostRows) {
+    for (const side of [[0, 1], [1, 0], [0, -1], [-1, 0]]) {
+      areas.forEach((area, n) => {
+        while ((side[0] || area.height < sizes[n].height + mostRows) && grow(area, side));
+      });
+    }
   }
-  // Where no neighbour can grow into a hole, the wide tile under it gives up a column.
-  const floor = fillsHoles && areas.findIndex((area) => area.width > 1 && cellsOf({ ...area, y: area.y - 1, height: 1 }).some(isHole));
-  if (floor === false || floor < 0 || !retries) return areas;
+
+  // A tile that grew by many rows would be mostly blank, so the wide tile under a deep hole gives up a column.
+  fillHoles(MOST_GROWTH);
+  const floor = areas.findIndex((area) => area.width > 1 && cellsOf({ ...area, y: area.y - 1, height: 1 }).some(isHole));
+  if (floor < 0 || !retries) {
+    fillHoles(Infinity);
+    return areas;
+  }
   return pack(sizes.with(floor, { ...sizes[floor], width: Math.max(1, Math.min(sizes[floor].width, columns) - 1) }), columns, true, retries - 1);
 }

@@ -89,7 +89,8 @@ export class Chooser {
   #showTally() {
     const nameOf = (selector) => this.#offers.find((offer) => offer.selector === selector)?.title ?? "the block above";
     const names = this.#picked.map(nameOf);
-    this.#tally.textContent = names.length > 1 ? `Adds ${names.length} blocks: ${names.join(", ")}.` : "";
+    const listed = names.join(names.some((name) => name.includes(",")) ? "; " : ", ");
+    this.#tally.textContent = names.length > 1 ? `Adds ${names.length} blocks: ${listed}${listed.endsWith("…") ? "" : "."}` : "";
   }
 
   /** The chosen block's wishes, while clicks and keys choose its parts. */

@@ -1,6 +1,7 @@
 """How faithfully tiles show the best offers of real sites. See docs/clips.md for the method.
 
-make fidelity                        installs and serves the sites of `sites.py`
+make fidelity                        installs and serves the tuned sites of `sites.py`
+make fidelity ARGS=--untuned         the sites that are kept for measuring
 make fidelity ARGS="tabler mkdocs"   only these
 make fidelity ARGS="URL URL"         pages that are already served on loopback
 """
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.fidelity.comparing import Pair, pairs_of
 from benchmarks.fidelity.sheet import write_sheet
-from benchmarks.fidelity.sites import SITES, serving
+from benchmarks.fidelity.sites import SITES, TUNED, UNTUNED, serving
 from benchmarks.serving import serve
 from tests.support.browser import driven_browser
 
@@ -40,6 +41,7 @@ async def measure(urls: list[str], offers: int) -> list[Pair]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make fidelity")
     parser.add_argument("sites", nargs="*", help=f"URLs, or some of: {', '.join(SITES)}")
+    parser.add_argument("--untuned", action="store_true", help="the sites kept for measuring")
     parser.add_argument("--offers", type=int, default=10, help="how many of each page")
     parser.add_argument("--out", type=Path, default=Path("build/fidelity"), help="for the sheet")
     options = parser.parse_args()
@@ -47,7 +49,7 @@ def main() -> None:
         parser.error(f"neither a URL nor a known site: {', '.join(unknown)}")
     with ExitStack() as stack:
         urls = []
-        for name in options.sites or SITES:
+        for name in options.sites or (UNTUNED if options.untuned else TUNED):
             urls += stack.enter_context(serving(name)) if name in SITES else [name]
         pairs = asyncio.run(measure(urls, options.offers))
     faithful, hidden = (sum(p.verdict == each for p in pairs) for each in ("faithful", "hidden"))

@@ -44,10 +44,17 @@
     texts.push({ words: node.data.trim().split(/\s+/), look: `${colour} ${fontWeight}`, ...place });
   }
 
+  /** Some charts lay an empty canvas over themselves, for what the pointer points at. */
+  function isBlankLayer(element) {
+    if (!element.matches("canvas + canvas")) return false;
+    const blank = Object.assign(document.createElement("canvas"), { width: element.width, height: element.height });
+    return element.toDataURL() === blank.toDataURL();
+  }
+
   const pictures = [];
   for (const element of [block, ...block.querySelectorAll("*")]) {
     const isPicture = element.matches("img, canvas, video, svg:not(svg svg)")
-      ? element.naturalWidth !== 0
+      ? element.naturalWidth !== 0 && !isBlankLayer(element)
       : getComputedStyle(element).backgroundImage.startsWith('url("http');
     const place = isPicture && element.checkVisibility(SEEN) && placeOf(element, element.getBoundingClientRect());
     if (place) pictures.push({ words: [element.localName], ...place });

@@ -17,6 +17,7 @@ WIDE = {
     "table": f"<div style='overflow:auto'><table><tr>{'<td>Wednesday</td>' * 4}</table></div>",
     "figures": f"<div style='display:flex'>{'<p style=min-width:220px>Berths 128</p>' * 5}</div>",
     "drawing": "<svg width=1100 height=200><text x=1000 y=99 font-size=30>End</text></svg>",
+    "heading": f"<h2 style='overflow:hidden;white-space:nowrap'>{'Spring tides ' * 6}</h2>",
     "code": f"<pre>{'tidewatch --all ' * 12}</pre>",
 }
 HERO = "<section style='position:relative;color:white'>{}<div id=b>Storm warning</div></section>"
@@ -34,7 +35,7 @@ BACKDROPS = {
 SHEET = """<style>.over { position: absolute; background: navy; width: 9px; height: 9px }
 .all { top: 0; left: 0; width: 100%; height: 100% }
 .tinted::before { content: ""; position: absolute; inset: 0; background: navy }</style>"""
-RIGHTMOST = """block => Math.max(...[...block.querySelectorAll("td, p, text, pre")].map(each => {
+RIGHTMOST = """block => Math.max(...[...block.querySelectorAll("td, p, text, pre, h2")].map(each => {
     const range = document.createRange();
     range.selectNodeContents(each);
     return range.getBoundingClientRect().right / innerWidth;

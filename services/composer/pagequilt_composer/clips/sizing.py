@@ -110,7 +110,7 @@ def _abreast(parts: list[Part]) -> Part:
         max(each.width, CARD if each.height > LINE or len(parts) > 2 else 0) for each in parts
     ]
     bands = math.ceil(sum(widths) / (MOST_COLUMNS * COLUMN)) or 1
-    height = bands * max(each.height for each in parts) + (bands - 1) * LINE
+    height = bands * (max(each.height for each in parts) + LINE)
     if sum(widths) < COLUMN:  # in so narrow a tile, they stand below each other as on a phone
         height = sum(each.height for each in parts)
     return Part(sum(widths) / bands, height, sum(each.characters for each in parts))

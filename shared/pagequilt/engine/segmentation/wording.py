@@ -74,7 +74,7 @@ def _flows(outline: Outline, index: int) -> bool:
     if outline.tags[index - 1] == "br" and outline.tags[outline.parents[index]] in HEADINGS:
         return False  # a subtitle
     if outline.tags[index] not in ("a", "span"):
-        return outline.tags[index] in INLINE
+        return outline.tags[index] in INLINE or outline.tags[index] == "code"
     parent = outline.parents[index]
     beside = (outline.text_starts[index] - 1, outline.text_ends[index])
     return any(

@@ -101,6 +101,7 @@ function shrinkToFit(block) {
   const boxes = [block, ...block.querySelectorAll(":not(svg *)")].slice(0, MOST_ELEMENTS);
   for (const box of boxes) delete box.dataset.pqWrapped;
   for (const box of boxes) if (isSqueezed(box)) box.parentElement.dataset.pqWrapped = "columns";
+  for (const box of boxes) if (box.matches("h1, h2, h3, h4, h5, h6") && excessOf(box) > SLACK) box.dataset.pqWrapped = "words";
   const overfull = boxes.filter((box) => box.clientWidth > SLACK && excessOf(box) > SLACK && !spillsParts(box));
   const tooWide = () => [page ?? root, ...overfull].filter((box) => excessOf(box) > SLACK);
   const scrollsTable = (box) => (box === page || /auto|scroll/.test(styleOf(box).overflowX)) && box.querySelector("table");

@@ -110,9 +110,11 @@ async def _as_tiles(quilt, browser, pairs: list[Pair], page: dict) -> list[Sight
         await tab.wait_for_timeout(1000)
         screenshot = await _screenshot(tab)
         sightings = []
-        for pair, id, frame in zip(pairs, page["components"], frames, strict=True):
+        for pair, id in zip(pairs, page["components"], strict=True):
+            frame = await tab.wait_for_selector(f'[id="{id}"] iframe')  # it may have been swapped
             pair.tile = screenshot.crop(await _box_of(tab.locator(f'[id="{id}"]')))
-            block = await (await frame.content_frame()).query_selector("[data-pq=clip]")
+            await (content := await frame.content_frame()).wait_for_url("**/clips/**")
+            block = await content.query_selector("[data-pq=clip]")
             seen = block and await block.evaluate(SEEING)
             inside = screenshot.crop(await _box_of(frame))
             sightings.append(seen and Sighting(seen["texts"], seen["pictures"], inside))

@@ -44,9 +44,9 @@
     texts.push({ words: node.data.trim().split(/\s+/), look: `${colour} ${fontWeight}`, ...place });
   }
 
-  /** Some charts lay an empty canvas over themselves, for what the pointer points at. */
-  function isBlankLayer(element) {
-    if (!element.matches("canvas + canvas")) return false;
+  /** A chart may lay an empty canvas over itself, or its script may not have come. */
+  function isBlank(element) {
+    if (element.localName !== "canvas") return false;
     const blank = Object.assign(document.createElement("canvas"), { width: element.width, height: element.height });
     return element.toDataURL() === blank.toDataURL();
   }
@@ -54,8 +54,8 @@
   const pictures = [];
   for (const element of [block, ...block.querySelectorAll("*")]) {
     const isPicture = element.matches("img, canvas, video, svg:not(svg svg)")
-      ? element.naturalWidth !== 0 && !isBlankLayer(element)
-      : getComputedStyle(element).backgroundImage.startsWith('url("http');
+      ? element.naturalWidth !== 0 && !isBlank(element)
+      : getComputedStyle(element).backgroundImage.startsWith(`url("${location.origin}/`); // no other host answers
     const place = isPicture && element.checkVisibility(SEEN) && placeOf(element, element.getBoundingClientRect());
     if (place) pictures.push({ words: [element.localName], ...place });
   }

@@ -83,6 +83,11 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
         ("<img id=x src=/a/cam.jpg alt='The harbour'>", "The harbour"),
         ("<img id=x src=/a/cam.jpg alt='_images/cam.jpg'>", "Courier: picture"),
         ("<canvas id=x></canvas>", "Courier: chart"),
+        ("<div id=x><div class=card-header>Tides</div><canvas></canvas></div><p>More", "Tides"),
+        (
+            f"<p>{'Prose. ' * 9}<div id=x><h3><a href=#!/a>{NEWS[0]}</a></h3></div>",
+            "Courier: story",
+        ),
         ("<canvas id=x data-pagequilt-drawing='32 32'></canvas>", "Courier: picture"),
         ("<div id=x><h2>Texas<br><i>Partly cloudy</i></h2><p>Warm</p></div>", "Texas"),
         (

@@ -10,6 +10,7 @@ NEARBY = 60  # elements; a block's name stands at its top
 _CAPTIONS = HEADINGS | {"caption", "legend", "summary"}
 _PROSE = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote", "figure"})
 _NAMED_A_TITLE = re.compile(r"title|heading|headline")
+_HEAD_OF_A_BOX = re.compile(r"(?:card|panel|box|widget)[-_]*head")
 _LONGEST_LEAD_IN = 40  # characters
 _KICKERS = 2  # runs of text that may come before a heading: a date, a rubric, a picture's credit
 
@@ -33,13 +34,20 @@ def own_heading(outline: Outline, index: int) -> int | None:
             part = index if tag in HEADINGS else outline.parents[each]
             is_for_all = 2 * outline.text_length(part) > outline.text_length(index)
             return each if is_for_all and len(equals_of(outline, each, index)) == 1 else None
-        if styled is None and not runs_before and 0 < length < outline.text_length(index) / 2:
-            names = (outline.attributes[each].get("class") or "").lower()
-            is_named = tag == "header" or _NAMED_A_TITLE.search(names)
-            if is_named and len(equals_of(outline, each, index)) == 1:
-                styled = each
+        may_be_title = styled is None and not runs_before and _is_named_title(outline, each, index)
+        if may_be_title and len(equals_of(outline, each, index)) == 1:
+            styled = each
         each += 1
     return styled
+
+
+def _is_named_title(outline: Outline, part: int, index: int) -> bool:
+    length = outline.text_length(part)
+    names = (outline.attributes[part].get("class") or "").lower()
+    if 0 < length <= _LONGEST_LEAD_IN and part > index and _HEAD_OF_A_BOX.search(names):
+        return True  # even if it is all the text, as above a chart
+    is_named = outline.tags[part] == "header" or bool(_NAMED_A_TITLE.search(names))
+    return is_named and 0 < length < outline.text_length(index) / 2
 
 
 def equals_of(outline: Outline, heading: int, index: int) -> list[int]:

@@ -102,7 +102,7 @@ def is_headline_link(outline: Outline, heading: int) -> bool:
     links = (*outline.tagged("a", heading, limit=3), *around)
     return any(
         2 * outline.text_length(link) > length
-        and not _address(outline, link).startswith("#")
+        and _leads_away(outline, link)
         and (length >= _HEADLINE or _heads_a_post(outline, heading))
         for link in links
     )
@@ -124,7 +124,13 @@ def _heads_a_post(outline: Outline, heading: int) -> bool:
 
 
 def _is_story(outline: Outline, link: int) -> bool:
-    return outline.text_length(link) >= _HEADLINE and not _address(outline, link).startswith("#")
+    return outline.text_length(link) >= _HEADLINE and _leads_away(outline, link)
+
+
+def _leads_away(outline: Outline, link: int) -> bool:
+    """An app may keep its pages' addresses after "#!" or "#/"."""
+    address = _address(outline, link)
+    return not address.startswith("#") or address.startswith(("#!", "#/"))
 
 
 def _address(outline: Outline, link: int) -> str:

@@ -25,6 +25,8 @@ _SKIP = re.compile(r"skip|jump|springen|aller au|saltar|ir al|vai al|direkt zu|z
 
 def is_worth_offering(outline: Outline, index: int) -> bool:
     """Not if all its words are hidden, or are links that only a keyboard brings into view."""
+    if outline.tags[index] in ("thead", "tfoot") and not outline.count("td", index):
+        return False  # the names of columns, without the columns
     runs = [*islice(shown_runs(outline, index), 6)]
     return not all(_is_skip_link(outline, run) for run in runs)
 

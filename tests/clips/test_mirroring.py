@@ -1,3 +1,4 @@
+import asyncio
 import io
 import re
 import time
@@ -11,6 +12,7 @@ from fontTools.ttLib import TTFont
 
 from pagequilt.blobs.clips import clip_key
 from pagequilt.records.assets import Asset, Look, LookRefresh, Mirror, Style
+from pagequilt_fetcher.assets import styles
 from pagequilt_fetcher.assets.files import MAX_FILE_BYTES
 from pagequilt_fetcher.assets.looks import Looks
 from pagequilt_fetcher.assets.retention import remove_unused
@@ -196,18 +198,34 @@ def large_font():
     return content.getvalue()
 
 
-async def test_a_large_font_keeps_the_characters_of_the_clip_and_its_icons(reader, site, assets_of):
+async def test_a_large_font_is_shown_whole_until_it_is_cut_to_the_clip_and_its_icons(
+    reader, site, assets_of, monkeypatch
+):
+    may_trim, trim = asyncio.Event(), styles.trimmed_font
+
+    async def slowly(*arguments):
+        await may_trim.wait()
+        return await trim(*arguments)
+
+    monkeypatch.setattr(styles, "trimmed_font", slowly)
+    monkeypatch.setattr(styles, "TRIMMING_SECONDS", 0)
     site.publish(large_font(), "/large.ttf", content_type="font/ttf")
     css = r"@font-face{font-family:L;src:url(/large.ttf)}p{font-family:L}p:after{content:'\5900'}"
     site.publish(document("<p id=b>A 一", head=f"<style>{css}</style>"))
-    [sheet] = await assets_of((await pinned(reader, site))[1])
-    [url] = re.findall(r"/v1/assets/\w+", (await reader.api.get(sheet)).text)
+    _, component = await pinned(reader, site)
 
-    font = await reader.api.get(url)
+    async def characters():
+        [sheet] = await assets_of(component)
+        [url] = re.findall(r"/v1/assets/\w+", (await reader.api.get(sheet)).text)
+        return set(TTFont(io.BytesIO((await reader.api.get(url)).content)).getBestCmap())
 
-    characters = set(TTFont(io.BytesIO(font.content)).getBestCmap())
-    assert {ord("A"), ord("z"), 0x4E00, 0x5900} <= characters
-    assert 0x5901 not in characters
+    async def is_trimmed():
+        return 0x5901 not in await characters()
+
+    assert not await is_trimmed()
+    may_trim.set()
+    await eventually(is_trimmed, "the trimmed font")
+    assert {ord("A"), ord("z"), 0x4E00, 0x5900} <= await characters()
 
 
 def test_a_font_keeps_an_outline_though_none_of_its_characters_is_used():

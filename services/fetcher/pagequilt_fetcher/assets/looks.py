@@ -12,6 +12,7 @@ from pagequilt.messages.sources import ClipStored, SnapshotOpened, SnapshotStore
 from pagequilt.records.assets import (
     Look,
     LookRefresh,
+    Style,
     has_pictures,
     look_id,
     snapshot_look_id,
@@ -125,15 +126,23 @@ class Looks:
         page_url = snapshot.url if snapshot else source.url
         mirrors = Mirrors(self._runtime, self._client, self._downloads, source, page_url)
         look = old or Look(id=id, source_id=source.id, made_at=self._runtime.clock())
+
+        async def show_meanwhile(style: Style) -> None:
+            if old is None:
+                draft = _styled(look, style).but(is_whole=False)
+                await self._store.put_many([draft], overwrite=True)
+
         downloads = asyncio.ensure_future(mirrors.of(markup.assets, again))
         try:
             style = None
             if markup.sheets:
-                styler = Styler(self._runtime, self._bundler, mirrors, source)
+                styler = Styler(
+                    self._runtime, self._bundler, self._downloads, mirrors, source, show_meanwhile
+                )
                 style = await styler.style_of(snapshot, markup, is_for_picker=is_for_picker)
             # If the page's sheets have changed since the clip, use them only where it has no style.
             if style and (style.sheets == markup.sheets or not look.original):
-                look = look.but(original=style.original, reading=style.reading, files=style.files)
+                look = _styled(look, style)
             if markup.assets and not (old or downloads.done()):
                 await asyncio.wait([downloads], timeout=PATIENCE_SECONDS)
                 if not downloads.done():
@@ -174,6 +183,10 @@ async def ask_for_pictures(runtime: Runtime, source: Source, track: Track) -> No
     ]
     if messages:
         await runtime.bus.publish(*messages)
+
+
+def _styled(look: Look, style: Style) -> Look:
+    return look.but(original=style.original, reading=style.reading, files=style.files)
 
 
 def _at_fixed_addresses(markup: Markup) -> list[str]:

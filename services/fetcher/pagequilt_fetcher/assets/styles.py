@@ -1,7 +1,8 @@
 """From a page's stylesheets to the two small ones that a clip is shown with."""
 
+import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -20,7 +21,7 @@ from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot
 from pagequilt.service.runtime import Runtime
 from pagequilt.workers.pool import TooCostlyError
-from pagequilt_fetcher.assets.mirroring import BATCH_SECONDS, Mirrors, keep_asset
+from pagequilt_fetcher.assets.mirroring import BATCH_SECONDS, Downloads, Mirrors, keep_asset
 from pagequilt_fetcher.assets.trimming import LARGE_FONT_BYTES, trimmed_font
 from pagequilt_fetcher.sheets.bundling import Bundler
 from pagequilt_fetcher.sheets.keeping import MirroredSheets
@@ -29,12 +30,21 @@ log = logging.getLogger(__name__)
 
 MAX_FILES = 200  # fonts and images named by one clip's rules
 LONGEST_SECONDS = DAY
+TRIMMING_SECONDS = 3.0  # after which a clip is shown with whole fonts, until they are cut down
 
 
 class Styler:
     def __init__(
-        self, runtime: Runtime, bundler: Bundler, mirrors: Mirrors, source: Source
+        self,
+        runtime: Runtime,
+        bundler: Bundler,
+        downloads: Downloads,
+        mirrors: Mirrors,
+        source: Source,
+        show_meanwhile: Callable[[Style], Awaitable[None]],
     ) -> None:
+        self._downloads = downloads
+        self._show_meanwhile = show_meanwhile
         self._runtime = runtime
         self._store = runtime.store
         self._bundler = bundler
@@ -78,27 +88,45 @@ class Styler:
         styles, words = await runtime.workers.run(_prune, sheets, markup.words)
         files = await self._mirrors.of(assets_in_css(styles.original)[:MAX_FILES])
         names = {url: mirror.asset for url, mirror in files.items() if mirror.asset}
-        if not is_for_picker:
-            for url in names.keys() & styles.fonts:
-                if files[url].size > LARGE_FONT_BYTES:
-                    names[url] = await trimmed_font(runtime, source, names[url], styles.characters)
-        copies = {url: f"asset:{name}" for url, name in names.items()}
-        original = relink_css(styles.original, copies.get).encode()
         expiries = [mirror.fresh_until for mirror in files.values()]
-        style = Style(
-            id=_style_id(source, markup, words),
-            source_id=source.id,
-            sheets=fingerprint,
-            original=await keep_asset(store, source, original, "text/css") if sheets else None,
-            reading=await keep_asset(store, source, styles.reading.encode(), "text/css"),
-            files=sorted(set(names.values())),
-            fresh_until=min([*expiries, runtime.clock() + LONGEST_SECONDS]),
-        )
+
+        async def style_with(names: dict[str, str]) -> Style:
+            copies = {url: f"asset:{name}" for url, name in names.items()}
+            original = relink_css(styles.original, copies.get).encode()
+            return Style(
+                id=_style_id(source, markup, words),
+                source_id=source.id,
+                sheets=fingerprint,
+                original=await keep_asset(store, source, original, "text/css") if sheets else None,
+                reading=await keep_asset(store, source, styles.reading.encode(), "text/css"),
+                files=sorted(set(names.values())),
+                fresh_until=min([*expiries, runtime.clock() + LONGEST_SECONDS]),
+            )
+
+        fonts = () if is_for_picker else sorted(names.keys() & styles.fonts)
+        if large := {url: names[url] for url in fonts if files[url].size > LARGE_FONT_BYTES}:
+            trimming = asyncio.ensure_future(self._trimmed(large, styles.characters))
+            try:
+                await asyncio.wait([trimming], timeout=TRIMMING_SECONDS)
+                if not trimming.done():
+                    await self._show_meanwhile(await style_with(names))
+                names |= await trimming
+            finally:
+                trimming.cancel()
+        style = await style_with(names)
         if fingerprint == markup.sheets and not is_for_picker:
             await store.put_many([style], overwrite=True)
             known = SheetWords(id=source.id, sheets=fingerprint, words=words)
             await store.put_many([known], overwrite=True)
         return style
+
+    async def _trimmed(self, fonts: dict[str, str], characters: str) -> dict[str, str]:
+        names = {}
+        for url, name in fonts.items():
+            # Blocks of one page are mostly added together, and want the same fonts.
+            async with self._downloads.lock(f"trimming {name}"):
+                names[url] = await trimmed_font(self._runtime, self._source, name, characters)
+        return names
 
     async def _sheets_of(self, page: PackedPage) -> tuple[str, list[Sheet]]:
         """Their fingerprint, and those that could be had, with their text and in cascade order."""

@@ -139,13 +139,18 @@ TUNED: dict[str, Site] = {
     "business": _theme("startbootstrap-modern-business@5.0.7", "dist", "blog-home.html"),
     "shop-item": _theme("startbootstrap-shop-item@5.0.6", "dist", "index.html"),
     "pelican": (_pelican, _files, ["index.html"]),
+    "rtd": (partial(_sphinx, "sphinx-rtd-theme", "sphinx_rtd_theme"), _files, ["values.html"]),
 }
 # Kept for measuring. A site moves to TUNED once anything is changed for its sake.
 UNTUNED: dict[str, Site] = {
     "paper": _theme("paper-dashboard@1.1.0", ".", "dashboard.html"),
     "resume": _theme("startbootstrap-resume@7.0.6", "dist", "index.html"),
     "material-kit": _theme("material-kit@2.0.4", ".", "examples/landing-page.html"),
-    "rtd": (partial(_sphinx, "sphinx-rtd-theme", "sphinx_rtd_theme"), _files, ["values.html"]),
+    "pydata": (
+        partial(_sphinx, "pydata-sphinx-theme", "pydata_sphinx_theme"),
+        _files,
+        ["fetching.html"],
+    ),
 }
 SITES = TUNED | UNTUNED
 

@@ -35,7 +35,7 @@ BACKDROPS = {
 SHEET = """<style>.over { position: absolute; background: navy; width: 9px; height: 9px }
 .all { top: 0; left: 0; width: 100%; height: 100% }
 .tinted::before { content: ""; position: absolute; inset: 0; background: navy }</style>"""
-RIGHTMOST = """block => Math.max(...[...block.querySelectorAll("td, p, text, pre, h2")].map(each => {
+RIGHTMOST = """block => Math.max(...[...block.querySelectorAll("td,p,text,pre,h2")].map(each => {
     const range = document.createRange();
     range.selectNodeContents(each);
     return range.getBoundingClientRect().right / innerWidth;

@@ -54,6 +54,20 @@ def test_a_product_with_a_similar_name_is_another(old, new):
     assert found(product(old, "£19.99"), PRICE, product(new, "£8.99")) is None
 
 
+@pytest.mark.parametrize("name", ["1984", "1Q84", "11/22/63", "360 Pro", "7up", "Free"])
+def test_a_name_that_looks_like_a_figure_is_still_a_name(name):
+    before, other = product(name, "£19.99"), product("Emma", "£8.99")
+    assert why_missing(before, PRICE, other) == "the page is now about Emma"
+    assert why_missing(other, PRICE, before) == f"the page is now about {name}"
+    assert found(before, PRICE, product(name, "£14.99")) == "£14.99"
+
+
+@pytest.mark.parametrize(("old", "new"), [("$43,512", "$44,020"), ("1.0842", "1.0910")])
+def test_a_live_figure_in_the_title_is_no_name(old, new):
+    page = "<title>{0} | Rates</title><h1>{0}</h1><p class=price>{1}"
+    assert found(page.format(old, "£19.99"), "p", page.format(new, "£8.99")) == "£8.99"
+
+
 @pytest.mark.parametrize("related", [[("Dune", "£19.99")], [("Dune", "£19.99"), ("Ivy", "£5.00")]])
 @pytest.mark.parametrize("name", ["Emma", "Dune Messiah"])
 @pytest.mark.parametrize("title", [None, "Bookshop"])

@@ -8,11 +8,9 @@ from itertools import islice
 from pagequilt.engine.following.names.subject import Front
 from pagequilt.engine.following.names.wording import (
     Likeness,
-    can_name,
     has_price,
     key_of,
     likeness,
-    parts_of,
 )
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
@@ -52,11 +50,6 @@ class Scene:
             # A heading may hold more than the name, such as a code or a button.
             is_named = any(_opens_with(text, title) for title in front.titles[:2])
             if outline.tags[index] == "h1" and (is_named or front.has_in_title(text)):
-                return text, index
-        for index in outline.tagged("h1", limit=4):
-            # A name such as "1984" names nothing anywhere else.
-            text = outline.text_of(index)
-            if text in parts_of(front.title)[:1] and not can_name(text) and outline.is_shown(index):
                 return text, index
         for index, text, agrees in own:
             if agrees:

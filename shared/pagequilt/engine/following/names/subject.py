@@ -18,6 +18,7 @@ from pagequilt.engine.following.names.wording import (
     MAX_LABEL,
     Likeness,
     can_name,
+    is_price,
     key_of,
     likeness,
     parts_of,
@@ -37,6 +38,7 @@ _FACTS = (
 )
 _CODES = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "sku", "productID", "mpn")
 _PRODUCT = re.compile(r"['\"/](?:[Pp]roduct|ProductGroup|IndividualProduct|Book|Vehicle|Car)['\"]")
+_MEASURED = re.compile(r"\d[.,:]\d|[%°]")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
@@ -103,7 +105,7 @@ class Front:
         whole = [self.graph.get("og:title", ""), self.title]
         parts = [part for title in whole for part in sorted(parts_of(title), key=len, reverse=True)]
         named = [str(self.product.get("name", "")), *parts, *whole]
-        return [each[:MAX_LABEL] for each in named if each != site and can_name(each)]
+        return [each[:MAX_LABEL] for each in named if each != site and self.can_be_named(each)]
 
     @cached_property
     def headings(self) -> list[tuple[LexborNode, str, bool]]:
@@ -121,6 +123,13 @@ class Front:
         """What might stand in place of an old subject. A heading counts before a stale title."""
         headings = [text for _, text, _ in sorted(self.headings, key=lambda each: not each[2])]
         return headings if subject.is_heading and headings else headings + self.titles
+
+    def can_be_named(self, text: str) -> bool:
+        """Elsewhere "1984" or "360 Pro" is a figure. It is a name if the page calls itself so."""
+        if can_name(text):
+            return True
+        is_own = text in parts_of(self.title) or text == self.product.get("name")
+        return is_own and bool(words(text)) and not is_price(text) and not _MEASURED.search(text)
 
     def has_in_title(self, text: str) -> bool:
         return _agrees(text, self._titled)
@@ -142,7 +151,7 @@ class Front:
             each.text_content or "" for each in texts if self._visibility.is_shown(each)
         )
         text = " ".join(shown.split())[:MAX_LABEL]
-        return text if can_name(text) else ""
+        return text if self.can_be_named(text) else ""
 
     def _is_masthead(self, node: LexborNode, text: str) -> bool:
         if text == self.graph.get("og:site_name") or node.css_first("a[href='/']"):

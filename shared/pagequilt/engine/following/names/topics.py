@@ -60,7 +60,7 @@ def naming_run(front: Front, spot: Spot) -> tuple[str, int | None]:
     ]
     first = [(run, text, agrees) for run, node, text, agrees in headings if node.tag == "h1"]
     declared = str(front.product.get("name", ""))
-    if can_name(declared):
+    if front.can_be_named(declared):
         said = [each for each in agreed + plain if _is_most_of(each[1], declared)]
         run, text = _nearest(said, spot) or (None, "")
         return text if likeness(declared, text) >= Likeness.SAME else declared[:MAX_LABEL], run

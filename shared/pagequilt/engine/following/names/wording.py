@@ -156,7 +156,7 @@ def stems(text: str) -> set[str]:
 
 def parts_of(title: str) -> list[str]:
     """ "Dune | Bookshop" has two."""
-    return [part.strip() for part in re.split(r"\s[-–—:·•»]+\s|\|", title) if part.strip()]
+    return [part.strip() for part in re.split(r"\s[-–—:·•»]+(?:\s|$)|\|", title) if part.strip()]
 
 
 def _undated(text: str) -> str:

@@ -44,14 +44,15 @@ FIELDS = {
     Step: (StepDraft, ""),
     Pin: (
         format.SavedComponent,
-        "source_id attachment snapshot pick confirms counts_pictures_since imported_title",
+        "source_id attachment snapshot pick confirms counts_pictures_since imported_title "
+        "is_arrival",
     ),
     Group: (group_format.SavedGroup, "is_preview preview_until"),
     Column: (group_format.SavedColumn, ""),
     Row: (
         group_format.SavedRow,
         "group_id address number followed_at search attachment snapshot problem is_duplicate "
-        "needs_a_find",
+        "needs_a_find lacking",
     ),
     Table: (TableDraft, ""),
     PersonalPage: (format.SavedPage, "order links seen_at new_since"),

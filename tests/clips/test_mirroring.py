@@ -14,9 +14,9 @@ from pagequilt.blobs.clips import clip_key
 from pagequilt.records.assets import Asset, Look, LookRefresh, Mirror, Style
 from pagequilt_fetcher.assets import styles
 from pagequilt_fetcher.assets.files import MAX_FILE_BYTES
+from pagequilt_fetcher.assets.jobs import trim_font
 from pagequilt_fetcher.assets.looks import Looks
 from pagequilt_fetcher.assets.retention import remove_unused
-from pagequilt_fetcher.assets.trimming import _trim
 from tests.support.site import Answer, document
 from tests.support.waiting import eventually
 
@@ -229,7 +229,7 @@ async def test_a_large_font_is_shown_whole_until_it_is_cut_to_the_clip_and_its_i
 
 
 def test_a_font_keeps_an_outline_though_none_of_its_characters_is_used():
-    assert TTFont(io.BytesIO(_trim(large_font(), "é")))["glyf"][".notdef"].numberOfContours == 1
+    assert TTFont(io.BytesIO(trim_font(large_font(), "é")))["glyf"][".notdef"].numberOfContours == 1
 
 
 async def test_only_the_owner_and_a_link_to_the_tile_get_its_files(

@@ -9,6 +9,7 @@ import time
 import psutil
 import pytest
 
+from pagequilt.fairness import Claim, current_claim
 from pagequilt.workers import pool
 from pagequilt.workers.pool import Workers
 from tests.support.quilt import inherited_environment
@@ -73,21 +74,39 @@ def test_serve_imports_no_library_that_it_may_never_use():
     assert theirs - set(ALWAYS_LOADED.split()) == set()
 
 
+def test_the_jobs_of_a_check_bring_no_client_or_server_into_a_worker():
+    jobs = "pagequilt_segmenter.reading, pagequilt_trainer.generations, "
+    jobs += "pagequilt_fetcher.sheets.bundling, pagequilt_fetcher.assets.jobs"
+    loaded = set(output_of(f"import sys, {jobs}; print(*sys.modules)").split())
+
+    assert "selectolax" in loaded
+    assert not loaded & {"httpx", "fastapi", "pagequilt_fetcher.browser"}
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
 def test_forked_workers_are_capped_and_end_when_idle_and_a_lost_forker_does_no_harm():
     output_of(FORKING)
 
 
-async def test_a_second_worker_starts_only_behind_a_long_job_and_ends_again(monkeypatch):
+async def test_a_second_worker_starts_only_for_a_person_who_waits_and_ends_again(
+    monkeypatch,
+):
     monkeypatch.setattr(pool, "HELPER_IDLE_SECONDS", 0.1)
     monkeypatch.setattr(pool, "BACKLOG_SECONDS", 100)
     async with Workers() as workers:
         first = await workers.run(os.getpid)
-        with monkeypatch.context() as patch:
-            patch.setattr(pool, "LONG_JOB_SECONDS", 100)
-            assert set(await asyncio.gather(*(workers.run(os.getpid) for _ in range(9)))) == {first}
 
-        _, second = await asyncio.gather(workers.run(time.sleep, 1), workers.run(os.getpid))
+        async def run(purpose, *job):
+            current_claim.set(Claim("ada", purpose))
+            return await workers.run(*job)
+
+        async def worker_behind_a_refresh(purpose):
+            jobs = run("refresh", time.sleep, 0.6), run(purpose, os.getpid)
+            return (await asyncio.gather(*jobs))[1]
+
+        assert await worker_behind_a_refresh("schedule") == first
+        assert await worker_behind_a_refresh("refresh") == first
+        second = await worker_behind_a_refresh("call")
 
         assert second != first
         await eventually(lambda: sum(map(psutil.pid_exists, (first, second))) == 1)

@@ -21,6 +21,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.settings import Settings
 from pagequilt.workers.forking import Forker, open_forker
 from pagequilt.workers.process import give_back_free_memory
+from pagequilt_launcher.light_imports import import_fastapi_lightly
 from pagequilt_launcher.options import unknown_variables
 from pagequilt_launcher.probe_server import Probes
 from pagequilt_launcher.wiring import open_runtime
@@ -86,6 +87,8 @@ async def _live(
     probes: Probes,
     stopping: asyncio.Event,
 ) -> None:
+    if "composer" in names:
+        import_fastapi_lightly()
     services = [importlib.import_module(f"pagequilt_{name}.service").running for name in names]
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(every(_TRIM_SECONDS, _give_back_memory))

@@ -20,7 +20,7 @@ from typing import ParamSpec, Self, TypeVar, cast
 
 from pagequilt.background import every
 from pagequilt.errors import UnavailableError
-from pagequilt.fairness import Slots
+from pagequilt.fairness import Party, Slots, current_claim
 from pagequilt.workers.forking import End, Forker
 from pagequilt.workers.process import (
     DEFAULT_MEMORY_MB,
@@ -37,8 +37,8 @@ __all__ = ["JobFailedError", "TooCostlyError", "Workers"]
 # The deadline counts CPU time, which a stopped or deadlocked worker never uses up.
 STUCK_AFTER_DEADLINES = 30
 # A worker takes some 30 MB, so a second one helps only where the first does not keep up.
-LONG_JOB_SECONDS = 0.25  # a job waits this long for the one before it
-BACKLOG_SECONDS = 2.0  # or not at all, once there has been no break for this long
+BACKLOG_SECONDS = 2.0  # jobs wait for the first until it has had no break for this long
+LONG_JOB_SECONDS = 0.25  # one that a person is waiting for waits no longer than this
 HELPER_IDLE_SECONDS = 5.0  # then a second worker ends
 LAST_IDLE_SECONDS = 60.0  # and so does the last, if a forker can start another at once
 
@@ -82,6 +82,7 @@ class Workers:
         self._most_idle = count
         self._idle: list[_Worker] = []  # the last to have worked comes last
         self._first = asyncio.Lock()
+        self._served: Party | None = None  # by the first worker
         self._jobs = 0  # that run or wait
         self._busy_since = 0.0
         self._stack = AsyncExitStack()
@@ -130,15 +131,23 @@ class Workers:
         is_first = False
         try:
             async with self._slots.hold():
-                if time.monotonic() - self._busy_since < BACKLOG_SECONDS:
+                party = current_claim.get().party
+                if (seconds := self._patience_of(party)) > 0:
                     with suppress(TimeoutError):
-                        async with asyncio.timeout(LONG_JOB_SECONDS):
+                        async with asyncio.timeout(seconds):
                             is_first = await self._first.acquire()
+                            self._served = party
                 yield
         finally:
             self._jobs -= 1
             if is_first:
                 self._first.release()
+
+    def _patience_of(self, party: Party) -> float:
+        left = self._busy_since + BACKLOG_SECONDS - time.monotonic()
+        # A refresh of many sources is awaited as a whole, so its jobs can wait for each other.
+        is_hurried = party.purpose == "call" or (party.is_awaited and party != self._served)
+        return min(left, LONG_JOB_SECONDS) if is_hurried else left
 
     async def _take(self) -> _Worker:
         while self._idle:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from pagequilt.blobs.clips import load_clip
-from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_snapshot
-from pagequilt.engine.clipping import Markup, needs_of_whole_page
+from pagequilt.blobs.snapshots import cursor_of, load_page, load_snapshot
+from pagequilt.engine.clipping import Markup
 from pagequilt.messages.sources import ClipStored, SnapshotOpened, SnapshotStored, SourceTouched
 from pagequilt.records.assets import (
     Look,
@@ -24,6 +24,7 @@ from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
 from pagequilt.web.noise import noise_in
 from pagequilt.workers.pool import TooCostlyError
+from pagequilt_fetcher.assets import jobs
 from pagequilt_fetcher.assets.mirroring import Downloads, Mirrors
 from pagequilt_fetcher.assets.styles import Styler
 from pagequilt_fetcher.polite import PoliteClient
@@ -78,7 +79,7 @@ class Looks:
             old = await self._store.get(Look, id)
             if page := await load_page(self._store, snapshot):
                 with suppress(TooCostlyError):  # whoever opened it has been told the same
-                    markup = await self._runtime.workers.run(_needs_of, page)
+                    markup = await self._runtime.workers.run(jobs.needs_of, page)
                     await self._make(id, old, source, snapshot, markup, is_for_picker=True)
 
     async def request_those_due(self) -> None:
@@ -192,7 +193,3 @@ def _styled(look: Look, style: Style) -> Look:
 def _at_fixed_addresses(markup: Markup) -> list[str]:
     """The pictures that a site may replace. One with a signed URL gets a new URL in any case."""
     return [url for url in markup.assets if not any(map(noise_in, urlsplit(url).query.split("&")))]
-
-
-def _needs_of(page: PackedPage) -> Markup:
-    return needs_of_whole_page(page.parse())

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,8 +11,6 @@ from pagequilt.blobs.snapshots import PackedPage, load_page
 from pagequilt.durations import DAY
 from pagequilt.engine.clipping import Markup
 from pagequilt.engine.clipping.markup import assets_in_css, relink_css
-from pagequilt.engine.clipping.pruning import selected_on
-from pagequilt.engine.clipping.styling import Styles, styles_for
 from pagequilt.engine.clipping.vocabulary import significant_words
 from pagequilt.engine.css.sheets import Sheet
 from pagequilt.ids import digest
@@ -21,6 +19,7 @@ from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot
 from pagequilt.service.runtime import Runtime
 from pagequilt.workers.pool import TooCostlyError
+from pagequilt_fetcher.assets import jobs
 from pagequilt_fetcher.assets.mirroring import BATCH_SECONDS, Downloads, Mirrors, keep_asset
 from pagequilt_fetcher.assets.trimming import LARGE_FONT_BYTES, trimmed_font
 from pagequilt_fetcher.sheets.bundling import Bundler
@@ -85,7 +84,7 @@ class Styler:
         """Somebody waits for the picker's style and uses it once, so its fonts are left whole."""
         runtime, store, source = self._runtime, self._store, self._source
         fingerprint, sheets = await self._sheets_of(page)
-        styles, words = await runtime.workers.run(_prune, sheets, markup.words)
+        styles, words = await runtime.workers.run(jobs.prune, sheets, markup.words)
         files = await self._mirrors.of(assets_in_css(styles.original)[:MAX_FILES])
         names = {url: mirror.asset for url, mirror in files.items() if mirror.asset}
         expiries = [mirror.fresh_until for mirror in files.values()]
@@ -130,7 +129,7 @@ class Styler:
 
     async def _sheets_of(self, page: PackedPage) -> tuple[str, list[Sheet]]:
         """Their fingerprint, and those that could be had, with their text and in cascade order."""
-        fingerprint, listed = await self._runtime.workers.run(_list_sheets, page)
+        fingerprint, listed = await self._runtime.workers.run(jobs.list_sheets, page)
         texts = await self._store.get_blobs([asset_key(name) for _, name in listed if name])
         sheets = []
         for sheet, name in listed:
@@ -149,16 +148,3 @@ def _style_id(source: Source, markup: Markup, sheet_words: str) -> str:
 @lru_cache(maxsize=32)
 def _as_set(words: str) -> frozenset[str]:
     return frozenset(words.split(" "))
-
-
-def _list_sheets(packed: PackedPage) -> tuple[str, list[tuple[Sheet, str]]]:
-    """Each sheet with the name of its copy, if it has one."""
-    sheets = packed.parse().sheets
-    return sheets.fingerprint, [
-        (sheet._replace(url=copy.url), copy.name) if copy else (sheet, "")
-        for sheet, copy, _ in sheets.applied
-    ]
-
-
-def _prune(sheets: Sequence[Sheet], words: str) -> tuple[Styles, str]:
-    return styles_for(sheets, words), " ".join(sorted(selected_on(sheets)))

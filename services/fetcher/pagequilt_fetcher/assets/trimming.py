@@ -1,6 +1,5 @@
 """Cutting large web fonts down to the ranges of characters that a clip uses."""
 
-import io
 import logging
 
 from pagequilt.blobs.compression import unpack
@@ -9,6 +8,7 @@ from pagequilt.records.assets import Asset, asset_key
 from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
 from pagequilt.workers.pool import TooCostlyError
+from pagequilt_fetcher.assets import jobs
 from pagequilt_fetcher.assets.mirroring import keep_asset
 
 # Smaller fonts were cut down by their site already, and each takes a good part of a second.
@@ -27,29 +27,7 @@ async def trimmed_font(runtime: Runtime, source: Source, name: str, characters: 
         return name
     font = unpack(packed)
     try:
-        font = await runtime.workers.run(_trim, font, characters)
+        font = await runtime.workers.run(jobs.trim_font, font, characters)
     except TooCostlyError:
         logging.getLogger(__name__).info("a font of source %s is too large to trim", source.id)
     return await keep_asset(store, source, font, "application/octet-stream", recipe)
-
-
-def _trim(content: bytes, characters: str) -> bytes:
-    from fontTools import subset  # slow to import, and needed only in a worker
-    from fontTools.ttLib import TTFont
-
-    logging.getLogger("fontTools").setLevel(logging.CRITICAL)
-    # Browsers refuse a font that has no outline at all.
-    options = subset.Options(hinting=False, notdef_outline=True)
-    # Beyond the default features, those that CSS commonly switches on.
-    options.layout_features += ["tnum", "lnum", "onum", "pnum", "smcp", "c2sc", "zero", "dlig"]
-    trimmed = io.BytesIO()
-    try:
-        font = TTFont(io.BytesIO(content), recalcTimestamp=False)
-        subsetter = subset.Subsetter(options)
-        subsetter.populate(text=characters)
-        subsetter.subset(font)
-        font.flavor = "woff2"
-        font.save(trimmed)
-    except Exception:  # a damaged font fails in any way at all, and a browser may still take it
-        return content
-    return trimmed.getvalue()

@@ -42,7 +42,7 @@ async def test_a_source_takes_a_few_times_its_page(tmp_path):
     assert each < 600
 
 
-async def test_a_change_takes_little_more_than_its_event(environment, tmp_path):
+async def test_a_change_takes_a_few_kilobytes(environment, tmp_path):
     async with open_newsstand(1) as stand, quilt_in_process(environment) as quilt:
         source, _ = await follow(quilt, stand.url(0))
         later = replace(quilt.runtime, clock=lambda: time.time() + HOUR)
@@ -57,4 +57,4 @@ async def test_a_change_takes_little_more_than_its_event(environment, tmp_path):
         assert len(await quilt.events(source)) == stand.edition
     each = (sum(sizes[DAYS:]) - sum(sizes[:DAYS])) / DAYS / DAYS / CHANGES_A_DAY
     print(f"\nA change takes {each:.2f} KB.")
-    assert each < 7
+    assert each < 4

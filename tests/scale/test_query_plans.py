@@ -1,7 +1,6 @@
 """Each query that the running product makes, as its store really plans it."""
 
 import re
-import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
@@ -79,7 +78,7 @@ async def test_sqlite_neither_scans_nor_sorts(environment, site, monkeypatch):
     for (path, shape), statement in statements.items():
         if "json_extract" in shape:
             continue  # fills a new table's column, once
-        with closing(sqlite3.connect(path)) as db:
+        with closing(connect(path)) as db:
             plan = [row[3] for row in db.execute(f"EXPLAIN QUERY PLAN {statement}")]
         for step in plan:
             if index := re.search(r"INDEX (\w+) by ([\w ]+)", step):

@@ -1,6 +1,6 @@
-"""Removing old events, the clips that nothing names, and orphans."""
+"""Removing old events, the clips that nothing names, and orphans. What stays is packed."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from math import inf
 
@@ -58,18 +58,21 @@ async def _trim_source(runtime: Runtime, source_id: str) -> None:
 
     oldest = began - settings.keep_history_days * DAY
     owed_after, awaited_after = await _undelivered(store, source_id)
-    kept: Counter[str] = Counter()
+    kept: defaultdict[str, list[str]] = defaultdict(list)  # ids of events, by component
     expired = []
     async for logged in _newest_first(store, source_id):
         is_old = logged.at < oldest and logged.seq <= awaited_after
-        is_surplus = kept[logged.component_id] >= settings.keep_events and logged.seq <= owed_after
+        newer = kept[logged.component_id]
+        is_surplus = len(newer) >= settings.keep_events and logged.seq <= owed_after
         is_unpinned = logged.component_id not in track.components and logged.seq <= track.seq
         if is_old or is_surplus or is_unpinned:
             expired.append(logged.id)
         else:
-            kept[logged.component_id] += 1
+            newer.append(logged.id)
             needed |= _clips_in(logged.event)
     await delete_records(store, LoggedEvent, expired[::-1])
+    for ids in kept.values():
+        await store.compact(LoggedEvent, ids[::-1])
     # A clip that is too new to be deleted keeps its pack too.
     recent = began - GRACE_SECONDS
     staying = [b for b in clips if b.key in needed or b.stored_at >= recent]

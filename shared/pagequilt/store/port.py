@@ -199,6 +199,13 @@ class Store(ABC):
     async def scrub(self) -> None:  # noqa: B027
         """Wipe what was replaced or deleted from the store's files, if it has any of its own."""
 
+    async def compact(self, kind: type[R], ids: Sequence[str]) -> None:  # noqa: B027
+        """A hint that each of these records is much like the next. No reader can tell its effect.
+
+        A store may compress them together. What is then deleted or replaced may stay in its files
+        until the rest are compacted again, or deleted too.
+        """
+
     async def stamp(self) -> int | None:
         """A number that differs after any write by anyone. None if the store cannot tell."""
         return None

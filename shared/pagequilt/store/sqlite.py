@@ -6,14 +6,26 @@ import sqlite3
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from itertools import starmap
 from math import inf
 from pathlib import Path
 from types import NoneType
 from typing import Any, cast
 
+from pagequilt.store import sqlite_packs as packs
 from pagequilt.store.indexes import after_prefix, comparable, index_for, index_holding
-from pagequilt.store.port import BLOBS, BlobInfo, Condition, ConflictError, Exported, Key, R, Store
+from pagequilt.store.port import (
+    BLOBS,
+    BlobInfo,
+    Condition,
+    ConflictError,
+    Exported,
+    Key,
+    R,
+    Store,
+    unsynced,
+)
 from pagequilt.store.row_cache import RowCache
 from pagequilt.store.sqlite_file import SqliteFile, open_file, rebuild
 from pagequilt.store.sqlite_table import Table, column, json_in, json_size
@@ -203,9 +215,12 @@ class SqliteStore(Store):
 
     async def export(self) -> AsyncGenerator[Exported, None]:
         with self._file.frozen() as db:
-            for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
-                columns = "key, content" if name == BLOBS else "id, body"
-                for id, content in db.execute(f'SELECT {columns} FROM "{name}"'):
+            tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            names = [name for (name,) in tables]
+            body = packs.BODY if packs.PACKS in names else "body"  # an older file has none
+            for name in (name for name in names if name != packs.PACKS):
+                columns = "key, content" if name == BLOBS else f"id, {body}"
+                for id, content in db.execute(f'SELECT {columns} FROM "{name}" t'):
                     yield Exported(name, id, content if name == BLOBS else json_in(content))
 
     async def is_ready(self) -> bool:
@@ -213,6 +228,14 @@ class SqliteStore(Store):
 
     async def scrub(self) -> None:
         await asyncio.to_thread(rebuild, self._file.path)
+
+    async def compact(self, kind: type[R], ids: Sequence[str]) -> None:
+        table = await self._table(kind)
+        rows = self._file.read(packs.select_packing(table.name), (json.dumps(list(ids)),))
+        with unsynced():
+            for run in packs.runs_to_pack([*starmap(packs.Packing, rows)]):
+                while run:
+                    del run[: await self._file.write(partial(table.pack, ids=run))]
 
     async def stamp(self) -> int | None:
         return int(self._file.read_apart("PRAGMA data_version")[0][0])

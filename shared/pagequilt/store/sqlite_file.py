@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 from pagequilt.errors import PagequiltError, UnavailableError
 from pagequilt.store.port import must_sync
 from pagequilt.store.row_cache import RowCache
+from pagequilt.store.sqlite_packs import line_of
 
 T = TypeVar("T")
 Job = Callable[[sqlite3.Connection], T]
@@ -218,6 +219,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         path, LOCK_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
     )
     db.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
+    db.create_function("line_of", 2, line_of)
     return db
 
 

@@ -1,10 +1,12 @@
 """A kind of record as an SQLite table: the JSON body, and a column for each indexed field."""
 
 import sqlite3
+from collections.abc import Sequence
 from typing import Generic
 
 import zstandard
 
+from pagequilt.store import sqlite_packs as packs
 from pagequilt.store.indexes import Index, indexed_fields, indexes_of
 from pagequilt.store.port import R
 
@@ -16,10 +18,10 @@ class Table(Generic[R]):
         self.kind = kind
         self.name = f'"{kind.collection}"'
         self._fields = indexed_fields(kind)
-        self.select = f"SELECT revision, body FROM {self.name}"
+        self.select = f"SELECT revision, {packs.BODY} FROM {self.name} t"
         self.select_one = f"{self.select} WHERE id = ?"
         listed = f"FROM json_each(?) CROSS JOIN {self.name} t ON t.id = value"
-        self.select_many = f"SELECT revision, body {listed}"
+        self.select_many = f"SELECT revision, {packs.BODY} {listed}"
         self.select_revisions = f"SELECT t.id, revision {listed}"
         columns = ["body", *map(column, self._fields)]
         changes = "revision = revision + 1, " + ", ".join(
@@ -35,6 +37,7 @@ class Table(Generic[R]):
 
     def create(self, db: sqlite3.Connection) -> None:
         """Make what is missing of the table, so that a new index needs no migration."""
+        db.execute(packs.SCHEMA)
         db.execute(
             f"CREATE TABLE IF NOT EXISTS {self.name} (id TEXT PRIMARY KEY, revision INTEGER, body)"
         )
@@ -44,8 +47,8 @@ class Table(Generic[R]):
                 db.execute(f"ALTER TABLE {self.name} ADD COLUMN {column(field)}")
                 db.create_function("json_in", 1, lambda body: json_in(body).decode())
                 db.execute(
-                    f"UPDATE {self.name} "
-                    f"SET {column(field)} = json_extract(json_in(body), '$.{field}')"
+                    f"UPDATE {self.name} AS t "
+                    f"SET {column(field)} = json_extract(json_in({packs.BODY}), '$.{field}')"
                 )
         for index in indexes_of(self.kind):
             db.execute(
@@ -77,6 +80,31 @@ class Table(Generic[R]):
         db.execute(self._overwrite, row)
         stored = db.execute(f"SELECT revision FROM {self.name} WHERE id = ?", row[:1])
         return int(stored.fetchall()[0][0])
+
+    def pack(self, db: sqlite3.Connection, ids: Sequence[str]) -> int:
+        """Put the first of these rows in one pack. Returns how many of the ids that took."""
+        bodies: dict[str, bytes] = {}
+        taken = 0
+        for id in ids[: packs.MOST_LINES]:
+            taken += 1
+            for _, body in db.execute(self.select_one, (id,)).fetchall():
+                bodies[id] = json_in(body)
+            if sum(map(len, bodies.values())) >= packs.FULL_BYTES:
+                break
+        if not bodies:
+            return taken
+        numbers = packs.add_pack(db, self.kind.collection, [*bodies.values()])
+        kept = ", ".join(["id", "revision", *map(column, self._fields)])
+        repoint = f"UPDATE {self.name} SET body = ? WHERE id = ? AND typeof(body) = 'integer'"
+        # A row that shrank in its place would leave its page nearly empty.
+        move = (
+            f"REPLACE INTO {self.name} (body, {kept}) "
+            f"SELECT ?, {kept} FROM {self.name} WHERE id = ?"
+        )
+        for row in zip(numbers, bodies, strict=True):
+            if not db.execute(repoint, row).rowcount:
+                db.execute(move, row)
+        return taken
 
     def _index_name(self, index: Index) -> str:
         return f'"{self.kind.collection} by {" ".join(index)}"'

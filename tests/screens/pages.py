@@ -52,3 +52,17 @@ async def centre_of(locator):
 async def click_in_picker(tab, text):
     await tab.locator(".outline.offered").first.wait_for()
     await tab.mouse.click(*await centre_of(tab.frame_locator(".stage iframe").get_by_text(text)))
+
+
+def is_firefox(tab):
+    return tab.context.browser.browser_type.name == "firefox"
+
+
+async def downloaded(tab, link_name):
+    """The text of the file that a click on this link saves."""
+    async with tab.expect_download() as started:
+        await tab.get_by_role("link", name=link_name).click()
+    download = await started.value
+    if is_firefox(tab):  # Playwright names a file there that Firefox has not written
+        return await tab.evaluate("async url => (await fetch(url)).text()", download.url)
+    return (await download.path()).read_text()

@@ -3,6 +3,7 @@ from playwright.async_api import expect
 from tests.crawling.crawls import publish_tree
 from tests.crawling.test_api import until
 from tests.crawling.test_tables import PRICES, publish_shop
+from tests.screens.pages import centre_of
 from tests.screens.test_management import press
 
 
@@ -21,8 +22,8 @@ async def test_fields_are_clicked_and_the_table_shows_what_changed(tab, quilt, s
     await press(tab, "Start")
     await expect(tab.locator(".stage.ready")).to_be_visible()
     for text in ("Dune", "£19.99"):
-        box = await tab.frame_locator(".stage iframe").get_by_text(text).bounding_box()
-        await tab.mouse.click(box["x"] + 5, box["y"] + box["height"] / 2)
+        words = tab.frame_locator(".stage iframe").get_by_text(text)
+        await tab.mouse.click(*await centre_of(words))
     await press(tab, "Start the crawl")
 
     names = tab.locator(".crawl-table td:first-child")

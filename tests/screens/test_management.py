@@ -2,7 +2,7 @@
 
 from playwright.async_api import expect
 
-from tests.screens.pages import clip_in, followed_town, tile, town_page
+from tests.screens.pages import clip_in, downloaded, followed_town, tile, town_page
 from tests.support.site import document
 
 
@@ -131,12 +131,10 @@ async def test_crawl_is_started_watched_and_searched(tab, site):
     await expect((await report.value).get_by_role("heading", level=1)).to_be_visible()
 
 
-async def test_set_up_is_exported_and_imported(tab, quilt, site):
+async def test_set_up_is_exported_and_imported(tab, quilt, site, tmp_path):
     source, page = await followed_town(quilt, site)
     await tab.get_by_role("link", name="Account").click()
-    async with tab.expect_download() as download:
-        await tab.get_by_role("link", name="Export").click()
-    file = await (await download.value).path()
+    (file := tmp_path / "export.json").write_text(await downloaded(tab, "Export"))
     await quilt.call("DELETE", f"/v1/pages/{page['id']}")
     await quilt.call("DELETE", f"/v1/sources/{source}")
 

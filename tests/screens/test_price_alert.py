@@ -3,13 +3,15 @@ import json
 from playwright.async_api import expect
 
 from tests.commands.shop import product
+from tests.screens.pages import is_firefox
 from tests.support.waiting import eventually
 
 
 async def test_a_price_alert_takes_a_paste_and_one_click(tab, quilt, site, other_site):
     chat = other_site.publish("", "/chat").replace("http://", "json://")
     await quilt.post("/v1/notification-targets", {"name": "Phone", "url": chat})
-    await tab.context.grant_permissions(["clipboard-write"])
+    if not is_firefox(tab):  # which is started with this permission
+        await tab.context.grant_permissions(["clipboard-write"])
     await expect(tab.get_by_label("Address of a web page")).to_be_focused()
     url = site.publish(product("Dune", "9.99", "Sold out"))
     await tab.evaluate("url => navigator.clipboard.writeText(url)", url)

@@ -3,6 +3,7 @@
 from playwright.async_api import expect
 
 from tests.events.subscribers import follow
+from tests.screens.pages import downloaded
 
 
 def price(text):
@@ -21,9 +22,7 @@ async def test_a_block_s_screen_charts_its_value(quilt, site, tab):
     await expect(tab.locator(".readout")).to_contain_text("$44.50")
     await tab.get_by_role("slider").press("Home")
     await expect(tab.locator(".readout")).to_contain_text("$59.99")
-    async with tab.expect_download() as download:
-        await tab.get_by_role("link", name="Download CSV").click()
-    assert "$39.99" in (await (await download.value).path()).read_text()
+    assert "$39.99" in await downloaded(tab, "Download CSV")
 
 
 async def test_a_tile_shows_the_value_to_its_owner_and_to_visitors(quilt, site, tab, new_tab):

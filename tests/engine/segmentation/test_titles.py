@@ -142,7 +142,7 @@ def test_a_product_is_found_with_no_pick_but_not_in_a_list():
 def test_a_dashboard_offers_its_figures_and_charts_first():
     prose = f"<section><h2>About</h2><p>{'We measure things. ' * 9}</p></section>"
     figures = "<section><h2>Today</h2><p>Visitors</p><p>1,204</p><p>Orders</p><p>87</p></section>"
-    chart = "<div><h3>Traffic</h3><div><canvas></canvas><canvas></canvas></div></div>"
+    chart = "<div><h3>Traffic</h3><div><canvas></canvas><i>0</i><canvas></canvas></div></div>"
     blocks = segment(Page(f"<main>{prose}{figures}{chart}</main>"))
     assert [block.title for block in blocks[:2]] == ["Today", "Traffic"]
     assert not any(block.node.tag == "canvas" for block in blocks)

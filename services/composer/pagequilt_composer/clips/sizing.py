@@ -57,7 +57,8 @@ def _part(node: LexborNode, depth: int) -> Part:
     if drawn := attributes.get("data-pq-drawing"):
         across, down = map(int, drawn.split())
         # Labels must stay large enough to read, in a card that takes some of the width.
-        return Part(across + CARD_PADDING if node.css_first("text") else across * SHRINKING, down)
+        has_labels = node.css_first("text, span") is not None
+        return Part(across + CARD_PADDING if has_labels else across * SHRINKING, down)
     if node.tag in ("img", "svg", "video"):
         return _picture(node)
     if node.tag == "table":

@@ -34,9 +34,10 @@ def chart_boxes(outline: Outline) -> list[int]:
 
 
 def _is_chart(outline: Outline, index: int) -> bool:
-    before = index - 1
-    if outline.tags[before] == "canvas" and outline.parents[before] == outline.parents[index]:
-        return False  # a further layer of the same chart
+    parent = outline.parents[index]
+    for first in outline.tagged("canvas", parent, limit=1):
+        if first < index and outline.parents[first] == parent and outline.tags[index] == "canvas":
+            return False  # a further layer of the same chart
     if (size := size_of_drawing(outline.attributes[index])) and max(size) <= _LARGEST_ICON:
         return False
     if outline.tags[index] == "svg" and outline.count("text", index) < _LEAST_LABELS:

@@ -3,6 +3,10 @@ import { inScreenWords, inWords } from "./faults.js";
 
 export const session = { user: null, csrf_token: null, may_set_password: false };
 
+const LEAVING_MS = 5000;
+let leftAt = -Infinity;
+addEventListener("beforeunload", () => (leftAt = performance.now()));
+
 /** `faults` are the answer's `errors`, which a form can put in its own words. */
 class ApiError extends Error {
   constructor(message, status, faults = []) {
@@ -35,6 +39,8 @@ async function send(method, path, body) {
   try {
     response = await fetch(path, { method, headers, body: isFile ? body : JSON.stringify(body) });
   } catch {
+    // Firefox fails the open requests of a page that is being left, which is no fault to show.
+    if (performance.now() - leftAt < LEAVING_MS) await new Promise((resolve) => setTimeout(resolve, LEAVING_MS));
     throw new ApiError("pagequilt cannot be reached. Is it still running?", 0);
   }
   const answer = await response.json().catch(() => null);

@@ -52,6 +52,9 @@ async def story(forker):
         assert await workers.run(os.getppid) == parent.pid
         await eventually(lambda: not parent.children(), "the idle worker to end")
 
+        pool.LIFE_SECONDS = 0
+        assert await workers.run(os.getpid) != await workers.run(os.getpid)
+
         parent.kill()
         await eventually(lambda: parent.status() == psutil.STATUS_ZOMBIE)
         assert await workers.run(os.getppid) == os.getpid()

@@ -13,7 +13,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from math import inf
 from typing import ParamSpec, Self, TypeVar, cast
@@ -41,6 +41,7 @@ BACKLOG_SECONDS = 2.0  # jobs wait for the first until it has had no break for t
 LONG_JOB_SECONDS = 0.25  # one that a person is waiting for waits no longer than this
 HELPER_IDLE_SECONDS = 5.0  # then a second worker ends
 LAST_IDLE_SECONDS = 60.0  # and so does the last, if a forker can start another at once
+LIFE_SECONDS = 600.0  # or else steady checks would keep all that rare jobs imported and cached
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -51,6 +52,7 @@ class _Worker:
     answers: asyncio.StreamReader
     jobs: asyncio.StreamWriter
     kill: End
+    started: float = field(default_factory=time.monotonic)
     idle_since: float = 0.0
 
     async def exchange(self, request: bytes) -> tuple[bool, object]:
@@ -113,7 +115,8 @@ class Workers:
                 await worker.end()
                 raise
             # After a costly page it would keep the memory that it took.
-            if isinstance(value, TooCostlyError) or len(self._idle) >= self._most_idle:
+            is_spent = isinstance(value, TooCostlyError) or self._is_old(worker)
+            if is_spent or len(self._idle) >= self._most_idle:
                 await worker.end()
             else:
                 worker.idle_since = time.monotonic()
@@ -148,6 +151,9 @@ class Workers:
         # A refresh of many sources is awaited as a whole, so its jobs can wait for each other.
         is_hurried = party.purpose == "call" or (party.is_awaited and party != self._served)
         return min(left, LONG_JOB_SECONDS) if is_hurried else left
+
+    def _is_old(self, worker: _Worker) -> bool:
+        return self._forker is not None and time.monotonic() - worker.started > LIFE_SECONDS
 
     async def _take(self) -> _Worker:
         while self._idle:

@@ -5,6 +5,7 @@ import gc
 import os
 import pickle
 import resource
+import select
 import signal
 import struct
 import sys
@@ -24,7 +25,8 @@ HEADER = struct.Struct("!Q")
 
 _PAST_THE_CAP = 75  # an exit status
 _WATCH_SECONDS = 0.02
-_LONG_JOB_SECONDS = 0.03  # beside this, taking the memory again costs little
+_REST_SECONDS = 0.02  # with no job for so long, a burst is over
+_TRIM_AFTER_SECONDS = 0.1  # of CPU; beside this, taking the memory again costs little
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
 
 
@@ -118,16 +120,18 @@ def serve(requests: IO[bytes], answers: IO[bytes], seconds: float, memory_mb: in
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     collect_seldom()
     sys.stdout = sys.stderr
+    trimmed_at = time.process_time()
     while len(header := requests.read(HEADER.size)) == HEADER.size:
         request = requests.read(HEADER.unpack(header)[0])
-        began = time.process_time()
         working.set()
         answers.write(frame(_answer(request, seconds, memory_mb)))
         working.clear()
         answers.flush()
         _free_garbage()
-        if time.process_time() - began > _LONG_JOB_SECONDS:
+        is_due = time.process_time() - trimmed_at > _TRIM_AFTER_SECONDS
+        if is_due and not select.select([requests], [], [], _REST_SECONDS)[0]:
             give_back_free_memory()
+            trimmed_at = time.process_time()
 
 
 if __name__ == "__main__":

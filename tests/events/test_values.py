@@ -186,7 +186,7 @@ async def test_the_csv_keeps_a_page_s_text_as_text(quilt, site):
 
     rows = list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"))))
     assert [(row["number"], row["text"]) for row in rows] == [
-        ("2.0", "In stock (2)"),
+        ("2", "In stock (2)"),
         ("", "'=1+1 sold out"),
     ]
 

@@ -72,6 +72,15 @@ async def test_late_content_is_waited_for(render, site):
     assert found == dict.fromkeys(LATE, ("Arrived", True))
 
 
+async def test_a_figure_that_counts_up_is_read_at_its_end(render, site):
+    code = (
+        "const start=Date.now();(function count(){const done=Math.min(1,(Date.now()-start)/2500);"
+        "out.textContent='$'+Math.round(1250*done);done<1&&requestAnimationFrame(count)})()"
+    )
+
+    assert (await render(site.publish(page_with(code)))).text == "$1250"
+
+
 async def test_endless_scrolling_stops_at_the_same_place_each_time(render, site):
     site.publish('<p style="height:900px">Batch</p>', "/more")
     site.publish(

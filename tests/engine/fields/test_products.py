@@ -263,3 +263,16 @@ def test_any_amount_is_read_as_its_country_writes_it(cents, is_german):
 )
 def test_no_structured_data_overrules_a_plainly_shown_price(offers):
     assert price_of(f"<p class=price>£24.99</p>{BUTTON}", declaring(offers=offers)) == 24.99
+
+
+def test_a_price_in_quoted_code_is_not_for_sale():
+    page = Page('<title>Usage</title><h1>Usage</h1><pre>show(<span>"£9.99"</span>)</pre>')
+    assert extract_product(page)["price"].value is None
+
+
+def test_the_first_card_of_a_list_without_links_is_not_the_product():
+    card = "<div class=col><div><div><h5>{}</h5>{}</div><a href=#>Add to cart</a></div></div>"
+    goods = {"Teapot": "$40.00", "Kettle": "$18.00", "Tray": "$25.00"}
+    listed = "".join(card.format(*each) for each in goods.items())
+    page = Page(f"<title>Shop</title><h1>Shop in style</h1><div class=row>{listed}</div>")
+    assert extract_product(page)["price"].value is None

@@ -6,6 +6,8 @@
   const REDIRECT_TIMERS_MS = 10000;
   const MOST_REPEATS = 50;
   const ANIMATION_MS = 1500; // a node that changes for longer is a clock or a ticker
+  const COUNTING_MS = 8000; // but a figure may take this long to count up to its value
+  const FIGURE = /^\D{0,4}\d[\d.,'’\s]*\D{0,8}$/;
   const MOST_STOPS = 80; // in one scroll to the bottom
   const REDIRECTS = /location(\.href)?\s*=[^=]|location\.(assign|replace)/;
   const NAVIGATES = /location|open\s*\(|State\s*\(/;
@@ -135,11 +137,13 @@
       if (target instanceof SVGElement) noteStroke(outermostSvg(target));
       if (!firstChanged.has(target)) firstChanged.set(target, time);
       const grows = addedNodes.length > removedNodes.length && !isTextOnly(target);
-      if (grows || time - firstChanged.get(target) < ANIMATION_MS) lastChange = time;
+      const patience = !attributeName && isFigure(target) ? COUNTING_MS : ANIMATION_MS;
+      if (grows || time - firstChanged.get(target) < patience) lastChange = time;
       if (hasScrolled && attributeName && !restyled.has(target)) restyled.set(target, null);
     }
   });
   const isTextOnly = (node) => !node.firstElementChild;
+  const isFigure = (node) => isTextOnly(node) && FIGURE.test(node.textContent?.trim());
   let isWatching = false;
 
   function watch(root) {

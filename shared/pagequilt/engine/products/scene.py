@@ -22,6 +22,7 @@ RUNS_BEFORE, RUNS_AFTER = 40, 200  # of shown text around the name, in which the
 _MOST_CARD_RUNS = 25
 _SHORT_NAME = 10  # characters; one this short may be in the title by chance
 _FRAMES = frozenset({"nav", "footer"})
+_SAMPLES = frozenset({"pre", "code", "samp"})
 _NO_PAGE = re.compile(r"(?i)^#|^javascript:|\.(?:jpe?g|png|gif|webp|avif|pdf)(?:\?|$)")
 _LONGEST_BUTTON = 32  # characters
 _CONTROLS, _LABELS = ("input", "button", "a", "img"), ("value", "alt", "title", "aria-label")
@@ -115,7 +116,7 @@ class Scene:
         return self.outline.holds(index, self.heading)
 
     def is_elsewhere(self, index: int) -> bool:
-        """Whether it is in the page's frame, its basket, or another product's card."""
+        """Whether it is in the page's frame, its basket, quoted code, or another product's card."""
         unknown, is_elsewhere = [], False
         while index >= 0 and not self.holds_name(index):
             if (known := self._is_elsewhere.get(index)) is not None:
@@ -129,7 +130,7 @@ class Scene:
 
     def _is_anothers(self, index: int) -> bool:
         outline = self.outline
-        if outline.tags[index] in _FRAMES:
+        if outline.tags[index] in _FRAMES or outline.tags[index] in _SAMPLES:
             return True
         if self.heading is not None and _ELSEWHERE.search(self.names(index)):
             return True

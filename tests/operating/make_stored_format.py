@@ -11,11 +11,18 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
+from dataclasses import replace
 from pathlib import Path
 
+from pagequilt.blobs.clip_packs import PACK_PREFIX
+from pagequilt.durations import DAY
 from pagequilt.records.assets import Look
 from pagequilt.records.signatures import Generation
+from pagequilt.service.retention import blobs_under
 from pagequilt_launcher.upgrades.mark import FORMAT
+from pagequilt_segmenter.retention import trim_history
+from tests.groups.shop import group_of
 from tests.support.quilt import environment_for, quilt_in_process
 from tests.support.site import Answer, document, running_site
 from tests.support.waiting import eventually
@@ -73,7 +80,7 @@ async def use(quilt, site):
 
 
 async def use_what_format_2_added(quilt, site):
-    """A long series with an ignored part, a value of JSON, and a sign-in."""
+    """A long series with an ignored part, JSON behind a sign-in, a group, a note and packs."""
 
     def publish(price):
         block = f"<div id=buy><p>Price: ${price}.99</p><p class=views>{price * 7} views</p></div>"
@@ -95,7 +102,19 @@ async def use_what_format_2_added(quilt, site):
     sign_in = {"username": "ann", "password": "only-for-this-file"}
     api = await quilt.add_source(site.publish(boats, "/boats"), sign_in=sign_in)
     fee = await quilt.post(f"/v1/sources/{api}/components", {"pointer": "/0/fee"})
-    return {"price": price["id"], "fee": fee["id"]}
+    group, _ = await group_of(quilt, site, "Emma")
+    board = await quilt.post("/v1/pages", {"title": "Board"})
+    await quilt.post(f"/v1/pages/{board['id']}/notes", {"text": "Buy rope"})
+
+    await trim_history(replace(quilt.runtime, clock=lambda: time.time() + DAY))
+    assert any(PACK_PREFIX in each.key for each in await blobs_under(quilt.runtime.store, "clip/"))
+    return {
+        "shop": shop,
+        "price": price["id"],
+        "fee": fee["id"],
+        "group": group["id"],
+        "board": board["id"],
+    }
 
 
 async def make(folder):

@@ -221,4 +221,4 @@ def test_restore_knows_every_kind_of_record_that_the_services_store():
         and kind.__module__.startswith("pagequilt")
         and not kind.__module__.startswith(("pagequilt.store", "pagequilt.records.kinds"))
     }
-    assert stored == set(record_kinds().values())
+    assert stored - {StoredFormat} == set(record_kinds().values())

@@ -55,6 +55,12 @@ async def test_it_opens_and_carries_on(version, form, environment, pagequilt, ot
             series = await quilt.get(f"/v1/components/{ids['price']}/values")
             assert [point["number"] for point in series["items"]][::25] == [60.99, 35.99]
             assert (await quilt.component(ids["fee"]))["value"]["number"] == 12.5
+            first, *_, last = [each["data"]["clip"] for each in await quilt.events(ids["shop"])]
+            between = {"from": first, "to": last}
+            assert "59.99" in str(await quilt.get(f"/v1/components/{ids['price']}/diff", **between))
+            rows = (await quilt.get(f"/v1/groups/{ids['group']}"))["rows"]
+            assert [row["cells"][0]["text"] for row in rows] == ["£19.99", "£108.50"]
+            assert "Buy rope" in (await quilt.api.get(f"/p/{ids['board']}")).text
 
         other_site.publish(front_page("Sun", "11:40"))
         await quilt.call("PATCH", f"/v1/sources/{ids['source']}", {"url": other_site.url})

@@ -252,6 +252,17 @@ def test_only_a_change_is_worth_a_sample():
     assert follow(Page(NEW_TOP + SPORT), signatures, learning=False)[0].sample is None
 
 
+def test_a_tile_that_keeps_its_lasting_words_is_learnt_from_once():
+    def edition(weather, rest="Ferries leave from the north pier"):
+        return Page(f"<section><h2>Harbour</h2><p>{rest}</p><p>{weather}</p></section>{SPORT}")
+
+    signatures = train([edition("Calm and bright")], ["section:first-child"])
+    for weather in ("Gales by noon", "Thick morning fog", "Showers easing later"):
+        _, signatures = advance(edition(weather), signatures)
+        assert signatures[0].samples == 2
+    assert follow(edition("Sleet", "Ferries are cancelled all week"), signatures)[0].sample
+
+
 def test_a_small_edit_to_a_large_block_is_seldom_worth_a_sample():
     def edition(number):
         entries = "".join(f"<li>Berth {n}b holds vessel {n}v</li>" for n in range(400))

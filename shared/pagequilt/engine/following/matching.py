@@ -11,6 +11,7 @@ from pagequilt.engine.following.answers import Candidate, Found, Missing
 from pagequilt.engine.following.choosing import choose, element_of, objection_to
 from pagequilt.engine.following.earlier import was_so
 from pagequilt.engine.following.learning import next_sample
+from pagequilt.engine.following.names.labels import MAX_TILE_RUNS
 from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.places import spot_in
 from pagequilt.engine.following.names.subject import other_subject
@@ -25,7 +26,7 @@ from pagequilt.engine.following.shortcut import (
     route_to,
 )
 from pagequilt.engine.following.showing import is_plainly_shown, state_of
-from pagequilt.engine.following.signature import Sample, Signature, recall
+from pagequilt.engine.following.signature import SEEN_ONCE, Sample, Signature, recall
 from pagequilt.engine.following.spot import spots_of
 from pagequilt.engine.following.survey import digest, phrase_of
 from pagequilt.engine.html.page import Page
@@ -184,6 +185,12 @@ def _teaches(signature: Signature, node: LexborNode) -> bool:
     # Text that has never changed before tells which words can be relied on.
     if signature.samples >= EAGER_SAMPLES and signature.changes.get("text", 0.0) >= CHANGED / 10:
         return False
+    known = latest.clues.get("words", {})
+    if "text" in signature.changes and latest.runs <= MAX_TILE_RUNS:
+        # A value is expected to change again, so only the words that had lasted count.
+        known = {word: strength for word, strength in known.items() if strength > SEEN_ONCE}
+        if not known:
+            return False
     # A sample costs a survey of the whole page, which a small edit does not repay.
-    kept = recall(latest.clues.get("words", {}), opening_words(node))
+    kept = recall(known, opening_words(node))
     return kept < (1 if signature.samples < CURIOUS_SAMPLES else SMALL_EDIT)

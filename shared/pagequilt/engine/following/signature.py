@@ -19,6 +19,7 @@ Tokens = dict[str, float]
 
 ANCHORED = ("title", "opening", "words", "marks", "owner")
 FADED = 0.2  # the strength under which a token that is no longer seen is forgotten
+SEEN_ONCE = 0.5  # the most strength of one that was in only one of several samples
 RARE = 0.95  # the strength of one that was in every sample, and nowhere else on the page
 CHANGE_MEMORY = 0.85  # how much of a clue's known changeability is left after each sample
 

@@ -2,13 +2,14 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
 import pytest
 
 from pagequilt.errors import UnavailableError
 from pagequilt.service import giving_way
+from pagequilt.service import lockstep as locksteps
 from pagequilt.service.lockstep import Lockstep
 from pagequilt.store import ConflictError, Record, sqlite_file, unsynced
 from pagequilt.store.batching import Batches
@@ -116,6 +117,29 @@ async def test_tasks_step_together_but_wait_neither_long_nor_alone():
     stuck = asyncio.create_task(step(never))
     await asyncio.wait_for(asyncio.gather(step(), step()), 30)
     stuck.cancel()
+
+
+async def test_tasks_that_keep_coming_are_waited_for(monkeypatch):
+    loop, lockstep, gone, timers = asyncio.get_running_loop(), Lockstep(), [], []
+
+    def call_at(when, callback):
+        timers.append(when)
+        return loop.call_later(60, callback)
+
+    async def step():
+        await lockstep.gather()
+        gone.append(len(timers))
+
+    clock = SimpleNamespace(time=lambda: len(timers) * 0.03, call_at=call_at)
+    clock.create_future = loop.create_future
+    monkeypatch.setattr(locksteps, "asyncio", SimpleNamespace(get_running_loop=lambda: clock))
+    with ExitStack() as stack:
+        for _ in range(9):
+            stack.enter_context(lockstep.member())
+        await asyncio.gather(*(step() for _ in range(9)))
+
+    assert timers == pytest.approx([0.04, 0.07, 0.1, 0.13, 0.16, 0.19, 0.2, 0.2])
+    assert gone == [8] * 9
 
 
 async def test_a_burst_of_steps_lets_the_loop_look_for_requests(monkeypatch):

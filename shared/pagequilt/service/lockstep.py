@@ -9,7 +9,8 @@ from contextlib import contextmanager
 
 from pagequilt.service.giving_way import give_way
 
-GATHER_SECONDS = 0.04
+GATHER_SECONDS = 0.04  # for the next member
+LONGEST_WAIT_SECONDS = 0.2  # while they keep coming
 MOST_TOGETHER = 20  # more would only wait longer, each with its page in memory
 
 
@@ -18,6 +19,7 @@ class Lockstep:
         self._members = 0
         self._waiting: list[asyncio.Future[None]] = []
         self._timer: asyncio.TimerHandle | None = None
+        self._deadline = 0.0
 
     @contextmanager
     def member(self) -> Iterator[None]:
@@ -31,10 +33,14 @@ class Lockstep:
     async def gather(self) -> None:
         """Wait for the other members to get here, but not for long. One alone does not wait."""
         loop = asyncio.get_running_loop()
+        if not self._waiting:
+            self._deadline = loop.time() + LONGEST_WAIT_SECONDS
         self._waiting.append(released := loop.create_future())
         self._go_if_complete()
-        if self._waiting and not self._timer:
-            self._timer = loop.call_later(GATHER_SECONDS, self._go)
+        if self._waiting:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = loop.call_at(min(loop.time() + GATHER_SECONDS, self._deadline), self._go)
         await released
         await give_way()
 

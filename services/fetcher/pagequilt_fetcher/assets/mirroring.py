@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Container, Coroutine, Sequence
+from contextlib import nullcontext
 from typing import Self
 from weakref import WeakValueDictionary
 
@@ -13,7 +14,7 @@ from pagequilt.ids import digest
 from pagequilt.records.assets import Asset, Mirror, asset_key, mirror_id, mirror_key
 from pagequilt.records.sources import Source
 from pagequilt.service.runtime import Runtime
-from pagequilt.store import Store
+from pagequilt.store import Store, unsynced
 from pagequilt_fetcher.assets import freshness
 from pagequilt_fetcher.assets.files import FILE_SECONDS, MAX_FILE_BYTES, content_of
 from pagequilt_fetcher.pacing import NotYetError
@@ -215,7 +216,9 @@ class Mirrors:
         return freshness.confirmed(mirror, headers, now, least)
 
     async def _save(self, mirror: Mirror) -> Mirror:
-        await self._runtime.store.put_many([mirror], overwrite=True)
+        # A failure that a power cut undoes only means that the file is asked for again.
+        with unsynced() if mirror.failures else nullcontext():
+            await self._runtime.store.put_many([mirror], overwrite=True)
         return mirror
 
 

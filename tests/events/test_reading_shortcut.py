@@ -1,4 +1,4 @@
-"""Blocks and rows that are only text are read by shortcuts, which must change nothing."""
+"""Blocks and rows that are only text or a link are read by shortcuts, which must change nothing."""
 
 from random import Random
 from unittest.mock import patch
@@ -28,7 +28,7 @@ def test_the_shortcut_for_plain_blocks_reads_as_the_long_way_does(tokens):
     assert content(html) == expected
 
 
-STYLE = """<style>.gone, .odd tr:nth-child(2), .odd td:nth-child(3) { display: none }
+STYLE = """<style>.gone, .odd tr:nth-child(2), .odd td:nth-child(3), .odd .far a { display: none }
 .was, #old td { text-decoration: line-through } .faint { visibility: hidden }
 .back { visibility: visible }</style>"""
 AROUND = [
@@ -70,6 +70,11 @@ TEXTS += [
     "<th>h",
     "<table><tr><td>n</table>",
 ]
+CELLS += [" class=far"]
+LINKS = ["href", "href=#", "href=#top", "href=javascript:x", "href=mailto:a@b.test", "rel=x"]
+LINKS += ["href=' /z?a=1&amp;copy=2&nbsp;'", "href=/y class=gone", "href=/y class=was", "href=//["]
+LINKS += ["class=title href=/t target=_top", "href=/A_b title='A &quot;b&gt;'", "href=/y hidden"]
+LINKS += ["href=/y class=back", "href=/y style=display:none", "href=/y datetime=1", "href=''"]
 
 
 def random_table(random):
@@ -77,7 +82,11 @@ def random_table(random):
         return random.choice(others) if random.random() < 0.15 else usual
 
     def cell():
-        return f"<td{mostly('', CELLS)}>{mostly(random.choice(['Ferry', '12']), TEXTS)}</td>"
+        text = mostly(random.choice(["Ferry", "12", "edit"]), TEXTS)
+        if random.random() < 0.3:
+            link = random.choice([f"href=/{random.randint(1, 3)}", random.choice(LINKS)])
+            text = f"{mostly(gap, TEXTS)}<a {link}>{text}</a>{mostly(gap, TEXTS)}"
+        return f"<td{mostly('', CELLS)}>{text}</td>"
 
     gap = random.choice(["", "\n "])
     rows = (
@@ -93,14 +102,15 @@ def test_plain_rows_are_read_and_copied_as_any_others(selector):
         page = Page(html, "https://site.test/")
         with patch.object(plain_rows, "FEWEST_ROWS", fewest_rows):
             clip = make_clip(page, page.select_all(selector)[0])[0]
-            return clip, len(plain_rows.plain_rows(page.select_all("tbody")[0], page.visibility))
+            return clip, plain_rows.plain_rows(page.select_all("tbody")[0], page.visibility)
 
-    random, found = Random(selector), 0
+    random, found = Random(selector), []
     for _ in range(500):
         html = random_table(random)
         with patch.object(items, "_bare_item", return_value=None):
             expected, _ = clip_of(html, 1000)
         clip, plain = clip_of(html, 1)
         assert clip == expected, html
-        found += plain
-    assert found > 400
+        found += plain.values()
+    assert len(found) > 300
+    assert sum("</a>" in row for row in found) > 80

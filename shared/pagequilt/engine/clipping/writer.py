@@ -13,7 +13,7 @@ from pagequilt.engine.css.declarations import asset_url, clean_style
 from pagequilt.engine.html import images
 from pagequilt.engine.html.drawings import PIXELS_ATTRIBUTE, size_of_drawing
 from pagequilt.engine.html.images import Attributes
-from pagequilt.engine.html.plain_rows import plain_rows
+from pagequilt.engine.html.plain_rows import attributes_in, plain_rows
 from pagequilt.engine.html.visibility import NEVER_SHOWN, Visibility
 from pagequilt.web.urls import resolve
 
@@ -28,8 +28,7 @@ _NAMING_STYLE = re.compile(r"font|var\(|animation", re.I)
 _PIXELS = re.compile(r"data:image/(?:png|webp);base64,[A-Za-z0-9+/=]+")
 _FRACTION = re.compile(r"\.\d+")
 # What the parser writes otherwise than we do, in a plain row.
-_TO_REWRITE = re.compile(r"""<td [^>]*>|["']|&nbsp;""")
-_ATTRIBUTE = re.compile(r' (\w+)="([^"]*)"')
+_TO_REWRITE = re.compile(r"""<(td|a) [^>]*>|["']|&nbsp;""")
 _URL_VALUE = re.compile(r"[/(]")
 
 
@@ -97,9 +96,11 @@ class Writer:
                 yield child
 
     def _rewritten(self, found: re.Match[str]) -> str:
-        if found[0].startswith("<"):
-            return f"<td{self.attributes(dict(_ATTRIBUTE.findall(found[0])))}>"
-        return escape(unescape(found[0]))
+        if not (tag := found[1]):
+            return escape(unescape(found[0]))
+        self.words.add(tag)
+        attributes = attributes_in(found[0])
+        return f"<{tag}{self.attributes(attributes)}{self._reference(tag, attributes)}>"
 
     def is_hidden(self, element: LexborNode) -> bool:
         return self._visibility.hides(element)
@@ -206,6 +207,9 @@ class Writer:
             return f' name="{escape(attributes.get("name") or "")}"' if kind == "radio" else ""
         if tag == "video":
             return self._asset("poster", attributes.get("poster") or "")
+        return self._reference(tag, attributes)
+
+    def _reference(self, tag: str, attributes: Attributes) -> str:
         name = "href" if "href" in attributes else "xlink:href"
         if name not in attributes:
             return ""

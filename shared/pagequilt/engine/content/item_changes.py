@@ -120,7 +120,8 @@ def _unpaired(old: int, new: int, pairs: Pairs) -> tuple[list[int], list[int]]:
 
 
 def _pair_edited(old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None:
-    links = [[link_target(item.link) if item.link else "" for item in side] for side in (old, new)]
+    targets = {link: link_target(link) if link else "" for link in {e.link for e in (*old, *new)}}
+    links = [[targets[item.link] for item in side] for side in (old, new)]
     shared = {""} | {link for side in links for link, count in Counter(side).items() if count > 1}
     gone, come = _unpaired(len(old), len(new), pairs)
     for key in _keys(shared):

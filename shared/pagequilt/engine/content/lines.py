@@ -77,8 +77,9 @@ class LineWriter:
         self.closed, self.abutting = "", ()
 
     def add_row(self, text: str, size: int) -> None:
-        """A finished line, with `size` characters in its cells."""
-        self.lines.append(Line(text))
+        """A finished line, with `size` characters in its cells and the links that wait."""
+        self.lines.append(Line(text, tuple(self.links)))
+        self.links.clear()
         self.size += size
         self.closed, self.abutting = "", ()
 

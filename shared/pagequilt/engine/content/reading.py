@@ -22,7 +22,7 @@ from pagequilt.engine.content.tables import BLANK, Grid, Place, cells_in, column
 from pagequilt.engine.html.images import Attributes
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.html.plain_rows import plain_rows
+from pagequilt.engine.html.plain_rows import attributes_in, plain_rows
 from pagequilt.engine.html.visibility import Visibility
 from pagequilt.web.urls import resolve
 
@@ -37,7 +37,8 @@ _FALLBACK_INSIDE = frozenset({"audio", "iframe", "video"})
 _HOLDS_PROSE = HEADINGS | {"p", "li", "td", "th", "dd", "dt", "span"}
 _LEAVES = frozenset({"td", "th", "li", "p", "div", "dd", "dt"})
 _SILENT_ATTRIBUTES = frozenset({"class", "id", "align", "width", "scope", "colspan", "rowspan"})
-_CELL_TEXT = re.compile(r">([^<]*)</td>")
+_CELL_TEXT = re.compile(r">([^<]*)(?:</td>|</a>[^<]*</td>)")
+_CELL_LINK = re.compile(r"<a( [^>]*)>([^<]*)")
 _LONGEST_TIME = 60  # characters
 _MOST_LINES_IN_A_CELL = 6  # with more, the table lays out a page rather than data
 
@@ -176,7 +177,8 @@ class Reader:
                 continue
             cells = _CELL_TEXT.findall(html)
             text = tidy_row([*map(unescape, cells)] if "&" in html else cells)
-            if not (size := len(text) - len(cells) + 1):
+            links = _links_in(html) if "</a>" in html else ()
+            if not (size := len(text) - len(cells) + 1) or not all(words for _, words in links):
                 yield child
                 continue
             attributes, start = child.attributes, len(writer.lines)
@@ -185,6 +187,11 @@ class Reader:
             )
             row.attributes, row.cells, row.size, row.end = attributes, len(cells), size, start + 1
             body.children.append(row)
+            for named, words in links:
+                if link := self._target_of(named.get("href")):
+                    self._add_anchor(words, link, named)
+                    writer.links.append(link)
+            row.end_anchor = len(self.anchors)
             writer.add_row(text, size)
 
     def _read_leaf(self, node: LexborNode, tag: str) -> bool:
@@ -228,12 +235,14 @@ class Reader:
         text = self.writer.text_since(inline.mark)
         if inline.is_link:
             self.writer.open_links -= 1
-            self._link = None
-            is_title = is_title_class(inline.attributes.get("class") or "")
-            tooltip = inline.attributes.get("title") or ""
-            self.anchors.append(Label(plain(text), inline.value, is_title, tooltip))
+            self._add_anchor(plain(text), inline.value, inline.attributes)
         elif 0 < len(text) <= _LONGEST_TIME:
             self.writer.times.append((text, inline.value))
+
+    def _add_anchor(self, text: str, link: str, attributes: Attributes) -> None:
+        self._link = None
+        is_title = is_title_class(attributes.get("class") or "")
+        self.anchors.append(Label(text, link, is_title, attributes.get("title") or ""))
 
     def _open_box(self, tag: str, attributes: Attributes) -> None:
         self._preformatted += tag == "pre"
@@ -328,6 +337,11 @@ class Reader:
                 self.writer.end_line()
             if line:
                 self.writer.write(line)
+
+
+def _links_in(row: str) -> list[tuple[Attributes, str]]:
+    """The attributes and the text of each link in a plain row."""
+    return [(attributes_in(tag), tidy(unescape(text))) for tag, text in _CELL_LINK.findall(row)]
 
 
 def _beside(node: LexborNode, direction: str) -> str | None:

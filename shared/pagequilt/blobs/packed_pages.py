@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 from pagequilt.blobs.bundles import unpack_bundle
 from pagequilt.blobs.compression import unpack
 from pagequilt.engine.formats import Wanted, read_page
-from pagequilt.engine.html.page import Page, decode
+from pagequilt.engine.html.page import Page, for_parser
 
 if TYPE_CHECKING:
     from pagequilt.records.targets import Snapshot
@@ -39,9 +39,8 @@ class PackedPage:
         body = unpack(self.packed)
         bundle = unpack_bundle(self.bundle) if self.bundle else None
         if self.is_crawled:
-            return Page(
-                decode(body, self.content_type, self.url), self.url, bundle, rendered=self.rendered
-            )
+            html = for_parser(body, self.content_type, self.url)
+            return Page(html, self.url, bundle, rendered=self.rendered)
         return read_page(
             body, self.content_type, self.url, bundle, rendered=self.rendered, only=only
         )

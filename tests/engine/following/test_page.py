@@ -1,9 +1,11 @@
+from random import Random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from pagequilt.engine.html.page import Page, SelectorError, decode
+from pagequilt.engine.html.page import Page, SelectorError, decode, for_parser
 
 TAGS = ["div", "p", "td", "x-y", "o:p", "a.b", "é", "svg", "foreignObject", "html", "body", "table"]
 IDS = ["a", "A", "b", "1", "a b", "", "-", "é", "a:b", 'q"']
@@ -119,3 +121,17 @@ def test_a_page_is_decoded_wherever_it_is_cut():
     body = b'<!doctype html><title>Tea</title><!-- a --><META name=a><meta charset="utf-8"><p>Tea'
     for end in range(body.index(b"<!--"), len(body)):
         assert Page(decode(body[:end])).select("title").text() == "Tea"
+
+
+def test_bytes_that_go_to_the_parser_as_sent_are_the_decoded_page():
+    pieces = [b"<p>a", "é€😀\ufffd".encode(), "ü".encode(), b"\xef\xbb\xbf", b"\xff\xfe", b"\0"]
+    pieces += [b"\xe2\x82", b"\xed\xa0\x80", b"\xc0\xaf", b"<meta", b"<a/>", b"\r\n", b"\x1b$B"]
+    pieces += [b"<meta charset=utf-8>", b"<meta charset=latin1>", b"<meta charset=utf-16>"]
+    types = [None, "text/html; charset=utf-8", "text/html; charset=gbk", "application/xhtml+xml"]
+    random, as_sent = Random(0), 0
+    for _ in range(5000):
+        body, type = b"".join(random.choices(pieces, k=random.randint(0, 4))), random.choice(types)
+        html, text = for_parser(body, type), decode(body, type)
+        assert html in (text, text.encode()), (body, type)
+        as_sent += isinstance(html, bytes)
+    assert as_sent > 500

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pagequilt.engine.css.bundle import Bundle
 from pagequilt.engine.formats.pages import CONVERTED, ConvertedPage, DataPage, Wanted
 from pagequilt.engine.formats.pointers import pointer_in, selector_for
-from pagequilt.engine.html.page import Page, decode
+from pagequilt.engine.html.page import Page, for_parser
 from pagequilt.web.media_types import format_of
 
 __all__ = [
@@ -35,7 +35,7 @@ def read_page(
     """With `only`, a page of data holds just those parts. Raises InputError if it is broken."""
     format = "html" if rendered else format_of(content_type, body, url)
     if format == "html":
-        return Page(decode(body, content_type, url), url, bundle, rendered=rendered)
+        return Page(for_parser(body, content_type, url), url, bundle, rendered=rendered)
     # Imported late: most commands and workers only ever meet HTML.
     from pagequilt.engine.formats.converting import convert
 

@@ -1,6 +1,7 @@
 """A parsed snapshot, and the selectors that name its elements."""
 
 import re
+from codecs import BOM_UTF8
 from functools import cache, cached_property
 from zlib import crc32
 
@@ -31,18 +32,31 @@ def decode(body: bytes, content_type: str | None = None, url: str = "") -> str:
 
     As in browsers, the country of `url` helps to guess an encoding that is not declared.
     """
+    return _decoded(body, content_type, url)[0]
+
+
+def for_parser(body: bytes, content_type: str | None = None, url: str = "") -> str | bytes:
+    """As `decode`, but sound UTF-8 is left as it is, since the parser would only encode it back."""
+    text, as_sent = _decoded(body, content_type, url)
+    return as_sent or text
+
+
+def _decoded(body: bytes, content_type: str | None, url: str) -> tuple[str, bytes | None]:
+    """The text, and the bytes too if they are that text in UTF-8."""
     if body[-5:].lower() == b"<meta":
-        body = body[:-5]  # w3lib 2.6 panics on this, and the parser drops an unfinished tag anyway
-    text = html_to_unicode(content_type, body, url=url or None)[1]
-    is_xhtml = media_type(content_type or "") == XHTML
-    return _SELF_CLOSED.sub(r"<\1\2></\1>", text) if is_xhtml else text
+        body += b" "  # w3lib 2.6 panics on that end, and the parser drops an unfinished tag anyway
+    encoding, text = html_to_unicode(content_type, body, url=url or None)
+    if media_type(content_type or "") == XHTML:
+        return _SELF_CLOSED.sub(r"<\1\2></\1>", text), None
+    is_sound = encoding == "utf-8" and "\ufffd" not in text
+    return text, body.removeprefix(BOM_UTF8) if is_sound else None
 
 
 def _quoted(selector: str) -> str:
     return repr(selector if len(selector) <= 200 else f"{selector[:200]}…")
 
 
-def _parse(html: str) -> LexborHTMLParser:
+def _parse(html: str | bytes) -> LexborHTMLParser:
     # With events on, a long <select> takes quadratic time.
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
@@ -55,9 +69,17 @@ class Page:
     """
 
     def __init__(
-        self, html: str, url: str = "", bundle: Bundle | None = None, *, rendered: bool = False
+        self,
+        html: str | bytes,
+        url: str = "",
+        bundle: Bundle | None = None,
+        *,
+        rendered: bool = False,
     ) -> None:
-        """`bundle` has its linked stylesheets. A `rendered` page was written by the browser."""
+        """`bundle` has its linked stylesheets. A `rendered` page was written by the browser.
+
+        Bytes must come from `for_parser`.
+        """
         self.url = url
         self.rendered = rendered
         self.dom = _parse(html)

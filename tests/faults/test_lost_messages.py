@@ -9,7 +9,7 @@ import pytest
 
 from pagequilt.bus.rabbit_topology import PREFIX
 from pagequilt.messages.queues import REFRESH_HTTP
-from pagequilt.messages.sources import SnapshotOpened
+from pagequilt.messages.sources import SnapshotOpened, SourceTouched
 from pagequilt.records.crawls import CrawlProgress
 from pagequilt.records.lessons import load_lessons
 from pagequilt.records.sources import Source
@@ -178,6 +178,8 @@ async def test_reads_are_served_while_the_broker_is_blocked_or_down(
         paths = ("/readyz", f"/v1/components/{component}", f"/v1/sources/{source}/snapshot/page")
 
         async def has_lost_the_bus():
+            # The broker blocks a connection only when that publishes.
+            await quilt.runtime.bus.offer(SourceTouched(source_ids=[source]))
             # The broker blocks a connection only once it publishes.
             await quilt.runtime.bus.offer(SnapshotOpened(source_id=source, snapshot=1))
             return await quilt.get("/readyz") == {"store": True, "bus": False}

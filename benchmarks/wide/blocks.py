@@ -18,7 +18,7 @@ async def run(watch: Stopwatch) -> None:
     with running_site() as site:
         async with serve() as server:
             await server.quilt.pin(await server.quilt.add_source(site.publish(boxes(2))), "#box-0")
-            for part in (_huge_page, _long_table, _many_blocks):
+            for part in (_huge_page, _long_table, _table_of_links, _many_blocks):
                 await part(watch, server, site)
 
 
@@ -73,6 +73,15 @@ async def _long_table(watch: Stopwatch, server: Server, site: Site) -> None:
     await watch.request(server, f"{name}: the diff of all rows", f"{path}/diff?from={before}")
     page = await server.quilt.post("/v1/pages", {"title": "Table", "components": [block]})
     await time_screen(watch, server, f"{name}: as a tile", page["url"], framed("td"))
+
+
+async def _table_of_links(watch: Stopwatch, server: Server, site: Site) -> None:
+    publish = partial(site.publish, path="/links")
+    first, *editions = (long_table(number, linked=True) for number in range(1 + CHECKS))
+    source = await server.quilt.add_source(publish(first))
+    await server.quilt.pin(source, "#box-0")
+    work = "a 10,000-row table of links: a check, one row changed"
+    await _check(watch, server, work, source, publish, editions)
 
 
 async def _many_blocks(watch: Stopwatch, server: Server, site: Site) -> None:

@@ -35,9 +35,10 @@ def huge_page(edition: int = 0) -> str:
     return boxes(1450, edition)
 
 
-def long_table(edition: int = 0, *, changing: int = 1) -> str:
+def long_table(edition: int = 0, *, changing: int = 1, linked: bool = False) -> str:
+    name = "<a href=/parts/{0}>Part {1}</a>" if linked else "Part {1}"
     rows = (
-        [f"Part {_words(n, 2)}", n + edition * (n < changing), "In stock"]
+        [name.format(n, _words(n, 2)), n + edition * (n < changing), "In stock"]
         for n in range(TABLE_ROWS)
     )
     return document(f"<h1>Stock</h1><section id=box-0><h2>Prices</h2>{table(*rows)}</section>")

@@ -4,6 +4,7 @@ from playwright.async_api import expect
 
 from tests.crawling.test_api import finished
 from tests.groups.shop import about, examples, settled, shelve
+from tests.screens.pages import is_firefox
 
 
 async def test_a_pasted_list_becomes_a_table_that_anyone_can_sort(quilt, site, tab, new_tab):
@@ -48,7 +49,8 @@ async def test_a_pasted_list_becomes_a_table_that_anyone_can_sort(quilt, site, t
     await tab.get_by_label("Or the pages of a crawl").select_option(index=1)
     async with tab.expect_request("**/rows") as adding:
         await tab.get_by_role("button", name="Preview").click()
-    assert (await adding.value).post_data_json["crawl_pages"] == [1]  # by the watched search
+    if not is_firefox(tab):  # its driver does not show a request's body
+        assert (await adding.value).post_data_json["crawl_pages"] == [1]  # by the watched search
     await expect(tab.get_by_text("Found on 1 of 1 new page.")).to_be_visible()
     await tab.get_by_role("button", name="Follow them all").click()
     await expect(tab.locator(prices)).to_have_count(4)

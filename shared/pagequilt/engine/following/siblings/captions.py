@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, get_args
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
@@ -13,6 +14,7 @@ from pagequilt.engine.following.siblings.markup import look_of, opening_of, text
 from pagequilt.engine.following.siblings.model import Caption, Level, Side
 from pagequilt.engine.html.nodes import elements_in
 from pagequilt.engine.html.outline import HEADINGS
+from pagequilt.engine.html.page import Page
 from pagequilt.engine.vectors import words
 
 NEIGHBOURS = 4  # on each side, whose captions are kept as rivals
@@ -30,8 +32,12 @@ class Said(NamedTuple):
     holder: LexborNode
 
 
+# By page, since each block of a long list is compared with all of its siblings.
+_keys: WeakKeyDictionary[Page, dict[tuple[int, Side], tuple[str, ...]]] = WeakKeyDictionary()
+
+
 def caption_of(
-    node: LexborNode, block: LexborNode, alike: list[LexborNode], below: Sequence[Level]
+    page: Page, node: LexborNode, block: LexborNode, alike: list[LexborNode], below: Sequence[Level]
 ) -> Caption | None:
     """For the block or one of its ancestors. `alike` has that element and its look-alikes."""
     at = [each.mem_id for each in alike].index(node.mem_id)
@@ -54,8 +60,21 @@ def caption_of(
     if not captions:
         return None
     best = max(captions, key=lambda each: (each.is_firm, bool(each.rivals)))
-    same = [each.mem_id for each in captioned(alike, best)[0]]
+    same = _captioned_so(page, alike, best)
     return replace(best, place=same.index(node.mem_id), count=len(same))
+
+
+def _captioned_so(page: Page, alike: list[LexborNode], caption: Caption) -> list[int]:
+    keys, side = _keys.setdefault(page, {}), caption.side
+    for each in alike:
+        if (each.mem_id, side) not in keys:
+            keys[each.mem_id, side] = _key_of(said_at(each, side))
+    ours = caption_key(caption.text)
+    return [each.mem_id for each in alike if keys[each.mem_id, side] == ours]
+
+
+def _key_of(said: Said | None) -> tuple[str, ...]:
+    return caption_key(said.text) if said else ()
 
 
 def _is_a_rival(ours: Said, theirs: Said) -> bool:
@@ -83,7 +102,7 @@ def _precedes(node: LexborNode, said: Said, near: list[LexborNode], rivals: int)
 def captioned(alike: list[LexborNode], caption: Caption) -> tuple[list[LexborNode], bool]:
     """Those that may be meant, and whether the caption says so."""
     ours, seen = caption_key(caption.text), [said_at(each, caption.side) for each in alike]
-    keys = [caption_key(said.text) if said else () for said in seen]
+    keys = [*map(_key_of, seen)]
     if named := [each for each, key in zip(alike, keys, strict=True) if key == ours]:
         is_as_many = len(named) == caption.count
         return named[caption.place :] if is_as_many or not caption.place else [], True

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 from operator import itemgetter
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
@@ -35,6 +36,10 @@ MAX_COMPANY = 10
 _PRICE_WORDS = 16  # characters beside a price, such as "incl. VAT", in a box that is still its own
 _HOOK = re.compile(r"(?!.*\d{3})[A-Za-z_][A-Za-z0-9_-]*")
 _FRAME = UNSEEN | {"header", "nav", "footer", "aside", "br", "hr", "link", "meta", "input"}
+
+_Marked = list[tuple[LexborNode, frozenset[str]]]
+# By page, since many blocks may be sampled from one long list.
+_children: WeakKeyDictionary[Page, dict[tuple[int, str], _Marked]] = WeakKeyDictionary()
 
 
 def template_of(page: Page, node: LexborNode) -> Template:
@@ -78,15 +83,15 @@ def _level(page: Page, below: Template, chain: list[LexborNode], node: LexborNod
     at, tag, marks, parent = len(below.levels), node.tag or "", marks_of(node), node.parent
     if parent is None or tag in ("html", "body"):
         return Level(tag)  # their classes name the page
-    tagged = [each for each in elements_in(parent) if each.tag == tag]
-    marked = [(each, marks_of(each)) for each in tagged]
-    alike = [each for each, theirs in marked if are_alike(tag, marks, theirs)]
-    others = [t for each, t in marked if each.mem_id != node.mem_id and are_alike(tag, marks, t)]
+    marked = _marked_children(page, parent, tag)
+    fitting = {each for each in {t for _, t in marked} if are_alike(tag, marks, each)}
+    alike = [each for each, theirs in marked if theirs in fitting]
+    others = {t for each, t in marked if t in fitting and each.mem_id != node.mem_id}
     level = Level(
         tag,
         tuple(sorted(marks)),
         telling=tuple(sorted(marks.difference(*others))) if others else (),
-        caption=caption_of(node, chain[0], alike, below.levels),
+        caption=caption_of(page, node, chain[0], alike, below.levels),
         fills=all(each.fills for each in below.levels) and _fills(chain[0], parent, below.kind),
     )
     if len(alike) <= LONG_LIST:
@@ -96,6 +101,13 @@ def _level(page: Page, below: Template, chain: list[LexborNode], node: LexborNod
         return replace(level, repeats=len(alike) - 1)
     place = [each.mem_id for each in alike].index(node.mem_id)
     return replace(level, place=place, count=len(alike), repeats=len(alike) - 1)
+
+
+def _marked_children(page: Page, parent: LexborNode, tag: str) -> _Marked:
+    known = _children.setdefault(page, {})
+    if (key := (parent.mem_id, tag)) not in known:
+        known[key] = [(each, marks_of(each)) for each in elements_in(parent) if each.tag == tag]
+    return known[key]
 
 
 def _fills(block: LexborNode, parent: LexborNode, kind: Kind) -> bool:

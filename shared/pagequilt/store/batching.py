@@ -7,6 +7,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
+from pagequilt.store.outcomes import settle
+
 T = TypeVar("T")
 A = TypeVar("A")
 
@@ -54,12 +56,7 @@ class Batches:
                     batch, answers = line[:], [error] * len(line)
                 del line[: len(batch)]
                 for (_, future), answer in zip(batch, answers, strict=True):
-                    if future.cancelled():
-                        continue
-                    if isinstance(answer, Exception):
-                        future.set_exception(answer)
-                    else:
-                        future.set_result(answer)
+                    settle(future, answer)
         finally:
             for _, future in self._lines.pop(key):
                 future.cancel()

@@ -16,6 +16,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from pagequilt.errors import PagequiltError, UnavailableError
+from pagequilt.store.outcomes import settle
 from pagequilt.store.port import must_sync
 from pagequilt.store.row_cache import RowCache
 from pagequilt.store.sqlite_packs import line_of
@@ -111,12 +112,7 @@ class SqliteFile:
                 jobs, syncs, results = zip(*batch, strict=True)
                 sync = any(syncs) or self._unsynced >= _MOST_UNSYNCED
                 for result, outcome in zip(results, await self._commit(jobs, sync), strict=True):
-                    if result.cancelled():
-                        continue
-                    if isinstance(outcome, Exception):
-                        result.set_exception(outcome)
-                    else:
-                        result.set_result(outcome)
+                    settle(result, outcome)
         finally:
             self._committing = None
 

@@ -5,7 +5,6 @@
 CORPUS holds `values`, and may hold both `tracking` folders. Nothing is fitted.
 """
 
-import argparse
 import json
 import re
 from collections import Counter
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from benchmarks.accuracy.arguments import corpus_arguments
 from benchmarks.rows import markdown
 from pagequilt.engine.fields import Field, extract_like, extract_product, learn_fields
 from pagequilt.engine.html.page import Page, decode
@@ -146,10 +146,7 @@ def table(results: list[Result]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the extraction of fields.")
-    parser.add_argument("corpus", type=Path, help="holds `values`")
-    parser.add_argument("--failures", action="store_true", help="list what is not right")
-    arguments = parser.parse_args()
+    arguments = corpus_arguments("Measure the extraction of fields.")
     results = measure(arguments.corpus)
     for result in results:
         if arguments.failures and result.verdict != "right":

@@ -5,7 +5,6 @@
 The answer is the value that an alert would use: the block is followed, and then read.
 """
 
-import argparse
 import re
 from collections.abc import Iterator
 from html import escape
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from benchmarks.accuracy.arguments import corpus_arguments
 from benchmarks.accuracy.shops import Product, products_in
 from benchmarks.accuracy.values import Result, table
 from pagequilt.engine.content import read_content
@@ -97,10 +97,7 @@ def measure(corpus: Path) -> list[Result]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the following of prices.")
-    parser.add_argument("corpus", type=Path, help="holds `values`")
-    parser.add_argument("--failures", action="store_true", help="list what is not right")
-    arguments = parser.parse_args()
+    arguments = corpus_arguments("Measure the following of prices.")
     results = measure(arguments.corpus)
     for result in results:
         if arguments.failures and result.verdict != "right":

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from pagequilt.blobs.clips import clips_of_component
 from pagequilt.records.assets import Look
 from pagequilt.records.signatures import Generation
 from pagequilt.records.sources import Source
@@ -173,12 +174,18 @@ async def test_a_block_picked_again_brings_back_no_alert_feed_or_history(quilt, 
     )
     await quilt.get(f"/v1/sources/{source}/components")  # so that the page index is up to date
 
-    await quilt.call("DELETE", f"/v1/components/{component}")
+    async def old_clips():
+        # A block that is pinned before its page is indexed is also offered under another id.
+        own = f"blobs/{clips_of_component(component)}"
+        return [each for each in await traces(store, "Marzipan") if each.startswith(own)]
 
     async def only_the_offer_is_left():
         places = {each.partition("/")[0] for each in await traces(store, component)}
-        old = [each for each in await traces(store, "Marzipan") if each.startswith("blobs/clip")]
-        return places.isdisjoint({"events", "samples", "signatures", "tracks", "pages"}) and not old
+        places &= {"events", "samples", "signatures", "tracks", "pages"}
+        return not places and not await old_clips()
+
+    assert await old_clips()
+    await quilt.call("DELETE", f"/v1/components/{component}")
 
     await eventually(only_the_offer_is_left)
     again = await quilt.pin(source, "#account")

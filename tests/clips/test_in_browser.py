@@ -1,5 +1,6 @@
 from pagequilt.engine.clipping import Markup
-from pagequilt_composer.clips import SANDBOX, tiles
+from pagequilt_composer.clips import tiles
+from pagequilt_composer.clips.answers import SANDBOX
 from tests.support.site import document
 
 LOOKS = """block => [block, ...block.querySelectorAll('[data-is]')].map(each => {

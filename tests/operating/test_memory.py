@@ -1,10 +1,14 @@
 """What keeps `serve` small: libraries that load on use, and few workers."""
 
 import asyncio
+import importlib
 import os
+import re
 import subprocess
 import sys
 import time
+from operator import attrgetter
+from pathlib import Path
 
 import psutil
 import pytest
@@ -79,11 +83,29 @@ def test_serve_imports_no_library_that_it_may_never_use():
 
 def test_the_jobs_of_a_check_bring_no_client_or_server_into_a_worker():
     jobs = "pagequilt_segmenter.reading, pagequilt_trainer.generations, "
-    jobs += "pagequilt_fetcher.sheets.bundling, pagequilt_fetcher.assets.jobs"
+    jobs += "pagequilt_fetcher.sheets.bundling, pagequilt_fetcher.assets.jobs, "
+    jobs += "pagequilt_fetcher.browser_need"
     loaded = set(output_of(f"import sys, {jobs}; print(*sys.modules)").split())
 
     assert "selectolax" in loaded
     assert not loaded & {"httpx", "fastapi", "pagequilt_fetcher.browser"}
+
+
+def modules_of_jobs(package):
+    """Of every function that the package hands to a worker."""
+    folder = Path(importlib.import_module(package).__file__).parent
+    for file in folder.rglob("*.py"):
+        for job in re.findall(r"workers\.run\(\s*([\w.]+)", file.read_text()):
+            module = ".".join(file.relative_to(folder.parent).with_suffix("").parts)
+            yield attrgetter(job)(importlib.import_module(module)).__module__
+
+
+def test_no_job_of_the_api_brings_the_web_framework_into_a_worker():
+    jobs = set(modules_of_jobs("pagequilt_composer"))
+    loaded = set(output_of(f"import sys, {', '.join(jobs)}; print(*sys.modules)").split())
+
+    assert "pagequilt_composer.clips.jobs" in jobs
+    assert not loaded & {"fastapi", "starlette", "httpx", "jinja2"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagequilt_fetcher.browser import Redirect, Rendered
-from pagequilt_fetcher.browser.sight.need import lacks_what_visitor_sees, may_need_browser
+from pagequilt_fetcher.browser_need import lacks_what_visitor_sees, may_need_browser
 
 URL = "https://shop.test/kettle"
 PAGE = "<h1>Kettle</h1><p>Holds 2 litres. Rated 5 of 5.</p><p>Price: <b>{price}</b></p>{more}"

@@ -5,8 +5,9 @@ from fastapi.middleware.cors import CORSMiddleware
 
 from pagequilt import __version__
 from pagequilt.service.runtime import Runtime
-from pagequilt_composer import catalogue, clips, delivery, proxies
+from pagequilt_composer import catalogue, delivery, proxies
 from pagequilt_composer.accounts import administration, me, sessions, tokens
+from pagequilt_composer.clips import routes as clips
 from pagequilt_composer.components import index_tree
 from pagequilt_composer.components import routes as components
 from pagequilt_composer.crawls import routes as crawls

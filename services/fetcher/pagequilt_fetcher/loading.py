@@ -5,8 +5,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 
-from pagequilt.blobs.bundles import unpack_bundle
-from pagequilt.engine.html.page import decode
 from pagequilt.errors import FetchError
 from pagequilt.ids import digest
 from pagequilt.records.sources import RenderMode
@@ -19,7 +17,7 @@ from pagequilt.workers.pool import TooCostlyError, Workers
 from pagequilt_fetcher.answers import Answer, Loaded, as_loaded, as_plain, require_success
 from pagequilt_fetcher.browser import Renderer
 from pagequilt_fetcher.browser.driver import Script
-from pagequilt_fetcher.browser.sight.need import lacks_what_visitor_sees, may_need_browser
+from pagequilt_fetcher.browser_need import body_lacks_what_visitor_sees, may_need_browser
 from pagequilt_fetcher.pacing import Urgency
 from pagequilt_fetcher.polite import PoliteClient, Secrets, Validators
 from pagequilt_fetcher.polite_renders import permits_for
@@ -120,7 +118,14 @@ class Loader:
         try:
             rendered = await self._render(replace(options, urgency=Urgency.UNDER_WAY), reply)
             sheets = await options.sheets_of(plain) if options.sheets_of else None
-            lacking = await self._workers.run(_lacks, plain, sheets, rendered)
+            lacking = await self._workers.run(
+                body_lacks_what_visitor_sees,
+                plain.body,
+                plain.content_type,
+                plain.url,
+                sheets,
+                rendered,
+            )
         except FetchError as error:
             if options.was_rendered:
                 raise
@@ -205,9 +210,3 @@ def _reads_as_data(rendered: Rendered) -> bool:
 def _scripts_of(reply: Reply) -> str:
     scripts = (each.partition(b"</script")[0] for each in reply.body.split(b"<script")[1:])
     return digest(b"".join(scripts))
-
-
-def _lacks(plain: Loaded, sheets: bytes | None, rendered: Rendered) -> bool:
-    html = decode(plain.body, plain.content_type, plain.url)
-    bundle = unpack_bundle(sheets) if sheets else None
-    return lacks_what_visitor_sees(html, rendered, bundle)

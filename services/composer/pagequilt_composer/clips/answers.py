@@ -9,6 +9,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
 from pagequilt.ids import digest
+from pagequilt_composer.clips.documents import gzipped
 
 # For a frame that shows a clip. The last two let a click on a link open a new tab.
 SANDBOX = "allow-same-origin allow-popups allow-popups-to-escape-sandbox"
@@ -24,7 +25,6 @@ ASSET_POLICY = (
 )
 
 _THREADED_BYTES = 100_000  # larger bodies take milliseconds to compress
-_HUGE_BYTES = 3_000_000
 _PART_BYTES = 2**18
 
 
@@ -52,11 +52,6 @@ def gzipped_document(request: Request, packed: bytes) -> Response:
         return HTMLResponse(packed, headers=headers | {"Content-Encoding": "gzip"})
     parts = iter(partial(gzip.GzipFile(fileobj=io.BytesIO(packed)).read, _PART_BYTES), b"")
     return StreamingResponse(parts, headers=headers, media_type="text/html")
-
-
-def gzipped(body: bytes) -> bytes:
-    # On megabytes, a higher level takes longer than the bytes that it saves.
-    return gzip.compress(body, 6 if len(body) < _HUGE_BYTES else 1, mtime=0)
 
 
 def _headers(media_type: str, changing_body: bytes | None) -> dict[str, str]:

@@ -3,34 +3,13 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
-from pydantic import BaseModel, Field
 
-from pagequilt.blobs.snapshots import PackedPage
-from pagequilt.engine.following import Follows, describe
-from pagequilt.engine.ignoring import parts_inside, repeats_of
+from pagequilt_composer.clips.descriptions import PartChoice, Wordings, part_choice, wordings_of
 from pagequilt_composer.clips.picking import QuerySelector, SnapshotNumber, load_read_snapshot
 from pagequilt_composer.http.access import runtime_of
 from pagequilt_composer.http.owned import OwnedSource
 
 router = APIRouter(prefix="/v1/sources/{source_id}/snapshot")
-
-MOST_ELEMENTS = 500  # that are listed for outlining
-
-
-class Wordings(BaseModel):
-    follows: Follows = Field(description="What is inferred.")
-    thing: str = Field(description="Such as `the price of Dune`.")
-    place: str = Field(description="Such as `the first row`.")
-
-
-class Matches(BaseModel):
-    selector: str
-    count: int
-    elements: list[str] = Field(description=f"The selectors of the first {MOST_ELEMENTS}.")
-
-
-class PartChoice(Matches):
-    repeated: Matches | None = Field(description="The same part in every item, if it is in one.")
 
 
 @router.get("/description")
@@ -40,7 +19,7 @@ async def describe_element(
     """What pinning this element would follow, in words, as a thing and as a place."""
     runtime = runtime_of(request)
     _, page = await load_read_snapshot(runtime, source, snapshot)
-    return await runtime.workers.run(_wordings, page, selector)
+    return await runtime.workers.run(wordings_of, page, selector)
 
 
 @router.get("/part")
@@ -54,30 +33,4 @@ async def describe_part(
     """The elements that would be ignored in the block that `selector` names."""
     runtime = runtime_of(request)
     _, page = await load_read_snapshot(runtime, source, snapshot)
-    return await runtime.workers.run(_part, page, selector, part)
-
-
-def _wordings(packed: PackedPage, selector: str) -> Wordings:
-    page = packed.parse([selector])
-    node = page.select(selector)
-    return Wordings(
-        follows=describe(page, node).follows,
-        thing=describe(page, node, "thing").words,
-        place=describe(page, node, "place").words,
-    )
-
-
-def _part(packed: PackedPage, selector: str, part: str) -> PartChoice:
-    page = packed.parse([selector])
-    block = page.select(selector)
-    nodes = parts_inside(page, block, part)
-    steps, alike = repeats_of(block, nodes[0])
-    given, repeated = (
-        Matches(
-            selector=css,
-            count=len(found),
-            elements=[page.selector_of(node) for node in found[:MOST_ELEMENTS]],
-        )
-        for css, found in ((part, nodes), (f"{page.selector_of(block)} {steps}", alike))
-    )
-    return PartChoice(**dict(given), repeated=repeated if len(alike) > len(nodes) == 1 else None)
+    return await runtime.workers.run(part_choice, page, selector, part)

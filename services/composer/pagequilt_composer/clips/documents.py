@@ -1,5 +1,6 @@
 """The document that a tile, a preview or the picker shows in its frame."""
 
+import gzip
 import re
 from functools import cache
 from html import escape
@@ -13,6 +14,7 @@ from pagequilt.records.pages import ClipStyle
 from pagequilt_composer.clips.addresses import Theme, asset_url, image_locator
 
 _HEAD = '<meta name="viewport" content="width=device-width"><title>Clip</title>'
+_HUGE_BYTES = 3_000_000
 _STYLE_ATTRIBUTE = re.compile(r' style="[^"]*"')
 _COMMENT_OR_SPACE = re.compile(r"/\*.*?\*/\s*|(?<=[{};,:])\s+|\s+(?=[{!])", re.S)
 
@@ -46,6 +48,11 @@ def document_of(
     doctype = "" if markup.quirks and not is_plain else "<!doctype html>"
     opening, _, rest = html.partition(">")
     return f"{doctype}{opening}><head>{head}</head>{rest}".encode()
+
+
+def gzipped(body: bytes) -> bytes:
+    # On megabytes, a higher level takes longer than the bytes that it saves.
+    return gzip.compress(body, 6 if len(body) < _HUGE_BYTES else 1, mtime=0)
 
 
 @cache

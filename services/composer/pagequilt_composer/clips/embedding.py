@@ -5,18 +5,12 @@ import asyncio
 from fastapi import Request
 
 from pagequilt.blobs.clips import Clip
-from pagequilt.blobs.compression import unpack
-from pagequilt.engine.clipping import Markup
-from pagequilt.engine.clipping import clip as cut
 from pagequilt.engine.clipping.markup import relink
 from pagequilt.engine.clipping.plain import plain_html
-from pagequilt.engine.clipping.reopening import reopen
-from pagequilt.engine.content import read_content
-from pagequilt.engine.css.bundle import Bundle, in_cascade_order
-from pagequilt.engine.css.sheets import Sheet
 from pagequilt.messages.sources import ClipStored
 from pagequilt.records.assets import asset_key, look_id
 from pagequilt.records.sources import source_id_of
+from pagequilt_composer.clips import jobs
 from pagequilt_composer.clips.addresses import image_locator
 from pagequilt_composer.clips.waiting import look_on_request
 from pagequilt_composer.http.access import base_url_of, runtime_of
@@ -39,12 +33,5 @@ async def embeddable(request: Request, component_id: str, name: str, clip: Clip)
         text, html = clip.text, await asyncio.to_thread(plain_html, markup)
     else:
         css = look and look.reading and await runtime.store.get_blob(asset_key(look.reading))
-        text, html = await runtime.workers.run(_read_again, markup, css or None)
+        text, html = await runtime.workers.run(jobs.read_again, markup, css or None)
     return text, relink(html, image_locator(source_id, markup, look, origin=base_url_of(request)))
-
-
-def _read_again(markup: Markup, packed_css: bytes | None) -> tuple[str, str]:
-    """A clip of format 1 has no marks on its hidden parts, but its look has the rules for them."""
-    css = unpack(packed_css).decode() if packed_css else ""
-    page, block = reopen(markup, in_cascade_order([Sheet("", css)], Bundle()))
-    return read_content(page, block).text, plain_html(cut(page, block))

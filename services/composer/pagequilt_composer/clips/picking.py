@@ -1,15 +1,11 @@
 """What the picker shows: a source's snapshot, and the clip that any selector would give."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
-import msgspec
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
-from msgspec.structs import replace
 
-from pagequilt.blobs.compression import pack, unpack
 from pagequilt.blobs.snapshots import PackedPage, cursor_of, load_page, load_snapshot
-from pagequilt.engine.clipping import Markup, clip, clip_whole_page
 from pagequilt.messages.sources import SnapshotOpened
 from pagequilt.records.assets import Look, snapshot_look_id
 from pagequilt.records.pages import ClipStyle
@@ -17,16 +13,14 @@ from pagequilt.records.sources import Source
 from pagequilt.records.targets import Snapshot, Target
 from pagequilt.records.tracks import Track
 from pagequilt.service.runtime import Runtime
+from pagequilt_composer.clips import jobs
 from pagequilt_composer.clips.addresses import Theme
-from pagequilt_composer.clips.answers import gzipped, gzipped_document
-from pagequilt_composer.clips.documents import document_of
+from pagequilt_composer.clips.answers import gzipped_document
 from pagequilt_composer.clips.waiting import WAIT_SECONDS, look_on_request, wait_for
 from pagequilt_composer.http.access import runtime_of
 from pagequilt_composer.http.owned import OwnedSource
 
 router = APIRouter()
-
-HUGE_PAGE = 3_000_000  # characters as written, from which laying all of it out takes a second
 
 QuerySelector = Annotated[str, Query(min_length=1, max_length=8000)]
 SnapshotNumber = Annotated[
@@ -49,13 +43,13 @@ async def show_snapshot(
     # A page without stylesheets may need nothing, which only cutting it tells.
     opened = SnapshotOpened(source_id=source.id, snapshot=found.number)
     is_asked = bool(found.sheets) and await runtime.bus.offer(opened)
-    cut = await runtime.workers.run(_whole_page, page, found.number)
+    cut = await runtime.workers.run(jobs.whole_page, page, found.number)
     if cut.has_assets and not found.sheets:
         is_asked = await runtime.bus.offer(opened)
     look_id = snapshot_look_id(source.id, found)
     seconds = WAIT_SECONDS if is_asked else 0
     look = await wait_for(runtime.store, Look, look_id, seconds) if cut.has_assets else None
-    document = await runtime.workers.run(_document, source.id, cut, look, is_whole_page=True)
+    document = await runtime.workers.run(jobs.document, source.id, cut, look, is_whole_page=True)
     return gzipped_document(request, document)
 
 
@@ -71,13 +65,13 @@ async def preview_clip(
     """What a tile would show if this element were pinned."""
     runtime = runtime_of(request)
     found, page = await load_read_snapshot(runtime, source, snapshot)
-    cut = await runtime.workers.run(_preview, page, selector)
+    cut = await runtime.workers.run(jobs.preview, page, selector)
     # The whole page's look covers every part of it, so moving the selection fetches nothing.
     look = None
     if cut.has_assets:
         wish = SnapshotOpened(source_id=source.id, snapshot=found.number)
         look = await look_on_request(runtime, snapshot_look_id(source.id, found), wish)
-    document = await runtime.workers.run(_document, source.id, cut, look, style, theme)
+    document = await runtime.workers.run(jobs.document, source.id, cut, look, style, theme)
     return gzipped_document(request, document)
 
 
@@ -95,38 +89,3 @@ async def load_read_snapshot(
     if snapshot is None or page is None:
         raise HTTPException(404, f"Snapshot {number} of this source is not stored.")
     return snapshot, page
-
-
-class _Cut(NamedTuple):
-    """Markup between two jobs. The server's own process holds a page only while it is packed."""
-
-    packed: bytes
-    has_assets: bool
-
-
-def _cut(markup: Markup) -> _Cut:
-    return _Cut(pack(msgspec.msgpack.encode(markup)), markup.has_assets)
-
-
-def _whole_page(packed: PackedPage, number: int) -> _Cut:
-    markup = clip_whole_page(packed.parse())
-    marks = f' data-pq-snapshot="{number}"' + " data-pq-huge" * (len(markup.html) > HUGE_PAGE)
-    return _cut(replace(markup, html=markup.html.replace(">", f"{marks}>", 1)))
-
-
-def _preview(packed: PackedPage, selector: str) -> _Cut:
-    page = packed.parse([selector])
-    return _cut(clip(page, page.select(selector)))
-
-
-def _document(
-    source_id: str,
-    cut: _Cut,
-    look: Look | None,
-    style: ClipStyle = "original",
-    theme: Theme | None = None,
-    *,
-    is_whole_page: bool = False,
-) -> bytes:
-    markup = msgspec.msgpack.decode(unpack(cut.packed), type=Markup)
-    return gzipped(document_of(source_id, markup, look, style, theme, is_whole_page=is_whole_page))

@@ -14,7 +14,8 @@ from pagequilt.errors import InputError
 from pagequilt.messages.sources import SourceTouched
 from pagequilt.records.lessons import load_signature
 from pagequilt.records.sources import Pin
-from pagequilt_composer.clips import embeddable, tile_url
+from pagequilt_composer.clips.addresses import tile_url
+from pagequilt_composer.clips.embedding import embeddable
 from pagequilt_composer.components import pinning
 from pagequilt_composer.components.offered import POLL_SECONDS, fresh_index
 from pagequilt_composer.components.views import (

@@ -1,9 +1,23 @@
 """Jobs for a worker process, which alone may parse a page or a selector."""
 
+from pydantic import BaseModel, Field
+
 from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.engine.content import read_content
 from pagequilt.engine.formats import DataPage, pointer_in
 from pagequilt.engine.html.page import SelectorError
 from pagequilt.engine.ignoring import MOST_PARTS, Part, choose_parts
+from pagequilt.engine.segmentation import title_of
+from pagequilt.engine.shortening import shorten
+
+_TEXT_LENGTH = 240
+
+
+class TriedBlock(BaseModel):
+    selector: str
+    title: str = ""
+    text: str = Field(default="", description="Its first words.")
+    problem: str | None = Field(default=None, description="Why the selector names no one element.")
 
 
 def name_element(packed: PackedPage, selector: str) -> str:
@@ -29,3 +43,16 @@ def name_parts(
     if len(parts) > MOST_PARTS:
         raise SelectorError(f"These are {len(parts)} parts; a block may ignore {MOST_PARTS}.")
     return parts
+
+
+def try_blocks(packed: PackedPage, selectors: list[str]) -> list[TriedBlock]:
+    page, blocks = packed.parse(selectors), []
+    for selector in selectors:
+        try:
+            node = page.select(selector)
+        except SelectorError as error:
+            blocks.append(TriedBlock(selector=selector, problem=str(error)))
+        else:
+            text = shorten(" · ".join(read_content(page, node).text.splitlines()), _TEXT_LENGTH)
+            blocks.append(TriedBlock(selector=selector, title=title_of(page, node), text=text))
+    return blocks

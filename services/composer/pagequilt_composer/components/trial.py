@@ -2,27 +2,15 @@
 
 from pydantic import BaseModel, Field
 
-from pagequilt.blobs.snapshots import PackedPage
-from pagequilt.engine.content import read_content
-from pagequilt.engine.html.page import SelectorError
-from pagequilt.engine.segmentation import title_of
-from pagequilt.engine.shortening import shorten
 from pagequilt.records.accounts import User
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.clips.picking import load_read_snapshot
+from pagequilt_composer.components.selecting import TriedBlock, try_blocks
 from pagequilt_composer.sources import lifecycle
 from pagequilt_composer.sources.drafts import SourceSetup
 from pagequilt_composer.sources.status import load_status
 
-_TEXT_LENGTH = 240
 _TRIAL_SECONDS = 300.0  # far longer than a trial takes
-
-
-class TriedBlock(BaseModel):
-    selector: str
-    title: str = ""
-    text: str = Field(default="", description="Its first words.")
-    problem: str | None = Field(default=None, description="Why the selector names no one element.")
 
 
 class Trial(BaseModel):
@@ -43,7 +31,9 @@ async def try_selectors(
     try:
         if await lifecycle.is_checked_after(runtime, source, 0):
             _, page = await load_read_snapshot(runtime, source, None)
-            return Trial(problem=None, blocks=await runtime.workers.run(_tried, page, selectors))
+            return Trial(
+                problem=None, blocks=await runtime.workers.run(try_blocks, page, selectors)
+            )
         problem = (await load_status(runtime.store, source)).problem
         return Trial(
             problem=problem.message if problem else "The page did not come in time.",
@@ -51,16 +41,3 @@ async def try_selectors(
         )
     finally:
         await lifecycle.delete_source(runtime, source)
-
-
-def _tried(packed: PackedPage, selectors: list[str]) -> list[TriedBlock]:
-    page, blocks = packed.parse(selectors), []
-    for selector in selectors:
-        try:
-            node = page.select(selector)
-        except SelectorError as error:
-            blocks.append(TriedBlock(selector=selector, problem=str(error)))
-        else:
-            text = shorten(" · ".join(read_content(page, node).text.splitlines()), _TEXT_LENGTH)
-            blocks.append(TriedBlock(selector=selector, title=title_of(page, node), text=text))
-    return blocks

@@ -18,7 +18,7 @@ from pagequilt.service.runtime import Runtime
 from pagequilt.store import Record, Store
 from pagequilt.web.urls import is_ip_host, is_web_url, origin_of
 from pagequilt.workers.pool import TooCostlyError
-from pagequilt_composer.clips import tile_url
+from pagequilt_composer.clips.addresses import tile_url
 from pagequilt_composer.components.views import state_of, title_of
 from pagequilt_composer.groups.tiles import tables_of
 from pagequilt_composer.http.owned import Component, offered_entry

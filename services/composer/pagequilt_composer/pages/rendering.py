@@ -10,7 +10,7 @@ from jinja2 import Environment
 
 from pagequilt.durations import DAY, HOUR, MINUTE
 from pagequilt.plurals import counted
-from pagequilt_composer.clips import SANDBOX
+from pagequilt_composer.clips.answers import SANDBOX
 from pagequilt_composer.http.markup import templates_in
 from pagequilt_composer.pages.views import PageView
 

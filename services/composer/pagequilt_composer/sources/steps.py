@@ -3,14 +3,10 @@
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import Field
 
-from pagequilt.blobs.snapshots import PackedPage
-from pagequilt.engine.controls import pick_control
-from pagequilt.engine.formats import ConvertedPage
 from pagequilt.errors import InputError
 from pagequilt.records.sources import Source
 from pagequilt.records.steps import Step
 from pagequilt.service.runtime import Runtime
-from pagequilt.web.media_types import NO_STEPS
 from pagequilt_composer.clips.picking import load_read_snapshot
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.bodies import Body
@@ -19,6 +15,7 @@ from pagequilt_composer.http.locks import lock
 from pagequilt_composer.http.owned import OwnedSource, owned_source
 from pagequilt_composer.http.problems import not_found
 from pagequilt_composer.sources import lifecycle
+from pagequilt_composer.sources.jobs import name_control
 from pagequilt_composer.sources.status import load_status
 from pagequilt_composer.sources.step_drafts import MAX_STEPS, MAX_TEXT, StepBasics, StepDraft
 from pagequilt_composer.sources.views import SourceView, view_of_source
@@ -50,7 +47,7 @@ async def add_step(
         if source.paused:
             raise HTTPException(409, "The source is paused. Resume it first.")
         _, page = await load_read_snapshot(runtime, source, step.snapshot)
-        label, signature = await runtime.workers.run(_picked, page, step)
+        label, signature = await runtime.workers.run(name_control, page, step.selector, step.do)
         new = StepDraft.of(step.as_step(label=label, signature=signature))
         return await _save(runtime, source, [*map(StepDraft.of, source.steps), new])
 
@@ -94,11 +91,3 @@ async def _source_with(request: Request, source_id: str, step_id: str) -> Source
 async def _save(runtime: Runtime, source: Source, steps: list[StepDraft]) -> SourceView:
     saved = await lifecycle.edit_source(runtime, source.id, {"steps": steps})
     return await view_of_source(runtime, await load_status(runtime.store, saved))
-
-
-def _picked(packed: PackedPage, step: StepBasics) -> tuple[str, str]:
-    page = packed.parse()
-    if isinstance(page, ConvertedPage):
-        raise InputError(NO_STEPS)
-    control = pick_control(page, page.select(step.selector), step.do)
-    return control.name, control.encoded()

@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-import msgspec
-
 from pagequilt.blobs.snapshots import PackedPage, load_page, load_snapshot
-from pagequilt.engine.following import Found, Signature, follow
-from pagequilt.engine.html.page import Page
 from pagequilt.errors import InputError
 from pagequilt.records.sources import Source, source_id_of
 from pagequilt.service.runtime import Runtime
@@ -15,6 +11,7 @@ from pagequilt_composer.components.pinning import pins_with_places
 from pagequilt_composer.sources.status import Status, load_status
 from pagequilt_composer.transfer.arrival import by_lasting_id
 from pagequilt_composer.transfer.format import SavedComponent, SavedSource
+from pagequilt_composer.transfer.jobs import selectors_now
 
 
 def sources_by_id(saved: Sequence[SavedSource], present: Sequence[Source]) -> dict[int, Source]:
@@ -72,7 +69,7 @@ async def same_components(
     if rest and at and (page := await _last_read(runtime, status)):
         picks = [(each.selector, each.signature) for each in rest]
         with suppress(InputError):
-            selectors = await runtime.workers.run(_find, page, picks)
+            selectors = await runtime.workers.run(selectors_now, page, picks)
             found |= {each.id: at[s] for each, s in zip(rest, selectors, strict=True) if s in at}
     return found
 
@@ -82,19 +79,3 @@ async def _last_read(runtime: Runtime, status: Status) -> PackedPage | None:
         return None
     snapshot = await load_snapshot(runtime.store, status.target, status.snapshot)
     return await load_page(runtime.store, snapshot) if snapshot else None
-
-
-def _find(packed: PackedPage, picks: list[tuple[str, str | None]]) -> list[str]:
-    page = packed.parse()
-    return [_selector_now(page, *pick) for pick in picks]
-
-
-def _selector_now(page: Page, selector: str, signature: str | None) -> str:
-    """Empty if the block is not there."""
-    with suppress(Exception):  # it came from a file; the segmenter says what is wrong with it
-        if signature is None:
-            return page.selector_of(page.select(selector))
-        (answer,) = follow(page, [msgspec.json.decode(signature, type=Signature)], learning=False)
-        if isinstance(answer, Found):
-            return page.selector_of(answer.node)
-    return ""

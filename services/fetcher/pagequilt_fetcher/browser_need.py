@@ -10,10 +10,11 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
+from pagequilt.blobs.bundles import unpack_bundle
 from pagequilt.engine.content.pictures import name_of_drawing
 from pagequilt.engine.css.bundle import Bundle
 from pagequilt.engine.html.drawings import DRAWING_ATTRIBUTE
-from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.page import Page, decode
 from pagequilt.web.rendered import Rendered
 
 _MEASURERS = (
@@ -101,6 +102,14 @@ _ABOUT_CONSENT = re.compile(
 )
 _ABOUT_COOKIES = re.compile("cookie|privacy|consent")
 _BANNER_PARTS = _CONTROLS | {"a", "h2", "h3", "h4", "strong"}
+
+
+def body_lacks_what_visitor_sees(
+    body: bytes, content_type: str, url: str, sheets: bytes | None, rendered: Rendered
+) -> bool:
+    """A job for a worker process. `sheets` is the body's packed bundle."""
+    bundle = unpack_bundle(sheets) if sheets else None
+    return lacks_what_visitor_sees(decode(body, content_type, url), rendered, bundle)
 
 
 def lacks_what_visitor_sees(

@@ -15,3 +15,7 @@ def pack_quickly(content: bytes) -> bytes:
 
 def unpack(packed: bytes) -> bytes:
     return zstandard.decompress(packed)
+
+
+def unpacked_size(packed: bytes) -> int:
+    return zstandard.frame_content_size(packed)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from functools import lru_cache
 
 from pagequilt.blobs.compression import unpack
 from pagequilt.blobs.snapshots import PackedPage, load_page
@@ -141,10 +140,5 @@ class Styler:
 
 
 def _style_id(source: Source, markup: Markup, sheet_words: str) -> str:
-    words = significant_words(markup.words, _as_set(sheet_words))
+    words = significant_words(markup.words, set(sheet_words.split(" ")))
     return f"{source.id}-{digest(f'{markup.sheets} {words}'.encode())}"
-
-
-@lru_cache(maxsize=32)
-def _as_set(words: str) -> frozenset[str]:
-    return frozenset(words.split(" "))

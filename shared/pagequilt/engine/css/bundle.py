@@ -1,13 +1,14 @@
 """The stylesheets that a snapshot had: what each address gave, and each content compiled."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
 import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
+from pagequilt.caching import SizedCache
 from pagequilt.engine.css.compiling import CompiledSheet, compile_sheet
 from pagequilt.engine.css.media import holds
 from pagequilt.engine.css.rules import imported
@@ -17,6 +18,7 @@ from pagequilt.ids import digest
 MAX_SHEETS = 100  # linked or imported by one page
 MAX_IMPORT_DEPTH = 5
 LARGE_INLINE = 4000  # characters; a smaller <style> compiles in less time than storing it takes
+_CACHED_CHARACTERS = 1 << 20  # of small inline sheets, and as many of large ones
 
 # What these names mean in the common frameworks, for pages whose own sheets could not be had.
 _CONVENTIONS = compile_sheet(
@@ -126,5 +128,5 @@ def _look_up(sheet: Sheet, bundle: Bundle) -> Applied:
     return Applied(sheet, None, stored or _compile_large(sheet.text))
 
 
-_compile_small = lru_cache(maxsize=1024)(compile_sheet)
-_compile_large = lru_cache(maxsize=16)(compile_sheet)
+_compile_small = SizedCache(compile_sheet, len, _CACHED_CHARACTERS)
+_compile_large = SizedCache(compile_sheet, len, _CACHED_CHARACTERS)

@@ -3,20 +3,16 @@
 import asyncio
 import csv
 import io
-import random
+import threading
 from dataclasses import replace
 
 import pytest
 
 from pagequilt.crawls.series import KEPT_RUNS
-from pagequilt.crawls.table.assembling import rows_of
-from pagequilt.crawls.table.comparing import Run, compare
-from pagequilt.crawls.table.model import Cell, PageRows, Row
-from pagequilt.crawls.table.paging import is_later_page
 from pagequilt.records.crawls import Crawl
 from pagequilt_composer.crawls.schedules import start_due_runs
 from tests.crawling.test_api import finished, until
-from tests.support.site import document
+from tests.support.site import Answer, document
 
 PRICES = {"Dune": 19.99, "Emma": 8.99, "Ulysses": 120, "Walden": 5}
 FIELDS = {"title": "h1", "price": ".price"}
@@ -37,6 +33,10 @@ def publish_shop(site, prices):
 
 def values(table, *names):
     return [tuple(row["fields"][name]["value"] for name in names) for row in table["items"]]
+
+
+def counts(crawl):
+    return {kind: rows for kind, rows in crawl["changes"].items() if rows}
 
 
 async def run_again(quilt, path):
@@ -63,7 +63,7 @@ async def test_a_table_is_sorted_downloaded_and_compared_with_the_last_run(quilt
     site.publish("", "/Ulysses", status=500)
     path, crawl = await run_again(quilt, path)
 
-    assert crawl["changes"] == {"added": 1, "removed": 1, "changed": 1, "unconfirmed": 1}
+    assert counts(crawl) == {"added": 1, "removed": 1, "changed": 1, "unconfirmed": 1}
     changes = (await quilt.get(f"{path}/table", rows="changes"))["items"]
     assert {row["fields"]["title"]["text"]: row["change"] for row in changes} == {
         "Emma": "changed",
@@ -97,7 +97,7 @@ async def test_rows_of_a_list_of_products_and_of_pinned_blocks(quilt, site):
     ]
     publish_shop(site, {"Walden": 4, "Dune": 19.99, "Emma": 8.99})
     _, crawl = await run_again(quilt, items)
-    assert crawl["changes"] == {"added": 0, "removed": 1, "changed": 1, "unconfirmed": 0}
+    assert counts(crawl) == {"removed": 1, "changed": 1}
 
 
 async def test_a_schedule_runs_once_when_due_keeps_few_runs_and_is_exported(quilt, site, invite):
@@ -140,57 +140,8 @@ def test_the_command_gives_fields_a_table_and_changes(command_line, site):
     assert (row["change"], row["price"], row["price.before"]) == ("changed", "9", "19.99")
 
 
-@pytest.mark.parametrize("each", [False, True])
-@pytest.mark.parametrize("seed", range(20))
-def test_changes_replayed_give_the_site_and_no_failure_removes_a_row(seed, each):
-    chance, site, told, last = random.Random(seed), {}, {}, Run([])
-
-    def read(url, names, state):
-        cells = {name: {"price": Cell("", site[name])} for name in names if state == "read"}
-        return PageRows(0, url, url, state, rows=[Row(n, url, 0, c, n) for n, c in cells.items()])
-
-    for run in range(12):
-        site = {name: chance.choice((1, 2)) for name in "abcdefgh" if chance.random() < 0.8}
-        names = sorted(site)
-        shown = {f"/{n}": names[3 * n : 3 * n + 3] for n in range(3)}
-        if not each:
-            shown = {f"/{name}": [name] * (name in site) for name in "abcdefgh"}
-        pages = []
-        for url, held in shown.items():
-            luck = chance.random() if run < 11 else 1
-            if luck > 0.1 or each:  # a list's next page is linked, so it is tried
-                pages.append(
-                    read(url, held, "failed" if luck < 0.2 else "read" if held else "gone")
-                )
-
-        last = Run(pages, compare(last, pages, each=each))
-
-        for change in last.changes:
-            key = change.row.key
-            if change.kind == "removed":
-                assert key not in site
-                del told[key]
-            elif change.kind != "unconfirmed":
-                assert (key in told) == (change.kind == "changed")
-                told[key] = change.row.cells["price"].value
-    assert told == site
-
-
-def listed(url, *names, state="read"):
-    return PageRows(0, url, url, state, rows=[Row(name, url, 0, {}, name) for name in names])
-
-
-def test_an_empty_page_holds_up_only_its_own_list_and_only_once():
-    last = Run([listed("/books/", "a"), listed("/books/page/2", "b"), listed("/toys/", "c", "d")])
-    pages = [listed("/books/", "a"), listed("/books/page/2"), listed("/toys/", "c")]
-
-    for expected in ({"b": "unconfirmed", "d": "removed"}, {"b": "removed"}):
-        last = Run(pages, compare(last, pages, each=True))
-        assert {change.row.key: change.kind for change in last.changes} == expected
-
-
 @pytest.mark.parametrize("limit", [{"max_pages": 1}, {"max_depth": 0}, {"exclude": ["page="]}])
-async def test_an_item_that_moves_out_of_the_crawls_reach_is_not_removed(quilt, site, limit):
+async def test_an_item_that_moves_across_the_crawls_reach_is_in_doubt(quilt, site, limit):
     def publish(*names, more):
         cards = "".join(f"<li class=card><a href=/{n}>{n}</a> <b>£5.00</b></li>" for n in names)
         site.publish(document(f"<h2>Books</h2><ul>{cards}</ul><a href='{more}'>More</a>", "Shop"))
@@ -199,81 +150,45 @@ async def test_an_item_that_moves_out_of_the_crawls_reach_is_not_removed(quilt, 
     path = await finished(quilt, site.url, like=site.url, fields={"title": ".card a"}, **limit)
     publish("Walden", "Dune", "Emma", more="?page=2")
     path, crawl = await run_again(quilt, path)
-    assert crawl["changes"] == {"added": 1, "removed": 0, "changed": 0, "unconfirmed": 1}
+    assert counts(crawl) == {"discovered": 1, "unconfirmed": 1}
 
     publish("Walden", "Dune", "Emma", more="?sort=name")  # now the list has one page
     _, crawl = await run_again(quilt, path)
-    assert crawl["changes"] == {"added": 0, "removed": 1, "changed": 0, "unconfirmed": 0}
+    assert counts(crawl) == {"removed": 1}
+
+    publish("Walden", "Dune", "Emma", "Ivanhoe", more="?sort=name")
+    assert counts((await run_again(quilt, path))[1]) == {"added": 1}
 
 
-@pytest.mark.parametrize(
-    ("link", "is_later"),
-    [
-        *((each, True) for each in ("/a/?page=2", "/a/page/2/", "/a/page-3.html", "/a?_next=x")),
-        *((each, False) for each in ("/a/?page=1", "/a/?sort=2", "/a?page_size=50", "/b/?page=2")),
-    ],
-)
-def test_a_lists_later_pages_are_known_by_their_address(link, is_later):
-    assert is_later_page(f"http://shop.test{link}", "http://shop.test/a/") == is_later
+async def test_an_old_page_that_a_cut_run_reaches_for_the_first_time_is_not_added(quilt, site):
+    publish_shop(site, PRICES)
+    plan = {"like": f"{site.origin}/Dune", "fields": FIELDS}
+    cut = await finished(quilt, site.url, max_pages=3, **plan)
+    site.publish("", "/Walden", status=500)
+    failing = await finished(quilt, site.url, **plan)
+
+    publish_shop(site, dict(reversed(PRICES.items())))
+    path, crawl = await run_again(quilt, cut)
+    assert counts(crawl) == {"discovered": 2, "unconfirmed": 2}
+    changes = (await quilt.get(f"{path}/table", rows="changes"))["items"]
+    assert [row["change"] for row in changes] == ["discovered"] * 2
+    assert counts((await run_again(quilt, failing))[1]) == {"discovered": 1}
 
 
-def product(url, price, subject="Dune", canonical=""):
-    rows = [Row(url, url, 0, {"price": Cell(price)})]
-    return PageRows(
-        0, url, url, "read", rows=rows, subject=subject, canonical=canonical, keys=[url]
-    )
+async def test_a_sitemap_that_failed_or_a_cancelled_run_makes_no_old_page_new(quilt, site):
+    publish_shop(site, PRICES)
+    publish_shop(site, {"Dune": 19.99})  # the others stay, with no link to them
+    site.publish("", "/sitemap.xml", status=500)
+    path = await finished(quilt, site.url, like=f"{site.origin}/Dune", fields=FIELDS)
+    listed = f"<urlset><url><loc>{site.origin}/Emma</loc></url></urlset>"
+    site.publish(listed, "/sitemap.xml", content_type="application/xml")
+    assert counts((await run_again(quilt, path))[1]) == {"discovered": 1}
 
-
-def test_a_page_that_repeats_another_is_no_row_until_it_differs():
-    def pages(price, of_red):
-        return [
-            product("/sale/dune", price, canonical="/dune/"),
-            product("/dune/review", price),
-            product("/dune/", price),
-            product("/dune/?colour=red", of_red),
-            product("/dune/messiah", "9", "Dune Messiah"),
-            product("/dune-2", "9"),
-        ]
-
-    assert list(rows_of(pages("9", "9"))) == ["/dune/", "/dune/messiah", "/dune-2"]
-    for before, now, changed in [
-        (("9", "9"), ("8", "8"), "/dune/"),
-        (("9", "9"), ("9", "7"), "/dune/?colour=red"),
-        (("9", "7"), ("9", "9"), "/dune/?colour=red"),
-    ]:
-        changes = compare(Run(pages(*before)), pages(*now), each=False)
-        assert [(change.kind, change.row.key) for change in changes] == [("changed", changed)]
-
-
-def test_a_page_that_has_moved_is_the_same_row():
-    moved = PageRows(0, "/old", "/new", "read", has_moved=True, rows=listed("/new", "new").rows)
-
-    assert compare(Run([listed("/old", "old")]), [moved], each=False) == []
-
-
-def test_namesakes_are_rows_of_their_own_but_a_list_in_another_order_is_not():
-    def page(url, *times):
-        rows = [Row("Monday", url, 0, {"time": Cell(time)}) for time in times]
-        return PageRows(0, url, url, "read", rows=rows)
-
-    rows = rows_of([page("/", "9", "9", "10"), page("/?sort", "10", "9"), page("/?page=2", "11")])
-
-    assert [row.cells["time"].text for row in rows.values()] == ["9", "9", "10", "11"]
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_a_namesake_that_goes_or_changes_leaves_the_others_alone(seed):
-    def pages(weights):
-        cells = [{"boat": Cell(boat), "kg": Cell(kg)} for boat, kg in weights.items()]
-        return [PageRows(0, "/", "/", "read", rows=[Row("Monday", "/", 0, each) for each in cells])]
-
-    chance, weights = random.Random(seed), {boat: f"{ord(boat)}" for boat in "abcdef"}
-    gone, changed = chance.sample(sorted(weights), 2)
-    later = chance.sample(
-        [each for each in (weights | {changed: "1"}).items() if each[0] != gone], 5
-    )
-
-    changes = compare(Run(pages(weights)), pages(dict(later)), each=True)
-
-    told = [(change.kind, change.row.cells["boat"].text) for change in changes]
-    assert told == [("changed", changed), ("removed", gone)]
+    answer = threading.Event()
+    site.publish(lambda _: answer.wait(30) and Answer(status=500), "/")
+    cancelled = f"/v1/crawls/{(await quilt.post(f'{path}/runs'))['id']}"
+    await quilt.post(f"{cancelled}/cancel")
+    assert (await until(quilt, cancelled, lambda crawl: crawl["ended_at"]))["changes"] is None
+    answer.set()
+    publish_shop(site, {"Dune": 19.99, "Kim": 3})
+    assert counts((await run_again(quilt, path))[1]) == {"added": 1}

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.crawling.test_api import finished
-from tests.crawling.test_tables import FIELDS, PRICES, publish_shop, run_again
+from tests.crawling.test_tables import FIELDS, PRICES, counts, publish_shop, run_again
 from tests.groups.shop import settled, texts
 from tests.support.quilt import quilt_in_process
 from tests.support.waiting import eventually
@@ -35,7 +35,7 @@ async def test_a_crawl_gives_a_table_and_a_group_that_both_tell_of_a_change(quil
     await quilt.post(f"/v1/groups/{group['id']}/refresh")
     _, run = await run_again(quilt, crawl)
 
-    assert run["changes"] == {"added": 1, "removed": 1, "changed": 1, "unconfirmed": 0}
+    assert counts(run) == {"added": 1, "removed": 1, "changed": 1}
     (sent,) = await eventually(lambda: site.requests_for("/hook"), "the alert")
     assert json.loads(sent.body)["data"]["title"] == "Ulysses: Price"
     await quilt.call("DELETE", f"/v1/groups/{group['id']}")

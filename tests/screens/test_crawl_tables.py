@@ -1,8 +1,8 @@
 from playwright.async_api import expect
 
 from tests.crawling.crawls import publish_tree
-from tests.crawling.test_api import until
-from tests.crawling.test_tables import PRICES, publish_shop
+from tests.crawling.test_api import finished, until
+from tests.crawling.test_tables import FIELDS, PRICES, publish_shop
 from tests.screens.pages import centre_of
 from tests.screens.test_management import press
 
@@ -37,6 +37,20 @@ async def test_fields_are_clicked_and_the_table_shows_what_changed(tab, quilt, s
     await press(tab, "Run again")
     await expect(tab.get_by_text("Since the last run: 1 changed.")).to_be_visible()
     await expect(tab.get_by_text("was £8.99")).to_be_visible()
+
+
+async def test_a_row_that_earlier_runs_may_have_missed_is_explained(tab, quilt, site):
+    publish_shop(site, PRICES)
+    path = await finished(quilt, site.url, like=f"{site.origin}/Dune", fields=FIELDS, max_pages=4)
+    publish_shop(site, dict(reversed(PRICES.items())))
+    await tab.evaluate("path => location.hash = path", path.removeprefix("/v1"))
+    await press(tab, "Run again")
+
+    await expect(
+        tab.get_by_text("Since the last run: 1 discovered, 1 unconfirmed.")
+    ).to_be_visible()
+    await expect(tab.get_by_text("may be old on the site")).to_be_visible()
+    await expect(tab.locator(".crawl-table .badge")).to_have_text(["discovered"])
 
 
 async def test_a_running_crawl_lists_its_pages_and_asks_before_it_is_cancelled(tab, site):

@@ -6,6 +6,7 @@ from pagequilt.records.crawls import FrontierEntry, Plan, Strategy, Visit
 from pagequilt.store import Store
 
 REMEMBERED_KEYS = 20_000  # about 2 MB; enough for the links that every page of a site repeats
+MAX_SITEMAPS = 500
 _CHUNK = 500
 _LINKS_A_PAGE = 1e5
 _RANKS_A_LEVEL = 1e12

@@ -30,10 +30,9 @@ from pagequilt.store import ConflictError, Store
 from pagequilt.web.media_types import media_type
 from pagequilt_crawler.analyser import Analyser
 from pagequilt_crawler.analysis import Analysis, Job, Lead
-from pagequilt_crawler.frontier import BEFORE_PAGES, Frontier, rank_of, strategy_of
+from pagequilt_crawler.frontier import BEFORE_PAGES, MAX_SITEMAPS, Frontier, rank_of, strategy_of
 
 MAX_EXAMPLES = 5
-MAX_SITEMAPS = 500
 MAX_SESSION_PARAMETERS = 20
 # The frontier stops growing at this many times the crawl's page limit, or at the floor.
 QUEUE_FACTOR, QUEUE_FLOOR = 10, 100_000
@@ -112,8 +111,12 @@ class Recording:
             elif visit.kind != "page":
                 self.unwanted += self._bodies_of(outcome)
                 self._follow(visit, analysis.leads, sameness=0)
+                status = outcome.static.status if outcome.static else 200
+                has_failed = outcome.error or analysis.error or status != 200
+                self._note_for_table(visit, "skipped" if has_failed else "read")
             elif (outcome.error_code in _FORBIDDEN or outcome.refused_url) and not outcome.static:
                 self._note(outcome.error_code, visit.url)
+                self._note_for_table(visit, "skipped")
                 self._record_check(visit.url, outcome, policy)
             else:
                 self._record_page(visit, outcome, analysis, firsts, policy)
@@ -125,6 +128,11 @@ class Recording:
             await self._store.put_many(self._checks, overwrite=True)
         await self._frontier.add(list(self._entries.values()))
         await self._frontier.close([visit.key for visit, _ in done])
+
+    def _note_for_table(self, visit: Visit, state: PageState) -> None:
+        """Of a visit that gives no page. The next run needs to know what this one missed."""
+        if self._crawl.plan.takes_fields:
+            self._rows.append(PageRows(visit.number, visit.url, visit.url, state))
 
     def _record_check(
         self, url: str, outcome: Outcome, policy: Policy, anchors: bytes | None = None

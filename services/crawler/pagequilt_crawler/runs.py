@@ -6,12 +6,13 @@ from pagequilt.blobs.crawls import Outcome, body_key, to_blob
 from pagequilt.blobs.packed_pages import PackedPage
 from pagequilt.crawls.policy import judge, policy_of
 from pagequilt.crawls.table.comparing import compare
-from pagequilt.crawls.table.model import Comparison, comparison_key, picks_key
+from pagequilt.crawls.table.model import comparison_key, picks_key
 from pagequilt.crawls.table.stored import PackedRun, load_run
+from pagequilt.crawls.traps import TRAPS_AHEAD
 from pagequilt.errors import InputError
-from pagequilt.records.crawls import ChangeCounts, Crawl, CrawlProgress, Visit
+from pagequilt.records.crawls import ChangeCounts, Crawl, CrawlProgress, Plan, Visit
 from pagequilt.service.runtime import Runtime
-from pagequilt_crawler.frontier import Frontier
+from pagequilt_crawler.frontier import MAX_SITEMAPS, Frontier
 
 
 async def learn_from_example(runtime: Runtime, crawl: Crawl, outcome: Outcome) -> bool:
@@ -56,21 +57,39 @@ async def queue_earlier_pages(
 async def compare_with_last_run(
     runtime: Runtime, crawl: Crawl, progress: CrawlProgress
 ) -> ChangeCounts | None:
-    """None if that run has been deleted."""
+    """For a run that has finished. None if the last one has been deleted."""
     store = runtime.store
     last, this = await load_run(store, crawl.previous_id), await load_run(store, crawl.id)
-    if not await store.get(Crawl, crawl.previous_id):
+    earlier = await store.get(CrawlProgress, crawl.previous_id)
+    if not (earlier and await store.get(Crawl, crawl.previous_id)):
         return None
-    packed, counts = await runtime.workers.run(_compare, last, this, progress.each)
+    cuts = _is_cut(crawl.plan, earlier), _is_cut(crawl.plan, progress)
+    packed, counts = await runtime.workers.run(
+        _compare, last, this, cuts, progress.each, earlier.mode == progress.mode
+    )
     await store.put_blobs({comparison_key(crawl.id): packed})
     return ChangeCounts(**counts)
 
 
+def _is_cut(plan: Plan, finished: CrawlProgress) -> bool:
+    return (
+        bool(finished.notice)  # it names the limit
+        or finished.pages >= plan.max_pages
+        or finished.sitemaps >= MAX_SITEMAPS
+        or any(trap in finished.traps for trap in TRAPS_AHEAD)
+    )
+
+
 def _pages_with_rows(run: PackedRun) -> dict[str, int]:
     rows = run.unpack().known_rows().values()
-    return {row.url: row.depth for row in rows if not row.is_repeat}
+    return {url: row.depth for row in rows if not row.is_repeat for url in row.urls}
 
 
-def _compare(last: PackedRun, this: PackedRun, each: bool) -> tuple[bytes, Counter[str]]:
-    changes = compare(last.unpack(), this.unpack().pages, each=each)
-    return to_blob(Comparison(changes)), Counter(change.kind for change in changes)
+def _compare(
+    earlier: PackedRun, later: PackedRun, cuts: tuple[bool, bool], each: bool, is_same_mode: bool
+) -> tuple[bytes, Counter[str]]:
+    last, this = earlier.unpack()._replace(is_cut=cuts[0]), later.unpack()._replace(is_cut=cuts[1])
+    if not is_same_mode:  # a browser finds what the HTML alone did not show
+        last = last._replace(is_cut=True, baseline=None)
+    comparison = compare(last, this, each=each)
+    return to_blob(comparison), Counter(change.kind for change in comparison.changes)

@@ -245,10 +245,10 @@ class Step:
             await self._finish("")
 
     async def _finish(self, notice: str) -> None:
+        self._end("finished", notice)
         if self._crawl.previous_id:
             changes = await runs.compare_with_last_run(self._runtime, self._crawl, self.progress)
             self.progress = self.progress.but(changes=changes)
-        self._end("finished", notice)
 
     async def _survey(self) -> CrawlProgress | None:
         archive = Archive(self._runtime, self._crawl.id, self.progress)

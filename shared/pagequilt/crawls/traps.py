@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pagequilt.web.noise import TOKEN
 
 TRAPS = ("calendar", "endless-sequence", "long-url", "parameters", "repeating-path", "session-id")
+TRAPS_AHEAD = ("calendar", "endless-sequence")  # these may leave real pages unread
 
 MAX_LINK_LENGTH = 2000  # characters; the sitemap protocol stops at 2,048
 MAX_REPEATS = 3  # of one name in a URL

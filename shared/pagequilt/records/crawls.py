@@ -161,6 +161,9 @@ class ChangeCounts(_Part):
     added: int = 0
     removed: int = 0
     changed: int = 0
+    discovered: int = Field(
+        default=0, description="New to the table, but earlier runs may only have missed them."
+    )
     unconfirmed: int = Field(
         default=0, description="Their page failed, was not reached, or had none of the fields."
     )

@@ -10,7 +10,7 @@ DEFAULT_MAX_PAGES = 100_000
 FILES = {
     "report": "the report, as one HTML file (or as JSON, if FILE ends in .json)",
     "table": "a row of fields for each page or item, as CSV (or JSON Lines, for .jsonl)",
-    "changes": "with --again: the rows that were added, removed or changed, likewise",
+    "changes": "with --again: the rows that are new, removed or changed, likewise",
     "jsonl": "every page as JSON Lines",
     "csv": "a row for each page",
     "warc": "a gzipped WARC archive",

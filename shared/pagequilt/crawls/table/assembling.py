@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from pagequilt.blobs.crawls import from_blob
-from pagequilt.crawls.table.model import Change, Comparison, PageRows, Row
+from pagequilt.crawls.table.model import PageRows, Row
 from pagequilt.crawls.table.namesakes import nth_key
 from pagequilt.crawls.table.repeats import Showing, repeats_among
 
@@ -14,10 +14,6 @@ from pagequilt.crawls.table.repeats import Showing, repeats_among
 def pages_in(batches: Iterable[bytes]) -> list[PageRows]:
     pages = {page.number: page for blob in batches for page in from_blob(list[PageRows], blob)}
     return [pages[number] for number in sorted(pages)]
-
-
-def changes_in(comparison: bytes | None) -> list[Change]:
-    return from_blob(Comparison, comparison).changes if comparison else []
 
 
 def rows_of(pages: Sequence[PageRows]) -> dict[str, Row]:

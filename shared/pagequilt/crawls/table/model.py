@@ -8,8 +8,9 @@ from pagequilt.blobs.crawls import crawl_prefix
 
 Value = bool | float | str | None
 # A page is gone only if its site says so. Any other failure says nothing about its rows.
-PageState = Literal["read", "gone", "failed"]
-ChangeKind = Literal["added", "removed", "changed", "unconfirmed"]
+# What a rule kept the crawl from is skipped, and so is a sitemap that failed.
+PageState = Literal["read", "gone", "failed", "skipped"]
+ChangeKind = Literal["added", "removed", "changed", "discovered", "unconfirmed"]
 
 
 class Cell(Struct, frozen=True, omit_defaults=True):
@@ -31,6 +32,11 @@ class Row(Struct):
     link: str | None = None  # an item's own
     missed_runs: int = 0  # how many runs in a row could not confirm it
     is_repeat: bool = False  # its page says what another does, so the table leaves it out
+    also_on: tuple[str, ...] = ()  # a page of each other list with the item; set in comparing
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return self.url, *self.also_on
 
 
 class PageRows(Struct):
@@ -53,8 +59,16 @@ class Change(Struct):
     before: dict[str, Cell | None] = {}  # the fields that changed
 
 
+class Baseline(Struct):
+    """A run that no limit cut. The rows since then are all known, but for what it missed."""
+
+    unread: set[str]  # URLs
+    open_lists: set[str]
+
+
 class Comparison(Struct):
-    changes: list[Change]
+    changes: list[Change] = []
+    baseline: Baseline | None = None
 
 
 def picks_key(crawl_id: str) -> str:

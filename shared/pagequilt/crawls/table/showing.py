@@ -10,13 +10,14 @@ import msgspec
 from pagequilt.crawls.archive import Archive
 from pagequilt.crawls.lines import as_json_lines
 from pagequilt.crawls.table.assembling import rows_of
-from pagequilt.crawls.table.model import Cell, Change, Row
+from pagequilt.crawls.table.model import Cell, Change, ChangeKind, Row
 from pagequilt.crawls.table.stored import PackedRun, load_run
 from pagequilt.spreadsheets import csv_start
 
-Rows = Literal["all", "complete", "changes", "added", "removed", "changed", "unconfirmed"]
+Rows = Literal["all", "complete", "changes", ChangeKind]
 FileFormat = Literal["csv", "jsonl"]
 
+_CHANGES = ("added", "removed", "changed", "discovered")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -70,7 +71,7 @@ def _select(packed: PackedRun, query: TableQuery) -> list[_Line]:
         changes = {change.row.key: change for change in run.changes}
         lines = [_Line(row, changes.get(key)) for key, row in rows_of(run.pages).items()]
     else:
-        kinds = ("added", "removed", "changed") if query.rows == "changes" else (query.rows,)
+        kinds = _CHANGES if query.rows == "changes" else (query.rows,)
         lines = [_Line(change.row, change) for change in run.changes if change.kind in kinds]
     if query.rows == "complete":
         lines = [line for line in lines if len(line.row.cells) == len(query.columns)]

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from pagequilt.crawls.table.assembling import changes_in, pages_in
-from pagequilt.crawls.table.comparing import Run
-from pagequilt.crawls.table.model import comparison_key, picks_key, rows_prefix
+from pagequilt.blobs.crawls import from_blob
+from pagequilt.crawls.table.assembling import pages_in
+from pagequilt.crawls.table.coverage import Run
+from pagequilt.crawls.table.model import Comparison, comparison_key, picks_key, rows_prefix
 
 if TYPE_CHECKING:  # workers need not import pydantic
     from pagequilt.records.crawls import Crawl
@@ -18,7 +19,8 @@ class PackedRun(NamedTuple):
     comparison: bytes | None
 
     def unpack(self) -> Run:
-        return Run(pages_in(self.batches), changes_in(self.comparison))
+        compared = from_blob(Comparison, self.comparison) if self.comparison else Comparison()
+        return Run(pages_in(self.batches), compared.changes, compared.baseline)
 
 
 async def load_run(store: "Store", crawl_id: str) -> PackedRun:

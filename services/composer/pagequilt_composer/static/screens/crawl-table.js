@@ -5,7 +5,11 @@ import { card, count, hint } from "../kit/parts.js";
 
 const PAUSE_MS = 200; // of typing
 const PART = 100;
-const TONES = { added: ".good", removed: ".bad", changed: ".warn", unconfirmed: "" };
+const TONES = { added: ".good", removed: ".bad", changed: ".warn", discovered: "", unconfirmed: "" };
+const DOUBTS = {
+  discovered: "A discovered row is new to the table, but may be old on the site. Earlier runs stopped at a limit, or could not read a page.",
+  unconfirmed: "An unconfirmed row's page failed, was not reached, or had none of the fields. An item may have moved to a page that was not read.",
+};
 
 /** The element has `update(crawl)`. */
 export function crawlTable(path, columns) {
@@ -62,14 +66,13 @@ function changeOptions(changes) {
   return [["changes", "All changes"], ...kinds.map(([kind, rows]) => [kind, `${kind[0].toUpperCase()}${kind.slice(1)} (${rows})`])];
 }
 
-export function changesInBrief({ added, removed, changed, unconfirmed }) {
-  const said = Object.entries({ added, removed, changed, unconfirmed }).filter(([, rows]) => rows);
+export function changesInBrief(changes) {
+  const said = Object.entries(changes).filter(([, rows]) => rows);
   return said.map(([kind, rows]) => `${rows.toLocaleString("en")} ${kind}`).join(", ") || "no change";
 }
 
 function describe(changes) {
-  const doubt = "An unconfirmed row's page failed, was not reached, or had none of the fields. An item may have moved to a page that was not read.";
-  return [h("p", `Since the last run: ${changesInBrief(changes)}.`), changes.unconfirmed > 0 && hint(doubt)];
+  return [h("p", `Since the last run: ${changesInBrief(changes)}.`), ...Object.entries(DOUBTS).map(([kind, doubt]) => changes[kind] > 0 && hint(doubt))];
 }
 
 function tableRow({ url, link, fields, change, before }, columns) {

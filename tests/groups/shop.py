@@ -4,9 +4,10 @@ from tests.support.site import document
 from tests.support.waiting import eventually
 
 BOOKS = {"Dune": "£19.99", "Emma": "£108.50", "Ulysses": "£24.00", "Walden": "£9.25"}
+IN_STOCK = "In stock (25 available)"
 
 
-def book(name, price, stock="In stock (25 available)", extra=""):
+def book(name, price, stock=IN_STOCK, extra=""):
     price = f"<p class=price>{price}</p>" if price else ""
     return document(
         f"<header><a href='/'>Quay Books</a>{extra}</header><main><article class=product>"

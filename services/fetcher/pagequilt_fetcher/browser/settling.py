@@ -16,7 +16,7 @@ _WATCHER = 'window[Symbol.for("pagequilt")]'
 
 
 class _Report(msgspec.Struct, rename="camel"):
-    """What watcher.js says of its frame."""
+    """What the watcher says of its frame."""
 
     elements: int = 0
     has_more_below: bool = False

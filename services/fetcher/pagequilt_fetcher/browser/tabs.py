@@ -5,8 +5,6 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
 
 from msgspec import Raw
 
@@ -15,14 +13,10 @@ from pagequilt.proxies import Proxy, chosen_proxy
 from pagequilt_fetcher.browser.chromium import Chromium
 from pagequilt_fetcher.browser.devtools import Connection, DevToolsError, Json, Listener, decoded
 from pagequilt_fetcher.browser.identity import Identity
+from pagequilt_fetcher.browser.watcher import watcher_script
 
 WIDTH, HEIGHT = 1280, 720
 PAGES_PER_TAB = 40  # a tab's memory only grows; a new one costs about as much as a page
-
-
-@cache
-def _watcher() -> str:
-    return files(__package__).joinpath("watcher.js").read_text()
 
 
 @dataclass(frozen=True)
@@ -85,7 +79,7 @@ class Tab:
                 deviceScaleFactor=1,
                 mobile=False,
             ),
-            self.ask("Page.addScriptToEvaluateOnNewDocument", source=_watcher()),
+            self.ask("Page.addScriptToEvaluateOnNewDocument", source=watcher_script()),
         )
         if script := purpose.identity.first_script:
             await self.ask("Page.addScriptToEvaluateOnNewDocument", source=script)

@@ -101,6 +101,7 @@ _ABOUT_CONSENT = re.compile(
     re.DOTALL,
 )
 _ABOUT_COOKIES = re.compile("cookie|privacy|consent")
+_PICTURE_FILES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".svg")
 _BANNER_PARTS = _CONTROLS | {"a", "h2", "h3", "h4", "strong"}
 
 
@@ -126,10 +127,7 @@ def lacks_what_visitor_sees(
     furniture: dict[int, bool] = {}
     page = Page(rendered.html, rendered=True)
     drawn = [each for each in _new_drawings(page, static) if not _is_in_furniture(each, furniture)]
-    if any(DRAWING_ATTRIBUTE in each.attributes for each in drawn):
-        return True
-    # One icon, however often it stands, is an ornament. Icons that differ say something.
-    if len({*map(name_of_drawing, drawn)}) > 1:
+    if drawn and not _are_marks_of_links(drawn):
         return True
     for node in _leaves(page):
         if node.tag == "img":
@@ -162,6 +160,20 @@ def _new_drawings(page: Page, static: Page) -> list[LexborNode]:
     ]
     served = set(map(name_of_drawing, static.dom.css("svg"))) if drawings else set()
     return [each for each in drawings if name_of_drawing(each) not in served]
+
+
+def _are_marks_of_links(drawings: list[LexborNode]) -> bool:
+    """One icon on each link that leads outside, or on each heading's own. That says nothing."""
+    if len({*map(name_of_drawing, drawings)}) > 1:
+        return False
+    for drawing in drawings:
+        around = (drawing.parent, drawing.parent and drawing.parent.parent)
+        link = next((each for each in around if each and each.tag == "a"), None)
+        if link is None or DRAWING_ATTRIBUTE in drawing.attributes:
+            return False
+        if len(drawings) == 1 and link.text(strip=True):
+            return False  # as a weather symbol beside the temperature
+    return True
 
 
 def _leaves(page: Page) -> Iterator[LexborNode]:
@@ -199,7 +211,7 @@ def _is_new_picture(image: LexborNode, static_html: str) -> bool:
     source = image.attributes.get("src") or ""
     name = source.partition("?")[0].rpartition("/")[2]
     is_pixel = image.attributes.get("width") in ("0", "1") or _MEASURING_URL.match(source)
-    is_picture = image.attributes.get("alt") or name.endswith((".jpg", ".jpeg", ".png", ".webp"))
+    is_picture = image.attributes.get("alt") or name.endswith(_PICTURE_FILES)
     if not is_picture or is_pixel or not source.startswith("http"):
         return False
     return name not in static_html and unquote(name) not in static_html

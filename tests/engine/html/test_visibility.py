@@ -45,6 +45,17 @@ HIDING = [
     ".x{position:absolute;top:0;width:100%;transform:translate(101%,0)}",
     ".x{position:fixed;bottom:0;transform:translate3d(0, 110%, 0)}",
     ".x{position:fixed!important;right:-360px;width:360px}",
+    ".x{position:fixed;top:0;left:0} .on{transform:translateX(-100%)}",
+    "i{position:fixed} .x{width:18rem} #block .on{right:-288px}",
+    ".x{position:fixed;inset:0 auto 0 0;width:250px} .on{transform:translate3d(-260px,0,0)}",
+    ".x{position:fixed;left:0;width:250px} .on{margin-left:-250px}",
+    ".x{position:fixed;width:var(--w)} .on{left:calc(-1 * var(--w))}",
+    ".x{position:fixed;top:0} .on{left:100%}",
+    ".x{position:fixed;overflow-x:hidden} .on{width:0}",
+    "*{--tw-translate-x:0} .x{position:fixed;right:0}"
+    ".on{--tw-translate-x:100%;transform:translate(var(--tw-translate-x),var(--tw-translate-y))}",
+    ".x{position:fixed;bottom:0} .on{translate:0 100%}",
+    ".x{overflow:hidden;padding:0 18px} .on{max-height:0}",
     "@media (min-width:64em){.x{display:none}}",
     ".x{display:none} @media (max-width:600px){.x{display:block}}",
     ".x{display:none} @media (prefers-color-scheme:dark){.x{display:block}}",
@@ -75,6 +86,20 @@ SHOWING = [
     ".x{position:absolute;top:0;transform:translateY(-100%)}",
     ".x{position:fixed;right:-20px;width:360px}",
     ".x{position:fixed;right:-360px;width:360px} @media (min-width:992px){.x{right:0}}",
+    ".x{position:fixed;left:0;transform:translateX(-100%)} .on{position:sticky}",
+    ".x{position:fixed;left:-250px;width:250px} .on{transform:translateX(250px)}",
+    ".x{position:fixed;left:-250px;width:250px} .on{width:300px}",
+    ".x{position:fixed;left:-250px} .on{width:var(--w)}",
+    ".x{position:fixed;left:50%;width:600px} .on{margin-left:-300px}",
+    ".x{position:fixed} .on{transform:translateX(-100%)}",
+    ".x{position:fixed;left:0} .on{transform:translateX(-100%) rotate(-90deg)}",
+    ".x{position:fixed;left:0;transform:translateX(-100%)} .on{animation:enter 1s forwards}",
+    ".x{position:fixed;left:0} @container (width > 9em){.on{transform:translateX(-100%)}}",
+    ".x{position:absolute;width:250px} .on{left:-250px}",
+    ".x{height:0;overflow:hidden} .on{padding-bottom:56%}",
+    ".x{height:0;overflow:hidden} .on{overflow:visible}",
+    ".x{height:0;flex:1} .on{overflow:hidden}",
+    ".x{height:0;min-height:100%} .on{overflow:hidden}",
     "body{display:none}",
 ]
 
@@ -89,6 +114,24 @@ def test_linked_and_inline_sheets_decide_alike_and_the_html_agrees(css, text):
 
         assert content_of(page).text == text
         assert (">b<" in html) == (text == "a b") == (page.select("#it").mem_id not in hidden)
+
+
+def test_a_drawer_may_be_placed_by_one_sheet_and_closed_by_another_or_by_its_style():
+    placed = "aside{position:fixed;left:0;width:20em}"
+    drawers = "<aside class=shut>b</aside><aside style='left:-20em'>c</aside><aside>d</aside>"
+    page = page_with(drawers, f"<style>.shut{{translate:-100%}}</style>{LINK}", main=placed)
+
+    assert content_of(page).text == "d"
+
+
+@given(
+    st.permutations(["position:fixed", "right:0", "width:300px", "transform:translateX(300px)"]),
+    st.lists(st.sampled_from([";", "} .x{", "} i{", "} #it{"]), min_size=4, max_size=4),
+)
+def test_a_drawer_is_closed_however_its_declarations_are_spread_over_rules(declarations, breaks):
+    css = "".join(map("".join, zip(declarations, breaks, strict=True)))
+
+    assert content_of(page_with(PAIR, main=f".on{{{css}}}")).text == "a"
 
 
 def test_pages_share_a_large_sheet_and_keep_their_own_answers():

@@ -10,8 +10,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from pagequilt.engine.css.bundle import Applied
 from pagequilt.engine.css.compiling import ANY, StyleRule
-from pagequilt.engine.css.effects import effects_of
-from pagequilt.engine.css.rulebook import Ranked, rulebook_of
+from pagequilt.engine.css.effects import PLACEMENT, Effect, declared_in, values_of
+from pagequilt.engine.css.placement import is_put_away
+from pagequilt.engine.css.rulebook import Ranked, Rulebook, rulebook_of
 
 Attributes = Mapping[str, str | None]
 
@@ -25,6 +26,7 @@ class Cascade:
         self._untried = set(self._book.trigger_words)
         self._kinds: set[tuple[str | None, ...]] = set()  # of the elements met so far
         self._affected: dict[int, LexborNode] = {}
+        self._searched: set[str] = set()
         self._matches: dict[str, set[int] | None] = {}
         self._names: dict[int, set[str]] = {}  # an element's classes and id, and its ancestors'
         self._try(ANY)
@@ -38,9 +40,14 @@ class Cascade:
                 for word in untried & _words_of(tag, attributes):
                     self._try(word)
         style = attributes.get("style")
-        if node.mem_id in self._affected or (style and any(e.is_on for e in effects_of(style))):
-            return {name for name, is_on in self.winners(node).items() if is_on}
-        return set()
+        if node.mem_id not in self._affected and not (
+            style and any(each.is_on for each in declared_in(style).effects)
+        ):
+            return set()
+        effects = {name for name, is_on in self.winners(node).items() if is_on}
+        if PLACEMENT in effects and ("display" in effects or not self._is_put_away(node, style)):
+            effects.remove(PLACEMENT)
+        return effects
 
     def affected(self) -> list[LexborNode]:
         """Every element that a sheet may hide or strike out."""
@@ -57,28 +64,45 @@ class Cascade:
 
     def winners(self, node: LexborNode) -> dict[str, bool]:
         """For each property that is declared on the element, whether it is on."""
-        book, attributes = self._book, node.attributes
-        own = _words_of(node.tag or "", attributes)
+        attributes = node.attributes
+        words = _words_of(node.tag or "", attributes)
+        inline = declared_in(attributes.get("style") or "").effects
+        effects = self._cascaded(node, words, self._book, inline)
+        return {each.property: each.is_on for each in effects}
+
+    def _is_put_away(self, node: LexborNode, style: str | None) -> bool:
+        if node.first_child is None and node.tag != "img":
+            return False  # most such boxes are arrows and rules, which hold nothing to hide
+        words, inline = _words_of(node.tag or "", node.attributes), declared_in(style or "")
+        return is_put_away(
+            values_of(self._cascaded(node, words, self._book.placings, inline.placings))
+        )
+
+    def _cascaded(
+        self, node: LexborNode, own: set[str], book: Rulebook, inline: Sequence[Effect]
+    ) -> list[Effect]:
+        """What is declared on the element, the strongest last."""
         words = own | self._names_around(node)
         ranked: list[Ranked] = []
         for word in book.words & words:
             for place, rule in book.filed_under(word):
                 if own.issuperset(rule.own) and words.issuperset(rule.needs):
-                    ranked += self._declared(node, place, rule)
-        for order, effect in enumerate(effects_of(attributes.get("style") or "")):
-            ranked.append(((effect.important, 1, order), effect.property, effect.is_on))
-        return {name: is_on for _, name, is_on in sorted(ranked)}
+                    ranked += self._declared(node, book, place, rule)
+        ranked += [((each.important, 1, order), each) for order, each in enumerate(inline)]
+        return [each for _, each in sorted(ranked)]
 
-    def _declared(self, node: LexborNode, place: int, rule: StyleRule) -> list[Ranked]:
+    def _declared(
+        self, node: LexborNode, book: Rulebook, place: int, rule: StyleRule
+    ) -> list[Ranked]:
         """What a rule declares on an element that has its words."""
-        ranked = self._book.ranked(place, rule)
-        if (selector := self._book.selector_of(place, rule)) is None:
+        ranked = book.ranked(place, rule)
+        if (selector := book.selector_of(place, rule)) is None:
             return ranked
         if (matches := self._matching(selector)) is not None:
             return ranked if node.mem_id in matches else []
         # A selector that is not understood may match, if it at least names this element. So it
         # can undo, but not hide.
-        return [each for each in ranked if not each[2]] if rule.own else []
+        return [each for each in ranked if not each[1].is_on] if rule.own else []
 
     def _names_around(self, node: LexborNode) -> set[str]:
         unknown, outer = [], node.parent
@@ -104,7 +128,9 @@ class Cascade:
     def _try(self, word: str) -> None:
         self._untried.discard(word)
         for selector in self._book.triggers(word):
-            self._matching(selector, affects=True)
+            if selector not in self._searched:  # several rules and sheets may share it
+                self._searched.add(selector)
+                self._matching(selector, affects=True)
 
     def _matching(self, selector: str, *, affects: bool = False) -> set[int] | None:
         """None if the selector is not understood."""

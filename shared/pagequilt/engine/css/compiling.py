@@ -9,8 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import msgspec
+import zstandard
 
-from pagequilt.engine.css.effects import VISIBILITY, Effect, effects_of
+from pagequilt.engine.css.effects import VISIBILITY, Effect, declared_in
 from pagequilt.engine.css.media import holds
 from pagequilt.engine.css.rules import (
     Rule,
@@ -50,31 +51,48 @@ class CompiledSheet(msgspec.Struct, frozen=True):
     rules: dict[str, msgspec.Raw]  # those rules, and all that may undo them
     revealing: list[str]  # selectors that may show an element inside an invisible one
     preamble: str = ""  # statements that take effect before its imports
+    # Filed like `rules`. Few checks need them, so the whole index stays compressed.
+    placing: bytes = b""
+
+    def placing_rules(self) -> dict[str, msgspec.Raw]:
+        return _decode_index(zstandard.decompress(self.placing)) if self.placing else {}
 
 
 decode_rules = msgspec.msgpack.Decoder(list[StyleRule]).decode
+_decode_index = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def compile_sheet(css: str) -> CompiledSheet:
     written = split_rules(css)
-    rules = list(_style_rules(written))
-    counts = Counter(word for rule in rules for word in rule.needs)
-    filed, triggers, revealing = defaultdict(list), defaultdict(list), []
-    for rule in rules:
-        key = min(rule.needs, key=counts.__getitem__, default="") or next(iter(rule.own), ANY)
-        filed[key].append(rule)
+    rules, placing = map(_filed, _style_rules(written))
+    triggers, revealing = defaultdict(list), []
+    for key, rule in ((key, rule) for key, filed in rules.items() for rule in filed):
         if any(effect.is_on for effect in rule.effects):
             triggers[key].append(rule.selector)
-        if any(name == VISIBILITY and not is_on for name, is_on, _ in rule.effects):
+        if any(effect.property == VISIBILITY and not effect.is_on for effect in rule.effects):
             revealing.append(rule.selector)
     return CompiledSheet(
         imports=import_statements(written),
         layers=list(dict.fromkeys(_layers_named(written))),
         triggers=dict(triggers),
-        rules={key: msgspec.Raw(msgspec.msgpack.encode(each)) for key, each in filed.items()},
+        rules=_encoded(rules),
         revealing=revealing,
         preamble=layers_before_imports(written),
+        placing=zstandard.compress(msgspec.msgpack.encode(_encoded(placing))) if placing else b"",
     )
+
+
+def _filed(rules: list[StyleRule]) -> dict[str, list[StyleRule]]:
+    counts = Counter(word for rule in rules for word in rule.needs)
+    filed = defaultdict(list)
+    for rule in rules:
+        key = min(rule.needs, key=counts.__getitem__, default="") or next(iter(rule.own), ANY)
+        filed[key].append(rule)
+    return filed
+
+
+def _encoded(filed: dict[str, list[StyleRule]]) -> dict[str, msgspec.Raw]:
+    return {key: msgspec.Raw(msgspec.msgpack.encode(each)) for key, each in filed.items()}
 
 
 def layer_of(conditions: Sequence[str]) -> str:
@@ -89,22 +107,28 @@ def _layers_named(rules: Sequence[Rule]) -> Iterator[str]:
                 yield layer_of((*rule.conditions, f"@layer {name}"))
 
 
-def _style_rules(written: Sequence[Rule]) -> Iterator[StyleRule]:
+def _style_rules(written: Sequence[Rule]) -> tuple[list[StyleRule], list[StyleRule]]:
+    """Those with effects, and those with placings."""
+    found: tuple[list[StyleRule], list[StyleRule]] = [], []
     order = 0
     for conditions, prelude, body in unnested(written):
-        effects = effects_of.__wrapped__(body)
-        if not effects or (verdict := holds(conditions)) is False:
+        declared = [*declared_in.__wrapped__(body)]
+        if not any(declared) or (verdict := holds(conditions)) is False:
             continue
         if verdict is None:  # text wrongly left out would be a missed change
-            effects = tuple(effect for effect in effects if not effect.is_on)
+            declared = [tuple(each for each in some if not each.is_on) for some in declared]
         order += 1
         layer = layer_of(conditions) if conditions else ""
-        for selector, tokens in split_selectors(prelude) if effects else ():
+        for selector, tokens in split_selectors(prelude) if any(declared) else ():
             if ":" in selector:
                 if any(_PSEUDO_ELEMENT.match(t) or _UNTOUCHED.match(t) for t in tokens):
                     continue
                 selector = _UNTOUCHED.sub(":not(*)", selector)
-            yield StyleRule(selector, *_words_in(tokens), layer, order, effects)
+            words = _words_in(tokens)
+            for rules, effects in zip(found, declared, strict=True):
+                if effects:
+                    rules.append(StyleRule(selector, *words, layer, order, effects))
+    return found
 
 
 def _words_in(tokens: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -10,10 +10,11 @@ from functools import cached_property, lru_cache
 
 from pagequilt.engine.css.bundle import Applied
 from pagequilt.engine.css.compiling import CompiledSheet, StyleRule, decode_rules, layer_of
+from pagequilt.engine.css.effects import Effect
 from pagequilt.engine.css.media import holds
 from pagequilt.engine.css.selectors import specificity
 
-Ranked = tuple[tuple[int, ...], str, bool]  # a declaration's rank, its property, whether it is on
+Ranked = tuple[tuple[int, ...], Effect]  # a declaration after its rank
 
 _ONLY_WORDS = re.compile(r"[.#]?[a-z][\w-]*+(?:[.#][a-z][\w-]*+)*", re.ASCII)
 _SCOPE = re.compile(r"@scope \((.*)\) to ")
@@ -29,17 +30,25 @@ class _Sheet:
 
 
 class Rulebook:
-    def __init__(self, sheets: tuple[_Sheet, ...]) -> None:
+    def __init__(self, sheets: tuple[_Sheet, ...], *, of_placings: bool = False) -> None:
         self._sheets = sheets
+        self._indexes = [
+            each.compiled.placing_rules() if of_placings else each.compiled.rules for each in sheets
+        ]
         self.trigger_words = frozenset(word for each in sheets for word in each.compiled.triggers)
         self.revealing = [selector for each in sheets for selector in each.compiled.revealing]
         self._filed: dict[str, list[tuple[int, StyleRule]]] = {}
         self._ranked: dict[tuple[int, int, str], list[Ranked]] = {}
 
     @cached_property
+    def placings(self) -> "Rulebook":
+        """The same sheets' rules that place and size boxes."""
+        return Rulebook(self._sheets, of_placings=True)
+
+    @cached_property
     def words(self) -> frozenset[str]:
         """Those under which any rule is filed."""
-        return frozenset().union(*(each.compiled.rules for each in self._sheets))
+        return frozenset().union(*self._indexes)
 
     def triggers(self, word: str) -> list[str]:
         """The selectors under this word that hide or strike out."""
@@ -54,9 +63,9 @@ class Rulebook:
         if word not in self._filed:
             self._filed[word] = [
                 (place, rule)
-                for place, sheet in enumerate(self._sheets)
-                if word in sheet.compiled.rules
-                for rule in decode_rules(sheet.compiled.rules[word])
+                for place, index in enumerate(self._indexes)
+                if word in index
+                for rule in decode_rules(index[word])
             ]
         return self._filed[word]
 
@@ -71,9 +80,9 @@ class Rulebook:
             layer = ranks.get(_joined(sheet.layer, rule.layer), len(ranks))
             weight = (*specificity(rule.selector), place, rule.order)
             self._ranked[key] = [
-                ((important, 0, -layer if important else layer, *weight, order), name, is_on)
-                for order, (name, is_on, important) in enumerate(rule.effects)
-                if sheet.is_sure or not is_on
+                ((each.important, 0, -layer if each.important else layer, *weight, order), each)
+                for order, each in enumerate(rule.effects)
+                if sheet.is_sure or not each.is_on
             ]
         return self._ranked[key]
 

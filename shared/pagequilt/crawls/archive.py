@@ -1,7 +1,7 @@
 """Reading back what a crawl has stored, a part at a time."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pagequilt.blobs.crawls import Details, body_key, details_key, from_blob
 from pagequilt.blobs.packed_pages import PackedPage
@@ -14,6 +14,11 @@ T = TypeVar("T")
 
 PART_PAGES = 100
 PART_BYTES = 8 * 1024 * 1024  # of HTML, so that a part of large pages is no larger in memory
+
+
+class Numbered(Protocol):
+    @property
+    def number(self) -> int: ...
 
 
 class Archive:
@@ -52,11 +57,11 @@ class Archive:
                     start, size = end, 0
             after = pages[-1].number
 
-    async def packed_details(self, pages: Sequence[CrawledPage]) -> list[bytes | None]:
+    async def packed_details(self, pages: Sequence[Numbered]) -> list[bytes | None]:
         keys = [details_key(self.crawl_id, page.number) for page in pages]
         return list(map((await self.runtime.store.get_blobs(keys)).get, keys))
 
-    async def packed_references(self, pages: Sequence[CrawledPage]) -> dict[int, bytes]:
+    async def packed_references(self, pages: Sequence[Numbered]) -> dict[int, bytes]:
         """By page, for those that have any."""
         numbers = {references_key(self.crawl_id, page.number): page.number for page in pages}
         found = await self.runtime.store.get_blobs(list(numbers))

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from pagequilt.blobs.references import PARTS, Use
 from pagequilt.crawls.traps import trap_in
 from pagequilt.ids import digest
-from pagequilt.web.canonical import canonical
+from pagequilt.web.canonical import Canonical, canonical
 from pagequilt.web.urls import is_web_url
 
 if TYPE_CHECKING:  # workers need not import pydantic
@@ -77,8 +77,12 @@ class Address(Struct, frozen=True):
 
 @lru_cache(maxsize=8192)
 def address_of(url: str, policy: Policy) -> Address:
-    found = canonical(url if policy.routes else url.partition("#")[0], policy.session_parameters)
+    found = canonical_in(url, policy)
     return Address(found.url, digest(found.key.encode()), had_session=found.had_session)
+
+
+def canonical_in(url: str, policy: Policy) -> Canonical:
+    return canonical(url if policy.routes else url.partition("#")[0], policy.session_parameters)
 
 
 @lru_cache(maxsize=8192)
@@ -127,7 +131,7 @@ def why_not_redirected(url: str, policy: Policy) -> str:
 
 
 def is_excluded(url: str, policy: Policy) -> bool:
-    return any(matches(pattern, url) for pattern in policy.exclude)
+    return bool(policy.exclude) and any(matches(pattern, url) for pattern in policy.exclude)
 
 
 def _is_included(url: str, policy: Policy) -> bool:

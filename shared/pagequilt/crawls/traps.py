@@ -31,12 +31,13 @@ def trap_in(url: str) -> str:
     """The trap that the URL alone gives away, if any."""
     if len(url) > MAX_LINK_LENGTH:
         return "long-url"
-    parts = _SEPARATOR.split(url)[3:]
-    if len(parts) > MAX_REPEATS:
+    is_plain = not ("?" in url or "&" in url or ";" in url or "%" in url)  # and quicker to split
+    parts = (url.split("/") if is_plain else _SEPARATOR.split(url))[3:]
+    if len(parts) - len(set(parts)) >= MAX_REPEATS:
         names = Counter(part for part in parts if part and not part.isdigit())
-        if max(names.values(), default=0) > MAX_REPEATS or url.count("/") > 50:
+        if max(names.values(), default=0) > MAX_REPEATS:
             return "repeating-path"
-    return ""
+    return "repeating-path" if url.count("/") > 50 else ""
 
 
 def without_numbers(content: bytes) -> bytes:

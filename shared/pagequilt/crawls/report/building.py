@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
-from pagequilt.blobs.crawls import Content, from_blob
-from pagequilt.blobs.references import Reference, References
+from pagequilt.blobs.crawls import from_blob
+from pagequilt.blobs.references import References
 from pagequilt.crawls.archive import Archive, is_readable, unpack_details
-from pagequilt.crawls.policy import Policy, address_of, policy_of
+from pagequilt.crawls.policy import Policy, canonical_in, policy_of
 from pagequilt.crawls.report.curves import Curves
 from pagequilt.crawls.report.differences import Exclusive, differences
-from pagequilt.crawls.report.findings import Findings
-from pagequilt.crawls.report.references import Target, Verdicts, targets_of
+from pagequilt.crawls.report.findings import Findings, Referrer
+from pagequilt.crawls.report.references import Target, Verdicts, target_of
 from pagequilt.crawls.views import CrawlView
 from pagequilt.records.crawls import CrawledPage, LinkCheck
 
@@ -54,7 +54,15 @@ class _Anchors(Struct):
     anchors: bytes | None
 
 
-class _Reading(NamedTuple):
+class _Page(Struct):
+    """What the second pass needs of a page, which then need not be loaded again."""
+
+    number: int
+    url: str
+    has_references: bool  # to examine: it has content, and is the first with its final URL
+
+
+class _Reading(Struct):
     keys: list[str]  # of its links
     sides: list[Exclusive]
     targets: list[Target]
@@ -76,7 +84,7 @@ class _Report:
         if view.state == "failed":
             self._findings.add("not-crawled", 0, view.url, view.notice)
 
-    def add_page(self, page: CrawledPage, references: bytes | None) -> None:
+    def add_page(self, page: CrawledPage, references: bytes | None) -> _Page:
         facts = page.facts
         self._curves.add(page)
         self._findings.examine(page)
@@ -84,20 +92,24 @@ class _Report:
         self._statuses[str(facts.status or "none")] += 1
         self._depths[page.depth] += 1
         self._numbers[self._key_of(page.url)] = page.number
-        self._numbers.setdefault(self._key_of(facts.final_url), page.number)
+        if facts.final_url != page.url:
+            self._numbers.setdefault(self._key_of(facts.final_url), page.number)
         if len(self._rows) < MAX_ROWS:
             parent = page.parent and self._key_of(page.parent)
             self._rows[page.number] = _row_of(page, self._numbers.get(parent or ""))
+        has_content = is_readable(page) or (page.withheld and (facts.status or 0) < 400)
+        # A page that several URLs lead to is still one page.
+        is_first = bool(has_content) and facts.final_url not in self._examined
+        if is_first:
+            self._examined.add(facts.final_url)
+        return _Page(page.number, page.url, is_first)
 
-    def add_links(self, page: CrawledPage, reading: _Reading, *, is_whole: bool) -> None:
+    def add_links(self, page: _Page, reading: _Reading, *, is_whole: bool) -> None:
         reached = dict.fromkeys(map(self._numbers.get, reading.keys))
         targets = [number for number in reached if number and number != page.number]
         self._linked_from.update(targets)
-        has_content = is_readable(page) or (page.withheld and (page.facts.status or 0) < 400)
-        # A page that several URLs lead to is still one page.
-        if has_content and page.facts.final_url not in self._examined:
-            self._examined.add(page.facts.final_url)
-            self.verdicts.examine(page, reading.targets)
+        if page.has_references:
+            self.verdicts.examine(Referrer(page.number, page.url), reading.targets)
             if not is_whole:
                 self.verdicts.leave("unread" if self._policy.check_links else "off", page.url)
         if row := self._rows.get(page.number):
@@ -107,7 +119,7 @@ class _Report:
             )
 
     def _key_of(self, url: str) -> str:
-        return address_of(url, self._policy).key
+        return canonical_in(url, self._policy).key
 
     def finished(self) -> dict[str, Any]:
         for number, row in self._rows.items():
@@ -128,13 +140,13 @@ class _Report:
 async def build_report(archive: Archive, view: CrawlView) -> dict[str, Any]:
     policy = policy_of(view.plan, archive.progress) if archive.progress else Policy((view.url,))
     report = _Report(view, policy)
-    async for pages in archive.parts():
-        references = await archive.packed_references(pages)
-        for page in pages:
-            report.add_page(page, references.get(page.number))
+    parts = []
+    async for whole in archive.parts():
+        references = await archive.packed_references(whole)
+        parts.append([report.add_page(page, references.get(page.number)) for page in whole])
     async for check in archive.runtime.store.scan(LinkCheck, {"crawl_id": archive.crawl_id}):
         report.verdicts.add_check(check)
-    async for pages in archive.parts():
+    for pages in parts:
         details, references = (
             await archive.packed_details(pages),
             await archive.packed_references(pages),
@@ -178,19 +190,15 @@ def _read(items: Sequence[tuple[bytes | None, bytes | None]], policy: Policy) ->
     readings = []
     for packed_details, packed_references in items:
         details = unpack_details(packed_details)
-        content = details.content
-        keys = [address_of(link.url, policy).key for link in content.links]
+        references = from_blob(References, packed_references).targets if packed_references else ()
+        targets = [
+            target_of(each.use, each.url, tuple(each.anchors), policy) for each in references
+        ]
+        keys = {url: key for use, url, _, key, _ in targets if use == "link"}
+        # Its links are the references that every crawl keeps. Only they have the scripted ones.
+        links = [link.url for link in details.content.links]
+        others = [target_of("link", url, (), policy) for url in links if url not in keys]
+        keys |= {url: key for _, url, _, key, _ in others}
         sides = [side.cut(MAX_EXAMPLES, MAX_EXAMPLE) for side in differences(details)]
-        targets = targets_of(_references(content, packed_references), policy)
-        readings.append(_Reading(keys, sides, targets))
+        readings.append(_Reading([keys[url] for url in links], sides, targets + others))
     return readings
-
-
-def _references(content: Content, packed: bytes | None) -> References:
-    """Its links are the references that every crawl keeps. Only they have the scripted ones."""
-    references = from_blob(References, packed) if packed else References([], None)
-    known = {each.url for each in references.targets if each.use == "link"}
-    references.targets += [
-        Reference("link", link.url) for link in content.links if link.url not in known
-    ]
-    return references

@@ -89,12 +89,12 @@ class Findings:
         if len(self._cases[code]) < MAX_CASES:
             self._cases[code].append(Case(page, url, detail))
 
-    def add_broken(self, code: str, page: CrawledPage, url: str, problem: str) -> None:
-        self.add(code, page.number, page.url, f"{url} ({problem})")
+    def add_broken(self, code: str, page: Referrer, url: str, problem: str) -> None:
+        self.add(code, page.page, page.url, f"{url} ({problem})")
         broken = self._broken[code].setdefault(url, BrokenAddress(url, problem))
         broken.count += 1
         if len(broken.pages) < MAX_REFERRERS:
-            broken.pages.append(Referrer(page.number, page.url))
+            broken.pages.append(page)
 
     def examine(self, page: CrawledPage) -> None:
         for code, detail in _of_the_visit(page):

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from pagequilt.blobs.references import References, Use, has_anchor
-from pagequilt.crawls.policy import Policy, address_of, in_scope, may_be_page, why_unchecked
-from pagequilt.crawls.report.findings import Findings, failure_of
+from pagequilt.blobs.references import Use, has_anchor
+from pagequilt.crawls.policy import Policy, canonical_in, in_scope, may_be_page, why_unchecked
+from pagequilt.crawls.report.findings import Findings, Referrer, failure_of
 from pagequilt.records.crawls import CrawledPage, LinkCheck
 from pagequilt.web.media_types import media_type
 
@@ -40,15 +41,9 @@ _CODES: dict[Use, str] = {
 }
 
 
-class Target(NamedTuple):
-    """A reference, with what the crawl's policy makes of it."""
-
-    use: Use
-    url: str
-    anchors: list[str]
-    key: str
-    refusal: str
-    may_be_page: bool
+# A reference's use, URL and anchors, its key, and why the crawl would not ask for it. A worker
+# sends one for every link, and a plain tuple is pickled ten times as quickly as a named one.
+Target = tuple[Use, str, tuple[str, ...], str, str]
 
 
 class _Verdict(NamedTuple):
@@ -57,18 +52,15 @@ class _Verdict(NamedTuple):
     is_html: bool = False
 
 
-def targets_of(references: References, policy: Policy) -> list[Target]:
-    return [
-        Target(
-            each.use,
-            each.url,
-            each.anchors,
-            address_of(each.url, policy).key,
-            why_unchecked(each.url, each.use, policy),
-            may_be_page(each.url, each.use, policy),
-        )
-        for each in references.targets
-    ]
+_INVALID = _Verdict("not a valid address")
+
+
+@lru_cache(maxsize=8192)
+def target_of(use: Use, url: str, anchors: tuple[str, ...], policy: Policy) -> Target:
+    refusal = why_unchecked(url, use, policy)
+    if not (refusal or policy.check_links or may_be_page(url, use, policy)):
+        refusal = "off"
+    return use, url, anchors, canonical_in(url, policy).key, refusal
 
 
 class Verdicts:
@@ -77,7 +69,7 @@ class Verdicts:
     def __init__(self, findings: Findings, policy: Policy, *, is_finished: bool) -> None:
         self._findings = findings
         self._policy = policy
-        self._is_finished = is_finished
+        self._unreached = "limit" if is_finished else "unfinished"
         self._verdicts: dict[str, _Verdict] = {}
         self._anchors: dict[str, bytes] = {}
         self._checked: set[str] = set()
@@ -91,25 +83,28 @@ class Verdicts:
         elif (facts.status or 400) >= 400:
             verdict = _Verdict(failure_of(page))
         for url in {page.url, facts.final_url}:
-            self._add(address_of(url, self._policy).key, verdict, anchors)
+            self._add(url, verdict, anchors)
 
     def add_check(self, check: LinkCheck) -> None:
-        self._add(check.key, self._verdict_of(check), check.packed_anchors)
+        self._add(check.url, self._verdict_of(check), check.packed_anchors)
 
-    def examine(self, page: CrawledPage, targets: Sequence[Target]) -> None:
-        for target in targets:
-            verdict = self._verdicts.get(target.key) or self._without_answer(target)
-            if verdict.unchecked:
-                self.leave(verdict.unchecked, target.url)
+    def examine(self, page: Referrer, targets: Sequence[Target]) -> None:
+        for use, url, anchors, key, refusal in targets:
+            verdict = self._verdicts.get(key) or (_INVALID if refusal == "invalid" else None)
+            if verdict is None:
+                self.leave(refusal or self._unreached, url)
                 continue
-            self._checked.add(target.key)
-            problem, code = verdict.problem, _CODES.get(target.use, "broken-file")
-            if verdict.is_html and target.use in ("image", "script", "stylesheet"):
+            problem, unchecked, is_html = verdict
+            if unchecked:
+                self.leave(unchecked, url)
+                continue
+            self._checked.add(key)
+            if is_html and use in ("image", "script", "stylesheet"):
                 problem = "an HTML page comes in its place"
             if problem:
-                self._findings.add_broken(code, page, target.url, problem)
-            elif target.anchors:
-                self._examine_anchors(page, target)
+                self._findings.add_broken(_CODES.get(use, "broken-file"), page, url, problem)
+            elif anchors:
+                self._examine_anchors(page, url, anchors, self._anchors.get(key))
 
     def leave(self, reason: str, url: str) -> None:
         self._unchecked[reason if reason in REASONS else "limit"][url] = None
@@ -129,7 +124,8 @@ class Verdicts:
             ],
         }
 
-    def _add(self, key: str, verdict: _Verdict, anchors: bytes | None) -> None:
+    def _add(self, url: str, verdict: _Verdict, anchors: bytes | None) -> None:
+        key = canonical_in(url, self._policy).key
         self._verdicts.setdefault(key, verdict)
         if anchors is not None:
             self._anchors.setdefault(key, anchors)
@@ -145,20 +141,12 @@ class Verdicts:
             return _Verdict(check.error or f"HTTP {check.status}")
         return _Verdict(is_html=check.media_type == "text/html")
 
-    def _without_answer(self, target: Target) -> _Verdict:
-        if target.refusal == "invalid":
-            return _Verdict("not a valid address")
-        if target.refusal:
-            return _Verdict(unchecked=target.refusal)
-        if not (self._policy.check_links or target.may_be_page):
-            return _Verdict(unchecked="off")
-        return _Verdict(unchecked="limit" if self._is_finished else "unfinished")
-
-    def _examine_anchors(self, page: CrawledPage, target: Target) -> None:
-        known = self._anchors.get(target.key)
-        for anchor in target.anchors:
+    def _examine_anchors(
+        self, page: Referrer, url: str, anchors: Sequence[str], known: bytes | None
+    ) -> None:
+        for anchor in anchors:
             if known is None:
-                self.leave("anchor", f"{target.url}#{anchor}")
+                self.leave("anchor", f"{url}#{anchor}")
             elif not has_anchor(known, anchor):
-                url = f"{target.url}#{anchor}"
-                self._findings.add_broken("broken-anchor", page, url, "no such anchor")
+                problem = "no such anchor"
+                self._findings.add_broken("broken-anchor", page, f"{url}#{anchor}", problem)

@@ -98,7 +98,10 @@ async def _many_blocks(watch: Stopwatch, server: Server, site: Site) -> None:
     last = editions[-1]
     editions = [last.replace("</h3>", f" {number}</h3>", 1) for number in range(CHECKS)]
     await _check(watch, server, f"{name}: a check, one changed", source, publish, editions)
-    await watch.request(server, f"{name}: their list", f"/v1/sources/{source}/components", "#box-")
+    path = f"/v1/sources/{source}/components"
+    async with watch.timing(server, f"{name}: their first list after a change, with new offers"):
+        await quilt.get(path)
+    await watch.request(server, f"{name}: their list", path, "#box-")
 
     url = (await quilt.post("/v1/pages", {"title": "Many", "components": blocks}))["url"]
     await time_screen(watch, server, "a 100-tile page: opened", url, framed("li"))

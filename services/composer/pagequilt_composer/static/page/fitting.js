@@ -24,7 +24,7 @@ export function keepFitted(container) {
   });
   function fit(frame) {
     const block = frame.contentDocument?.querySelector("[data-pq=clip]");
-    if (!block) return;
+    if (!block || block.ownerDocument.readyState === "loading") return;
     sizes.set(frame, { width: frame.clientWidth, height: frame.clientHeight });
     resizes.observe(frame);
     stackLooseParts(block);
@@ -43,12 +43,22 @@ export function keepFitted(container) {
 }
 
 const styleOf = (element, pseudo) => element.ownerDocument.defaultView.getComputedStyle(element, pseudo);
+const firstChildren = (element) => Array.prototype.slice.call(element.children, 0, 20);
 const excessOf = (box) => box.scrollWidth - box.clientWidth;
+
+/** Its first elements, but for those inside a drawing. A long table has too many to list them all. */
+function partsOf(block, most) {
+  const parts = [];
+  for (const part of block.getElementsByTagName("*")) {
+    if (!part.matches("svg *") && parts.push(part) === most) break;
+  }
+  return parts;
+}
 
 /** Parts that the site pins to the edges of its page would lie on top of each other in a tile. */
 function stackLooseParts(block) {
   if (block.offsetHeight > SLACK) return;
-  for (const part of [...block.querySelectorAll(":not(svg *)")].slice(0, MOST_ELEMENTS)) {
+  for (const part of partsOf(block, MOST_ELEMENTS)) {
     const isLoose = /absolute|fixed/.test(styleOf(part).position) && (part.offsetParent ?? block) === block;
     if (isLoose && part.offsetHeight > SLACK) part.dataset.pqStacked = "";
   }
@@ -58,7 +68,7 @@ function stackLooseParts(block) {
 function trimPadding(block) {
   for (const side of ["padding-top", "padding-bottom"]) {
     // Padding also keeps room for what is laid over it, as in a box for a picture of a fixed shape.
-    const isSpace = [...block.children].slice(0, 20).every((each) => styleOf(each).position !== "absolute");
+    const isSpace = firstChildren(block).every((each) => styleOf(each).position !== "absolute");
     if (isSpace && parseFloat(styleOf(block).getPropertyValue(side)) > MOST_PADDING) {
       block.style.setProperty(side, `${MOST_PADDING / 2}px`, "important");
     }
@@ -78,7 +88,7 @@ function trimFirstMargin(block) {
 
 /** A card's icon or picture may stand out over its top edge, where the frame would cut it off. */
 function leaveRoomAbove(block) {
-  const parts = [...block.querySelectorAll(":not(svg *)")].slice(0, MOST_TEXTS).filter((part) => part.offsetHeight > SLACK);
+  const parts = partsOf(block, MOST_TEXTS).filter((part) => part.offsetHeight > SLACK);
   const tops = parts.map((part) => part.getBoundingClientRect().top + block.ownerDocument.defaultView.scrollY);
   const over = -Math.min(0, ...tops.filter((top) => top > -MOST_PADDING));
   if (over) block.style.setProperty("margin-top", `${parseFloat(styleOf(block).marginTop) + over + MOST_PADDING / 4}px`, "important");
@@ -98,7 +108,7 @@ function shrinkToFit(block) {
   const { documentElement: root, scrollingElement: page } = block.ownerDocument;
   const zoomTo = (zoom) => setZoom(root, zoom);
   zoomTo(1);
-  const boxes = [block, ...block.querySelectorAll(":not(svg *)")].slice(0, MOST_ELEMENTS);
+  const boxes = [block, ...partsOf(block, MOST_ELEMENTS - 1)];
   for (const box of boxes) delete box.dataset.pqWrapped;
   for (const box of boxes) if (isSqueezed(box)) box.parentElement.dataset.pqWrapped = "columns";
   for (const box of boxes) if (box.matches("h1, h2, h3, h4, h5, h6") && excessOf(box) > SLACK) box.dataset.pqWrapped = "words";
@@ -129,7 +139,11 @@ function shrinkToFit(block) {
   return zoom;
 }
 
-const setZoom = (root, zoom) => ["zoom", "--pq-zoom"].forEach((name) => root.style.setProperty(name, zoom, "important"));
+function setZoom(root, zoom) {
+  root.style.setProperty("zoom", zoom, "important");
+  // A new variable styles every element again, and it counts as 1 until it is set.
+  if (zoom !== +(root.style.getPropertyValue("--pq-zoom") || 1)) root.style.setProperty("--pq-zoom", zoom, "important");
+}
 
 /** A block that is a little too tall is shown whole, as long as its words stay easy to read. */
 function avoidScrolling(block, zoom) {
@@ -221,12 +235,12 @@ const paints = (style) => style.backgroundImage !== "none" || colourOf(style.bac
 
 /** Whether a child or pseudo-element is laid over its whole width, as a backdrop is. */
 function isLayered(element) {
-  const covers = (style, isPicture) =>
+  const covers = (style, child) =>
     style.position === "absolute" && style.display !== "none" && style.visibility === "visible" &&
-    style.scale !== "0" && parseFloat(style.width) >= 0.9 * element.clientWidth && (isPicture || paints(style));
+    style.scale !== "0" && parseFloat(style.width) >= 0.9 * element.clientWidth && (child?.matches("img[src], :has(img[src])") || paints(style));
   return (
     ["::before", "::after"].some((pseudo) => covers(styleOf(element, pseudo))) ||
-    [...element.children].slice(0, 20).some((each) => covers(styleOf(each), each.matches("img[src], :has(img[src])")))
+    firstChildren(element).some((child) => covers(styleOf(child), child))
   );
 }
 

@@ -85,36 +85,42 @@ class Selectors:
     ) -> str:
         """Empty if it has more than `longest` steps."""
         steps: list[str] = []
-        while (start := self._start_at(node)) is None and node.parent is not None:
-            if known and (start := known.get(node.mem_id)) is not None:
+        while (start := known.get(node.mem_id) if known else None) is None:
+            if (parent := node.parent) is None or parent.is_document_node:
+                start = ":root"
+                break
+            if start := self._own_name(node):
                 break
             if longest and len(steps) > longest:
                 return ""
             if node.mem_id not in self._steps:
-                self._name_children(node.parent)
+                self._name_children(parent)
             steps.append(self._steps[node.mem_id])
-            node = node.parent
-        return "" if start == "" else " > ".join([start or ":root", *reversed(steps)])
+            node = parent
+        steps.append(start)
+        return start and " > ".join(steps[::-1])
 
-    def _start_at(self, node: LexborNode) -> str | None:
-        if node.parent is None or node.parent.is_document_node:
-            return ":root"
+    def _own_name(self, node: LexborNode) -> str | None:
         if node.tag == "body":
             return "body"
-        name = node.id or ""
-        return f"#{name}" if PLAIN_NAME.fullmatch(name) and self._ids[name.lower()] == 1 else None
+        name = node.id
+        is_unique = name and PLAIN_NAME.fullmatch(name) and self._ids[name.lower()] == 1
+        return f"#{name}" if is_unique else None
 
     def _name_children(self, parent: LexborNode) -> None:
-        children = _elements(parent.iter())
-        tags = [(child.tag or "").lower() for child in children]
-        last = {tag: place for place, tag in enumerate(tags, 1)}
-        seen: dict[str, int] = {}  # a Counter is slow to make, and each parent needs one
-        for place, (child, tag) in enumerate(zip(children, tags, strict=True), 1):
-            count = seen[tag] = seen.get(tag, 0) + 1
-            # Counted by type, a step still fits where scripts or another parser add other tags.
-            step = tag if count == 1 and last[tag] == place else f"{tag}:nth-of-type({count})"
-            plain = PLAIN_NAME.fullmatch(tag)
-            self._steps[child.mem_id] = step if plain else f":nth-child({place})"
+        by_tag: dict[str, list[int]] = {}
+        for place, child in enumerate(_elements(parent.iter()), 1):
+            if PLAIN_NAME.fullmatch(tag := (child.tag or "").lower()):
+                by_tag.setdefault(tag, []).append(child.mem_id)
+            else:
+                self._steps[child.mem_id] = f":nth-child({place})"
+        # Counted by type, a step still fits where scripts or another parser add other tags.
+        for tag, ids in by_tag.items():
+            if len(ids) == 1:
+                self._steps[ids[0]] = tag
+            else:
+                for count, id in enumerate(ids, 1):
+                    self._steps[id] = f"{tag}:nth-of-type({count})"
 
     @cached_property
     def _longest_here(self) -> int:

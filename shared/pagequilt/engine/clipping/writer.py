@@ -13,6 +13,7 @@ from pagequilt.engine.css.declarations import asset_url, clean_style
 from pagequilt.engine.html import images
 from pagequilt.engine.html.drawings import PIXELS_ATTRIBUTE, size_of_drawing
 from pagequilt.engine.html.images import Attributes
+from pagequilt.engine.html.marks import MARKS
 from pagequilt.engine.html.plain_rows import attributes_in, plain_rows
 from pagequilt.engine.html.visibility import NEVER_SHOWN, Visibility
 from pagequilt.web.urls import resolve
@@ -91,7 +92,8 @@ class Writer:
                 attributes = child.attributes
                 if '"' in html or "'" in html or "&" in html:
                     html = _TO_REWRITE.sub(self._rewritten, html)
-                write(f"<tr{self.attributes(attributes) if attributes else ''}>{html}</tr>")
+                own = "" if MARKS.issuperset(attributes) else self.attributes(attributes)
+                write(f"<tr{own}>{html}</tr>")
             else:
                 yield child
 

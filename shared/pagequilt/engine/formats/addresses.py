@@ -1,5 +1,6 @@
 """A value's lasting address: its keys, and in each array the fields that identify its record."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -107,18 +108,20 @@ def _record_at(records: list[Data], index: int) -> Record | None:
     values = tuple(None if text is None else str(text) for text in texts)  # no Number is stored
     if not any(values):
         return None
-    name = shorten(" ".join(record_name(record, fields).split()), _MOST_QUOTED)
+    name = shorten(" ".join(record_name(record, fields, values).split()), _MOST_QUOTED)
     return Record(tuple(fields), values, name, len(alike), alike.index(index))
 
 
-def record_name(record: Data, fields: list[Path]) -> str:
+def record_name(record: Data, fields: list[Path], values: Sequence[str | None]) -> str:
+    """`values` are those of its identifying `fields`."""
     if (key := name_key(record)) and record[key] and (key,) not in fields:
         return str(record[key])
-    values = ((field[-1], field_of(record, field) or "") for field in fields)
-    return ", ".join(
-        f"{key} {value}" if value.isdecimal() and isinstance(key, str) else value
-        for key, value in values
-    )
+    return ", ".join(map(_named_value, fields, values))
+
+
+def _named_value(field: Path, value: str | None) -> str:
+    is_number = value and value.isdecimal() and isinstance(field[-1], str)
+    return f"{field[-1]} {value}" if is_number else value or ""
 
 
 def _index_of(records: Data, wanted: Record) -> int | Lost:

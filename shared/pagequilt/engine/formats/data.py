@@ -11,6 +11,7 @@ Data = Any  # a dict, a list, a str, a bool or None
 Path = tuple[str | int, ...]  # keys and indexes, from the top
 
 ABSENT: Final = object()
+_BLANKS = repeat("")
 _COLUMN_KEYS = ("columns", "fields", "header", "headers")
 
 
@@ -37,7 +38,7 @@ class Rows(list[Data]):
 
     def __init__(self, names: list[str], cells: list[list[str]]) -> None:
         super().__init__(cells)
-        self._names, self._cells = names, cells
+        self.names, self._cells = names, cells
         self._are_made = False
 
     def __getitem__(self, at: SupportsIndex | slice) -> Data:
@@ -45,20 +46,22 @@ class Rows(list[Data]):
             return [self[each] for each in range(len(self))[at]]
         row = super().__getitem__(at)
         if type(row) is list:
-            cells = chain(map(str.strip, row), repeat(""))
-            row = self[at] = Row(zip(self._names, cells, strict=False))
+            row = self[at] = self._row_of(row)
         return row
 
     def __iter__(self) -> Iterator[Data]:
         if not self._are_made:
-            self[:], self._are_made = self[:], True
+            self[:], self._are_made = map(self._row_of, self._cells), True
         return super().__iter__()
+
+    def _row_of(self, cells: list[str]) -> Row:
+        return Row(zip(self.names, chain(map(str.strip, cells), _BLANKS), strict=False))
 
     def column(self, name: str) -> list[str]:
         """Empty if there is none."""
-        if name not in self._names:
+        if name not in self.names:
             return []
-        at = self._names.index(name)
+        at = self.names.index(name)
         return [row[at].strip() if at < len(row) else "" for row in self._cells]
 
 

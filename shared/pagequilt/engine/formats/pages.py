@@ -81,8 +81,8 @@ class DataPage(ConvertedPage):
         self.decimal_mark = document.decimal_mark
         self._picks: dict[str, Path | SelectorError] = {}
         self._found: dict[Address, Path | Lost] = {}
-        self._parts: dict[Path, int] = {}  # by its path, a part's place among the values
-        self._paths: list[Path] = []
+        self._parts: dict[Path, int] = {}  # by its path, a part's place in the next list
+        self._written_paths: list[tuple[Path, Iterator[Path]]] = []  # and those of its values
         self._is_overview = only is None
         content = self._overview() if only is None else "".join(self._write_parts(only))
         super().__init__(content, url, document.title)
@@ -156,7 +156,8 @@ class DataPage(ConvertedPage):
             path: Path = ("items",) if self._document.is_feed else ()
             with suppress(TooManyValuesError):
                 writer.value(value_at(self._data, path), path)
-                self._paths, title = writer.paths, escape(self._document.title)
+                self._written_paths.append((path, writer.paths()))
+                title = escape(self._document.title)
                 return (title and f"<h1>{title}</h1>") + "".join(writer.parts)
         raise SelectorError(f"This {_TOO_LARGE}, even with its lists cut short.")
 
@@ -165,11 +166,11 @@ class DataPage(ConvertedPage):
             path = self._pick(wanted) if isinstance(wanted, str) else self._find(wanted)
             if isinstance(path, Lost | SelectorError) or path in self._parts:
                 continue
-            writer, place = DataWriter(MOST_IN_A_BLOCK), len(self._paths)
+            writer, place = DataWriter(MOST_IN_A_BLOCK), len(self._written_paths)
             with suppress(TooManyValuesError):
                 writer.value(value_at(self._data, path), path, f' {_PART}="{place}"')
                 self._parts[path] = place
-                self._paths += writer.paths
+                self._written_paths.append((path, writer.paths()))
                 yield "".join(["<div>", *writer.parts, "</div>"])
 
     def _find(self, address: Address) -> Path | Lost:
@@ -197,12 +198,12 @@ class DataPage(ConvertedPage):
             if (path := self._own_path(self._value_beside(at) or at)) is not None:
                 return path
             at = at.parent
-        return self._paths[0] if self._is_overview else ()
+        return self._written_paths[0][0] if self._is_overview else ()
 
     def _own_path(self, node: LexborNode) -> Path | None:
         """A check asks only about whole parts, and is spared the listing of all their values."""
         place = node.attributes.get(_PART)
-        return self._paths[int(place)] if place else self._values.get(node.mem_id)
+        return self._written_paths[int(place)][0] if place else self._values.get(node.mem_id)
 
     def _value_beside(self, node: LexborNode) -> LexborNode | None:
         """The value that a key names, or that a line or a list's item holds."""
@@ -222,6 +223,10 @@ class DataPage(ConvertedPage):
     @cached_property
     def _whole(self) -> "DataPage":
         return DataPage(self._document, "")
+
+    @cached_property
+    def _paths(self) -> list[Path]:
+        return [path for _, paths in self._written_paths for path in paths]
 
     @cached_property
     def _elements(self) -> list[LexborNode]:

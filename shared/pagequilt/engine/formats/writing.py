@@ -1,21 +1,29 @@
 """Data as HTML: an array of flat records is a table, and an object a list of its members."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from html import escape
 from itertools import chain
 from typing import TypeVar
 
 from pagequilt.engine.formats.addresses import record_name
-from pagequilt.engine.formats.data import Data, Entry, Number, Ordered, Path, Row, child_of, text_of
+from pagequilt.engine.formats.data import (
+    Data,
+    Entry,
+    Number,
+    Ordered,
+    Path,
+    Row,
+    Rows,
+    child_of,
+    text_of,
+)
 from pagequilt.engine.formats.records import field_of, identifying_fields, place_of_key
-from pagequilt.engine.html.marks import KEY, TITLE
+from pagequilt.engine.html.marks import KEY, TITLE, VALUE
 
 T = TypeVar("T")
 
-# Each element that stands for a value has this attribute or is a cell.
-VALUE = "data-pq-value"
 VALUES = f"td, [{VALUE}]"
 MOST_COLUMNS = 30  # JSON records with more keys are easier to read one by one
 _SHORT = 30  # characters; a lone value this short is set large, and a cell is not wrapped
@@ -34,18 +42,20 @@ class TooManyValuesError(Exception):
 
 
 class DataWriter:
-    """`paths` has the path of each element that VALUES selects, in their order."""
-
     def __init__(self, most_values: int, most_items: int | None = None) -> None:
         self.parts: list[str] = []
-        self.paths: list[Path] = []
+        self._paths: list[Iterable[Path]] = []
         self._room = most_values
         self._most_items = most_items
+
+    def paths(self) -> Iterator[Path]:
+        """Of each element that VALUES selects, in their order. Ask once; a check never does."""
+        return chain.from_iterable(self._paths)
 
     def value(self, data: Data, path: Path, marks: str = "", tag: str = "p") -> None:
         """`tag` is for a single value. It is inside a line, unless it is "p"."""
         self._count(_CELLS_PER_VALUE)
-        self.paths.append(path)
+        self._paths.append([path])
         marks = f" {VALUE}{marks}"
         if isinstance(data, Entry):
             self._entry(data, path, marks)
@@ -88,13 +98,15 @@ class DataWriter:
         head = "".join([f"<th>{escape(name)}</th>" for name in columns])
         write(f"<table{marks}><thead><tr>{head}</tr></thead><tbody>")
         rows, steps, blanks = [*data], [(), *zip(columns, strict=True)], [""] * len(columns)
+        written = []
         for index in self._shown(range(len(rows)), "tr"):
             self._count(len(steps))
             row = rows[index]
-            self.paths += map((*path, index).__add__, steps)
+            written.append(index)
             cells = self._cells([*map(row.get, columns, blanks)])
             write(f"<tr {VALUE}{_identity(row, fields, above)}>{cells}</tr>")
         write("</tbody></table>")
+        self._paths.append((*path, index, *step) for index in written for step in steps)
 
     def _cells(self, values: list[Data]) -> str:
         is_short_text = _TEXTS.issuperset(map(type, values)) and max(map(len, values)) <= _SHORT
@@ -105,7 +117,7 @@ class DataWriter:
     def _entry(self, entry: Entry, path: Path, marks: str) -> None:
         def field(key: str, tag: str, html: str, more: str = "") -> None:
             if entry.get(key):
-                self.paths.append((*path, key))
+                self._paths.append([(*path, key)])
                 write(f"<{tag} {VALUE}{more}>{html}</{tag}>")
 
         write = self.parts.append
@@ -164,6 +176,8 @@ def _keys_of(data: dict[str, Data]) -> list[str]:
 
 def _columns_of(records: list[Data]) -> list[str]:
     """Empty unless they make a table."""
+    if isinstance(records, Rows):
+        return records.names if records else []
     kinds = set(map(type, records))
     if kinds not in ({dict}, {Ordered}, {Row}):
         return []
@@ -181,11 +195,18 @@ def _names_in(path: Path) -> str:
 
 def _identity(record: Data, fields: list[Path], above: str) -> str:
     """The marks by which the item is known in events and feeds."""
-    key = "\t".join([field_of(record, field) or "" for field in fields])
+    values = [field_of(record, field) or "" for field in fields]
+    key = "\t".join(values)
     if not key.strip():
         return f' {KEY}=""'
-    title = "" if isinstance(record, Entry) else f' {TITLE}="{escape(record_name(record, fields))}"'
-    return f' {KEY}="{above}/{escape(key)}"{title}'
+    marks = f' {KEY}="{above}/{_quoted(key)}"'
+    if isinstance(record, Entry):
+        return marks
+    return f'{marks} {TITLE}="{_quoted(record_name(record, fields, values))}"'
+
+
+def _quoted(text: str) -> str:
+    return text.replace("&", "&amp;").replace('"', "&quot;")
 
 
 @lru_cache(maxsize=4096)

@@ -25,7 +25,7 @@ from pagequilt.blobs.crawls import (
 from pagequilt.crawls.policy import Address, Policy, address_of, in_scope, judge
 from pagequilt.crawls.table.model import Row
 from pagequilt.crawls.traps import without_numbers
-from pagequilt.engine.html.page import Page, decode
+from pagequilt.engine.html.page import Page, for_parser
 from pagequilt.ids import digest
 from pagequilt.records.crawl_facts import Comparison, Facts, VisitKind
 from pagequilt.web.canonical import without_anchor
@@ -117,7 +117,7 @@ def _parse(answer: Answer | None, bodies: Mapping[str, bytes]) -> Page | None:
     if not (answer and answer.body):
         return None
     body, view = unpack(bodies[answer.body]), answer.view
-    html = body.decode() if view else decode(body, answer.header("content-type"), answer.url)
+    html = body if view else for_parser(body, answer.header("content-type"), answer.url)
     sheets = bodies.get(answer.sheets)
     bundle = unpack_bundle(sheets) if sheets else None
     return Page(html, answer.url, bundle, rendered=view is not None)

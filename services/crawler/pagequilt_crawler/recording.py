@@ -1,6 +1,7 @@
 """Recording a fetched batch: its pages, and the URLs that they lead to."""
 
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
@@ -87,6 +88,7 @@ class Recording:
         self._checks: list[LinkCheck] = []
         self._blobs: dict[str, bytes] = {}
         self._rows: list[PageRows] = []
+        self._counts: Counter[str] = Counter()  # what the batch adds to those of the progress
 
     async def record(self, done: Sequence[tuple[Visit, Outcome]], analyser: Analyser) -> None:
         for visit, outcome in done:
@@ -121,6 +123,9 @@ class Recording:
             else:
                 self._record_page(visit, outcome, analysis, firsts, policy)
 
+        self.progress = self.progress.but(
+            **{name: getattr(self.progress, name) + more for name, more in self._counts.items()}
+        )
         if self._rows:
             self._blobs[f"{rows_prefix(self._crawl.id)}{self._batch}"] = to_blob(self._rows)
         await self._store.put_many(self._pages, blobs=self._blobs)
@@ -316,13 +321,13 @@ class Recording:
 
     def _is_full(self, of_sitemaps: bool) -> bool:
         if of_sitemaps:
-            return self.progress.sitemaps >= MAX_SITEMAPS
-        return self.progress.queued >= max(QUEUE_FACTOR * self._crawl.plan.max_pages, QUEUE_FLOOR)
+            return self.progress.sitemaps + self._counts["sitemaps"] >= MAX_SITEMAPS
+        most = max(QUEUE_FACTOR * self._crawl.plan.max_pages, QUEUE_FLOOR)
+        return self.progress.queued + self._counts["queued"] >= most
 
     def _count(self, **increases: int) -> None:
-        self.progress = self.progress.but(
-            **{name: getattr(self.progress, name) + more for name, more in increases.items()}
-        )
+        for name, more in increases.items():
+            self._counts[name] += more
 
     def _note(self, reason: str, url: str) -> None:
         group = "traps" if reason in TRAPS else "skipped"

@@ -10,6 +10,7 @@ from pagequilt.engine.html.page import Page
 from pagequilt_composer.clips.sizing import size_for
 from tests.clips.showing import open_tile
 from tests.support.site import document
+from tests.support.waiting import eventually
 
 TABLE = "<table>" + f"<tr>{'<td>Wednesday</td>' * 12}</tr>" * 3 + "</table>"
 FIGURES = "<div class=row>" + "<div class=col><h3>Berths</h3><p>128</p></div>" * 4 + "</div>"
@@ -95,6 +96,26 @@ async def test_text_keeps_what_lay_behind_it(tab, reader, site, png):
         assert shot.getpixel((shot.width - 2, 2)) == colour, kind
 
 
+async def test_a_clip_is_not_judged_before_its_style_has_come(tab, reader, site):
+    body, colour = BACKDROPS["pseudo-element"]
+
+    async def once_the_clip_is_there(route):
+        await tab.frame_locator("iframe").locator("#b").wait_for(state="attached")
+        await route.continue_()
+
+    async def once_the_script_has_run(route):
+        await tab.locator(".tile[style*='--area']").wait_for()
+        await route.continue_()
+
+    await tab.route("**/fitting.js*", once_the_clip_is_there)
+    await tab.route("**/v1/assets/*", once_the_script_has_run)
+
+    frame = await tile_of(tab, reader, site, document(body, "Sea", SHEET))
+
+    shot = Image.open(io.BytesIO(await frame.locator("#b").screenshot())).convert("RGB")
+    assert shot.getpixel((shot.width - 2, 2)) == colour
+
+
 async def test_a_sidebar_does_not_become_the_drawer_that_a_phone_gets(tab, reader, site):
     sheet = """<style>@media (max-width: 70em) {
         nav ul { position: absolute; height: 100%; overflow: hidden } a { transform: scale(0) }
@@ -114,7 +135,11 @@ async def test_tabs_of_css_work_and_what_the_page_hid_stays_hidden(tab, reader, 
     <input type=radio name=t id=two><label for=two>Monday</label><p>Rough</p></div>"""
     frame = await tile_of(tab, reader, site, document(body, "Sea", sheet))
 
-    await frame.get_by_text("Monday").click()
+    async def is_chosen():  # a frame that has yet to be painted may not get the click
+        await frame.get_by_text("Monday").click()
+        return await frame.locator("#two").is_checked()
+
+    await eventually(is_chosen, "the second tab")
 
     assert (await frame.locator("#b").inner_text()).split() == ["Today", "Monday", "Rough"]
 

@@ -24,7 +24,8 @@ export function keepFitted(container) {
   });
   function fit(frame) {
     const block = frame.contentDocument?.querySelector("[data-pq=clip]");
-    if (!block || block.ownerDocument.readyState === "loading") return;
+    // Until it has loaded, it may lack its style or its end. Its `load` event brings it back here.
+    if (block?.ownerDocument.readyState !== "complete") return;
     sizes.set(frame, { width: frame.clientWidth, height: frame.clientHeight });
     resizes.observe(frame);
     stackLooseParts(block);

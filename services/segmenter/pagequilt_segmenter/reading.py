@@ -226,8 +226,13 @@ def _description(found: Found, signature: Signature | None) -> Description:
 
 def _has_lost_its_title(title: str, old: str, new: str) -> bool:
     """A title lasts, unless it was the block's own words and they have gone."""
-    named, before, now = (set(_WORD.findall(text[:MAX_EVENT_TEXT])) for text in (title, old, new))
-    return not title or (named <= before and not named <= now)
+    named = set(_WORD.findall(title[:MAX_EVENT_TEXT]))
+
+    def is_in(text: str) -> bool:
+        opening = text[:MAX_EVENT_TEXT]
+        return all(word in opening for word in named) and named <= set(_WORD.findall(opening))
+
+    return not title or (not is_in(new) and is_in(old))
 
 
 def _lost(page: Page, missing: Missing) -> Lost:

@@ -24,6 +24,8 @@ def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
 
 def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
     """Places of the elements that each side has exactly once, in the old order."""
+    if old == new and len(set(old)) == len(old):  # as the keys of a long table mostly are
+        return [*enumerate(range(len(old)))]
     in_old, in_new = Counter(old), Counter(new)
     places = {element: place for place, element in enumerate(new)}
     return [

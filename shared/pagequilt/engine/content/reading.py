@@ -178,7 +178,8 @@ class Reader:
             cells = _CELL_TEXT.findall(html)
             text = tidy_row([*map(unescape, cells)] if "&" in html else cells)
             links = _links_in(html) if "</a>" in html else ()
-            if not (size := len(text) - len(cells) + 1) or not all(words for _, words in links):
+            size = len(text) - len(cells) + 1
+            if not size or (links and not all(words for _, words in links)):
                 yield child
                 continue
             attributes, start = child.attributes, len(writer.lines)

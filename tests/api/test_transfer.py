@@ -35,7 +35,8 @@ async def test_a_set_up_moves_to_another_user_and_a_repeat_adds_nothing(quilt, s
 async def test_an_old_export_shows_the_right_blocks_or_says_that_they_are_gone(quilt, site, invite):
     await page_with(quilt, site, "#weather", "#tides", "#news")
     exported = await quilt.get("/v1/export")
-    exported["sources"][0]["components"][2]["signature"] = "{}"
+    saved = {each["selector"]: each for each in exported["sources"][0]["components"]}
+    saved["#news"]["signature"] = "{}"
     # The weather box has gone, and the tides have its id.
     later = town(forecast=None).replace("id=tides", "id=weather")
     exported["sources"][0]["url"] = site.publish(later, "/later")

@@ -63,7 +63,8 @@ async def test_a_tile_looks_as_the_block_did_and_fills_its_frame(tab, reader, si
     assert room == [12, 12]
 
     site.requests.clear()
-    await tab.reload(wait_until="networkidle")
+    await tab.reload()
+    await tab.frame_locator("iframe").locator("img").evaluate("image => image.decode()")
     assert site.requests == []
     async with tab.context.expect_page() as opened:
         await tab.frame_locator("iframe").get_by_text("More").click()
@@ -117,7 +118,8 @@ async def assert_harmless(tab, frame, site):
     address = tab.url
     for control in ("#script", "#send"):
         await frame.locator(control).dispatch_event("click")
-    await tab.wait_for_load_state("networkidle")
+    # Time for a request to arrive. Playwright's wait for an idle network does not always end.
+    await tab.wait_for_timeout(500)
 
     assert (tab.url, await tab.title(), len(tab.context.pages)) == (address, "Mine", 1)
     assert await frame.locator("#b").count() == 1

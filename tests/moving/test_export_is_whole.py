@@ -27,7 +27,7 @@ WORKED_OUT = """
     assets chores crawl_fingerprints crawl_frontier crawl_pages crawl_progress delivery_cursors
     key_chosen learnt_steps look_refreshes looks mirrors paces page_indexes revocations robots
     samples sheet_words sign_in_attempts signatures site_sessions snapshots styles targets tracks
-    digest_runs user_names value_series
+    digest_runs told user_names value_series
 """
 BOOKKEEPING = "id revision owner_id created_at unannounced imported_as"
 

@@ -1,6 +1,7 @@
 """Filling a store from a backup: all of it, or nothing."""
 
 import json
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from pagequilt.errors import InputError
 from pagequilt.records.announced import Announced
 from pagequilt.records.kinds import record_kinds, untyped
 from pagequilt.records.revocations import Revocation
+from pagequilt.records.told import Told
 from pagequilt.store import Record, Store
 from pagequilt.store.port import BLOBS, Exported
 from pagequilt_launcher.backup_file import Backup
@@ -81,13 +83,20 @@ async def restore(
     if replace:
         await store.scrub()
     without_password = await withdraw_revoked(store, revocations or store, keys)
+    await _mark_told(revocations or store)
     await store.put(mark.but(restoring=False))
     # The format mark is an entry too, and was written here.
     return Restored(count + 1, without_password)
 
 
+async def _mark_told(revocations: Store) -> None:
+    """From now on, the alerts check their events against these."""
+    async for notes in revocations.batches(Told):
+        await revocations.put_many([each.but(restored_at=time.time()) for each in notes])
+
+
 def _replaced_kinds() -> list[type[Record]]:
-    return [kind for kind in record_kinds().values() if kind is not Revocation]
+    return [kind for kind in record_kinds().values() if kind not in (Revocation, Told)]
 
 
 async def _is_empty(store: Store) -> bool:
@@ -111,7 +120,8 @@ def _batches(entries: Iterable[Exported]) -> Iterator[list[Exported]]:
         if batch and (is_full or entry.collection != batch[0].collection):
             yield batch
             batch, size = [], 0
-        if entry.collection != StoredFormat.collection:
+        # What the backup's alerts had told is in its cursors, and the store's own notes are later.
+        if entry.collection not in (StoredFormat.collection, Told.collection):
             batch.append(entry)
             size += len(entry.content or b"")
     if batch:

@@ -23,6 +23,7 @@ from pagequilt_composer.delivery.states import view_of
 from pagequilt_composer.delivery.subscription_bodies import DeliveryView, Place, SubscriptionView
 from pagequilt_composer.delivery.subscriptions import OwnedSubscription
 from pagequilt_composer.delivery.worker import DeliveryWorker
+from pagequilt_composer.edits.told import forget_told_of
 from pagequilt_composer.history.log import last_seq
 from pagequilt_composer.http.access import CurrentRuntime
 from pagequilt_composer.http.locks import lock
@@ -122,6 +123,7 @@ async def replay_log(
     if not may_concern(subscription, source.id):
         raise InputError("This subscription is about another source.")
     if latest := await last_seq(runtime.store, source.id):
+        await forget_told_of(runtime, source.id, subscription.id)
         await cursors.enqueue(runtime, subscription, source.id, latest, again_after=place.after)
     return await view_of(runtime, subscription)
 

@@ -28,7 +28,7 @@ async def view_of(runtime: Runtime, subscription: Subscription) -> SubscriptionV
         problem=obstacle or subscription.problem,
         has_authorization=bool(subscription.authorization),
         state="paused" if subscription.paused else "failing" if failing or obstacle else "active",
-        waiting=await count_waiting(store, subscription, owing),
+        waiting=await count_waiting(runtime, subscription, owing),
         next_attempt_at=None if subscription.paused else min(times, default=None),
         last_delivery=DeliveryView(**dict(last[0])) if last else None,
     )

@@ -12,8 +12,9 @@ from pagequilt.service.runtime import Runtime
 from pagequilt_composer.delivery.cursors import made_due, moved, retry_pending
 from pagequilt_composer.delivery.digests.timing import sending_time
 from pagequilt_composer.delivery.failures import LONGEST_WAIT, after_failure
+from pagequilt_composer.delivery.repeats import note_told
 from pagequilt_composer.delivery.sending import Sender
-from pagequilt_composer.delivery.wanting import Wants
+from pagequilt_composer.delivery.wanting import Owed
 from pagequilt_composer.history.log import events_after, last_seq
 
 _BATCH = 20  # events; then the subscription's other sources get to send theirs
@@ -93,6 +94,7 @@ class DeliveryWorker:
         async with self._lease.kept_alive():
             outcome, delivery = await self._sender.send(subscription, event, "replay")
         if outcome.succeeded:
+            await note_told(self._runtime, subscription, [event])
             await self._advance(cursor, seq, release=True)
         else:
             await self._wait(subscription, (cursor.due or 0) - self._runtime.clock(), cursor)
@@ -111,7 +113,8 @@ class DeliveryWorker:
                 return None
             if subscription.paused:
                 return await self._wait(subscription, LONGEST_WAIT, cursor)
-            if await Wants(self._store, subscription)(event):
+            owed = Owed(self._runtime, subscription)
+            if await owed(event):
                 if until := await self._sending_time(subscription):
                     return await self._hold(subscription, until, cursor.but(heard=event.data.seq))
                 outcome, _ = await self._sender.send(
@@ -120,6 +123,7 @@ class DeliveryWorker:
                 if not outcome.succeeded:
                     failed, wait = await after_failure(self._runtime, subscription, cursor, outcome)
                     return await self._wait(subscription, wait, failed)
+            await owed.settle()
             cursor = await self._advance(cursor, event.data.seq, release=event is events[-1])
             if cursor is None or not cursor.holder:
                 break

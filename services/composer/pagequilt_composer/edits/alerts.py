@@ -12,6 +12,7 @@ from pagequilt.records.subscriptions import (
 )
 from pagequilt.service.retention import delete_records
 from pagequilt.service.runtime import Runtime
+from pagequilt_composer.edits.told import forget_told_by, forget_told_of
 
 
 async def delete_alert(runtime: Runtime, alert: Scoped) -> None:
@@ -23,6 +24,7 @@ async def delete_alert(runtime: Runtime, alert: Scoped) -> None:
         await store.delete_where(DeliveryCursor, {"subscription_id": alert.id})
         await store.delete(DigestRun, alert.id)
         await store.delete_where(Delivery, {"subscription_id": alert.id})
+        await forget_told_by(runtime, alert.id)
 
 
 async def delete_alerts_about(runtime: Runtime, owner_id: str, gone_id: str) -> None:
@@ -46,6 +48,7 @@ async def delete_alerts_about(runtime: Runtime, owner_id: str, gone_id: str) -> 
 async def delete_deliveries_from(runtime: Runtime, source_id: str) -> None:
     """What wider subscriptions have kept about a source."""
     store = runtime.store
+    await forget_told_of(runtime, source_id)
     async for cursor in store.scan(DeliveryCursor, {"source_id": source_id}):
         logged = store.scan(Delivery, {"subscription_id": cursor.subscription_id})
         ids = [each.id async for each in logged if each.source_id == source_id]

@@ -27,7 +27,7 @@ from pagequilt_composer.delivery.digests.timing import outside_quiet_hours, send
 from pagequilt_composer.delivery.failures import LONGEST_WAIT, after_failure
 from pagequilt_composer.delivery.messages.composing import Gathered
 from pagequilt_composer.delivery.sending import Sender
-from pagequilt_composer.delivery.wanting import Wants
+from pagequilt_composer.delivery.wanting import Owed
 
 
 class _RunLease(RenewingLease[DigestRun]):
@@ -97,7 +97,8 @@ class DigestWorker:
             digest = OpenDigest(id=f"digest-{new_id()}", stretches=stretches)
             if not await self._lease.update(lambda run: run.but(open=digest, opened_at=now)):
                 return None
-        gathered = await self._gathered(subscription, digest)
+        owed = Owed(self._runtime, subscription)
+        gathered = await self._gathered(owed, digest)
         if gathered.count:
             worst = max(due, key=lambda cursor: cursor.failures)
             outcome = await self._sender.send_digest(
@@ -114,11 +115,12 @@ class DigestWorker:
                 ]
                 return await self._change(waiting, due=retry, **marks)
         if await self._lease.update(DigestRun.sent):
+            await owed.settle()
             await self._finish(digest)
         return None
 
-    async def _gathered(self, subscription: Subscription, digest: OpenDigest) -> Gathered:
-        gathered, wants = Gathered(), Wants(self._store, subscription)
+    async def _gathered(self, owed: Owed, digest: OpenDigest) -> Gathered:
+        gathered = Gathered()
         for source_id, (after, last) in digest.stretches.items():
             async for batch in self._store.batches(
                 LoggedEvent,
@@ -129,7 +131,7 @@ class DigestWorker:
                 size=100,
             ):
                 for logged in batch:
-                    if await wants(logged.event):
+                    if await owed(logged.event):
                         gathered.add(logged.event)
                 await asyncio.sleep(0)  # an embedded store never waits, and others must get a turn
         return gathered

@@ -7,6 +7,7 @@ from pagequilt.blobs.clips import Clip, clip_with
 from pagequilt.engine.clipping.reopening import reopen
 from pagequilt.engine.content import Change, Content, compare, next_version, read_content
 from pagequilt.engine.content.change import DiffLine
+from pagequilt.engine.content.clocks import Fetches, with_clocks_moved
 from pagequilt.engine.content.comparing import (
     MOST_CELLS,
     MOST_CHARACTERS,
@@ -34,6 +35,7 @@ def next_clip(
     last: Clip | None,
     *,
     counts_pictures: bool = False,
+    fetches: Fetches | None = None,
 ) -> tuple[Clip, Change | None]:
     """`ignore` and `counts_pictures` are the pin's."""
     before = Counted(last.content, last.ignoring) if last else None
@@ -41,7 +43,10 @@ def next_clip(
     new = clip_with(page, node, *counted)
     if last is None:
         return new, None
-    remembering, change = next_version(*_comparable(page, last, replace(new, content=compared)))
+    was, now = _comparable(page, last, replace(new, content=compared))
+    remembering, change = next_version(
+        with_clocks_moved(was, now, fetches) if fetches else was, now
+    )
     if counts_pictures and not change and is_redrawn(last.drawings, new.drawings):
         change = PICTURE_CHANGED
     if change and change.changed and new.content.columns:

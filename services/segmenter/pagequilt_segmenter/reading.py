@@ -12,6 +12,7 @@ from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine import values
 from pagequilt.engine.clipping import origin_of
 from pagequilt.engine.content import Change, read_content
+from pagequilt.engine.content.clocks import Fetches
 from pagequilt.engine.fields import field_sample
 from pagequilt.engine.following import (
     Description,
@@ -59,6 +60,7 @@ class Task:
     follows: Follows | None = None  # for a pick; None has it inferred
     ignore: str | None = None
     counts_pictures: bool = False
+    fetches: Fetches | None = None
 
 
 @dataclass(frozen=True)
@@ -179,7 +181,12 @@ def _seen(page: Page, task: Task, found: Found, signature: Signature | None = No
     is_same_block = task.confirms or not task.is_new_pick
     last_clip = unpack_clip(task.last_packed) if task.last_packed and is_same_block else None
     clip, change = next_clip(
-        page, found.node, task.ignore, last_clip, counts_pictures=task.counts_pictures
+        page,
+        found.node,
+        task.ignore,
+        last_clip,
+        counts_pictures=task.counts_pictures,
+        fetches=task.fetches,
     )
     packed, needs_title = pack_clip(clip), task.is_new_pick
     if last_clip and packed.name != task.last_clip:

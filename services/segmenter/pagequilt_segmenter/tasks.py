@@ -36,7 +36,7 @@ async def read_in_worker(
     if page is None:
         return NOT_STORED
     lessons = await _lessons_for(store, follower, pins)
-    tasks = [_task(follower, pin, lessons[pin.id], blobs) for pin in pins]
+    tasks = [_task(follower, pin, lessons[pin.id], blobs, snapshot) for pin in pins]
     try:
         reading = await runtime.workers.run(read_snapshot, page, tasks, follower.source.url)
     except InputError as error:
@@ -60,7 +60,9 @@ async def _lessons_for(store: Store, follower: Follower, pins: list[Pin]) -> dic
     return {id: lessons.get(id) or await load_lessons(store, id) for id in wanted}
 
 
-def _task(follower: Follower, pin: Pin, lessons: Lessons, blobs: Mapping[str, bytes]) -> Task:
+def _task(
+    follower: Follower, pin: Pin, lessons: Lessons, blobs: Mapping[str, bytes], snapshot: Snapshot
+) -> Task:
     state = follower.state_of(pin)
     is_on_show = state.state == "current" and not state.is_catching_up
     return Task(
@@ -77,4 +79,5 @@ def _task(follower: Follower, pin: Pin, lessons: Lessons, blobs: Mapping[str, by
         follows=pin.follows or (state.follows if pin.confirms else None),
         ignore=pin.ignore,
         counts_pictures=pin.counts_pictures_since is not None,
+        fetches=(state.seen_at, snapshot.fetched_at) if state.seen_at else None,
     )

@@ -13,7 +13,10 @@ from pagequilt.engine.content.targets import link_target, picture_target
 
 _ABOUT_THE_REQUEST = re.compile(
     r"(?:(?:request|ray|trace|correlation)[ -]id:? ?[0-9a-z][0-9a-z-]{5,}"
-    r"|(?:generated|rendered|served) in [\d.,]+ ?(?:ms|milliseconds|s|secs?|seconds)\b)",
+    r"|(?:(?:generated|rendered|served) in"
+    r"|\b(?:page|quer(?:y|ies)|search) (?:took|(?:was )?(?:created|loaded|processed|executed) in)"
+    r"|\bpage (?:generation|creation|execution|render) time:?)"
+    r" [\d.,]+ ?(?:ms|milliseconds|s|secs?|seconds)\b(?:,? (?:with|using) \d+ (?:sql )?queries)?)",
     re.I,
 )
 _MOST_TELLINGS = 3  # ways that a line may state one moment: its date, its hour and its age

@@ -1,0 +1,65 @@
+"""A clock on a page is no news, and any other time is."""
+
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from pagequilt.engine.content import compare, read_content
+from pagequilt.engine.content.clocks import with_clocks_moved
+from pagequilt.engine.html.page import Page
+
+START = datetime.fromisoformat("2027-12-31T22:32:07Z")
+HOUR = timedelta(hours=1)
+
+
+def change(old, new, start=START, gap=HOUR):
+    pages = [Page(f"<main>{block}</main>", "https://site.test/") for block in (old, new)]
+    was, now = (read_content(page, page.select("main")) for page in pages)
+    return compare(with_clocks_moved(was, now, (start.timestamp(), (start + gap).timestamp())), now)
+
+
+@pytest.mark.parametrize("zone", [0, 1, -8, 5.5, 5.75])
+@pytest.mark.parametrize("gap", [timedelta(seconds=3), HOUR, timedelta(days=3, minutes=7)])
+@pytest.mark.parametrize(
+    "clock",
+    [
+        "<p>%H:%M:%S</p>",
+        "<p>Server time: <b>%H:%M</b></p>",
+        "<p>It is currently %a %b %d, %Y %I:%M %p</p>",
+        "<p>%A %d %B %Y, %H:%M GMT</p>",
+        "Stand: %d.%m.%y %H:%M:%S Uhr",
+        "<footer>Shop 2.1 · %Y-%m-%dT%H:%M:%S.%f+00:00 · generated in 0.%S s</footer>",
+        "<p><time datetime=%H:%M:%S>%I:%M:%S%p</time></p>",
+        "<table><tr><th>What<th>State<tr><td>Gate<td>Open<tr><td>Now<td>%H:%M:%S</table>",
+    ],
+)
+def test_a_clock_is_no_news_and_hides_none(clock, gap, zone):
+    zone = timezone(timedelta(hours=zone))
+    old, new = (at.astimezone(zone).strftime(clock) for at in (START, START + gap))
+
+    assert change(f"<h1>Dune £9</h1>{old}", f"<h1>Dune £9</h1>{new}", gap=gap) is None
+    told = change(f"<h1>Dune £9</h1>{old}", f"<h1>Dune £7</h1>{new}", gap=gap)
+    assert ([line.text for line in told.diff], told.changed) == (["Dune £9", "Dune £7"], [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Last backup 03:00:12", "Last backup 23:32:05"),
+        ("Last backup 22:32:05", "Last backup 23:10:05"),
+        ("Departure 22:32", "Departure 23:32"),
+        ("Server time 22:32:07", "Server time 21:32:07"),
+        ("4 online at 22:32:07", "5 online at 23:32:07"),
+        ("Due 3 January, asked 22:32:07", "Due 4 January, asked 23:32:07"),
+        ("22:32:07 Ada came", "23:32:07 Bob came"),
+        ("22:32:07 ping", "23:32:07 ping<p>22:32:07 ping"),
+    ],
+)
+def test_other_times_dates_and_numbers_are_news(old, new):
+    assert change(f"<h1>Board</h1><p>{old}", f"<h1>Board</h1><p>{new}")
+
+
+def test_a_round_time_may_be_a_timetable_and_a_clock_alone_was_picked_for_itself():
+    start = START.replace(minute=30)
+    assert change("<h1>Kick-off</h1>22:30", "<h1>Kick-off</h1>23:30", start)
+    assert change("22:32:07", "23:32:07")

@@ -273,3 +273,14 @@ async def test_a_wall_never_becomes_the_content_of_a_pinned_body(quilt, club, wa
 
     assert await problem_of(quilt, source) == "sign_in_wall"
     assert "£12.50" in await quilt.text_of(body)
+
+
+async def test_a_source_at_the_sign_in_page_follows_the_page_that_it_leads_to(quilt, club):
+    source = await quilt.add_source(f"{club.site.origin}/login", sign_in=SIGN_IN)
+    tab = await quilt.pin(source, "#tab")
+    club.sessions.clear()
+    club.balance = "£20.00"
+    await quilt.refresh(source)
+
+    assert "£20.00" in await quilt.text_of(tab)
+    assert len(club.tries) == 2

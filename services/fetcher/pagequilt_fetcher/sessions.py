@@ -30,6 +30,7 @@ class Session(Struct):
     began: float = 0.0
     cookies: list[Cookie] = field(default_factory=list)
     storage: str = ""  # the local and session storage of the source's origin, as JSON
+    landing: str = ""  # where signing in led, for a source whose address is the sign-in page
     is_basic: bool = False
     needs_browser: bool = False  # plain HTTP shows the page signed out
     # The signed-out page has the password's text too, so masking it would give it away.

@@ -115,7 +115,12 @@ class _Check:
             await _take_from_browser(driver, session, secrets)
 
         options = replace(
-            self._options, secrets=secrets, urgency=urgency, inspect=inspect, script=script
+            self._options,
+            url=session.landing or self._options.url,
+            secrets=secrets,
+            urgency=urgency,
+            inspect=inspect,
+            script=script,
         )
         try:
             page = await self._loader.load(
@@ -162,13 +167,14 @@ class _Check:
             return session
         try:
             after = await self._procedure.run(http, before)
+            session.landing = self._procedure.landing_of(after)
         except (NeedsBrowserError, NoFormError):
             if not has_browser:
                 raise
             await self._attempts.withdraw()
             await self._sign_in_with_browser(session)
             http = self._over_http(session, Urgency.UNDER_WAY, has_browser)
-            after = await http.open(self._options.url)
+            after = await http.open(session.landing or self._options.url)
             session.needs_browser = not has_opened(before, after)
             if session.needs_browser:
                 return session
@@ -187,6 +193,7 @@ class _Check:
             before = await way.look()
             session.is_password_a_word |= before.has_password_text
             after = await self._procedure.run(way, before)
+            session.landing = self._procedure.landing_of(after)
             await _take_from_browser(driver, session, secrets)
             session.rendered_marks = marks_of(after, before)
 

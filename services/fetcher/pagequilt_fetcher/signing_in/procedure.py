@@ -7,9 +7,10 @@ from typing import Protocol
 
 import pyotp
 
+from pagequilt.engine.obstacles import is_sign_in_address
 from pagequilt.errors import FetchError
 from pagequilt.records.sources import SignIn
-from pagequilt.web.urls import origin_of
+from pagequilt.web.urls import may_get_secrets, origin_of
 from pagequilt_fetcher.signing_in.attempts import RefusedError
 from pagequilt_fetcher.signing_in.forms import Control, Form, Stage
 from pagequilt_fetcher.signing_in.marks import has_opened
@@ -63,6 +64,8 @@ class Procedure:
         )
         # This also uses up a "Welcome back", which would otherwise count as a change.
         after = _in_working_order(await way.open(self.url))
+        if is_clean and self._has_led_on(answer, after):
+            after = _in_working_order(await way.open(answer.url))
         if has_opened(before, after) or (is_clean and not after.is_wall):
             return after
         if answer.is_bot_check or (answer.form and answer.form.has_captcha):
@@ -70,6 +73,15 @@ class Procedure:
         if is_clean:
             raise RefusedError("The site still asks to sign in after it was given the password.")
         raise RefusedError("The site refused the name or the password.")
+
+    def _has_led_on(self, answer: Screen, after: Screen) -> bool:
+        """Nobody signs in to follow the form, so such a source means the page that comes next."""
+        return is_sign_in_address(after.url) and bool(self.landing_of(answer))
+
+    def landing_of(self, after: Screen) -> str:
+        """The address to load in place of the source's, if any."""
+        is_elsewhere = is_sign_in_address(self.url) and not is_sign_in_address(after.url)
+        return after.url if is_elsewhere and may_get_secrets(self.url, after.url) else ""
 
     async def _find_form(self, way: Way, before: Screen) -> Screen:
         starts = [self.sign_in.url, self.url] if self.sign_in.url else [self.url]

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -8,6 +9,7 @@ from tests.api.town import refusal
 from tests.moving.files import old_store, saved
 from tests.moving.market import JSON, STORIES, fish, lantern, news, open_market
 from tests.support.quilt import PAGEQUILT, inherited_environment, quilt_in_process
+from tests.support.site import Answer, document
 from tests.support.waiting import eventually
 
 
@@ -190,3 +192,56 @@ async def test_a_watch_that_follows_nothing_needs_attention(quilt, site):
     await quilt.call("DELETE", f"/v1/sources/{source}/waiting-watches")
     assert (await send(quilt, "changedetection", file))["counts"]["known"] == 3
     assert await attention() == []
+
+
+async def test_a_clock_on_a_whole_page_raises_no_event(quilt, site):
+    def page(_):
+        clock = f"<p>{datetime.now(UTC):%d %b %Y %H:%M:%S.%f}</p>"
+        return Answer(document(f"<h1>Harbour</h1><p>The gate is {gate}</p>{clock}"))
+
+    gate = "open"
+    report = await send(quilt, "changedetection", old_store({"url": site.publish(page)}))
+    watches = await settled(quilt, report)
+    assert await changed(quilt, watches, "") == set()
+    gate = "shut"
+    assert await changed(quilt, watches, "") == {""}
+
+
+async def test_a_block_that_is_picked_by_hand_gets_all_else_of_its_watch(quilt, site):
+    def show(views):
+        sale = f"<h2>Sale</h2><p>Half price</p><p class=views>{views} views</p><i>Ad {views}</i>"
+        return site.publish(document(f"<div id=sale>{sale}</div><p id=now>£9.00</p>"))
+
+    async def give(title, selector, **wishes):
+        block = await quilt.post(f"{path}/components", {"selector": selector, **wishes})
+        route = f"{path}/waiting-watches/{watches[title]['id']}/blocks"
+        await quilt.post(route, {"component_ids": [block["id"]]})
+        refusal(await quilt.api.post(route, json={"component_ids": [block["id"]]}), 409)
+        return block["id"]
+
+    sale = {"title": "Sale", "css_filter": "#old", "subtractive_selectors": [".views"]}
+    limit = {"follow_price_changes": True, "price_change_min": 8, "in_stock_processing": "off"}
+    lamp = {"title": "Lamp", "processor": "restock_diff", "restock_settings": limit}
+    both = {"url": site.publish(document("<p>Closed today</p>")), "tag": "Shops"}
+    file = old_store(
+        both | sale | {"notification_urls": [f"json{site.origin[4:]}/told"]}, both | lamp
+    )
+    report = await send(quilt, "changedetection", file)
+    watches = await settled(quilt, report)
+    source = watches["Sale"]["source_id"]
+    path = f"/v1/sources/{source}"
+    assert len((await quilt.get(f"{path}/waiting-watches"))["items"]) == 2
+    show(1)
+    await quilt.refresh(source)
+
+    ids = [await give("Sale", "#sale", ignore=["#sale i"]), await give("Lamp", "#now")]
+
+    watches = await settled(quilt, report)
+    assert {each["state"] for each in watches.values()} == {"imported"}
+    assert (await quilt.source(source))["attention"] is None
+    assert [(await quilt.component(id))["title"] for id in ids] == ["Sale", "Lamp"]
+    assert [(p["title"], p["components"]) for p in await items(quilt, "pages")] == [("Shops", ids)]
+    alerts = {each["name"]: each["component_id"] for each in await items(quilt, "subscriptions")}
+    assert alerts == {"Sale: any change": ids[0], "Lamp: below 8": ids[1]}
+    show(2)
+    assert await changed(quilt, watches, "Sale") == set()

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagequilt.engine.html.page import Page
 from pagequilt.errors import InputError
 from pagequilt_composer.imports import readers
 from pagequilt_composer.imports.readers import backups
 from pagequilt_composer.imports.readers.changedetection_settings import SavedWatch
+from pagequilt_fetcher.steps.finding import matches_of
 from tests.moving.files import old_store, saved, with_steps, zipped
 
 URL = "https://shop.example/lantern"
@@ -47,24 +49,51 @@ def test_a_backup_of_changedetection(read):
     )
 
 
+CONTROLS = """<input name=q><input name=q id=second><script>"Show more"</script>
+    <div><a id=all>Add all</a></div><div><a id=add class=b>Add</a></div>
+    <p><button id=more>Show <b>more</b></button> <a id=ann>Ann's\n"new"&nbsp;list</a>
+    <input id=go type=submit value="Look it up"><input type=checkbox id=on checked>"""
+CLICK, BY_TEXT = "Click element", "Click element containing text"
+
+
 @pytest.mark.parametrize(
-    ("written", "selector", "nth"),
+    ("step", "id"),
     [
-        ('INPUT[name="q"] >> nth=1', 'INPUT[name="q"]', 2),
-        ("/html/body/div[2]/a", "html > body > div:nth-of-type(2) > a", 1),
-        ("css=.more", ".more", 1),
-        ('a:has-text("More")', 'a:is(:lexbor-contains("More"), :has(:lexbor-contains("More")))', 1),
-        ("text='More'", 'body :not(script, style, noscript):lexbor-contains("More" i)', 1),
+        ((CLICK, 'INPUT[name="q"] >> nth=1', ""), "second"),
+        ((CLICK, "/html/body/div[2]/a", ""), "add"),
+        ((CLICK, "//a[text()='Add']", ""), "add"),
+        ((CLICK, "xpath=(//a[contains(., 'Add')])[2]", ""), "add"),
+        ((CLICK, "css=div >> .b:visible", ""), "add"),
+        ((CLICK, 'button:has-text("MORE")', ""), "more"),
+        ((CLICK, "text='Add'", ""), "add"),
+        ((CLICK, "text=add", ""), "all"),
+        ((BY_TEXT, "", "show more"), "more"),
+        ((BY_TEXT, "", 'Ann\'s "new" list'), "ann"),
+        ((BY_TEXT, "", "look it"), "go"),
+        (("Uncheck checkbox", "//p/input[last()]", ""), "on"),
+        (("Check checkbox", "//p/input[last()]", ""), None),
+        (("Execute JS", "", "document.querySelector('div .b').click();"), "add"),
+        (("Execute JS", "", 'document.getElementById("go")?.click()'), "go"),
     ],
 )
-def test_selectors_of_steps(read, written, selector, nth):
-    (watch,) = read("changedetection", old_store(with_steps(URL, ("Click element", written, ""))))
-    assert [(step.selector, step.nth) for step in watch.draft.steps] == [(selector, nth)]
+def test_a_step_means_the_element_that_it_meant_there(read, step, id):
+    (watch,) = read("changedetection", old_store(with_steps(URL, step)))
+    (step,) = watch.draft.steps
+    found = matches_of(Page(CONTROLS, URL), step.selector)[step.nth - 1 :]
+    assert (found[0].id if found else None, left(watch)) == (id, "")
+
+
+def test_steps_that_scroll_or_remove_stop_no_later_one(read):
+    scroll = ("Execute JS", "", "window.scrollTo(0, document.body.scrollHeight);")
+    steps = [scroll, ("Remove elements", ".ad", ""), (CLICK, "a", ""), ("Click X,Y", "", "1,2")]
+    (watch,) = read("changedetection", old_store(with_steps(URL, *steps)))
+    assert ([each.expression for each in watch.ignore], len(watch.draft.steps)) == ([".ad"], 1)
+    assert left(watch) == "The step “Click X,Y”"
 
 
 def test_a_sign_in_says_what_it_lacks(read):
     fills = [("Enter text in field", name, "x") for name in ("#firm", "#user", "#password")]
-    (watch,) = read("changedetection", old_store(with_steps("https://a.example/login", *fills)))
+    (watch,) = read("changedetection", old_store(with_steps(URL, (CLICK, "#enter", ""), *fills)))
     assert left(watch) == "Other fields of the sign-in form | The page that signing in leads to"
 
 

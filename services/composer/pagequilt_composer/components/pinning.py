@@ -59,11 +59,11 @@ async def checked_pick(
         await runtime.workers.run(check_syntax, [selector])
         return Pick(selector, source.attachment, None)
     number = number or target.latest.number
-    page = await _stored_page(runtime.store, target, number)
+    page = await stored_page(runtime.store, target, number)
     return Pick(await runtime.workers.run(name_element, page, selector), source.attachment, number)
 
 
-async def _stored_page(store: Store, target: Target, number: int) -> PackedPage:
+async def stored_page(store: Store, target: Target, number: int) -> PackedPage:
     snapshot = await load_snapshot(store, target, number)
     page = await load_page(store, snapshot) if snapshot else None
     if page is None:
@@ -80,7 +80,7 @@ async def _wished_fields(
         return fields
     selectors, parts = list(dict.fromkeys(wishes.ignore)), []
     if selectors and pick.snapshot and status.target:
-        page = await _stored_page(runtime.store, status.target, pick.snapshot)
+        page = await stored_page(runtime.store, status.target, pick.snapshot)
         parts = await runtime.workers.run(name_parts, page, pick.selector, selectors, known)
     elif selectors:
         await runtime.workers.run(check_syntax, selectors)
@@ -231,6 +231,13 @@ async def _repick(
     known = await load_parts(runtime.store, pin, component.state) if pin else {}
     fields: dict[str, Any] = {} if confirms else {"follows": None, "ignore": None}
     fields |= await _wished_fields(runtime, status, pick, wishes, known)
+    await save_pick(runtime, component, pick, fields, confirms=confirms)
+
+
+async def save_pick(
+    runtime: Runtime, component: Component, pick: Pick, fields: dict[str, Any], *, confirms: bool
+) -> None:
+    """The block is read again at once, with these fields of its pin."""
     while pin := await runtime.store.get(Pin, component.id):
         with suppress(ConflictError):
             # If an earlier pick of another block has not been read yet, this one cannot count as a

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from pagequilt.engine.html.nodes import NOT_IN_XML
 from pagequilt_composer.delivery.feed_items import Entry
-from pagequilt_composer.http.markup import NOT_IN_XML
 
 MEDIA_TYPE = "application/atom+xml"
 

@@ -44,7 +44,7 @@ _NO_ROOM = "You have all the blocks that you may. It is picked once you have del
 
 
 @dataclass
-class _Made:
+class Made:
     row: ImportedWatch
     blocks: dict[str, Block]  # by component
     left: list[Omission] = field(default_factory=list)
@@ -53,7 +53,7 @@ class _Made:
 async def apply_watches(runtime: Runtime, user: User, source_ids: list[str]) -> set[str]:
     """Returns the sources that still have an open watch."""
     store = runtime.store
-    made: list[_Made] = []
+    made: list[Made] = []
     still_open = set()
     for id in source_ids:
         source, stuck = await store.get(Source, id), []
@@ -61,7 +61,7 @@ async def apply_watches(runtime: Runtime, user: User, source_ids: list[str]) -> 
             if not row.is_open:
                 continue
             result = await _apply(runtime, user, row, source)
-            if isinstance(result, _Made):
+            if isinstance(result, Made):
                 made.append(result)
                 continue
             if result != row:
@@ -72,12 +72,17 @@ async def apply_watches(runtime: Runtime, user: User, source_ids: list[str]) -> 
                 stuck.append(result)
         if source and source.unpicked != _in_words(stuck):
             await store.update(Source, id, partial(_with_unpicked, stuck))
+    if made:
+        await store.put_many(await completed(runtime, user, made))
+    return still_open
+
+
+async def completed(runtime: Runtime, user: User, made: list[Made]) -> list[ImportedWatch]:
+    """Give blocks their watches' tiles and alerts. Returns the closed rows, to be stored."""
     await _place_tiles(runtime, made)
     for each in made:
         await _add_alerts(runtime, user, each)
-    if made:
-        await store.put_many([_closed(each) for each in made])
-    return still_open
+    return [_closed(each) for each in made]
 
 
 def _in_words(stuck: list[ImportedWatch]) -> str:
@@ -91,7 +96,7 @@ def _with_unpicked(stuck: list[ImportedWatch], source: Source) -> Source:
     return source.but(unpicked=_in_words(stuck))
 
 
-def _closed(made: _Made) -> ImportedWatch:
+def _closed(made: Made) -> ImportedWatch:
     left = [*made.row.left, *made.left]
     state = "partial" if left else "imported"
     return made.row.but(
@@ -110,7 +115,7 @@ def _unread(row: ImportedWatch, status: Status) -> ImportedWatch:
 
 async def _apply(
     runtime: Runtime, user: User, row: ImportedWatch, source: Source | None
-) -> _Made | ImportedWatch:
+) -> Made | ImportedWatch:
     if source is None or row.key not in source.watches:
         record = await runtime.store.get(Import, row.import_id)
         if (
@@ -137,7 +142,7 @@ async def _apply(
     if not outcome.blocks:
         reason = " ".join(f"{each.what}: {each.why}" for each in outcome.left)
         return row.but(state="unmatched", reason=reason, tried=snapshot)
-    made = _Made(row.but(came=[*outcome.came, *row.came]), {}, outcome.left)
+    made = Made(row.but(came=[*outcome.came, *row.came]), {}, outcome.left)
     await _pin(runtime, status, made, outcome.blocks)
     return made
 
@@ -166,7 +171,7 @@ def _id_for(row: ImportedWatch, what: object) -> str:
     return row.import_id[:13] + digest(f"{row.id} {what}".encode())[:12]
 
 
-async def _pin(runtime: Runtime, status: Status, made: _Made, blocks: list[Block]) -> None:
+async def _pin(runtime: Runtime, status: Status, made: Made, blocks: list[Block]) -> None:
     row, source = made.row, status.source
     pins = await pins_with_places(runtime.store, status)
     at = {place.selector: pin for pin, place in pins if place}
@@ -182,28 +187,28 @@ async def _pin(runtime: Runtime, status: Status, made: _Made, blocks: list[Block
                     source,
                     id,
                     Pick(block.selector, source.attachment, status.snapshot),
-                    title=_title(row, block, len(blocks)),
+                    title=title_for(row, block, len(blocks)),
                     follows=block.follows,
                     ignore=block.ignore,
                 )
         made.blocks[id] = block
 
 
-def _title(row: ImportedWatch, block: Block, blocks: int) -> str:
+def title_for(row: ImportedWatch, block: Block, blocks: int) -> str:
     """Several blocks of one watch are told apart by the titles that pagequilt suggests."""
     if blocks == 1 or not row.title:
         return row.title
     return "" if block.role == "any" else f"{row.title[:190]}: {block.role}"
 
 
-def _blocks_for(made: _Made, role: Role) -> list[str]:
+def _blocks_for(made: Made, role: Role) -> list[str]:
     found = [id for id, block in made.blocks.items() if role in ("any", block.role)]
     # Where a page says nothing of stock, "Sold out" takes the place of its price.
     return found or (list(made.blocks) if role == "stock" else [])
 
 
-async def _place_tiles(runtime: Runtime, all_made: list[_Made]) -> None:
-    wanted: defaultdict[str, list[tuple[_Made, Tile]]] = defaultdict(list)
+async def _place_tiles(runtime: Runtime, all_made: list[Made]) -> None:
+    wanted: defaultdict[str, list[tuple[Made, Tile]]] = defaultdict(list)
     for made in all_made:
         for placing in made.row.wanted.placings:
             for id in _blocks_for(made, placing.role):
@@ -234,7 +239,7 @@ def _with_tiles(tiles: list[Tile], page: PersonalPage) -> PersonalPage:
     return page.but(tiles=list(joined.values())[:MAX_TILES])
 
 
-async def _add_alerts(runtime: Runtime, user: User, made: _Made) -> None:
+async def _add_alerts(runtime: Runtime, user: User, made: Made) -> None:
     store, row = runtime.store, made.row
     for number, wanted in enumerate(row.wanted.alerts):
         when = alert_in_words(wanted)
@@ -254,7 +259,7 @@ async def _add_alerts(runtime: Runtime, user: User, made: _Made) -> None:
             made.left.append(Omission(what=f"The alert “{when}”", why=why))
 
 
-async def _scopes(runtime: Runtime, made: _Made, wanted: WantedAlert) -> list[dict[str, str]]:
+async def _scopes(runtime: Runtime, made: Made, wanted: WantedAlert) -> list[dict[str, str]]:
     """One alert does for several blocks if they are all that their source has."""
     ids, source_id = _blocks_for(made, wanted.role), made.row.source_id
     if len(ids) > 1:

@@ -22,3 +22,9 @@ def find_blocks(packed: PackedPage, wanted: Wanted, most_blocks: int) -> Outcome
     from pagequilt_composer.imports.filters.resolving import resolve
 
     return resolve(packed, wanted, most_blocks)
+
+
+def fit_blocks(packed: PackedPage, wanted: Wanted, selectors: list[str]) -> Outcome:
+    from pagequilt_composer.imports.filters.resolving import fit
+
+    return fit(packed, wanted, selectors)

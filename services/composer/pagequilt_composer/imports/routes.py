@@ -6,16 +6,20 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from pydantic import Field
 
 from pagequilt.errors import InputError
 from pagequilt.records.imports import Import, ImportedWatch, Tool, WatchState
 from pagequilt.service.runtime import Runtime
 from pagequilt.workers.pool import TooCostlyError
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser
+from pagequilt_composer.http.bodies import Body
 from pagequilt_composer.http.locks import lock
 from pagequilt_composer.http.owned import OwnedSource
 from pagequilt_composer.http.paging import DEFAULT_LIMIT, After, Limit, Listing, find_part
 from pagequilt_composer.http.problems import not_found
+from pagequilt_composer.imports.applying import MOST_BLOCKS
+from pagequilt_composer.imports.by_hand import give_blocks
 from pagequilt_composer.imports.jobs import read_upload
 from pagequilt_composer.imports.planning import plan_import
 from pagequilt_composer.imports.quotas import refusal_of
@@ -29,11 +33,16 @@ from pagequilt_composer.imports.views import (
 )
 from pagequilt_composer.imports.waiting import open_watches_of
 from pagequilt_composer.imports.watches import WatchFile
+from pagequilt_composer.sources.status import load_status
 
 router = APIRouter(prefix="/v1", tags=["Export and import"])
 
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
 _FILE = {"required": True, "content": {"application/octet-stream": _BYTES}}
+
+
+class PickedBlocks(Body):
+    component_ids: list[str] = Field(min_length=1, max_length=MOST_BLOCKS)
 
 
 async def owned_import(runtime: CurrentRuntime, user: CurrentUser, import_id: str) -> Import:
@@ -121,6 +130,33 @@ async def list_imported_watches(
 async def delete_report(runtime: CurrentRuntime, record: OwnedImport) -> None:
     """What came stays. Picks that still wait for their page are given up."""
     await delete_import(runtime.store, record)
+
+
+@router.get("/sources/{source_id}/waiting-watches")
+async def list_waiting_watches(runtime: CurrentRuntime, source: OwnedSource) -> Listing[WatchView]:
+    """The imported watches of this source that have no block yet."""
+    rows = runtime.store.scan(ImportedWatch, {"source_id": source.id})
+    return Listing(items=[WatchView.of(row) async for row in rows if row.is_open], next=None)
+
+
+@router.post("/sources/{source_id}/waiting-watches/{watch_id}/blocks")
+async def give_watch_blocks(
+    request: Request,
+    runtime: CurrentRuntime,
+    user: CurrentUser,
+    source: OwnedSource,
+    watch_id: str,
+    picked: PickedBlocks,
+) -> WatchView:
+    """Pinned blocks stand in for its filters, and get its title, parts, tiles and alerts."""
+    async with lock(request, source.id):
+        row = await runtime.store.get(ImportedWatch, watch_id)
+        if row is None or row.source_id != source.id:
+            raise not_found("watch")
+        if not row.is_open:
+            raise HTTPException(409, "That watch no longer waits for a block.")
+        status = await load_status(runtime.store, source)
+        return WatchView.of(await give_blocks(runtime, user, status, row, picked.component_ids))
 
 
 @router.delete("/sources/{source_id}/waiting-watches", status_code=204)

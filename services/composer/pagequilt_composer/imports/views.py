@@ -16,6 +16,7 @@ STATES: tuple[WatchState, ...] = get_args(WatchState)
 
 
 class WatchView(BaseModel):
+    id: str | None = Field(description="Null in a preview.")
     number: int = Field(description="Its place in the file, from 1.")
     title: str
     url: str
@@ -31,6 +32,7 @@ class WatchView(BaseModel):
     left: list[Omission] = Field(description="What did not come, and why.")
     source_id: str | None
     component_ids: list[str]
+    page_ids: list[str] = Field(description="The personal pages that its tiles go on.")
 
     @classmethod
     def of(cls, row: ImportedWatch, *, is_preview: bool = False) -> Self:
@@ -39,6 +41,8 @@ class WatchView(BaseModel):
         awaited += [f"Ignoring {e.expression[:120]}" for e in wanted.ignore if not e.is_general]
         return cls(
             **{name: getattr(row, name) for name in _AS_STORED},
+            id=None if is_preview else row.id,
+            page_ids=[] if is_preview else [each.page_id for each in wanted.placings],
             number=int(row.id.rpartition("-")[2]) + 1,
             awaited=awaited if row.is_open else [],
             source_id=None if is_preview and row.is_open else row.source_id or None,

@@ -1,6 +1,10 @@
 """What the parser's nodes lack."""
 
+import re
+
 from selectolax.lexbor import LexborNode
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def elements_in(node: LexborNode) -> list[LexborNode]:

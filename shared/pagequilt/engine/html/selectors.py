@@ -23,6 +23,10 @@ _XPATH_STEP = re.compile(
 )
 
 
+def is_xpath(selector: str) -> bool:
+    return selector.lstrip("( ").startswith(("/", "./"))
+
+
 def as_css(copied: str) -> str:
     """CSS for what a browser's "Copy selector", "Copy JS path" or "Copy XPath" gives."""
     copied = copied.strip()

@@ -14,13 +14,13 @@ from pagequilt.engine.formats.data import Path, value_at
 from pagequilt.engine.formats.pointers import pointer_to
 from pagequilt.engine.formats.xml_files import read_xml
 from pagequilt.engine.html.page import SelectorError, decode
+from pagequilt.engine.html.xpaths import Element, evaluate
 from pagequilt.plurals import counted
 from pagequilt.records.imports import Chain, Filter, Wanted
 from pagequilt.web.media_types import format_of
 from pagequilt_composer.components.selecting import name_element
 from pagequilt_composer.imports.filters.results import NOTHING, Block, Outcome
-from pagequilt_composer.imports.filters.syntax import jsonpath_of
-from pagequilt_composer.imports.filters.xpaths import Element, evaluate
+from pagequilt_composer.imports.filters.syntax import jsonpath_of, xpath_of
 from pagequilt_composer.imports.wording import filter_in_words
 
 
@@ -52,10 +52,14 @@ def resolve_in_data(packed: PackedPage, wanted: Wanted, most_blocks: int) -> Out
             outcome.came.append(f"{what}: {counted(len(paths), 'value')}")
         except SelectorError as error:
             outcome.leave(what, str(error))
+    leave_ignored(wanted, outcome)
+    return outcome
+
+
+def leave_ignored(wanted: Wanted, outcome: Outcome) -> None:
     for each in wanted.ignore:
         if not each.is_general:
             outcome.leave(f"Ignoring {each.expression}", "Choose the part in the picker instead.")
-    return outcome
 
 
 def _json(body: bytes) -> Any:
@@ -82,7 +86,7 @@ def _in_xml(body: bytes, data: Any, each: Filter) -> list[Path]:
     root = etree.fromstring(body.lstrip(), parser)
     for element in root.iter("{*}*"):
         element.tag = element.tag.rpartition("}")[2].rpartition(":")[2]
-    found = evaluate(root, each.expression)[each.skip :][: each.most or None]
+    found = evaluate(root, xpath_of(each.expression))[each.skip :][: each.most or None]
     return [*dict.fromkeys(_path_to(data, element, attribute) for element, attribute in found)]
 
 

@@ -11,16 +11,17 @@ from pagequilt.engine.content import read_content
 from pagequilt.engine.following import Follows
 from pagequilt.engine.html.outline import UNSEEN
 from pagequilt.engine.html.page import Page, SelectorError
+from pagequilt.engine.html.xpaths import XPaths
 from pagequilt.engine.ignoring import MOST_PARTS, Part, encode_parts, parts_of, read_counted
 from pagequilt.engine.products import find_product
+from pagequilt.engine.values import read_values
 from pagequilt.plurals import counted
 from pagequilt.records.imports import Chain, Filter, Role, Wanted
 from pagequilt_composer.clips.sizing import size_for
 from pagequilt_composer.imports.filters import grouping
 from pagequilt_composer.imports.filters.lines import lines_matching
 from pagequilt_composer.imports.filters.results import NOTHING, Block, Outcome
-from pagequilt_composer.imports.filters.syntax import alternatives, css_of
-from pagequilt_composer.imports.filters.xpaths import XPaths
+from pagequilt_composer.imports.filters.syntax import alternatives, css_of, xpath_of
 from pagequilt_composer.imports.wording import filter_in_words
 
 _OF_A_PRODUCT = re.compile(r"price|offers|availability", re.I)
@@ -55,7 +56,24 @@ class Resolver:
                 self._outcome.came.append(self._take(chain))
             except SelectorError as error:
                 self._outcome.leave(filter_in_words(chain), str(error))
-        choices = self._choices()
+        return self._with_ignored(self._choices())
+
+    def fit(self, selectors: list[str]) -> Outcome:
+        """For blocks that were picked by hand, in place of the filters. One block for each."""
+        nodes = map(self._page.select, selectors)
+        choices = [_Choice(self._outline.index_of(n), role=self._role_of(n)) for n in nodes]
+        self._with_ignored([*choices])  # which drops those that lie in an ignored part
+        self._outcome.blocks = [self._block(each) for each in choices]
+        return self._outcome
+
+    def _role_of(self, node: LexborNode) -> Role:
+        if not any(chain[0].kind == "product" for chain in self._wanted.picks):
+            return "any"
+        values = read_values(self._page, node, read_content(self._page, node))
+        figures = [each for each in values.figures or () if each.sign or not values.stock]
+        return "price" if figures else "stock"
+
+    def _with_ignored(self, choices: list[_Choice]) -> Outcome:
         for each in self._wanted.ignore if choices else ():
             self._ignore(each, choices)
         self._outcome.blocks = [self._block(each) for each in choices]
@@ -104,7 +122,7 @@ class Resolver:
 
     def _select(self, each: Filter) -> list[LexborNode]:
         if each.kind == "xpath":
-            return self._xpaths.select(each.expression)
+            return self._xpaths.select(xpath_of(each.expression))
         return self._page.select_all(css_of(each.expression))
 
     def _matches(self, chain: Chain) -> list[int]:

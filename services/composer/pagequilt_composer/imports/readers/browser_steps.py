@@ -4,16 +4,15 @@ The file does not say which field is for a password, so all that is typed is kep
 plainly type one become a sign-in.
 """
 
-import json
 import re
 
 from pydantic import ValidationError
 
-from pagequilt.engine.html.selectors import as_css
 from pagequilt.engine.obstacles import is_sign_in_address
 from pagequilt.records.imports import Filter
-from pagequilt_composer.imports.filters.syntax import complaint_about, css_of
+from pagequilt_composer.imports.filters.syntax import complaint_about
 from pagequilt_composer.imports.readers.changedetection_settings import BrowserStep
+from pagequilt_composer.imports.readers.step_selectors import element_of, with_text
 from pagequilt_composer.imports.watches import NO_TEMPLATES, TEMPLATE, Watch
 from pagequilt_composer.sources.step_drafts import MAX_STEPS, StepDraft
 
@@ -22,14 +21,20 @@ _PASSWORD = re.compile(r"pass(?!eng|port)|pwd|\bpw\b|kennwort|contrase|senha", r
 _SIGN_IN = re.compile(r"log[\W_]?[io]n|sign[\W_]?in|anmeld|connexion", re.I)
 # The browser waits until a page has settled, and scrolls to what is loaded late.
 _NEEDLESS = re.compile(r"Wait for .*|Scroll down|Choose one|")
-# Playwright's ways, in which the tool's recorder and its users write selectors.
-_NTH = re.compile(r"(.*?)\s*>>\s*nth=(\d{1,4})", re.S)
-_BY_TEXT = re.compile(r"""text=(["']?)(.+)\1""")
-_WITHOUT_EFFECT_ON_OTHERS = ("Remove elements", "Make all child elements visible")
+# Scripts that only do what a step does. They are read, and not run.
+_SCROLLS = re.compile(r"(?:window\.)?scroll(?:To|By)?\([\w\s.,]*\);?")
+_CLICKS = re.compile(
+    r"""document\.(querySelector|getElementById)\((["'])((?:(?!\2)[^\\])+)\2\)(\??)\.click\(\);?"""
+)
+_WITHOUT_A_LIKE = {
+    "Execute JS": "Nothing in a file is run.",
+    "Click X,Y": "The file does not say what was at that place. Record the step again here.",
+    "Press Enter": "Here Enter can only follow a typed text. Record a click instead.",
+}
 
 
 def take_steps(watch: Watch, saved: list[BrowserStep]) -> None:
-    steps = [each for each in saved if not _NEEDLESS.fullmatch(each.operation)]
+    steps = [each for each in map(_unscripted, saved) if not _NEEDLESS.fullmatch(each.operation)]
     steps = _without_sign_in(watch, steps)
     moves = [place for place, each in enumerate(steps) if each.operation.startswith("Goto ")]
     if moves:
@@ -37,16 +42,12 @@ def take_steps(watch: Watch, saved: list[BrowserStep]) -> None:
             watch.leave("The steps before the last “Goto”", "Steps start at the source's address.")
         watch.url = _address_after(watch, steps)
         steps = steps[moves[-1] + 1 :]
-    if "sign_in" in watch.settings and _is_for_signing_in(watch.url):
-        watch.leave(
-            "The page that signing in leads to",
-            "The file lacks its address. Unless the site leads there by itself, "
-            "give the source that address.",
-        )
     drafts: list[StepDraft] = []
     for place, step in enumerate(steps):
-        if step.operation in _WITHOUT_EFFECT_ON_OTHERS:
-            watch.leave(f"The step “{step.operation}”", "pagequilt does not alter a page.")
+        if step.operation == "Remove elements":
+            watch.ignore += [element_of(step.selector)[0]] if step.selector.strip() else []
+        elif step.operation == "Make all child elements visible":
+            watch.leave(f"The step “{step.operation}”", "pagequilt follows what a visitor sees.")
         elif why := _add(drafts, step):
             # Later steps would meet another page than the one that they were made for.
             later = " and those after it" * (place + 1 < len(steps))
@@ -56,6 +57,19 @@ def take_steps(watch: Watch, saved: list[BrowserStep]) -> None:
         watch.settings["steps"] = drafts
     elif drafts:
         watch.leave("Its browser steps", "The watch did not use a browser, so they never ran.")
+
+
+def _unscripted(step: BrowserStep) -> BrowserStep:
+    script = step.optional_value.strip() if step.operation == "Execute JS" else ""
+    if _SCROLLS.fullmatch(script):
+        return step.model_copy(update={"operation": "Scroll down"})
+    if not (call := _CLICKS.fullmatch(script)):
+        return step
+    selector = call[3] if call[1] == "querySelector" else f'[id="{call[3]}"]'
+    operation = "Click element if exists" if call[4] else "Click element"
+    return step.model_copy(
+        update={"operation": operation, "selector": selector, "optional_value": ""}
+    )
 
 
 def _is_for_signing_in(url: str) -> bool:
@@ -93,29 +107,26 @@ def _without_sign_in(watch: Watch, steps: list[BrowserStep]) -> list[BrowserStep
     if sum(at <= sent for at in fills) > 2:
         watch.leave("Other fields of the sign-in form", "A sign-in has a name and a password.")
     moves = [each for each in steps[:place] if each.operation.startswith("Goto ")]
+    if _has_left_its_address(watch, steps, place):
+        why = "The file lacks its address. If it is another page than the source's, give it that."
+        watch.leave("The page that signing in leads to", why)
     return moves + steps[sent + 1 :]
 
 
-def _with_text(text: str) -> str:
-    words = json.dumps(text.strip(), ensure_ascii=False)
-    return f"body :not(script, style, noscript):lexbor-contains({words} i)"
-
-
-def _element_of(written: str) -> tuple[str, int | None]:
-    """As CSS, and which of its matches it names, if it says so."""
-    selector, nth = written.strip(), None
-    if numbered := _NTH.fullmatch(selector):
-        selector, nth = numbered[1], int(numbered[2]) + 1
-    if by_text := _BY_TEXT.fullmatch(selector):
-        return _with_text(by_text[2]), nth
-    selector = as_css(selector.removeprefix("xpath=").removeprefix("css="))
-    return css_of(selector.replace(":has-text(", ":contains(")), nth
+def _has_left_its_address(watch: Watch, steps: list[BrowserStep], password: int) -> bool:
+    """Whether clicks led to the form, and no step says where to go from there."""
+    clicks = ("Click element", "Click element containing text")
+    return (
+        any(each.operation in clicks for each in steps[:password])
+        and not any(each.operation.startswith("Goto ") for each in steps[password:])
+        and not _is_for_signing_in(_address_after(watch, steps))
+    )
 
 
 def _add(drafts: list[StepDraft], step: BrowserStep) -> str | None:
     """Returns why it cannot be added."""
     operation, text = step.operation, step.optional_value
-    selector, nth = _element_of(step.selector)
+    element, nth = element_of(step.selector)
     if TEMPLATE.search(step.selector + text):
         return NO_TEMPLATES
     if operation == "Press Enter" and drafts and drafts[-1].do == "fill":
@@ -123,27 +134,38 @@ def _add(drafts: list[StepDraft], step: BrowserStep) -> str | None:
         return None
     fields: dict[str, object] = {"do": "click", "optional": operation.endswith("if exists")}
     if operation.startswith("Click element containing text"):
-        selector = _with_text(text)
+        element = with_text(text)
         fields |= {"optional": True, "label": text[:80]}  # there, a missing text is passed over
     elif operation.endswith("heck checkbox"):
         # If the box is as wanted already, the selector matches nothing, and it is not clicked.
         # A box that is named by its number has to be counted among all.
-        state = ":checked" if operation.startswith("Un") else ":not(:checked)"
-        selector, fields["optional"] = (selector, False) if nth else (selector + state, True)
+        if not nth:
+            element, fields["optional"] = (
+                _in_state(element, is_ticked=operation.startswith("Un")),
+                True,
+            )
     elif operation == _FILL:
         fields |= {"do": "fill", "text": text, "secret": bool(text)}
     elif operation in ("Select by label", "<select> by option text"):
         fields |= {"do": "select", "text": text}
     elif not operation.startswith("Click element"):
-        is_script = operation == "Execute JS"
-        return "Nothing in a file is run." if is_script else "pagequilt has no such step."
+        return _WITHOUT_A_LIKE.get(operation, "pagequilt has no such step.")
     if len(drafts) == MAX_STEPS:
         return f"A source has at most {MAX_STEPS} steps."
-    if complaint_about(Filter(kind="css", expression=selector)):
-        return "Its selector is not CSS, or a plain XPath. Record the step again here."
+    if complaint_about(element):
+        return "Its selector is neither CSS nor XPath. Record the step again here."
     try:
         # The other tool takes the first of several matches.
-        drafts.append(StepDraft.model_validate(fields | {"selector": selector, "nth": nth or 1}))
+        fields |= {"selector": element.expression, "nth": nth or 1}
+        drafts.append(StepDraft.model_validate(fields))
     except ValidationError:
         return "Its selector or its text is too long."
     return None
+
+
+def _in_state(box: Filter, *, is_ticked: bool) -> Filter:
+    if box.kind == "xpath":
+        expression = f"({box.expression})[{'@checked' if is_ticked else 'not(@checked)'}]"
+    else:
+        expression = box.expression + (":checked" if is_ticked else ":not(:checked)")
+    return box.model_copy(update={"expression": expression})

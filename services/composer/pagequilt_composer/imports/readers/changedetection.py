@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from pagequilt.engine.html.selectors import is_xpath
 from pagequilt.errors import InputError
 from pagequilt.records.imports import Filter
 from pagequilt_composer.imports.readers.backups import Json, read_backup
@@ -134,7 +135,7 @@ def _take_filters(
     watch.picks = [[_filter(each)] for each in merged("include_filters") or saved.css_filter]
     if saved.other("track_ldjson_price_data") == "accepted":
         watch.picks.append([Filter(kind="product")])
-    watch.ignore = [
+    watch.ignore += [
         *map(_filter, merged("subtractive_selectors")),
         *map(_line_filter, merged("ignore_text")),
         *_general(map(_filter, application.global_subtractive_selectors)),
@@ -150,8 +151,7 @@ def _filter(written: str) -> Filter:
     prefix, colon, rest = written.partition(":")
     if colon and prefix in _PREFIXES:
         return Filter.model_validate({"kind": _PREFIXES[prefix], "expression": rest.strip()})
-    is_xpath = written.startswith(("/", "(/"))
-    return Filter(kind="xpath" if is_xpath else "css", expression=written.strip(", "))
+    return Filter(kind="xpath" if is_xpath(written) else "css", expression=written.strip(", "))
 
 
 def _line_filter(written: str) -> Filter:

@@ -10,6 +10,7 @@ import { editSource } from "../screens/source-settings.js";
 import { signInRemedies } from "../screens/source-sign-in.js";
 import { stepList } from "../screens/source-steps.js";
 import { Chooser } from "./chooser.js";
+import { lostWatches } from "./lost-watches.js";
 import { pickAgain } from "./picking-again.js";
 import { productAlerts } from "./product-alerts.js";
 import { pageUser } from "./using.js";
@@ -95,7 +96,8 @@ async function offersFor(path, snapshot, tries = 4) {
 async function chooserFor(source, again, query, signal) {
   const pageId = query.get("page");
   const path = `/v1/sources/${source.id}/components`;
-  const [{ items: offers, snapshot: indexed }, pages] = await Promise.all([offersFor(path, source.snapshot), pageChoice(pageId)]);
+  const [{ items: offers, snapshot: indexed }, lost] = await Promise.all([offersFor(path, source.snapshot), lostWatches(source, query.get("watch"))]);
+  const pages = await pageChoice(pageId ?? lost.pageId);
   const snapshot = indexed ?? source.snapshot;
 
   async function picks() {
@@ -112,9 +114,10 @@ async function chooserFor(source, again, query, signal) {
     return hasWishes ? api.patch(`/v1/components/${followed.id}`, { selector, snapshot, confirms: true, ...wishes }) : followed;
   }
 
-  async function add({ page }) {
+  async function add({ page, watch }) {
     const tiles = [];
     for (const pick of await picks()) tiles.push({ component_id: (await pin(pick)).id });
+    if (watch) await lost.give(watch, tiles.map((tile) => tile.component_id));
     location.assign((await placeTiles(page, tiles)).url);
   }
 
@@ -124,7 +127,7 @@ async function chooserFor(source, again, query, signal) {
     if (next) location.assign(next);
   }
 
-  const takes = again ? form(tick("The same block as before", "confirms"), "Use this block", replace) : form(pages, "Add to page", add);
+  const takes = again ? form(tick("The same block as before", "confirms"), "Use this block", replace) : form([lost.field, pages], "Add to page", add);
   takes.classList.add("destination");
   const chooser = new Chooser({ sourceId: source.id, snapshot, offers, takes, takesSeveral: !again, sought: query.get("find"), signal });
   if (!again) chooser.element.querySelector(".panel").prepend(productAlerts(offers, pin));

@@ -40,7 +40,7 @@ export function watchRow(watch, isPreview = false) {
   return h(
     "li",
     h("div.about", h("div.name", watch.source_id ? h("a", { href: `#/sources/${watch.source_id}` }, name) : name), h("div.faint", details)),
-    watch.state === "unmatched" && h("a.button.small", { href: `#/sources/${watch.source_id}/pick` }, "Pick it"),
+    watch.state === "unmatched" && h("a.button.small", { href: `#/sources/${watch.source_id}/pick?watch=${watch.id}` }, "Pick it"),
     h(`span.badge${tone}`, label),
   );
 }

@@ -7,9 +7,8 @@ from typing import Any
 from lxml import etree
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.html.nodes import NOT_IN_XML
 from pagequilt.engine.html.page import Page, SelectorError
-from pagequilt_composer.http.markup import NOT_IN_XML
-from pagequilt_composer.imports.filters.syntax import xpath_of
 
 Element = etree._Element
 
@@ -37,7 +36,7 @@ def evaluate(root: Element, xpath: str) -> list[tuple[Element, str | None]]:
     """Each element found, with the name of its attribute if that is what was asked for."""
     try:
         found: Any = root.getroottree().xpath(
-            xpath_of(xpath),
+            xpath,
             namespaces={"re": "http://exslt.org/regular-expressions"},
             extensions=_LATER_FUNCTIONS,
         )

@@ -1,8 +1,10 @@
 from playwright.async_api import expect
 
-from tests.moving.files import saved
+from tests.moving.files import old_store, saved
 from tests.moving.market import open_market
+from tests.moving.test_importing import send
 from tests.screens.test_management import press
+from tests.support.site import document
 
 
 async def test_a_file_is_previewed_imported_and_reported_on(tab, quilt, site):
@@ -25,3 +27,18 @@ async def test_a_file_is_previewed_imported_and_reported_on(tab, quilt, site):
     await expect(tab.locator(".watches li")).to_have_count(4)
     await expect(tab.get_by_text("Ignoring .views: 3 parts")).to_be_visible()
     await expect(tab.get_by_role("progressbar")).to_be_hidden()
+
+
+async def test_a_watch_that_is_not_found_is_picked_by_hand(tab, quilt, site):
+    url = site.publish(document("<section><h2>Sale</h2><p>Lanterns at half price</p></section>"))
+    file = old_store({"url": url, "title": "Lanterns", "css_filter": "#old", "tag": "Shops"})
+    report = await send(quilt, "changedetection", file)
+    await tab.goto(f"/#/imports/{report['id']}")
+    await tab.get_by_role("link", name="Pick it").click()
+    await tab.locator(".offers input").first.check()
+    await press(tab, "Add to page")
+
+    await tab.wait_for_url("**/p/**")
+    (page,) = (await quilt.get("/v1/pages"))["items"]
+    titles = [(await quilt.component(id))["title"] for id in page["components"]]
+    assert (page["title"], titles) == ("Shops", ["Lanterns"])

@@ -105,3 +105,15 @@ async def test_a_faulty_step_is_refused(quilt, site, step, cause):
     answer = await quilt.api.post("/v1/sources", json={"url": site.url, "steps": [step]})
 
     assert (answer.status_code, cause in answer.text) == (422, True)
+
+
+async def test_enter_waits_for_what_typing_sets_off(quilt, site):
+    """Search boxes load their script when they are first used, and some are then replaced."""
+    form = """<form id=search onsubmit="found.textContent = this.q.id + this.q.value; return false">
+        <label>Search <input name=q id=plain oninput="setTimeout(improve, 200, this)"></label>
+        </form><p id=found>Nothing</p><script>
+        const improve = (old) => (old.outerHTML = `<input name=q id=better value=${old.value}>`);
+        </script>"""
+    step = {"do": "fill", "selector": "input", "text": "Tea", "enter": True}
+    source = await quilt.add_source(site.publish(document(form)), steps=[step])
+    assert await quilt.text_of(await quilt.pin(source, "#found")) == "betterTea"

@@ -80,6 +80,7 @@ class ImportedWatch(Record):
     state: WatchState
     reason: str = ""  # for that state
     came: list[str] = Field(default_factory=list)
+    promised: list[str] = Field(default_factory=list)  # what comes with its blocks
     left: list[Omission] = Field(default_factory=list)
     component_ids: list[str] = Field(default_factory=list)
 

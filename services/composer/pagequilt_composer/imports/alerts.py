@@ -129,7 +129,7 @@ class AlertPlanner:
     ) -> None:
         when = alert_in_words(wanted)
         for entry in members:
-            entry.watch.came.append(f"An alert to {target.name}: {when}")
+            entry.watch.promised.append(f"An alert to {target.name}: {when}")
         is_plain = wanted.role == "any" and wanted.conditions == Conditions()
         name = f"Alerts to {target.name}" + f": {when}" * (not is_plain)
         if is_plain and self._has(wanted, None):
@@ -168,6 +168,6 @@ class AlertPlanner:
             if self._room > 0:
                 self._room -= 1
                 entry.alerts.append(wanted)
-                entry.watch.came.append(f"A paused alert: {when}. {_NOWHERE}")
+                entry.watch.promised.append(f"A paused alert: {when}. {_NOWHERE}")
             else:
                 entry.watch.leave(f"The alert “{when}”", "It has nowhere to go, and no room.")

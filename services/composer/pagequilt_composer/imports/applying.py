@@ -100,7 +100,13 @@ def _closed(made: Made) -> ImportedWatch:
     left = [*made.row.left, *made.left]
     state = "partial" if left else "imported"
     return made.row.but(
-        state=state, reason="", left=left, is_open=False, component_ids=list(made.blocks)
+        state=state,
+        reason="",
+        came=[*made.row.came, *made.row.promised],
+        promised=[],
+        left=left,
+        is_open=False,
+        component_ids=list(made.blocks),
     )
 
 

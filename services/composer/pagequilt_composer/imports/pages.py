@@ -25,7 +25,7 @@ class PagePlanner:
 
     def place_by_tags(self, entry: Entry) -> None:
         for tag in entry.watch.tags:
-            entry.watch.came.append(f"On the page {self.place(entry, tag).title}")
+            entry.watch.promised.append(f"On the page {self.place(entry, tag).title}")
 
     def place(self, entry: Entry, title: str, role: Role = "any") -> PersonalPage:
         """On the page of that title. When it is full, on "TITLE 2", and so on."""

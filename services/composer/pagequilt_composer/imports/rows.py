@@ -51,6 +51,7 @@ class Entry:
             state="waiting" if self.source.paused else "pending",
             reason=PAUSED if self.source.paused else "",
             came=watch.came,
+            promised=watch.promised,
             left=watch.left,
             is_open=True,
             wanted=Wanted(

@@ -28,7 +28,7 @@ class WatchView(BaseModel):
     )
     reason: str
     came: list[str]
-    awaited: list[str] = Field(description="What is picked once the page has been read.")
+    awaited: list[str] = Field(description="What comes once its blocks have been found.")
     left: list[Omission] = Field(description="What did not come, and why.")
     source_id: str | None
     component_ids: list[str]
@@ -44,7 +44,7 @@ class WatchView(BaseModel):
             id=None if is_preview else row.id,
             page_ids=[] if is_preview else [each.page_id for each in wanted.placings],
             number=int(row.id.rpartition("-")[2]) + 1,
-            awaited=awaited if row.is_open else [],
+            awaited=[*awaited, *row.promised] if row.is_open else [],
             source_id=None if is_preview and row.is_open else row.source_id or None,
         )
 

@@ -40,6 +40,7 @@ class Watch:
 
     key: str = ""
     came: list[str] = field(default_factory=list)
+    promised: list[str] = field(default_factory=list)  # what comes with its blocks
     left: list[Omission] = field(default_factory=list)
     refusal: str = ""  # why none of it can come
 

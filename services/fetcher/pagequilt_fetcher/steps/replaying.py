@@ -30,6 +30,8 @@ async def replay(runtime: Runtime, source: Source, driver: Driver) -> None:
                 steps[number - 1] = found.step
                 try:
                     await _take(driver, step, texts[step.id], found.node)
+                    if step.enter:
+                        await _press_enter(runtime, driver, found)
                 except ActionError as error:
                     raise _stopped(number, found.step, error.reason) from None
             elif not (step.optional and found.is_absent):
@@ -60,7 +62,16 @@ async def _take(driver: Driver, step: Step, text: str, node: int) -> None:
         await driver.select(node, text)
     else:
         await driver.type(node, text)
-        await (driver.press_enter(node) if step.enter else driver.settle())
+        await driver.settle()
+
+
+async def _press_enter(runtime: Runtime, driver: Driver, found: Located) -> None:
+    """While it settled, the page may have put another field in its place, or gone on by itself."""
+    try:
+        await driver.press_enter(found.node)
+    except ActionError:
+        if isinstance(again := await _locate(runtime, driver, found.step), Located):
+            await driver.press_enter(again.node)
 
 
 def _stopped(number: int, step: Step, reason: str) -> FetchError:

@@ -7,6 +7,7 @@ fetch in both versions, in one time zone.
 import re
 from datetime import UTC, datetime
 from itertools import islice, product
+from urllib.parse import unquote_plus
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from pagequilt.engine.content.gist import Gists
 from pagequilt.engine.content.model import Content, Line, plain
 
 Fetches = tuple[float, float]  # when the old version was last seen, and when the new one
+Pair = tuple[str, str]  # a word, number or time of the old line, and the new one's
 
 _BEHIND, _AHEAD = 30, 3  # seconds by which a clock may differ from the end of its fetch
 _MINUTE_BEHIND = 70  # for one without seconds
@@ -23,6 +25,7 @@ _ZONES = (*range(-12, 15), -9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 9.5, 10.5
 _TIME = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:\s?([ap])\.?m\b)?"
 _A_TIME = re.compile(_TIME, re.I)
 _TOKEN = re.compile(rf"{_TIME}|\d+(?:st|nd|rd|th)?|[^\W\d]+|\W", re.I)
+_STAMP = re.compile(r"\b(20\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)\b")
 _DATE_FIELDS = "%d %m %y %Y %a %A %b %B"
 _BESIDE_A_TIME = re.compile(
     r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)\w{0,6}"
@@ -69,33 +72,56 @@ def _shows(text: str, marks: set[str], fetched_at: float) -> bool:
 
 
 def _moved(old: Line, new: Line, fetches: Fetches) -> Line | None:
-    before, after = ([t[0] for t in _TOKEN.finditer(plain(line.text))] for line in (old, new))
-    if len(before) != len(after):
-        return None
-    running: set[tuple[str, str]] = set()
-    for pair in {(was, now) for was, now in zip(before, after, strict=True) if was != now}:
-        zones = [_zones_of(token, at) for token, at in zip(pair, fetches, strict=True)]
-        for zone in zones[0] & zones[1]:
-            if _is_no_coincidence(pair, plain(new.text)):
-                days = (_date_words(at + zone * HOUR) for at in fetches)
-                running |= {pair, *zip(*days, strict=True)}
-    if not running:
-        return None
-    tokens = (
-        now if running & {(was, now), (_bare(was), _bare(now))} else was
-        for was, now in zip(before, after, strict=True)
+    words, links = (
+        _paired(plain(old.text), plain(new.text)),
+        _paired(_links_of(old), _links_of(new)),
     )
-    text = "".join(tokens)
-    return replace(old, text=new.text if text == plain(new.text) else text, times=new.times)
+    if not (words and (running := _running({*words, *links}, plain(new.text), fetches))):
+        return None
+
+    def moves(was: str, now: str) -> bool:
+        return was == now or (was, now) in running or (_bare(was), _bare(now)) in running
+
+    text = "".join(now if moves(was, now) else was for was, now in words)
+    return replace(
+        old,
+        text=new.text if text == plain(new.text) else text,
+        links=new.links if links and all(moves(*pair) for pair in links) else old.links,
+        times=new.times,
+    )
 
 
-def _is_no_coincidence(pair: tuple[str, str], line: str) -> bool:
+def _paired(old: str, new: str) -> list[Pair]:
+    before, after = ([token[0] for token in _TOKEN.finditer(text)] for text in (old, new))
+    return list(zip(before, after, strict=True)) if len(before) == len(after) else []
+
+
+def _links_of(line: Line) -> str:
+    """They may have the time too, as in `?from=20270104140322`."""
+    return _STAMP.sub(r"\1 \2 \3 \4:\5:\6", unquote_plus(" ".join(line.links)))
+
+
+def _running(pairs: set[Pair], line: str, fetches: Fetches) -> set[Pair]:
+    """The times that moved with the fetches, and the parts of the date that would go with them."""
+    running: set[Pair] = set()
+    is_sure = False
+    for was, now in pairs:
+        for zone in _zones_of(was, fetches[0]) & _zones_of(now, fetches[1]) if was != now else ():
+            days = [_date_words(at + zone * HOUR) for at in fetches]
+            running |= {(was, now), *zip(*days, strict=True)}
+            is_sure |= _is_no_coincidence((was, now), line, days[1])
+    return running if is_sure else set()
+
+
+def _is_no_coincidence(pair: Pair, line: str, today: list[str]) -> bool:
     """Checks an hour apart may well meet "Departure 14:30" and then "Departure 15:30"."""
     times = list(filter(None, map(_A_TIME.fullmatch, pair)))
     if _ABOUT_NOW.search(line) or any(time[3] not in (None, "00") for time in times):
         return True
     is_bare = all(map(_BESIDE_A_TIME.fullmatch, re.findall(r"[^\W\d]+", line)))
-    return is_bare and any(int(time[2]) % 5 for time in times)
+    day, year = today[0], today[3]
+    is_dated = {day, year} <= {*map(_bare, re.findall(r"\d+", line))}
+    return (is_bare or is_dated) and any(int(time[2]) % 5 for time in times)
 
 
 def _zones_of(token: str, fetched_at: float) -> set[float]:

@@ -26,6 +26,14 @@ def test_a_fallen_price_a_new_item_and_a_removed_one_are_all_named():
     ]
 
 
+def test_a_link_that_moved_on_is_told_last():
+    page = "<ul>{}<li><a href=/b>Bream</a><li><a href=/c>Cod</a><li><a href=/?p={}>Next page</a>"
+
+    _, first, last = told(page.format("", 1), page.format("<li><a href=/h>Hake</a>", 2))
+
+    assert (first, last.partition(":")[0]) == ("Added: Hake", "Next page, link")
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [

@@ -19,7 +19,8 @@ _SECRET_NAME = re.compile(
 _DOUBTFUL_NAME = re.compile(r"key|code|hash|access|invite|nonce|^pin$|^k$", re.I)
 # These say which page is meant, and not who may see it.
 _PLAIN_NAME = re.compile(
-    r"id|p|page|q|query|search|s|keywords?|title|name|lang|language|locale|hl|sort|order|view|tab"
+    r"id|p|page|q|query|search|s|keywords?|title|name|lang|language|locale|hl|view|tab"
+    r"|_?(?:sort|order)(?:_?(?:by|asc|desc|dir))?"
     r"|cat|category|tags?|type|format|action|v|list|date|year|city|country|region|currency|author",
     re.I,
 )

@@ -45,10 +45,15 @@ def lines_of(
     if not (is_about_items and is_cut):
         lines += _of_text(_beside_items(change), text)
     lines = lines or list(_of_targets(change.diff))
-    lines.sort(key=lambda line: ("changed", "added", "removed", "note").index(line.kind))
+    lines.sort(key=_rank)
     if last and value and (last.number, last.in_stock) != (value.number, value.in_stock):
         lines = _led_by_value(lines, last.text, value.text, is_about_items=is_about_items)
     return lines, more
+
+
+def _rank(line: NewsLine) -> tuple[bool, int]:
+    """A new address, as of "Next page", is the least of the news."""
+    return line.new == line.link, ("changed", "added", "removed", "note").index(line.kind)
 
 
 def _is_full(diff: Sequence[DiffLine]) -> bool:

@@ -26,6 +26,7 @@ SITE = "https://example.com"
         ("/private?token=X", "/item?token=renewed", "/item"),
         ("/private?token=X", "/in?next=%2Fprivate%3Ftoken%3DX&lang=en", "/in?lang=en"),
         ("/list?u=swordfish&page=2", "/list?u=swordfish&page=2", "/list?page=2"),
+        ("/list?_sort_desc=day", "/list?_sort_desc=day", "/list?_sort_desc=day"),
         ("/list?u=swordfish", "/share?url=https%3A%2F%2Fa%2Flist%3Fu%3Dswordfish", "/share"),
         (f"/s/{SECRET}/list", f"/s/{SECRET}/item?id=3", "/s/"),
         (f"/cal/{SECRET}.ics", f"/print?of={SECRET}", "/print"),

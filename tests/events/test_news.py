@@ -27,11 +27,11 @@ def test_a_fallen_price_a_new_item_and_a_removed_one_are_all_named():
 
 
 def test_a_link_that_moved_on_is_told_last():
-    page = "<ul>{}<li><a href=/b>Bream</a><li><a href=/c>Cod</a><li><a href=/?p={}>Next page</a>"
+    page = "<ul>{}<li><a href=/b>Bream</a><li><a href=/c>Cod</a><li><a href=/?p={}>Dab</a>"
 
     _, first, last = told(page.format("", 1), page.format("<li><a href=/h>Hake</a>", 2))
 
-    assert (first, last.partition(":")[0]) == ("Added: Hake", "Next page, link")
+    assert (first, last.partition(":")[0]) == ("Added: Hake", "Dab, link")
 
 
 @pytest.mark.parametrize(

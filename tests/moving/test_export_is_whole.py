@@ -67,7 +67,7 @@ FIELDS = {
     Feed: (format.SavedFeed, "token_digest"),
     ImportedWatch: (
         format.SavedWatch,
-        "import_id url state reason came left component_ids is_open tried",
+        "import_id url state reason came promised left component_ids is_open tried",
     ),
     User: (format.Setup, "name is_admin password_hash quotas leaving"),
 }

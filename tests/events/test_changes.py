@@ -84,6 +84,7 @@ CHANGES = [
     ("Delivery in 2 days", "Delivery in 9 days"),
     ("Delivery tomorrow", "Delivery today"),
     ("The build took 42 s", "The build took 97 s"),
+    ("Slowest query took 2 s", "Slowest query took 40 s"),
     ("Wait: 5 min", "Wait: 15 min"),
     ("Il y a 2 jours de retard", "Il y a 9 jours de retard"),
     ("3日前までに予約", "5日前までに予約"),

@@ -12,10 +12,11 @@ START = datetime.fromisoformat("2027-12-31T22:32:07Z")
 HOUR = timedelta(hours=1)
 
 
-def change(old, new, start=START, gap=HOUR):
+def change(old, new, start=START, gap=HOUR, is_page=True):
     pages = [Page(f"<main>{block}</main>", "https://site.test/") for block in (old, new)]
     was, now = (read_content(page, page.select("main")) for page in pages)
-    return compare(with_clocks_moved(was, now, (start.timestamp(), (start + gap).timestamp())), now)
+    fetches = start.timestamp(), (start + gap).timestamp()
+    return compare(with_clocks_moved(was, now, fetches, is_page=is_page), now)
 
 
 @pytest.mark.parametrize("zone", [0, 1, -8, 5.5, 5.75])
@@ -66,3 +67,43 @@ def test_a_round_time_may_be_a_timetable_and_a_clock_alone_was_picked_for_itself
     start = START.replace(minute=30)
     assert change("<h1>Kick-off</h1>22:30", "<h1>Kick-off</h1>23:30", start)
     assert change("22:32:07", "23:32:07")
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        "<dl><dt>Next departure<dd>%H:%M</dl>",
+        "<p>Departure %H:%M, %d %B %Y",
+        "<p>Match at %H:%M local time",
+        "<p>Last orders: the time is now %H:%M",
+        "<p>Your boarding time is %H:%M",
+        "<p>The ferry is now %H:%M",
+        "<p>Doors at %H:%M o'clock",
+        "<p>Market %H:%M",
+        "<p>Open until %H:%M",
+        "<p>Last backup %H:%M:%S",
+        "<h2>Auction ends</h2><p>%H:%M:%S",
+    ],
+)
+def test_an_hourly_event_is_news_though_it_keeps_step_with_the_checks(time):
+    assert change(*(f"<h1>Board</h1>{at.strftime(time)}" for at in (START, START + HOUR)))
+
+
+@pytest.mark.parametrize(
+    ("block", "is_news"),
+    [
+        ("<h2>Sicherung</h2><p>Gelungen<p>%H:%M:%S", True),
+        ("<h2>Abfahrt</h2><p>%H:%M<p>Gleis 2", True),
+        ("<h2>Server time</h2><p>%H:%M:%S", True),
+        ("<h2>Gate</h2><p>Shut<p>Server time: %H:%M", False),
+        ("<h2>Gate</h2><p>Shut<dl><dt>Current time<dd>%H:%M</dl>", False),
+        ("<p>%H:%M:%S" + "<p>News" * 12, False),
+    ],
+)
+def test_a_time_in_a_small_block_counts_unless_it_says_that_it_is_the_clock(block, is_news):
+    versions = (at.strftime(block) for at in (START, START + HOUR))
+    assert bool(change(*versions, is_page=False)) == is_news
+
+
+def test_a_countdown_is_news():
+    assert change("<h1>Sale</h1><p>22:32:07", "<h1>Sale</h1><p>21:32:07")

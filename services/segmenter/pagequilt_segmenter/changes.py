@@ -44,9 +44,9 @@ def next_clip(
     if last is None:
         return new, None
     was, now = _comparable(page, last, replace(new, content=compared))
-    remembering, change = next_version(
-        with_clocks_moved(was, now, fetches) if fetches else was, now
-    )
+    if fetches:
+        was = with_clocks_moved(was, now, fetches, is_page=node.tag in ("html", "body"))
+    remembering, change = next_version(was, now)
     if counts_pictures and not change and is_redrawn(last.drawings, new.drawings):
         change = PICTURE_CHANGED
     if change and change.changed and new.content.columns:

@@ -1,12 +1,13 @@
 """Lines that show the time of the request, as "Server time: 14:03:22" does.
 
-No wording tells a clock from a departure. So a time is a clock only if it was the time of the
-fetch in both versions, in one time zone.
+A time is a clock only if it was the time of the fetch in both versions, in one time zone. An hourly
+boat or backup can keep step with hourly checks, so its label and its block must agree too.
 """
 
 import re
 from datetime import UTC, datetime
-from itertools import islice, product
+from itertools import islice, pairwise, product
+from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from msgspec.structs import replace
@@ -21,6 +22,8 @@ Pair = tuple[str, str]  # a word, number or time of the old line, and the new on
 _BEHIND, _AHEAD = 30, 3  # seconds by which a clock may differ from the end of its fetch
 _MINUTE_BEHIND = 70  # for one without seconds
 _MOST_LINES = 12  # of each version, that hold the present minute
+_LARGE = 12  # lines, from which a block is taken for a page
+_LONGEST_LABEL = 60
 _ZONES = (*range(-12, 15), -9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 9.5, 10.5)
 _TIME = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:\s?([ap])\.?m\b)?"
 _A_TIME = re.compile(_TIME, re.I)
@@ -28,42 +31,60 @@ _TOKEN = re.compile(rf"{_TIME}|\d+(?:st|nd|rd|th)?|[^\W\d]+|\W", re.I)
 _STAMP = re.compile(r"\b(20\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)\b")
 _DATE_FIELDS = "%d %m %y %Y %a %A %b %B"
 _BESIDE_A_TIME = re.compile(
-    r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)\w{0,6}"
-    r"|(?-i:[A-Z]{1,3}T|UTC|T|Z)|[ap]m|at|st|nd|rd|th|time|today|is|as|of|last|updated|refreshed|on",
+    r"(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
+    r"(?:r?uary|ch|il|e|y|ust|t?ember|ober|(?:s|nes|rs|ur)?day)?|(?-i:[A-Z]{1,3}T|UTC|T|Z)|[ap]m"
+    r"|at|st|nd|rd|th|local|time|today|is|as|of|last|updated|refreshed|on",
     re.I,
 )
+# At the start of a phrase only, since "The next boat is now 14:30" is about a boat.
 _ABOUT_NOW = re.compile(
-    r"\b(?:(?:server|local|current|system) (?:date|time)|time (?:now|is)|is (?:now|currently)"
-    r"|clock|generated|rendered|uhrzeit|serverzeit|heure locale|il est)\b",
+    r"(?<!\w )\b(?:the |this )?(?:(?:server|current|system) (?:local )?(?:date|time)"
+    r"|time (?:now|is)|it is (?:now|currently)|page (?:was )?(?:generated|rendered)"
+    r"|serverzeit|aktuelle (?:uhr)?zeit|il est)\b",
+    re.I,
+)
+_ABOUT_AN_EVENT = re.compile(
+    r"\b(?:last(?! (?:updat|refresh|check))|latest|next|due|until|deadline|kick|depart|arriv"
+    r"|leaves|open(?:s|ed|ing)|clos(?:es|ed|ing)|starts|started|begins|end(?:s|ed)\b|finish|expir)",
     re.I,
 )
 
 
-def with_clocks_moved(old: Content, new: Content, fetches: Fetches) -> Content:
+class _Setting(NamedTuple):
+    above: str  # the line that may be a time's label
+    is_large: bool
+
+
+def with_clocks_moved(old: Content, new: Content, fetches: Fetches, *, is_page: bool) -> Content:
     """The old version, with its clocks showing what the new one's do.
 
-    A block that is nothing but a clock was picked for it, and stays as it is.
+    A block that is nothing but a clock and its label was picked for it, and stays as it is.
     """
-    if len(new.lines) < 2 or not (later := _with_minute(new, fetches[1])):
+    if len(new.lines) < (2 if is_page else 3) or not (later := _with_minute(new, fetches[1])):
         return old
     earlier, gists = _with_minute(old, fetches[0]), Gists()
+    is_large = is_page or len(new.lines) >= _LARGE
     moved = {
         was: retold
         for was, now in product(earlier, later)
         if was not in later and now not in earlier
-        if (retold := _moved(was, now, fetches)) and gists.read_the_same([retold], [now])
+        if (retold := _moved(was, now, fetches, _Setting(later[now], is_large)))
+        if gists.read_the_same([retold], [now])
     }
     return replace(old, lines=tuple(moved.get(line, line) for line in old.lines)) if moved else old
 
 
-def _with_minute(content: Content, fetched_at: float) -> list[Line]:
-    """A quick test, which most blocks fail."""
+def _with_minute(content: Content, fetched_at: float) -> dict[Line, str]:
+    """Each with the line above it. A quick test, which most blocks fail."""
     minutes = {int(fetched_at + off) // 60 for off in (-_BEHIND, _AHEAD)}
     marks = {f":{(minute + part) % 60:02}" for minute in minutes for part in (0, 30, 45)}
     marks = {mark for mark in marks if mark in content.text}
-    lines = (line for line in content.lines if ":" in line.text)
-    shown = (line for line in lines if _shows(plain(line.text), marks, fetched_at))
-    return list(islice(shown, _MOST_LINES)) if marks else []
+    shown = (
+        (line, plain(above.text))
+        for above, line in pairwise((Line(""), *content.lines))
+        if ":" in line.text and _shows(plain(line.text), marks, fetched_at)
+    )
+    return dict(islice(shown, _MOST_LINES)) if marks else {}
 
 
 def _shows(text: str, marks: set[str], fetched_at: float) -> bool:
@@ -71,12 +92,13 @@ def _shows(text: str, marks: set[str], fetched_at: float) -> bool:
     return any(f":{time[2]}" in marks and _zones_of(time[0], fetched_at) for time in times)
 
 
-def _moved(old: Line, new: Line, fetches: Fetches) -> Line | None:
+def _moved(old: Line, new: Line, fetches: Fetches, setting: _Setting) -> Line | None:
     words, links = (
         _paired(plain(old.text), plain(new.text)),
         _paired(_links_of(old), _links_of(new)),
     )
-    if not (words and (running := _running({*words, *links}, plain(new.text), fetches))):
+    running = _running({*words, *links}, plain(new.text), fetches, setting)
+    if not (words and running):
         return None
 
     def moves(was: str, now: str) -> bool:
@@ -101,7 +123,7 @@ def _links_of(line: Line) -> str:
     return _STAMP.sub(r"\1 \2 \3 \4:\5:\6", unquote_plus(" ".join(line.links)))
 
 
-def _running(pairs: set[Pair], line: str, fetches: Fetches) -> set[Pair]:
+def _running(pairs: set[Pair], line: str, fetches: Fetches, setting: _Setting) -> set[Pair]:
     """The times that moved with the fetches, and the parts of the date that would go with them."""
     running: set[Pair] = set()
     is_sure = False
@@ -109,16 +131,25 @@ def _running(pairs: set[Pair], line: str, fetches: Fetches) -> set[Pair]:
         for zone in _zones_of(was, fetches[0]) & _zones_of(now, fetches[1]) if was != now else ():
             days = [_date_words(at + zone * HOUR) for at in fetches]
             running |= {(was, now), *zip(*days, strict=True)}
-            is_sure |= _is_no_coincidence((was, now), line, days[1])
+            is_sure |= _is_no_coincidence((was, now), line, days[1], setting)
     return running if is_sure else set()
 
 
-def _is_no_coincidence(pair: Pair, line: str, today: list[str]) -> bool:
-    """Checks an hour apart may well meet "Departure 14:30" and then "Departure 15:30"."""
-    times = list(filter(None, map(_A_TIME.fullmatch, pair)))
-    if _ABOUT_NOW.search(line) or any(time[3] not in (None, "00") for time in times):
-        return True
+def _is_no_coincidence(pair: Pair, line: str, today: list[str], setting: _Setting) -> bool:
+    """Checks an hour apart may well meet "Departure 14:32" and then "Departure 15:32"."""
     is_bare = all(map(_BESIDE_A_TIME.fullmatch, re.findall(r"[^\W\d]+", line)))
+    label = line.partition(pair[1])[0][-_LONGEST_LABEL:]
+    if is_bare and len(setting.above) <= _LONGEST_LABEL:
+        label = f"{setting.above}: {label}"
+    if _ABOUT_AN_EVENT.search(label):
+        return False
+    if _ABOUT_NOW.search(label):
+        return True
+    if not setting.is_large:  # a small block may have been picked for this very time
+        return False
+    times = list(filter(None, map(_A_TIME.fullmatch, pair)))
+    if any(time[3] not in (None, "00") for time in times):
+        return True
     day, year = today[0], today[3]
     is_dated = {day, year} <= {*map(_bare, re.findall(r"\d+", line))}
     return (is_bare or is_dated) and any(int(time[2]) % 5 for time in times)

@@ -14,8 +14,9 @@ from pagequilt.engine.content.targets import link_target, picture_target
 _ABOUT_THE_REQUEST = re.compile(
     r"(?:(?:request|ray|trace|correlation)[ -]id:? ?[0-9a-z][0-9a-z-]{5,}"
     r"|(?:(?:generated|rendered|served) in"
-    r"|\b(?:page|quer(?:y|ies)|search) (?:took|(?:was )?(?:created|loaded|processed|executed) in)"
-    r"|\bpage (?:generation|creation|execution|render) time:?)"
+    # At the start of a phrase only: "Slowest query took 9 s" is about another request.
+    r"|(?<!\w )\b(?:this |the |your )?(?:page (?:generation|creation|execution|render) time:?"
+    r"|(?:page|quer(?:y|ies)|search) (?:took|(?:was )?(?:created|loaded|processed|executed) in)))"
     r" [\d.,]+ ?(?:ms|milliseconds|s|secs?|seconds)\b(?:,? (?:with|using) \d+ (?:sql )?queries)?)",
     re.I,
 )

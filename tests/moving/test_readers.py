@@ -67,6 +67,8 @@ CLICK, BY_TEXT = "Click element", "Click element containing text"
         ((CLICK, 'button:has-text("MORE")', ""), "more"),
         ((CLICK, "text='Add'", ""), "add"),
         ((CLICK, "text=add", ""), "all"),
+        ((CLICK, "p >> text=ann's", ""), "ann"),
+        ((CLICK, "div >> .b >> text=Add >> visible=true", ""), "add"),
         ((BY_TEXT, "", "show more"), "more"),
         ((BY_TEXT, "", 'Ann\'s "new" list'), "ann"),
         ((BY_TEXT, "", "look it"), "go"),

@@ -7,15 +7,17 @@ from pagequilt.records.imports import Filter
 from pagequilt_composer.imports.filters.syntax import css_of
 
 _NTH = re.compile(r"(.*?)\s*>>\s*nth=(\d{1,4})", re.S)
-_BY_TEXT = re.compile(r"""text=(["']?)([^/].*)\1""")
+_BY_TEXT = re.compile(r"""text=(["']?)((?!/|.* >> ).+)\1""")
 _HAS_TEXT = re.compile(r""":(has-)?text\(\s*("[^"]*"|'[^']*')\s*\)""")
+_TEXT_INSIDE = re.compile(r"""(.+?)\s*>>\s*text=([^"'/>][^">]*)""")
+_VISIBLE = re.compile(r":visible|\s*>>\s*visible=true")  # a step takes only what is shown
 _CHAIN = re.compile(r"\s+>>\s+(?:css=)?")
 _WORDS = "normalize-space(translate({}, '\xa0', ' '))"
 
 
 def element_of(written: str) -> tuple[Filter, int | None]:
     """And which of its matches it names, from 1, if it says so."""
-    selector, nth = written.strip(), None
+    selector, nth = _VISIBLE.sub("", written.strip()), None
     if numbered := _NTH.fullmatch(selector):
         selector, nth = numbered[1], int(numbered[2]) + 1
     if by_text := _BY_TEXT.fullmatch(selector):
@@ -23,7 +25,9 @@ def element_of(written: str) -> tuple[Filter, int | None]:
     selector = as_css(selector.removeprefix("xpath=").removeprefix("css="))
     if is_xpath(selector):
         return Filter(kind="xpath", expression=selector), nth
-    selector = css_of(_CHAIN.sub(" ", selector).replace(":visible", ""))
+    if inside := _TEXT_INSIDE.fullmatch(selector):
+        selector = f':is(:is({inside[1]}), :is({inside[1]}) *):text("{inside[2]}")'
+    selector = css_of(_CHAIN.sub(" ", selector))
     return Filter(kind="css", expression=_HAS_TEXT.sub(_text_test, selector)), nth
 
 

@@ -5,16 +5,25 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from pagequilt.engine.content import compare, read_content
-from pagequilt.engine.content.clocks import with_clocks_moved
+from pagequilt.engine.content.clocks import with_clocks_moved, without_clocks
+from pagequilt.engine.content.gist import Gists
 from pagequilt.engine.html.page import Page
 
 START = datetime.fromisoformat("2027-12-31T22:32:07Z")
 HOUR = timedelta(hours=1)
 
 
+def content_of(block):
+    page = Page(f"<main>{block}</main>", "https://site.test/")
+    return read_content(page, page.select("main"))
+
+
+def gist(block, at):
+    return Gists().of_all(without_clocks(content_of(block), at.timestamp()))
+
+
 def change(old, new, start=START, gap=HOUR, is_page=True):
-    pages = [Page(f"<main>{block}</main>", "https://site.test/") for block in (old, new)]
-    was, now = (read_content(page, page.select("main")) for page in pages)
+    was, now = content_of(old), content_of(new)
     fetches = start.timestamp(), (start + gap).timestamp()
     return compare(with_clocks_moved(was, now, fetches, is_page=is_page), now)
 
@@ -41,6 +50,7 @@ def test_a_clock_is_no_news_and_hides_none(clock, gap, zone):
     old, new = (at.astimezone(zone).strftime(clock) for at in (START, START + gap))
 
     assert change(f"<h1>Dune £9</h1>{old}", f"<h1>Dune £9</h1>{new}", gap=gap) is None
+    assert gist(old, START) == gist(new, START + gap)
     told = change(f"<h1>Dune £9</h1>{old}", f"<h1>Dune £7</h1>{new}", gap=gap)
     assert ([line.text for line in told.diff], told.changed) == (["Dune £9", "Dune £7"], [])
 
@@ -61,6 +71,7 @@ def test_a_clock_is_no_news_and_hides_none(clock, gap, zone):
 )
 def test_other_times_dates_and_numbers_are_news(old, new):
     assert change(f"<h1>Board</h1><p>{old}", f"<h1>Board</h1><p>{new}")
+    assert gist(old, START) != gist(new, START + HOUR) or old.startswith("Server")
 
 
 def test_a_round_time_may_be_a_timetable_and_a_clock_alone_was_picked_for_itself():

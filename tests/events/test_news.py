@@ -51,7 +51,7 @@ def test_a_value_is_told_under_the_name_of_its_thing(old, new, title):
 
 
 HEADED = (
-    "<table><tr><th>Day<th>Time<th>Fare<tr><td>Monday<td>09:00<td>{}<tr><td>Monday<td>17:00<td>£4"
+    "<table><tr><th>Day<th>Time<th>Fare ▼<tr><td>Monday<td>09:00<td>{}<tr><td>Monday<td>17:00<td>£4"
 )
 ESSAY = "<p>" + "The ferry sails from the north pier as it always has. " * 3 + "It takes {} cars."
 

@@ -1,6 +1,7 @@
 """What was mailed after a backup is not mailed again when that backup is restored."""
 
 import io
+from datetime import UTC, datetime
 
 import pytest
 
@@ -13,6 +14,10 @@ from tests.events.subscribers import follow, page_with, until
 from tests.support.mail import running_mailbox, text_of
 from tests.support.quilt import quilt_in_process
 from tests.support.waiting import eventually
+
+
+def clock():
+    return datetime.now(UTC).strftime("<p>Server time %H:%M:%S.%f</p>")
 
 
 async def restore_from(file, environment):
@@ -32,7 +37,7 @@ async def test_each_change_is_mailed_once_across_a_restore(store, environment, s
 
     async def change(name, words="changed"):
         blocks[name].quilt = quilt
-        await blocks[name].becomes(f"<p>{name} {words}</p>")
+        await blocks[name].becomes(f"<p>{name} {words}</p>{clock() * (name == 'Lost')}")
 
     async def mailed(alert, *expected):
         """The blocks that its mails name, once they name those that are expected."""
@@ -69,6 +74,7 @@ async def test_each_change_is_mailed_once_across_a_restore(store, environment, s
         site.publish(page_with("<p>Meanwhile changed again</p>"), "/Meanwhile")
         await restore_from(file, environment)
         async with quilt_in_process(environment) as quilt:
+            await change("Lost")  # only its clock is new
             for block in blocks.values():
                 await quilt.refresh(block.source)
             assert await mailed(digest, "Meanwhile", "Unsent") == ["Meanwhile", "Unsent"]

@@ -12,6 +12,7 @@ import msgspec
 
 from pagequilt.blobs.clips import load_packed_clip, unpack_clip
 from pagequilt.durations import DAY
+from pagequilt.engine.content.clocks import without_clocks
 from pagequilt.engine.content.gist import Gists
 from pagequilt.ids import digest
 from pagequilt.messages.events import Event
@@ -75,10 +76,13 @@ async def _version(store: Store, event: Event) -> str:
     if event.type == "component.missing":
         return "missing"
     packed = await load_packed_clip(store, event.subject, event.data.clip)
-    return await asyncio.to_thread(_digest_of, packed) if packed else key_of(event.id)
+    if not packed:
+        return key_of(event.id)
+    return await asyncio.to_thread(_digest_of, packed, event.time.timestamp())
 
 
-def _digest_of(packed: bytes) -> str:
+def _digest_of(packed: bytes, fetched_at: float) -> str:
     """Of what a reader sees. The clip's name would differ with any token in its markup."""
     clip = unpack_clip(packed)
-    return digest(msgspec.json.encode([*map(Gists().of, clip.content.lines), clip.drawings]))
+    lines = without_clocks(clip.content, fetched_at)
+    return digest(msgspec.json.encode([*map(Gists().of, lines), clip.drawings]))

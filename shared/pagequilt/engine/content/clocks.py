@@ -6,7 +6,7 @@ boat or backup can keep step with hourly checks, so its label and its block must
 
 import re
 from datetime import UTC, datetime
-from itertools import islice, pairwise, product
+from itertools import groupby, islice, pairwise, product
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
@@ -74,6 +74,36 @@ def with_clocks_moved(old: Content, new: Content, fetches: Fetches, *, is_page: 
     return replace(old, lines=tuple(moved.get(line, line) for line in old.lines)) if moved else old
 
 
+def without_clocks(content: Content, fetched_at: float) -> list[Line]:
+    """One version's lines, alike at whatever time they were fetched."""
+    stopped = {
+        line: _stopped(line, fetched_at, _Setting(above, is_large=True))
+        for line, above in _with_minute(content, fetched_at).items()
+    }
+    return [stopped.get(line, line) for line in content.lines]
+
+
+def _stopped(line: Line, fetched_at: float, setting: _Setting) -> Line:
+    text = plain(line.text)
+    tokens = _tokens(f"{text} {_links_of(line)}")
+    for time in tokens:
+        for zone in _zones_of(time, fetched_at):
+            today = _date_words(fetched_at + zone * HOUR)
+            if _is_no_coincidence((time, time), text, today, setting):
+                return replace(line, text=_undated(tokens, fetched_at, today), links=(), times=())
+    return line
+
+
+def _undated(tokens: list[str], fetched_at: float, today: list[str]) -> str:
+    """Without the time of the fetch, and the date that stands right beside it."""
+
+    def is_of_the_moment(token: str) -> bool:
+        return token in " ,.-/T" or _bare(token) in today or bool(_zones_of(token, fetched_at))
+
+    runs = [[*run] for _, run in groupby(tokens, is_of_the_moment)]
+    return "".join("".join(run) for run in runs if not any(_zones_of(t, fetched_at) for t in run))
+
+
 def _with_minute(content: Content, fetched_at: float) -> dict[Line, str]:
     """Each with the line above it. A quick test, which most blocks fail."""
     minutes = {int(fetched_at + off) // 60 for off in (-_BEHIND, _AHEAD)}
@@ -113,8 +143,12 @@ def _moved(old: Line, new: Line, fetches: Fetches, setting: _Setting) -> Line | 
     )
 
 
+def _tokens(text: str) -> list[str]:
+    return [token[0] for token in _TOKEN.finditer(text)]
+
+
 def _paired(old: str, new: str) -> list[Pair]:
-    before, after = ([token[0] for token in _TOKEN.finditer(text)] for text in (old, new))
+    before, after = _tokens(old), _tokens(new)
     return list(zip(before, after, strict=True)) if len(before) == len(after) else []
 
 

@@ -12,6 +12,7 @@ from pagequilt.engine.news.wording import NewsLine
 
 _FIGURE = re.compile(r"[-+−]?\d[\d.,:]*")
 _SIGN = re.compile(CURRENCY)
+_SORT_MARKS = " ▲▼▴▾↑↓↕⇅"
 _MOST_VALUE_WORDS = 4
 _CONTEXT_WORDS = 5  # kept on each side of what differs in a long text
 _LONGEST_NAME = 80  # characters
@@ -67,7 +68,8 @@ def changed_cells(
         line = reworded(was, now)
         # A cell that holds the name has told it already, or is the name, reworded.
         holds_name = name == now or _holds_words(now, name)
-        names = [line.name] if holds_name else [name, columns[place] if fits else "", line.name]
+        column = columns[place].strip(_SORT_MARKS) if fits else ""
+        names = [line.name] if holds_name else [name, column, line.name]
         yield line.model_copy(update={"name": ", ".join(filter(None, dict.fromkeys(names)))})
 
 

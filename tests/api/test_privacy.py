@@ -10,6 +10,7 @@ import re
 from PIL import Image
 
 from pagequilt.records.assets import url_key
+from pagequilt.records.imports import ImportedWatch
 from pagequilt.records.sources import Source
 from pagequilt.records.steps import Step
 from tests.api.town import town
@@ -103,8 +104,11 @@ async def furnish(owner, admin, site):
     # Stored directly, which spares a check in the browser.
     step = Step(id="step", do="click", selector="h2", label=SECRET)
     await admin.runtime.store.update(Source, source, lambda stored: stored.but(steps=[step]))
+    (row,) = await admin.runtime.store.find(ImportedWatch, {"import_id": imported["id"]})
+    await admin.runtime.store.update(ImportedWatch, row.id, lambda now: now.but(source_id=source))
     return {
         "source_id": source,
+        "watch_id": row.id,
         "step_id": step.id,
         "component_id": component,
         "clip": (await owner.component(component))["clip"],
@@ -144,6 +148,9 @@ def bodies_for(values, site):
         "POST /v1/sources/{source_id}/components": {"selector": "#news"},
         "POST /v1/sources/{source_id}/steps": {"do": "fill", "selector": "#news", "text": "A"},
         "PATCH /v1/sources/{source_id}/steps/{step_id}": {"optional": False},
+        "POST /v1/sources/{source_id}/waiting-watches/{watch_id}/blocks": {
+            "component_ids": [component]
+        },
         "POST /v1/sources/bulk": {"ids": [], "action": "pause"},
         "POST /v1/catalogue/{entry_id}/follow": {},
         "POST /v1/changes/read": {},

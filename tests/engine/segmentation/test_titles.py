@@ -9,6 +9,7 @@ from pagequilt.engine.products import find_product
 from pagequilt.engine.segmentation import segment, title_of
 
 EDIT = "<span>[<a href=/edit>edit</a>]</span>"
+PROSE = f"<p>{'Prose. ' * 30}</p>"
 NEWS = ("The old lighthouse opens its stairs again", "A night ferry will run all summer long")
 CARD = "<li><h3><a href=/{0}>{0}</a></h3><p class=price>£{1}</p><p>In stock</p></li>"
 CARDS = CARD.format("Emma", "5.49") + CARD.format("Ulysses", "7.25") + CARD.format("Kim", "4.10")
@@ -16,6 +17,11 @@ CARDS = CARD.format("Emma", "5.49") + CARD.format("Ulysses", "7.25") + CARD.form
 
 def stories(folder, headlines=NEWS):
     return "".join(f"<li><h3><a href=/{folder}/{len(h)}-{h[0]}>{h}</a></h3>" for h in headlines)
+
+
+def boxes(heading, rest, kind="box"):
+    box = f"<div class={kind}><h3>{heading}</h3><p>{rest}</p></div>"
+    return f"<div>{box.replace('<div', '<div id=x')}{box}</div>"
 
 
 def titled(html, selector="#x", title="Courier", follows=None):
@@ -61,6 +67,27 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
             "Fares: table",
         ),
         (
+            f"<h2>Fares</h2><p>{'Prose. ' * 30}</p><div id=x><table><tr><th>to<th>day<th>cost",
+            "Fares: to, day, cost",
+        ),
+        (f"{PROSE}<table id=x><tr><th>Arizona<tr><th>Time<th>Lead<th>Votes<tr><td>1", "Arizona"),
+        (f"{PROSE}<table id=x><tr><th>Weight<td>1 kg<tr><th>Power<td>2 kW", "Weight, Power"),
+        (f"{PROSE}<div id=x class=productSpecs><p>Made of steel.</p>", "Courier: specifications"),
+        (f"{PROSE}<div id=x class=has-news><p>Made of steel.</p>", "Courier: text"),
+        (f"{PROSE}<p id=x>© 2027 Courier. All rights reserved.", "Footer"),
+        (
+            f"{PROSE}<p id=x>We use cookies to count visits to this site.",
+            "Cookie notice",
+        ),
+        (f"{PROSE}<div id=x><h3>◀ prev</h3><p>Made of steel.</p>", "Courier: text"),
+        ("<div id=x><h2>Tickets (10 matches)</h2><p>None</p></div>", "Tickets"),
+        (PROSE + boxes("Seals return to the bay", "3 March 2027"), "Courier: story"),
+        (PROSE + boxes(NEWS[0], "<a href=/more>Read on</a>"), "Courier: story"),
+        (PROSE + boxes("Seals are back", "At last.", "slide"), "Courier: story"),
+        (PROSE + boxes("Ships in port a day", "<svg><text>2 May</svg>"), "Ships in port a day"),
+        (PROSE + boxes("Daily sales", "4 minutes ago"), "Daily sales"),
+        (PROSE + boxes("Clerk of the harbour", "May 2021 - Present"), "Clerk of the harbour"),
+        (
             f"<h1>Quay</h1><div id=x><table><caption>Facts<tr><td>a</table>{'Prose. ' * 9}",
             "Quay",
         ),
@@ -99,12 +126,29 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
             "Courier: story",
         ),
         ("<body id=x><button>Open main menu</button><p>Hello</p>", "Courier"),
-        (f"<div id=x><h2>{'word ' * 40}</h2>a</div>", "word " * 11 + "word…"),
+        (f"<div id=x><h2>{'courier ' * 40}</h2>a</div>", "courier " * 6 + "courier…"),
+        (f"{PROSE}<div id=x><h2>{NEWS[0]}, and {NEWS[1]}</h2>a</div>", "Courier: text"),
         (f"<div id=x><h2>{'天' * 99}</h2>a</div>", "天" * 59 + "…"),
     ],
 )
 def test_titles(html, title):
     assert titled(html) == title
+
+
+@pytest.mark.parametrize(
+    ("title", "owner"),
+    [
+        ("Tides, weather and ferries | Harbour Times", "Harbour Times"),
+        ("Harbour Times: all the tides, the weather and the ferries of the bay", "Harbour Times"),
+        ("Cheap ferries, tide tables, weather, moorings and more", "harbourtimes.example"),
+        ("Welcome to the Quay Office Home Page!", "Quay Office"),
+        ("Home", "harbourtimes.example"),
+    ],
+)
+def test_a_block_with_no_name_gets_its_site_s_and_not_a_slogan(title, owner):
+    html = f"<title>{title}</title>{PROSE}<p id=x>It is calm.</p>{PROSE}"
+    page = Page(html, "https://www.harbourtimes.example/")
+    assert title_of(page, page.select("#x")) == f"{owner}: text"
 
 
 def test_a_place_is_not_titled_by_what_is_in_it_today():

@@ -15,10 +15,12 @@ from pagequilt.engine.segmentation.choosing import MAX_BLOCKS, choose
 from pagequilt.engine.segmentation.features import Layout
 from pagequilt.engine.segmentation.headings import heading_before, own_heading
 from pagequilt.engine.segmentation.kinds import estimate_kind, is_in_frame
+from pagequilt.engine.segmentation.landmarks import FRAME
 from pagequilt.engine.segmentation.listing import main_listing
 from pagequilt.engine.segmentation.model import Model, fitted_model
+from pagequilt.engine.segmentation.phrasing import MAX_TITLE, listed
 from pagequilt.engine.segmentation.pictures import lone_pictures
-from pagequilt.engine.segmentation.titles import MAX_TITLE, listed, title_of, told_apart
+from pagequilt.engine.segmentation.titles import title_of, told_apart
 from pagequilt.engine.segmentation.watching import (
     is_bare_heading,
     is_of_controls,
@@ -153,6 +155,7 @@ def _distinct_titles(page: Page, blocks: list[int], parents: dict[int, int]) -> 
                 continue
             if (
                 not any(mark in name for name in names for mark in (": ", ", ", "…"))
+                and not {*names} & FRAME
                 and len({*names}) > 1
             ):
                 titles[parent] = shorten(listed(names), MAX_TITLE) or titles[parent]

@@ -8,6 +8,7 @@ from pagequilt.engine.following.names.wording import has_price, is_figure, is_ti
 from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.wording import lines_of
+from pagequilt.engine.vectors import words
 
 _LONGEST_FACT = 100  # characters
 _MOST_ELEMENTS = 40
@@ -32,7 +33,8 @@ def fact_title(page: Page, index: int, follows: Follows | None) -> tuple[str, st
     if meaning.place:
         return "", meaning.description.words.removeprefix("the ")
     owner, field = _owner_and_field(meaning.name)
-    if not owner and noun in ("price", "stock") and (front := front_of(page)).is_product:
+    is_unowned = not owner or noun in words(owner)  # "Our price" names no thing
+    if is_unowned and noun in ("price", "stock") and (front := front_of(page)).is_product:
         owner = next(iter(front.titles), "")
     if field or (owner and noun):
         return owner, field or noun or ""

@@ -100,7 +100,9 @@ def heading_above(outline: Outline, index: int) -> int | None:
     parent = outline.parents[index]
     ranks = (outline.by_tag.get(tag, []) for tag in HEADINGS)
     before = [rank[at - 1] for rank in ranks if (at := bisect_left(rank, index))]
-    if not before or outline.tags[index] not in _PROSE:
+    # A wide table stands in a box that scrolls.
+    is_prose = outline.tags[index] in _PROSE or outline.tags[index + 1 : index + 2] == ["table"]
+    if not before or not is_prose:
         return None
     heading = max(before)
     # It may share a wrapper with its "edit" link.

@@ -17,6 +17,7 @@ _LANDMARKS = {
     ),
     "breadcrumbs": re.compile(r"breadcrumbs?"),
 }
+FRAME = frozenset(name.capitalize() for name in _LANDMARKS)
 
 
 def wrappers_of(outline: Outline, index: int) -> list[int]:

@@ -3,19 +3,16 @@
 import re
 from itertools import islice
 
-from pagequilt.engine.following.names.wording import has_price, is_figure, is_time
+from pagequilt.engine.following.names.wording import has_price, is_figure
 from pagequilt.engine.html.outline import Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.charts import charts_in
 from pagequilt.engine.segmentation.headings import equals_of, first_heading
+from pagequilt.engine.segmentation.stories import HEADLINE, address_of, is_headline, is_story
 from pagequilt.engine.segmentation.wording import is_dated, lines_of
 
-_HEADLINE = 30  # characters, from which a link is rather a story than a name
 _MAIN_PART = 20  # lines, from which a block with the page's heading is most of the page
 _MOST_READ = 3000  # elements; a larger block is not searched for items
-_POST_DEPTH = 4  # elements between a post and its heading
-_POST_RUNS = 12  # of text, within which its date stands
-_POST = re.compile(r"post|entry|teaser|story|card")
 _FOLDER = re.compile(r"(?<=[^/]/)[a-z]{4,16}(?:-[a-z]{2,12})?(?=/)|(?<=^/)[a-z]{4,16}(?=/)")
 _SECTION = re.compile(r"/([a-z]+(?:-[a-z]+){0,2})(?:/|/index\w*(?:\.\w+)?)?$")
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -35,7 +32,7 @@ def noun_for(page: Page, index: int) -> str:
     if outline.count("h1", index) == 1 and len(lines) >= _MAIN_PART:
         return "main part"
     links = [link for link in outline.tagged("a", index, limit=200) if outline.is_shown(link)]
-    stories = {_address(outline, link) for link in links if _is_story(outline, link)}
+    stories = {address_of(outline, link) for link in links if is_story(outline, link)}
     linked = sum(map(outline.text_length, links))
     if 5 * linked < outline.text_length(index):
         stories = set()
@@ -44,27 +41,30 @@ def noun_for(page: Page, index: int) -> str:
         return (
             "products" if len(links) >= prices / 2 and not outline.count("th", index) else "prices"
         )
-    if len(stories) > 1 and 8 * len(stories) > len(links):
+    if prices and 0 < len(stories) <= 2 and len(lines) < _MAIN_PART // 2:
+        return "product"
+    told = sum(outline.text_length(link) for link in links if is_story(outline, link))
+    if len(stories) > 1 and 8 * len(stories) > len(links) and 5 * told > 2 * linked:
         return "headlines"
     heading = first_heading(outline, index)
-    if heading is not None and is_headline_link(outline, heading):
+    if heading is not None and is_headline(outline, heading):
         if len(equals_of(outline, heading, index)) > 1:
             return "headlines"
         if len(lines) < _MAIN_PART:
             return "story"
-    if len(stories) == 1 and len(lines) < 10 and 2 * linked > outline.text_length(index):
+    if len(stories) == 1 and len(lines) < 10 and 2 * told > outline.text_length(index):
         return "story"
     if (
         2 * len(links) > len(lines)
         and 4 * linked > outline.text_length(index)
         and all(len(text) < 80 for _, text in lines)
     ):
-        if sum(":" in text and is_time(text) for _, text in lines) > 2:
+        if sum(any(map(str.isdigit, text)) and is_dated(text) for _, text in lines) > 2:
             return "list"  # of what happened when
         return "links" if len(links) > 1 else "link"
     if outline.count("th", index) > 1:
         return "table"
-    if 3 * sum(is_figure(text) and not is_time(text) for _, text in lines) >= len(lines):
+    if 3 * sum(is_figure(text) and not is_dated(text) for _, text in lines) >= len(lines):
         return "figures"
     fields = outline.count("input", index) + outline.count("select", index)
     if fields > len(lines) / 4 and not stories:
@@ -81,8 +81,8 @@ def topic_of_links(outline: Outline, index: int) -> str:
     """ "Sport", if its stories all lie under /sport/ and most of the page's do not."""
 
     def folders(block: int) -> list[list[str]]:
-        links = (link for link in outline.tagged("a", block, limit=600) if _is_story(outline, link))
-        return [_FOLDER.findall(each) for each in {_address(outline, link) for link in links}]
+        links = (link for link in outline.tagged("a", block, limit=600) if is_story(outline, link))
+        return [_FOLDER.findall(each) for each in {address_of(outline, link) for link in links}]
 
     ours = folders(index)
     if len(ours) < 2:
@@ -95,53 +95,11 @@ def topic_of_links(outline: Outline, index: int) -> str:
     return ""
 
 
-def is_headline_link(outline: Outline, heading: int) -> bool:
-    """Whether a heading is a story's, which leads to it and will give way to the next."""
-    length = outline.text_length(heading)
-    around = (each for each in islice(outline.ancestors(heading), 4) if outline.tags[each] == "a")
-    links = (*outline.tagged("a", heading, limit=3), *around)
-    return any(
-        2 * outline.text_length(link) > length
-        and _leads_away(outline, link)
-        and (length >= _HEADLINE or _heads_a_post(outline, heading))
-        for link in links
-    )
-
-
-def _heads_a_post(outline: Outline, heading: int) -> bool:
-    """Whether it is the one heading of a dated entry, as on a blog."""
-    for outer in islice(outline.ancestors(heading), _POST_DEPTH):
-        if outline.count(outline.tags[heading], outer) > 1:
-            break
-        if outline.tags[outer] == "article" or _POST.search(
-            outline.attributes[outer].get("class") or ""
-        ):
-            start = outline.text_starts[outer]
-            runs = outline.texts[start : min(outline.text_ends[outer], start + _POST_RUNS)]
-            if any(map(is_dated, runs)):
-                return True
-    return False
-
-
-def _is_story(outline: Outline, link: int) -> bool:
-    return outline.text_length(link) >= _HEADLINE and _leads_away(outline, link)
-
-
-def _leads_away(outline: Outline, link: int) -> bool:
-    """An app may keep its pages' addresses after "#!" or "#/"."""
-    address = _address(outline, link)
-    return not address.startswith("#") or address.startswith(("#!", "#/"))
-
-
-def _address(outline: Outline, link: int) -> str:
-    return outline.attributes[link].get("href") or "#"
-
-
 def rubric_of(outline: Outline, holder: int, text: str) -> str:
     """ "Sport", if that is a link to /sport/, as the name above a section of a front page is."""
     around = (holder, *islice(outline.ancestors(holder), 3), *outline.tagged("a", holder, limit=1))
     link = next((each for each in around if outline.tags[each] == "a"), None)
-    if link is None or len(text) >= _HEADLINE or len(words := _WORD.findall(text.lower())) > 2:
+    if link is None or len(text) >= HEADLINE or len(words := _WORD.findall(text.lower())) > 2:
         return ""
-    found = _SECTION.search(_address(outline, link).partition("?")[0].lower())
+    found = _SECTION.search(address_of(outline, link).partition("?")[0].lower())
     return text if found and {*_WORD.findall(found[1])} & {*words} else ""

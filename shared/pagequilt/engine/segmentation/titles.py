@@ -1,20 +1,17 @@
 """A lasting name for a block: what it is, and never what it says today."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following import Follows
 from pagequilt.engine.following.names.subject import front_of
-from pagequilt.engine.following.names.vocabulary import MONTHS
 from pagequilt.engine.following.names.wording import (
     has_price,
-    has_words,
     is_figure,
     is_time,
-    uncounted,
 )
 from pagequilt.engine.formats import ConvertedPage
 from pagequilt.engine.html.outline import HEADINGS, Outline
@@ -30,28 +27,21 @@ from pagequilt.engine.segmentation.headings import (
 from pagequilt.engine.segmentation.kinds import is_in_frame
 from pagequilt.engine.segmentation.landmarks import landmark_of, wrappers_of
 from pagequilt.engine.segmentation.nouns import (
-    is_headline_link,
     noun_for,
     rubric_of,
     topic_of_links,
 )
-from pagequilt.engine.segmentation.wording import LETTER, ORNAMENTS, lines_of
+from pagequilt.engine.segmentation.page_names import LONGEST_PAGE_NAME, page_name
+from pagequilt.engine.segmentation.phrasing import MAX_TITLE, is_name, joined, listed, tidy
+from pagequilt.engine.segmentation.stories import is_headline
+from pagequilt.engine.segmentation.topics import labels_of_table, small_print, topic_of
+from pagequilt.engine.segmentation.wording import LETTER, lines_of
 from pagequilt.engine.shortening import shorten
 
-MAX_TITLE = 60  # characters
 _LONGEST_LABEL = 32  # characters of words that no markup sets apart as a name
-_LONGEST_PAGE_NAME = 40
-_MOST_LISTED = 3
+_SENTENCE_WORDS = 7
 _MOST_CLIMB = 8
-_SPACE_BEFORE_STOP = re.compile(r" (?=[,.:;](?: |$))|\xad")
-# From where a heading tells the date or the time, or what to press.
-_PASSING = re.compile(
-    r"(?:\b(?:as o[fn]|(?:last )?updated|for|on|of|stand|vom|am|du)\b[ :]*)?"
-    rf"(?:\b\d\d?:\d\d|\b\d\d?[/.]\d\d?[/.]20\d\d|\b20\d\d-\d\d-|\b\d\d?\.? (?:{MONTHS})\b"
-    rf"|\b(?:{MONTHS}) \d\d?\b|\(?\bclick (?:here|to)\b).*",
-    re.I,
-)
-_RATE = re.compile(r"[\d., ]*[A-Za-z]{1,4}/[a-z]{1,3}")  # such as "12 km/h", or its unit alone
+_VAGUE = ("table", "list", "links", "link", "text", "form", "figures", "block")
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)$", re.I)
 _AMOUNT = re.compile(r"(?<!\S)[-+~]?\d[\d.,:/]*[kKM%+]?(?: ?%)?(?!\S)")
 
@@ -61,57 +51,44 @@ def title_of(page: Page, node: LexborNode, follows: Follows | None = None) -> st
         return shorten(declared, MAX_TITLE)
     index = page.outline.index_of(node)
     if fact := fact_title(page, index, follows):
-        return _joined(*fact)
-    if name := next(filter(_is_name, map(_tidy, _names(page, index))), None):
+        return joined(*fact)
+    names = map(tidy, _names(page, index))
+    if name := next((each for each in names if _can_title(page, each)), None):
         return shorten(name, MAX_TITLE)
-    return _joined(_section_of(page, index), noun_for(page, index))
+    return joined(_section_of(page, index), _kind_of(page, index))
 
 
 def told_apart(page: Page, index: int, title: str) -> str:
     """For a block whose title another has too."""
-    noun = noun_for(page, index)
+    noun = _kind_of(page, index)
     if noun == "picture" and page.outline.text_length(index):
         return title  # its words are all on controls
     if noun in ("figures", "prices", "products") and own_heading(page.outline, index) is not None:
         return title  # a card's few numbers do not say what it is
-    return title if ": " in title or "…" in title or title.lower() == noun else _joined(title, noun)
+    return title if ": " in title or "…" in title or title.lower() == noun else joined(title, noun)
 
 
-def listed(names: Iterable[str]) -> str:
-    """The first few that fit."""
-    wanted = [*islice(dict.fromkeys(filter(_is_name, map(_tidy, names))), _MOST_LISTED + 1)]
-    count = min(len(wanted), _MOST_LISTED)
-    while count > 1 and len(", ".join(wanted[:count])) >= MAX_TITLE:
-        count -= 1
-    return ", ".join(each.rstrip(".") for each in wanted[:count]) + "…" * (len(wanted) > count)
+def _can_title(page: Page, text: str) -> bool:
+    """Words too long for a title are a headline or a sentence, unless the page is named by them."""
+    is_long = len(text) > MAX_TITLE and text.count(" ") >= _SENTENCE_WORDS
+    return is_name(text) and (not is_long or front_of(page).has_in_title(text))
 
 
-def _joined(owner: str, what: str) -> str:
-    """ "Dune: price". The owner gives way, so that two facts of one product still differ."""
-    what = shorten(_tidy(what), MAX_TITLE // 2 if owner else MAX_TITLE)
-    if {what, f"{what}s"} & {*owner.lower().split()} or (what == "text" and owner.endswith("?")):
-        return shorten(_tidy(owner), MAX_TITLE)
-    if not owner:
-        return what[:1].upper() + what[1:]
-    return f"{shorten(_tidy(owner), MAX_TITLE - len(what) - 2)}: {what}"
-
-
-def _tidy(name: str) -> str:
-    name = _PASSING.sub("", uncounted(" ".join(name[: 4 * MAX_TITLE].split())))
-    return _SPACE_BEFORE_STOP.sub("", name).strip(f"{ORNAMENTS},-")
-
-
-def _is_name(text: str) -> bool:
-    is_a_value = is_time(text) or has_price(text) or _RATE.fullmatch(text)
-    return bool(LETTER.search(text)) and has_words(text) and not is_a_value
+def _kind_of(page: Page, index: int) -> str:
+    """More than "table" or "text", if its labels or its markup say what it holds."""
+    noun = noun_for(page, index)
+    if noun not in _VAGUE:
+        return noun
+    labels = listed(labels_of_table(page.outline, index), MAX_TITLE // 2)
+    return topic_of(page.outline, index) or labels or noun
 
 
 def _names(page: Page, index: int) -> Iterator[str]:
     """What the page calls it, the best first. Any may be empty."""
     outline = page.outline
     if index in (0, outline.body):
-        yield front_of(page).title
-        yield _page_name(page) or "Whole page"
+        yield title if len(title := front_of(page).title) <= MAX_TITLE else ""
+        yield page_name(page) or "Whole page"
     wrappers = wrappers_of(outline, index)
     landmark = landmark_of(outline, wrappers)
     if landmark in ("Header", "Footer", "Cookie notice", "Breadcrumbs"):
@@ -127,12 +104,14 @@ def _names(page: Page, index: int) -> Iterator[str]:
         yield above
     if outline.tags[index] == "img":
         alt = outline.attributes[index].get("alt") or ""
-        is_name = len(alt) <= _LONGEST_PAGE_NAME  # a longer one describes today's picture
-        yield alt if is_name and not _FILE.search(alt) else ""
+        is_short = len(alt) <= LONGEST_PAGE_NAME  # a longer one describes today's picture
+        yield alt if is_short and not _FILE.search(alt) else ""
+    yield small_print(outline, index)
     yield from _inner_names(outline, index)
-    yield outline.attributes[index].get("title") or ""
+    if len(tooltip := outline.attributes[index].get("title") or "") <= LONGEST_PAGE_NAME:
+        yield tooltip
     if outline.text_length(index) > 0.8 * outline.text_length(outline.body):
-        yield _page_name(page)
+        yield page_name(page)
 
 
 def _spoken_name(page: Page, index: int) -> str:
@@ -141,7 +120,7 @@ def _spoken_name(page: Page, index: int) -> str:
     if re.fullmatch(r"[\w-]+", id := attributes.get("aria-labelledby") or ""):
         for label in page.dom.css(f'[id="{id}"]')[:1]:
             at = page.outline.index_of(label)
-            return "" if is_headline_link(page.outline, at) else page.outline.text_of(at)
+            return "" if is_headline(page.outline, at) else page.outline.text_of(at)
     return attributes.get("aria-label") or ""
 
 
@@ -153,11 +132,14 @@ def _inner_names(outline: Outline, index: int) -> Iterator[str]:
     for table in outline.tagged("table", index, limit=1):
         if outline.holds(table, lines[0][0]):
             yield _wording(outline, _heading_of_box(outline, index))
-            section = _tidy(_wording(outline, heading_above(outline, index)))
-            if _is_name(section) and len(section) <= _LONGEST_LABEL:
-                return  # that says more than its columns do
             for row in outline.tagged("tr", table, limit=1):
-                yield listed(_wording(outline, each) for each in outline.tagged("th", row))
+                if outline.count("th", row) == 1 and not outline.count("td", row):
+                    yield _wording(outline, row)  # one cell across the table is its caption
+            section = tidy(_wording(outline, heading_above(outline, index)))
+            columns = listed(labels_of_table(outline, index))
+            if (is_name(section) and len(section) <= _LONGEST_LABEL) or columns[:1].islower():
+                return  # they say too little alone, and follow the name of its section
+            yield columns
     heading = first_heading(outline, index)
     if heading is not None and any(outline.holds(heading, at) for at, _ in lines[:3]):
         equals = equals_of(outline, heading, index)
@@ -173,7 +155,8 @@ def _inner_names(outline: Outline, index: int) -> Iterator[str]:
     is_one_of_several = any(_look(outline, each) == _look(outline, holder) for each, _ in rest)
     if outline.count("a", index) > 3 and not (is_one_of_several or is_in_frame(outline, index)):
         yield rubric_of(outline, holder, lead)
-    if rest and not is_one_of_several and _is_label(outline, holder, lead):
+    is_news = heading is not None and holder == heading and is_headline(outline, heading)
+    if rest and not (is_one_of_several or is_news) and _is_label(outline, holder, lead):
         yield "" if is_in_frame(outline, index) else lead  # there it is a greeting or a state
     yield _wording(outline, _heading_of_box(outline, index))
     is_for_sale = sum(has_price(text) for _, text in lines) > 1 and outline.count("a", index) > 1
@@ -194,7 +177,7 @@ def _inner_names(outline: Outline, index: int) -> Iterator[str]:
 
 def _wording(outline: Outline, heading: int | None) -> str:
     """Without the menu or subtitle that a heading may hold too. A story's headline is no name."""
-    if heading is None or is_headline_link(outline, heading):
+    if heading is None or is_headline(outline, heading):
         return ""
     return next((line for _, line in lines_of(outline, heading) if LETTER.search(line)), "")
 
@@ -226,28 +209,18 @@ def _section_of(page: Page, index: int) -> str:
         ):
             heading = heading_before(outline, outer)
         heading = heading or heading_above(outline, outer)
-        name = _tidy(_wording(outline, heading)) if heading and heading < index else ""
-        if _is_name(name) and not name.endswith("."):
+        name = tidy(_wording(outline, heading)) if heading and heading < index else ""
+        if _can_title(page, name) and not name.endswith("."):
             return name
         if (landmark := landmark_of(outline, [outer])) in ("Header", "Footer", "Navigation"):
             return landmark
-    return topic_of_links(outline, index) or _page_name(page)
-
-
-def _page_name(page: Page) -> str:
-    front, site = front_of(page), page.dom.css_first("meta[property='og:site_name']")
-    firsts = [(text, agrees) for node, text, agrees in front.headings if node.tag == "h1"]
-    names = [text for text, agrees in firsts if agrees]
-    names += [site.attributes.get("content") or ""] if site and not front.is_product else []
-    names += [*front.titles, *(text for text, _ in firsts[:1] if len(firsts) == 1)]
-    usable = [name.removeprefix("www.") for name in map(_tidy, names) if _is_name(name)]
-    return next((name for name in usable if len(name) <= _LONGEST_PAGE_NAME), "".join(usable[:1]))
+    return topic_of_links(outline, index) or page_name(page)
 
 
 def _is_label(outline: Outline, holder: int, text: str) -> bool:
     is_short = 3 < len(text) <= _LONGEST_LABEL and text.count(" ") < 4
-    is_plain = not re.search(r"\d|[.!?…]$", text)
-    return is_short and is_plain and not _is_linked(outline, holder) and _is_name(text)
+    is_plain = not re.search(r"[\d|]|[.!?…]$", text)
+    return is_short and is_plain and not _is_linked(outline, holder) and is_name(text)
 
 
 def _is_linked(outline: Outline, index: int) -> bool:

@@ -10,7 +10,7 @@ from pagequilt.engine.html.outline import HEADINGS, Outline
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.segmentation.charts import chart_boxes
 from pagequilt.engine.segmentation.kinds import is_in_frame
-from pagequilt.engine.segmentation.nouns import is_headline_link
+from pagequilt.engine.segmentation.stories import is_headline
 from pagequilt.engine.segmentation.wording import lines_of, shown_runs
 
 _PRODUCT_SCORE = 1.0
@@ -73,7 +73,7 @@ def _offer_for(outline: Outline, index: int, offered: Collection[int]) -> int:
 
 def is_bare_heading(outline: Outline, index: int) -> bool:
     """A section's name, without the section."""
-    if outline.tags[index] not in HEADINGS - {"h1"} or is_headline_link(outline, index):
+    if outline.tags[index] not in HEADINGS - {"h1"} or is_headline(outline, index):
         return False
     words = " ".join(text for _, text in lines_of(outline, index))
     return len(words) <= _LONGEST_SECTION_NAME and not any(map(str.isdigit, words))

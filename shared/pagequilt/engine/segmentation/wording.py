@@ -14,7 +14,11 @@ _LONGEST_RUN = 200  # characters
 _CONTROLS = frozenset({"svg", "select", "button", "textarea", "label"})
 _CONTROL_ROLES = frozenset({"button", "menu", "tablist", "toolbar", "tooltip", "switch"})
 _CONTROL_NAMES = re.compile(r"\b(?:btn|badge|dropdown|headerlink)\b|editsection|material-(?:ic|sy)")
-_DAY = re.compile(rf"\b(?:\d\d?\.? (?:{MONTHS})|(?:{MONTHS})\.? \d\d?,?) \d{{4}}\b", re.I)
+_DAY = re.compile(
+    rf"\b(?:\d\d?\.? (?:{MONTHS})|(?:{MONTHS})\.? \d\d?(?:st|nd|rd|th)?,?) \d{{4}}\b"
+    r"|\b\d\d?[-./]\d\d?[-./]20\d\d\b",
+    re.I,
+)
 ORNAMENTS = " ¶§#»«›‹→>|:·•★▲▼–—[]\u200b\ufeff"
 LETTER = re.compile(r"[^\W\d_]")
 

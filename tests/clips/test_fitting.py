@@ -85,6 +85,14 @@ async def test_parts_pinned_to_the_page_are_stacked(tab, reader, site):
     assert second["y"] >= first["y"] + first["height"]
 
 
+async def test_a_column_too_narrow_for_a_word_gets_a_line_of_its_own(tab, reader, site):
+    block = """<div id=b style=display:flex><h3 style='flex:1;overflow-wrap:anywhere'>Harbourmaster
+    </h3><p style='flex:none;width:85%'>£40,000</p></div>"""
+    frame = await tile_of(tab, reader, site, document(block))
+    await frame.locator("[data-pq-wrapped=columns]").wait_for()
+    assert (await frame.locator("h3").bounding_box())["height"] < 35
+
+
 async def test_text_keeps_what_lay_behind_it(tab, reader, site, png):
     site.publish(png(40, "green"), "/sky.png", content_type="image/png")
     for number, (kind, (body, colour)) in enumerate(BACKDROPS.items()):
@@ -129,8 +137,8 @@ async def test_a_sidebar_does_not_become_the_drawer_that_a_phone_gets(tab, reade
 
 async def test_tabs_of_css_work_and_what_the_page_hid_stays_hidden(tab, reader, site):
     sheet = """<style>p, [for=gone] { display: none } :checked + label + p { display: block }
-    body:has(h1) i { display: none }</style>"""
-    body = """<h1>Sea</h1><div id=b><label for=gone>Menu</label><i>Old</i>
+    body:has(h1) i, #logo + div b { display: none } b { display: block }</style>"""
+    body = """<h1 id=logo>Sea</h1><div id=b><label for=gone>Menu</label><i>Old</i><b>First</b>
     <input type=radio name=t id=one checked><label for=one>Today</label><p>Calm</p>
     <input type=radio name=t id=two><label for=two>Monday</label><p>Rough</p></div>"""
     frame = await tile_of(tab, reader, site, document(body, "Sea", sheet))
@@ -144,10 +152,21 @@ async def test_tabs_of_css_work_and_what_the_page_hid_stays_hidden(tab, reader, 
     assert (await frame.locator("#b").inner_text()).split() == ["Today", "Monday", "Rough"]
 
 
+async def test_a_box_whose_words_give_way_to_a_picture_stays(tab, reader, site):
+    sheet = "<style>#stars { text-indent: -9999px; background: gold }</style>"
+    body = "<div id=b>Kettle<div id=stars>Rated four</div></div>"
+
+    frame = await tile_of(tab, reader, site, document(body, "Sea", sheet))
+
+    assert await frame.locator("#stars").is_visible()
+    assert await frame.locator("#stars").evaluate("s => getComputedStyle(s).textIndent") != "0px"
+
+
 async def test_a_bar_and_a_scripted_link_keep_their_looks(tab, reader, site):
     site.publish(
         document(
-            """<style>a:link { color: teal }</style><div id=b><a href="javascript:go()">Go</a>
+            """<style>a:link, [name=go] { color: teal }</style><div id=b><input type=submit name=go>
+            <a href="javascript:go()">Go</a>
             <p id=bar style="height:9px;background:navy"><i style=display:none>75%</i></div>"""
         )
     )
@@ -156,7 +175,8 @@ async def test_a_bar_and_a_scripted_link_keep_their_looks(tab, reader, site):
     frame = await open_tile(tab, reader, component)
 
     assert await frame.locator("#bar").is_visible()
-    assert await frame.locator("a").evaluate("a => getComputedStyle(a).color") == "rgb(0, 128, 128)"
+    for each in (frame.locator("a"), frame.locator("input")):
+        assert await each.evaluate("each => getComputedStyle(each).color") == "rgb(0, 128, 128)"
     assert await reader.text_of(component) == "Go"
 
 
@@ -188,6 +208,7 @@ async def test_layers_and_imports_cascade_as_on_the_site(tab, reader, site, shee
         ("<svg width=640 height=220></svg>", (2, 2)),
         ("<svg width=1200 height=220></svg>", (3, 2)),
         ("<svg width=370 height=220><text>May</text></svg>", (2, 2)),
+        ("<h3>Tides</h3><svg width=370 height=240><text>May</text></svg>", (2, 3)),
         (f"<ol class=breadcrumb>{'<li>Books' * 4}</ol>", (1, 1)),
         (TABLE, (4, 2)),
         (FIGURES, (3, 1)),

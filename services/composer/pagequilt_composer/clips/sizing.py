@@ -57,8 +57,9 @@ def _part(node: LexborNode, depth: int) -> Part:
     if drawn := attributes.get("data-pq-drawing"):
         across, down = map(int, drawn.split())
         # Labels must stay large enough to read, in a card that takes some of the width.
-        has_labels = node.css_first("text, span") is not None
-        return Part(across + CARD_PADDING if has_labels else across * SHRINKING, down)
+        if node.css_first("text, span") is not None:
+            return Part(across + CARD_PADDING, down / SHRINKING)
+        return Part(across * SHRINKING, down)
     if node.tag in ("img", "svg", "video"):
         return _picture(node)
     if node.tag == "table":

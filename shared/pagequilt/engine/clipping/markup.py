@@ -13,6 +13,7 @@ _ASSET_IN_CSS = re.compile(r"url\('((?:https?|asset):[^'#]*)([^']*)'\)")
 
 # On the elements of a clip that a visitor does not see, or sees struck out.
 HIDDEN_MARK = ' data-pq-hidden=""'
+INDENTED_MARK = f'{HIDDEN_MARK} data-pq-indented=""'  # its words are hidden, and its box is not
 FOLDED_MARK = ' data-pq-hidden="folded"'  # in a closed <details>, which a tile's reader can open
 STRUCK_MARK = ' data-pq-struck=""'
 

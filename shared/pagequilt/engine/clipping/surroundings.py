@@ -130,5 +130,8 @@ def _stand_in(writer: Writer, node: LexborNode | None, *, is_next_to: bool = Fal
     if is_next_to:
         # Only a neighbour is likely to be named, as in `h2 + ul`.
         writer.words.add(tag)
-        names = writer.attributes({k: v for k, v in node.attributes.items() if k == "class"})
+        # An id with digits may be made up for each request, and would change the clip each time.
+        has_lasting_id = not any(map(str.isdigit, node.id or ""))
+        named = ("class", "id") if has_lasting_id else ("class",)
+        names = writer.attributes({k: v for k, v in node.attributes.items() if k in named})
     return f'<{tag}{names} data-pq="stand-in"></{tag}>'

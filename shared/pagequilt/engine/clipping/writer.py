@@ -7,7 +7,13 @@ from html import escape, unescape
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.clipping import allowed
-from pagequilt.engine.clipping.markup import FOLDED_MARK, HIDDEN_MARK, STRUCK_MARK, assets_in_css
+from pagequilt.engine.clipping.markup import (
+    FOLDED_MARK,
+    HIDDEN_MARK,
+    INDENTED_MARK,
+    STRUCK_MARK,
+    assets_in_css,
+)
 from pagequilt.engine.clipping.vocabulary import names_in
 from pagequilt.engine.css.declarations import asset_url, clean_style
 from pagequilt.engine.html import images
@@ -110,7 +116,8 @@ class Writer:
     def _visibility_mark(self, element: LexborNode, is_in_folded: bool) -> str:
         """So that whatever shows the clip without the site's sheets need not decide again."""
         if self._visibility.hides(element):
-            return "" if element.tag in NEVER_SHOWN else HIDDEN_MARK
+            mark = INDENTED_MARK if self._visibility.hides_only_words(element) else HIDDEN_MARK
+            return "" if element.tag in NEVER_SHOWN else mark
         if is_in_folded and self._visibility.is_folded(element):
             return FOLDED_MARK
         return STRUCK_MARK if self._visibility.strikes(element) else ""
@@ -205,8 +212,12 @@ class Writer:
             # A browser would fill a password field with the reader's password for this server.
             if (kind := (attributes.get("type") or "").lower()) in ("hidden", "password"):
                 return None
-            # Tabs that work by CSS alone are a group of radio buttons.
-            return f' name="{escape(attributes.get("name") or "")}"' if kind == "radio" else ""
+            # Tabs that work by CSS alone are a group of radio buttons, and sheets tell a form's
+            # buttons apart by name. A field's name would invite the reader's browser to fill it.
+            if kind in ("radio", "submit", "button"):
+                self.words.add("[name")
+                return f' name="{escape(attributes.get("name") or "")}"'
+            return ""
         if tag == "video":
             return self._asset("poster", attributes.get("poster") or "")
         return self._reference(tag, attributes)

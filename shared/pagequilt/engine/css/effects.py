@@ -10,6 +10,7 @@ from pagequilt.engine.css.placement import is_suspect, may_put_away, placings_of
 STRIKE = "text-decoration"
 VISIBILITY = "visibility"
 OPACITY = "opacity"
+INDENT = "text-indent"
 PLACEMENT = "placement"  # no property: it marks a rule that may close a drawer or a fold
 
 _FAR_AWAY = r"-(?:\d{4,}|999)(?:px|r?em)|-\d{3}r?em"
@@ -26,7 +27,7 @@ _EFFECTIVE = {
         "left": _FAR_AWAY,
         "right": _FAR_AWAY,
         "top": _FAR_AWAY,
-        "text-indent": _FAR_AWAY,
+        INDENT: _FAR_AWAY,
         STRIKE: r".*\bline-through\b.*",
     }.items()
 }

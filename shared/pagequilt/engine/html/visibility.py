@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagequilt.engine.css.bundle import Applied
 from pagequilt.engine.css.cascade import Attributes, Cascade
-from pagequilt.engine.css.effects import OPACITY, STRIKE, VISIBILITY
+from pagequilt.engine.css.effects import INDENT, OPACITY, STRIKE, VISIBILITY
 
 STRUCK_ATTRIBUTE = "data-struck"  # the browser's mark, beside `hidden`
 # What these hold is never shown as text.
@@ -24,7 +24,7 @@ _SHOWN_THOUGH_FAINT = frozenset({"img", "input"})
 _MAY_HIDE = "[hidden], [style], [popover], dialog, details, noscript, datalist"
 
 # An element's own state, and what it takes from its ancestors.
-_HIDES, _STRIKES, _FOLDS, _FOLDED, _UNSEEN, _STRUCK = 1, 2, 4, 8, 16, 32
+_HIDES, _STRIKES, _FOLDS, _FOLDED, _UNSEEN, _STRUCK, _INDENTED = 1, 2, 4, 8, 16, 32, 64
 
 
 class Visibility:
@@ -50,6 +50,10 @@ class Visibility:
     def hides(self, element: LexborNode) -> bool:
         """Whether it would be hidden even if all around it were shown."""
         return bool(self._state(element) & _HIDES)
+
+    def hides_only_words(self, element: LexborNode) -> bool:
+        """Whether they are pushed out of a box that stays, to show a logo or stars instead."""
+        return bool(self._state(element) & _INDENTED)
 
     def strikes(self, element: LexborNode) -> bool:
         """Whether a strike begins at this element."""
@@ -114,6 +118,8 @@ class Visibility:
             or (self._invisible and node.mem_id in self._invisible)
         ):
             state |= _HIDES | _UNSEEN
+            if effects == {INDENT} and not _markup_hides(tag, attributes):
+                state |= _INDENTED
         return state
 
     def _style_hides(self, node: LexborNode, tag: str, effects: set[str]) -> bool:

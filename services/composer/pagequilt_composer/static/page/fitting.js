@@ -37,6 +37,8 @@ export function keepFitted(container) {
     const zoom = shrinkToFit(block);
     charts.forEach(scaleChart);
     avoidScrolling(block, zoom);
+    // Zooming out may have let a column in beside another.
+    if (block.ownerDocument.documentElement.style.zoom < 1) wrapSqueezed(boxesIn(block));
     keepReadable(block);
   }
   container.addEventListener("load", ({ target }) => target.localName === "iframe" && fit(target), true);
@@ -45,6 +47,7 @@ export function keepFitted(container) {
 
 const styleOf = (element, pseudo) => element.ownerDocument.defaultView.getComputedStyle(element, pseudo);
 const firstChildren = (element) => Array.prototype.slice.call(element.children, 0, 20);
+const boxesIn = (block) => [block, ...partsOf(block, MOST_ELEMENTS - 1)];
 const excessOf = (box) => box.scrollWidth - box.clientWidth;
 
 /** Its first elements, but for those inside a drawing. A long table has too many to list them all. */
@@ -109,9 +112,9 @@ function shrinkToFit(block) {
   const { documentElement: root, scrollingElement: page } = block.ownerDocument;
   const zoomTo = (zoom) => setZoom(root, zoom);
   zoomTo(1);
-  const boxes = [block, ...partsOf(block, MOST_ELEMENTS - 1)];
+  const boxes = boxesIn(block);
   for (const box of boxes) delete box.dataset.pqWrapped;
-  for (const box of boxes) if (isSqueezed(box)) box.parentElement.dataset.pqWrapped = "columns";
+  wrapSqueezed(boxes);
   for (const box of boxes) if (box.matches("h1, h2, h3, h4, h5, h6") && excessOf(box) > SLACK) box.dataset.pqWrapped = "words";
   const overfull = boxes.filter((box) => box.clientWidth > SLACK && excessOf(box) > SLACK && !spillsParts(box));
   const tooWide = () => [page ?? root, ...overfull].filter((box) => excessOf(box) > SLACK);
@@ -183,11 +186,26 @@ function scaleChart({ boxes, width, height }) {
   boxes[0].style.setProperty("--pq-width", `${width * scale}px`);
 }
 
+function wrapSqueezed(boxes) {
+  for (const box of boxes) if (isSqueezed(box)) box.parentElement.dataset.pqWrapped = "columns";
+}
+
 /** A column of prose beside others, which the site would have hidden on a phone. */
 function isSqueezed(box) {
   if (box.offsetWidth >= NARROWEST_PROSE || !box.offsetHeight || box.dataset.pq) return false;
   const isInColumns = box.parentElement.offsetWidth > NARROWEST_PROSE && /flex|grid/.test(styleOf(box.parentElement).display);
-  return isInColumns && box.offsetHeight > 2 * NARROWEST_PROSE && box.innerText.length > 60;
+  return isInColumns && ((box.offsetHeight > 2 * NARROWEST_PROSE && box.innerText.length > 60) || breaksFirstWord(box));
+}
+
+function breaksFirstWord(box) {
+  const hasWords = (text) => (text.data.trim() ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP);
+  const text = box.ownerDocument.createTreeWalker(box, NodeFilter.SHOW_TEXT, hasWords).nextNode();
+  const word = text && /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{4,12}/u.exec(text.data);
+  if (!word || styleOf(text.parentElement).hyphens === "auto") return false;
+  const range = box.ownerDocument.createRange();
+  range.setStart(text, word.index);
+  range.setEnd(text, word.index + word[0].length);
+  return range.getClientRects().length > 1;
 }
 
 /** Menus and badges stick out of their boxes on purpose, as words never do. */

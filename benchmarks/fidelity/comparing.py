@@ -13,11 +13,13 @@ from tests.support.waiting import eventually
 
 SEEING = Path(__file__).with_name("seeing.js").read_text()
 # A selector may be for the page as served, whose blocks a script has since wrapped or moved.
+# It may then find another element, so the one with the same words comes first.
 FINDING = """([selector, served]) => {
     const block = new DOMParser().parseFromString(served, "text/html").querySelector(selector);
     const alike = block ? [...document.getElementsByTagName(block.localName)] : [];
-    const moved = alike.find((each) => each.textContent === block.textContent);
-    return document.querySelector(selector) ?? moved;
+    const wordsOf = (each) => each?.textContent.replace(/\\s/g, "");
+    const [found, words] = [document.querySelector(selector), wordsOf(block)];
+    return (words && [found, ...alike].find((each) => wordsOf(each) === words)) || found;
 }"""
 WINDOW = {"width": 1280, "height": 900}
 TALLEST = 7000  # pixels of a page that are photographed
@@ -43,8 +45,8 @@ class Pair:
 
 async def pairs_of(quilt, browser, url: str, count: int) -> list[Pair]:
     source = await quilt.add_source(url, render="auto")
-    problem = (await quilt.source(source))["problem"]
-    require(not problem, f"{url} cannot be read: {problem}")
+    state = await quilt.source(source)
+    require(not state["problem"], f"{url} cannot be read: {state['problem']}")
 
     async def offered():
         return (await quilt.get(f"/v1/sources/{source}/components"))["items"][:count]
@@ -55,7 +57,7 @@ async def pairs_of(quilt, browser, url: str, count: int) -> list[Pair]:
         Pair(url, offer["title"], offer["selector"], (tile["width"], tile["height"]))
         for offer, tile in zip(offers, page["tiles"], strict=True)
     ]
-    blocks = await _on_the_site(browser, pairs, url)
+    blocks = await _on_the_site(browser, pairs, url, state["rendered"])
     tiles = await _as_tiles(quilt, browser, pairs, page)
     for pair, block, tile in zip(pairs, blocks, tiles, strict=True):
         if block:
@@ -64,12 +66,14 @@ async def pairs_of(quilt, browser, url: str, count: int) -> list[Pair]:
     return pairs
 
 
-async def _on_the_site(browser, pairs: list[Pair], url: str) -> list[Sighting | None]:
+async def _on_the_site(
+    browser, pairs: list[Pair], url: str, is_rendered: bool
+) -> list[Sighting | None]:
     async with await browser.new_context(viewport=WINDOW) as context:
         tab = await context.new_page()
         await tab.goto(url, timeout=120_000)
         await tab.wait_for_timeout(DRAWING_MS)
-        served = await (await context.request.get(url)).text()
+        served = "" if is_rendered else await (await context.request.get(url)).text()
         handles = [await tab.evaluate_handle(FINDING, [pair.selector, served]) for pair in pairs]
         elements = [handle.as_element() for handle in handles]
         found = [element and await element.evaluate(SEEING) for element in elements]

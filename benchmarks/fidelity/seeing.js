@@ -13,6 +13,7 @@
     for (let each = element; each && each !== document.body; each = each.parentElement) {
       const style = getComputedStyle(each);
       if (/rect\((0|1)px, (0|1)px/.test(style.clip) || /inset\((50|100)%/.test(style.clipPath)) return null;
+      if (style.position === "fixed" && each.getBoundingClientRect().left >= innerWidth) return null; // a closed drawer
       if (isLoose && style.position === "static" && style.transform === "none") continue;
       isLoose = style.position === "absolute" || style.position === "fixed";
       if (style.display === "inline" && each.localName !== "svg") continue;
@@ -64,8 +65,9 @@
   const boxes = [...texts, ...pictures].map(({ box }) => box);
   if (right > left && bottom > top) boxes.push([left, top, right, bottom]);
   const box = [Math.min, Math.min, Math.max, Math.max].map((most, n) => most(...boxes.map((each) => each[n])));
-  const hasControls = [block, ...block.querySelectorAll("*")].some(
-    (each) => each.matches("input, select, textarea, button, progress") && each.checkVisibility(SEEN),
+  // A picture of another host does not load, but its place is in view.
+  const hasOthers = [block, ...block.querySelectorAll("*")].some(
+    (each) => each.matches("input, select, textarea, button, progress, img") && each.checkVisibility(SEEN) && placeOf(each, each.getBoundingClientRect()),
   );
-  return texts.length || pictures.length || hasControls ? { texts, pictures, box } : null;
+  return texts.length || pictures.length || hasOthers ? { texts, pictures, box } : null;
 }

@@ -79,6 +79,16 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
             f"{PROSE}<p id=x>We use cookies to count visits to this site.",
             "Cookie notice",
         ),
+        (
+            "<div id=x><div class=col-4><h5 class=a>Orders</h5><p>12</div>"
+            "<div class=col-8><h4>Sales by day</h4><p>None</div></div>",
+            "Orders, Sales by day",
+        ),
+        (
+            "<div id=x><div class=col-4><h4>Orders</h4></div>"
+            "<div class=col-8><h5>Open</h5><p>None</div></div>",
+            "Orders",
+        ),
         (f"{PROSE}<div id=x><h3>◀ prev</h3><p>Made of steel.</p>", "Courier: text"),
         ("<div id=x><h2>Tickets (10 matches)</h2><p>None</p></div>", "Tickets"),
         (PROSE + boxes("Seals return to the bay", "3 March 2027"), "Courier: story"),
@@ -190,6 +200,12 @@ def test_a_dashboard_offers_its_figures_and_charts_first():
     blocks = segment(Page(f"<main>{prose}{figures}{chart}</main>"))
     assert [block.title for block in blocks[:2]] == ["Today", "Traffic"]
     assert not any(block.node.tag == "canvas" for block in blocks)
+
+
+def test_an_amount_on_a_chart_s_axis_is_not_offered_as_a_price():
+    axis = "".join(f"<text class=price>${n}.00</text>" for n in (2, 4, 6))
+    page = Page(f"<title>Sales</title><h1>Sales</h1><div><svg>{axis}</svg></div><button>Buy now")
+    assert {block.node.tag for block in segment(page)} <= {"div", "svg", "h1"}
 
 
 def test_what_a_visitor_cannot_see_is_not_offered():

@@ -19,6 +19,7 @@ CHARACTER, LINE = 7.5, 24
 CARD = 230  # one of a row of figures
 CARD_PADDING = 40
 PROSE = 520
+BAR = 16  # characters
 SHRINKING = 0.85  # to which a block may be scaled before it is given another column or row
 MOST_COLUMNS, MOST_ROWS = 4, 3
 _MOST_CHARACTERS = 150_000  # of markup; a longer block fills the largest tile anyway
@@ -28,6 +29,7 @@ _INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "button", "cite", "code", "del", "em", "i", "input", "ins", "kbd"}
     | {"label", "mark", "s", "small", "span", "strong", "sub", "sup", "time", "u"}
 )
+_BARS = "progress, meter, [role=progressbar], .progress, [data-pq-drawing]"
 _HEADING_ROOM = {"h1": 3, "h2": 2}  # times that of as many characters of text
 _ROW_OF_LINKS = re.compile(r"breadcrumb|pagination|inline|nav-(?:tabs|pills)(?!.*(?:column|stack))")
 _COLUMN_CLASS = re.compile(r"(?:^|\s)(?:col(?:umn)?(?:-(?!12\b)[a-z]*-?\d+)?|cell)(?:\s|$)")
@@ -90,13 +92,18 @@ def _picture(node: LexborNode) -> Part:
 
 
 def _table(table: LexborNode) -> Part:
-    rows = [[len(cell.text(strip=True)) for cell in row.iter()] for row in table.css("tr")[:30]]
+    rows = [[_length_of(cell) for cell in row.iter()] for row in table.css("tr")[:30]]
     longest = [
         max(row[n] for row in rows if n < len(row)) for n in range(max(map(len, [*rows, []])))
     ]
     # A long cell wraps, and the others do not.
     width = sum(min(length, 22) * CHARACTER + 24 for length in longest)
     return Part(width, len(rows) * 1.4 * LINE, sum(max(0, n - 40) for row in rows for n in row))
+
+
+def _length_of(cell: LexborNode) -> int:
+    """In characters, with the room that a bar or a small chart takes."""
+    return len(cell.text(strip=True)) + BAR * (cell.css_first(_BARS) is not None)
 
 
 def _stand_abreast(node: LexborNode, children: list[LexborNode]) -> bool:

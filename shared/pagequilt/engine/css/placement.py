@@ -13,6 +13,7 @@ from typing import NamedTuple
 from pagequilt.engine.css.media import DESKTOP_WIDTH
 
 _LEAST_DRAWER = 100  # pixels; a smaller shift is a nudge
+_USUAL_DRAWER = 200  # pixels
 _LONGEST_VALUE = 400  # characters
 _DECLARATION = re.compile(
     r";\s*(position|left|right|top|bottom|inset|width|(?:max-|min-)?height|margin-(?:left|right)"
@@ -148,6 +149,10 @@ def _is_outside(values: Mapping[str, str], axis: _Axis) -> bool:
     if side is None:
         return False  # it stands where the text around it has come to
     known = _pixels(written, axis.window, axis.window)
+    pushed = -length(side, axis.window, nan)
+    is_held = values.get(axis.far, "auto") != "auto" and side == axis.near
+    if written == "auto" and axis is _ACROSS and pushed >= _USUAL_DRAWER and not is_held:
+        known = pushed  # as wide as its words, and its author pushed it far enough for those
     for size in (1, axis.window) if isnan(known) else (known,):
         offset = length(side, axis.window, size) + length(f"margin-{side}", axis.window, size)
         start = offset if side == axis.near else axis.window - offset - size

@@ -5,12 +5,15 @@ from bisect import bisect_left
 from itertools import islice
 
 from pagequilt.engine.html.outline import HEADINGS, Outline
+from pagequilt.engine.segmentation.landmarks import wrappers_of
 
 NEARBY = 60  # elements; a block's name stands at its top
 _CAPTIONS = HEADINGS | {"caption", "legend", "summary"}
 _PROSE = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote", "figure"})
 _NAMED_A_TITLE = re.compile(r"title|heading|headline")
 _HEAD_OF_A_BOX = re.compile(r"(?:card|panel|box|widget)[-_]*head")
+_COLUMN = re.compile(r"(?<!\S)(?:\w+:)?col(?:umn)?\b")
+_MOST_COLUMNS = 12
 _LONGEST_LEAD_IN = 40  # characters
 _KICKERS = 2  # runs of text that may come before a heading: a date, a rubric, a picture's credit
 
@@ -70,6 +73,21 @@ def first_heading(outline: Outline, index: int) -> int | None:
         if outline.tags[each] in HEADINGS and outline.text_length(each) and outline.is_shown(each):
             return each
     return None
+
+
+def headings_of_columns(outline: Outline, index: int) -> list[int]:
+    """Those of boxes that stand side by side, as a dashboard's do. None names the whole row."""
+    row = wrappers_of(outline, index)[-1]
+    headings, column = [], row + 1
+    for _ in range(_MOST_COLUMNS):
+        if column >= outline.ends[row]:
+            break
+        if _COLUMN.search(outline.attributes[column].get("class") or ""):
+            heading = own_heading(outline, column) if outline.is_shown(column) else None
+            if heading and outline.text_length(heading) < outline.text_length(column):
+                headings.append(heading)
+        column = outline.ends[column]
+    return headings
 
 
 def heading_before(outline: Outline, index: int) -> int | None:

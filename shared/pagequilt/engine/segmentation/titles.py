@@ -22,6 +22,7 @@ from pagequilt.engine.segmentation.headings import (
     first_heading,
     heading_above,
     heading_before,
+    headings_of_columns,
     own_heading,
 )
 from pagequilt.engine.segmentation.kinds import is_in_frame
@@ -93,7 +94,12 @@ def _names(page: Page, index: int) -> Iterator[str]:
     landmark = landmark_of(outline, wrappers)
     if landmark in ("Header", "Footer", "Cookie notice", "Breadcrumbs"):
         yield landmark
-    yield _wording(outline, own_heading(outline, index))
+    heading = own_heading(outline, index)
+    if heading and outline.tags[heading] != "h1":
+        columns = headings_of_columns(outline, index)
+        if columns[:1] == [heading]:
+            yield listed(_wording(outline, each) for each in columns) if columns[1:] else ""
+    yield _wording(outline, heading)
     for each in wrappers:
         label = _spoken_name(page, each)
         yield label[:1].upper() + label[1:]

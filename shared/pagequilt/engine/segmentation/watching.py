@@ -61,6 +61,8 @@ def most_watched(page: Page, offered: Collection[int], listing: int | None) -> d
     places = [outline.index_of(fact.node) for fact in facts]
     if not places or (listing is not None and outline.holds(listing, places[0])):
         return scores  # one of a list is not the page's product
+    if any(outline.tags[each] == "svg" for each in outline.ancestors(places[0])):
+        return scores  # nor is an amount on a chart's axis
     # Its other figures are those of other products.
     return dict.fromkeys(places, _PRODUCT_SCORE)
 

@@ -396,3 +396,13 @@ def test_what_a_product_recommends_does_not_put_it_in_stock():
 )
 def test_a_version_is_no_value(html, expected):
     assert number(html) == expected
+
+
+@pytest.mark.parametrize("html", ["<b>95</b> <s>136</s>", "<s>136</s> <b>95</b>", "€95 <s>136</s>"])
+def test_a_struck_number_is_no_part_of_the_one_beside_it(html):
+    assert number(html) == 95
+
+
+def test_a_figure_that_is_called_former_is_not_the_value():
+    assert numbers_in_turn("136", "Was 136, now 95") == [136, None]
+    assert number("Was 136, now 95") == 95

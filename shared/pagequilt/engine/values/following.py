@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from pagequilt.engine.values import words
 from pagequilt.engine.values.model import Figure, Reading, Stock, Value, value_of
-from pagequilt.engine.values.prices import Standing, price_to_pay
+from pagequilt.engine.values.prices import Standing, is_a_former_label, price_to_pay
 
 _MINOR_UNITS = {("p", "£"), ("¢", "$")}
 _MOST_LABEL_WORDS = 6  # a number with more before it is part of a sentence
@@ -128,6 +128,7 @@ def _figure(figures: Sequence[Figure], last: Known | None) -> Figure | None:
         figure
         for index, figure in enumerate(figures)
         if not (figure.is_struck or _is_a_version(figure) or _qualifies_another(figures, index))
+        and not (len(figures) > 1 and is_a_former_label(figure.label))
     ]
     if last:
         candidates = [figure for figure in candidates if _is_same_figure(figure, last)]

@@ -13,6 +13,7 @@ from pagequilt.engine.values.patterns import lazy
 
 _PLAIN_MARKS = str.maketrans("٫٬，．−", ".,,.-")
 _RAISED = lazy(r"(?<=\d)(?:[⁰¹²³⁴-⁹]{2}|(?<=[.,]\d\d)⁹)")  # cents, or fuel's tenth of one
+_SPACED_DIGITS = lazy(r"\d \d")
 _WHOLE = r"\d{1,3}(?:[ .,]?\d{3})*[.,]?"
 # Shops put the sign, the whole and the cents in boxes of their own, and CSS sets them in a row.
 _PRICE_IN_PIECES = lazy(
@@ -33,12 +34,20 @@ def shown_text(lines: Sequence[Line]) -> Shown:
     for line in lines:
         if text := without_ages(line.text)[0].replace(LIKELY_GAP, " "):
             text = _RAISED.sub(lambda found: SEAM + normalize("NFKC", found[0]), text)
-            struck += [range(size + start, size + end) for start, end in _struck(text, line.states)]
+            for start, end in [*_struck(text, line.states)]:
+                struck.append(range(size + start, size + end))
+                text = _parted(_parted(text, start - 1), end)
             texts.append(text)
             size += len(text) + 1
     # Neither step moves a character, so the ranges hold.
     whole = "\n".join(texts).translate(_PLAIN_MARKS)
     return Shown(_PRICE_IN_PIECES.sub(lambda found: found[0].replace("\n", SEAM), whole), struck)
+
+
+def _parted(text: str, at: int) -> str:
+    """Where a strike begins or ends, a space joins no thousands and no cents."""
+    is_between_digits = at > 0 and _SPACED_DIGITS.match(text, at - 1)
+    return f"{text[:at]}\N{EN SPACE}{text[at + 1 :]}" if is_between_digits else text
 
 
 def _struck(text: str, states: Sequence[str]) -> Iterator[tuple[int, int]]:

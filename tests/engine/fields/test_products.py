@@ -265,6 +265,12 @@ def test_no_structured_data_overrules_a_plainly_shown_price(offers):
     assert price_of(f"<p class=price>£24.99</p>{BUTTON}", declaring(offers=offers)) == 24.99
 
 
+def test_a_search_result_with_the_pages_title_is_not_its_product():
+    names = ["Dune", "Emma", "Kim", "Walden"]
+    found = "".join(f"<li><h2>{n}</h2><p class=price>£5.00</p><a href=/{n}>See</a>" for n in names)
+    assert extract_product(Page(f"<title>Dune</title><ul>{found}</ul>"))["price"].value is None
+
+
 def test_a_price_in_quoted_code_is_not_for_sale():
     page = Page('<title>Usage</title><h1>Usage</h1><pre>show(<span>"£9.99"</span>)</pre>')
     assert extract_product(page)["price"].value is None

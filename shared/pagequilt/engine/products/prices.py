@@ -4,10 +4,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from pagequilt.engine.following.names.labels import labels_of
-from pagequilt.engine.following.names.wording import has_price
+from pagequilt.engine.following.names.cards import is_in_a_list
 from pagequilt.engine.following.spot import spots_of
-from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.products.candidates import OTHER_NAME, WORD, Price, shown_prices
 from pagequilt.engine.products.declared import Declared
 from pagequilt.engine.products.facts import Fact, value_in
@@ -22,7 +20,6 @@ _ENOUGH_TO_CONTRADICT = 0.8  # the price that is declared
 _CLEAR_LEAD = 0.15
 _DEEPEST_CUT, _USUAL_CUT = 0.1, 0.3  # the least that a reduced price is of the former
 _MOST_TAX = 1.28
-_DEEPEST_IN_CARD = 8  # elements
 
 
 def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
@@ -33,7 +30,8 @@ def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
     _add_points_for_company(scene, prices)
     prices.sort(key=lambda price: -price.points)
     if not scene.front.is_product:
-        prices = [each for each in prices[:4] if not _is_an_items(scene, each)]
+        spots = ((each, spots_of(scene.page).at(each.index)) for each in prices[:4])
+        prices = [each for each, spot in spots if not is_in_a_list(spot, scene.holds_name)]
     if not prices:
         return None, False
     best = prices[0]
@@ -111,42 +109,6 @@ def _is_restated(price: Price, prices: list[Price]) -> bool:
 def _differ_by_tax(one: Price, other: Price) -> bool:
     low, high = sorted((one, other), key=lambda each: each.figure.number)
     return low.is_net and 1 < high.figure.number / low.figure.number <= _MOST_TAX
-
-
-def _is_an_items(scene: Scene, price: Price) -> bool:
-    """A page that does not say what it is may be a list of plans or of products."""
-    spot = spots_of(scene.page).at(price.index)
-    items = [each.item.top for each in labels_of(spot) if each.role == "item" and each.item]
-    around = islice(scene.outline.ancestors(price.index), _DEEPEST_IN_CARD)
-    items += [each for each in around if _is_a_headed_card(scene, each)]
-    return any(_is_one_of_many(scene, item) for item in items)
-
-
-def _is_a_headed_card(scene: Scene, index: int) -> bool:
-    """It and two siblings of the same classes each have one heading and a price."""
-    outline = scene.outline
-    classes = outline.attributes[index].get("class")
-    if not classes or scene.holds_name(index):
-        return False
-    siblings = islice(outline.children(outline.parents[index]), 40)
-    alike = (each for each in siblings if outline.attributes[each].get("class") == classes)
-    headed = [each for each in alike if sum(outline.count(tag, each) for tag in HEADINGS) == 1]
-    return index in headed and sum(has_price(outline.text_of(each)) for each in headed) > 2
-
-
-def _is_one_of_many(scene: Scene, item: int) -> bool:
-    outline = scene.outline
-    if scene.holds_name(item):
-        return False
-    priced = [
-        each
-        for each in islice(outline.children(outline.parents[item]), 40)
-        if outline.tags[each] == outline.tags[item]
-        and outline.text_length(each) < 2000
-        and has_price(outline.text_of(each))
-    ]
-    # The rows of one offer, such as "RRP", "Price" and "You save", have labels and no titles.
-    return len(priced) > 1 and ":" not in outline.text_of(item)[:24]
 
 
 def _with_its_words(scene: Scene, price: Price) -> int:

@@ -5,25 +5,22 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
+from pagequilt.engine.following.names.cards import is_a_card
 from pagequilt.engine.following.names.subject import Front
 from pagequilt.engine.following.names.wording import (
     Likeness,
-    has_price,
     key_of,
     likeness,
 )
-from pagequilt.engine.html.outline import HEADINGS
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.products.facts import names_of
 from pagequilt.engine.values.stock import is_buy_button
 from pagequilt.engine.vectors import words
 
 RUNS_BEFORE, RUNS_AFTER = 40, 200  # of shown text around the name, in which the rest is sought
-_MOST_CARD_RUNS = 25
 _SHORT_NAME = 10  # characters; one this short may be in the title by chance
 _FRAMES = frozenset({"nav", "footer"})
 _SAMPLES = frozenset({"pre", "code", "samp"})
-_NO_PAGE = re.compile(r"(?i)^#|^javascript:|\.(?:jpe?g|png|gif|webp|avif|pdf)(?:\?|$)")
 _LONGEST_BUTTON = 32  # characters
 _CONTROLS, _LABELS = ("input", "button", "a", "img"), ("value", "alt", "title", "aria-label")
 _ADDS = re.compile(r"add ?to ?(?:cart|basket|bag)")
@@ -137,39 +134,7 @@ class Scene:
         is_above = self.heading is not None and index < self.heading
         if is_above and (outline.tags[index] == "header" or _BASKET.search(self.names(index))):
             return True
-        runs = outline.text_ends[index] - outline.text_starts[index]
-        return 1 < runs <= _MOST_CARD_RUNS and self._is_a_card(index)
-
-    def _is_a_card(self, index: int) -> bool:
-        """It opens with a picture or a heading that leads to another page."""
-        outline = self.outline
-        links = {each: to for each in outline.tagged("a", index) if (to := self._target(each))}
-        opening = (e for e in links if outline.text_starts[e] <= outline.text_starts[index] + 2)
-        for link in opening:
-            if outline.tags[outline.parents[link]] in HEADINGS:
-                return True
-            is_named = any(outline.text_length(e) for e in links if links[e] == links[link])
-            if is_named and outline.count("img", link):
-                return True
-        return bool(links) and self._has_twin(index)
-
-    def _target(self, link: int) -> str:
-        target = (self.outline.attributes[link].get("href") or "").strip()
-        return "" if _NO_PAGE.search(target) else target
-
-    def _has_twin(self, index: int) -> bool:
-        """Whether it and a sibling of the same look each have a picture and a price."""
-        outline = self.outline
-
-        def look(each: int) -> tuple[str, list[str]] | None:
-            is_small = outline.text_ends[each] - outline.text_starts[each] <= _MOST_CARD_RUNS
-            if is_small and outline.count("img", each) and has_price(outline.text_of(each)):
-                return outline.tags[each], self.names(each).split()[:1]
-            return None
-
-        siblings = islice(outline.children(outline.parents[index]), 40)
-        others = (each for each in siblings if each != index and not self.holds_name(each))
-        return (ours := look(index)) is not None and ours in map(look, others)
+        return is_a_card(outline, index)
 
     @cached_property
     def buttons(self) -> list[int]:

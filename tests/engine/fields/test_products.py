@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pagequilt.engine.fields import Field, extract_product
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.segmentation import segment
 
 HEADER = (
     "<header><a href=/>Corner Shop</a><p>Free delivery over £50</p>"
@@ -263,6 +264,35 @@ def test_any_amount_is_read_as_its_country_writes_it(cents, is_german):
 )
 def test_no_structured_data_overrules_a_plainly_shown_price(offers):
     assert price_of(f"<p class=price>£24.99</p>{BUTTON}", declaring(offers=offers)) == 24.99
+
+
+UPGRADE = "<p>Note</p>" * 20 + "<a href=/pro>Buy now</a>"
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("Acme", "<div><p>Revenue</p><p class=price>$4,300</p></div>"),
+        ("Acme", "<div><p>$4,300</p><p>Available balance</p></div>"),
+        ("Acme", f"<div><h3>Umsatz</h3><p>Letzte Woche</p><p>4.300 €</p></div>{UPGRADE}"),
+        ("Acme", "<p class=price>$4,300</p><p>+8.5%</p>"),
+        ("Acme", "<div><span>Wallet</span><b>$4,300</b></div>"),
+        ("Acme", "<section><h2>This quarter</h2><p>All regions</p><p>$4,300</p></section>"),
+        ("Acme", "<table><tr><th>Town<th>Rent<tr><td>Graz<td>Now €900<tr><td>Oslo<td>n/a</table>"),
+        ("Dashboard", "<p class=price>$4,300</p>"),
+        ("Your basket", "<p>Price: $43.00</p>"),
+    ],
+)
+def test_an_amount_in_a_report_is_no_price(name, body):
+    page = Page(f"<title>{name}</title><h1>{name}</h1>{body}")
+    assert extract_product(page)["price"].value is None
+    assert all(block.score < 1 for block in segment(page))
+
+
+@pytest.mark.parametrize("name", ["New Balance 574", "The Art of Sales", "Budget planner"])
+def test_a_product_may_be_named_after_money(name):
+    page = Page(f"<title>{name}</title><h1>{name}</h1><p>$43.00</p>{BUTTON}")
+    assert extract_product(page)["price"].value == 43
 
 
 def test_a_search_result_with_the_pages_title_is_not_its_product():

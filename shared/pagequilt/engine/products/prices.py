@@ -10,6 +10,7 @@ from pagequilt.engine.products.candidates import OTHER_NAME, WORD, Price, shown_
 from pagequilt.engine.products.declared import Declared
 from pagequilt.engine.products.facts import Fact, value_in
 from pagequilt.engine.products.scene import Scene
+from pagequilt.engine.products.selling import is_for_sale
 from pagequilt.engine.values import Figure, value_of
 from pagequilt.engine.values.prices import Standing
 
@@ -35,6 +36,8 @@ def find_price(scene: Scene, declared: Declared) -> tuple[Fact | None, bool]:
     if not prices:
         return None, False
     best = prices[0]
+    if not (scene.front.is_product or is_for_sale(scene, best, prices[1:])):
+        return None, False
     others = (each for each in prices if each.figure.number != best.figure.number)
     rival = next((each for each in others if not _differ_by_tax(each, best)), None)
     enough = _ENOUGH_ALONE if best.standing >= Standing.ALONE else _ENOUGH_IN_WORDS

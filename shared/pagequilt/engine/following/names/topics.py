@@ -31,7 +31,7 @@ def subject_of(page: Page, spot: Spot, form: Form, *, is_labelled: bool) -> Subj
     if not name:
         return None
     of: Literal["product", "figure", "page"] = "page"
-    is_its_price = form == "price" and not is_labelled and _is_beside(spot, run)
+    is_its_price = form == "price" and not is_labelled and is_beside(spot, run)
     if front.is_product or is_its_price or (run is not None and _heads_an_offer(spot, run)):
         of = "product"
     elif form in ("price", "figure"):
@@ -40,9 +40,8 @@ def subject_of(page: Page, spot: Spot, form: Form, *, is_labelled: bool) -> Subj
     is_heading = any(text == name for _, text, _ in front.headings)
     if of != "product" and not is_heading:
         return None
-    return Subject(
-        name, of, is_heading, front.has_in_title(name), front.url, front.canonical, front.code
-    )
+    code = front.code
+    return Subject(name, of, is_heading, front.has_in_title(name), front.url, front.canonical, code)
 
 
 def naming_run(front: Front, spot: Spot) -> tuple[str, int | None]:
@@ -87,7 +86,7 @@ def _distance(run: int, spot: Spot) -> int:
     return spot.runs.start - run if run <= spot.runs.start else 4 * (run - spot.runs.start)
 
 
-def _is_beside(spot: Spot, run: int | None) -> bool:
+def is_beside(spot: Spot, run: int | None) -> bool:
     """Whether a lone price has nothing to be the price of but the page's subject."""
     if run is None:
         return True
@@ -111,7 +110,7 @@ def _heads_an_offer(spot: Spot, run: int) -> bool:
         return False
     price = spot.spots.at(outline.text_owners[prices[0]])
     titles = [each for each in labels_of(price) if each.role in ("item", "label", "own")]
-    if not titles and _is_beside(price, run):
+    if not titles and is_beside(price, run):
         return True
     is_one_of_many = any(each.item and len(each.item.runs) > 2 for each in titles)
     return not is_one_of_many and any(_BUYING.search(survey.phrases[each]) for each in after)

@@ -123,6 +123,44 @@ def test_a_code_tells_a_new_name_from_a_new_product():
     assert found(before, PRICE, page("Linen shirt", "B2", "£8.99")) is None
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<p>SKU: {}</p>",
+        "<p><b>Art.-Nr.</b> <span>{}</span></p>",
+        "<table><tr><th>Type<td>Shirt<tr><th>UPC<td>{}</table>",
+    ],
+)
+def test_a_code_that_is_only_shown_does_so_too(line):
+    def page(name, sku, price):
+        return product(name, price).replace("<section", f"{line.format(sku)}<section")
+
+    def after(*arguments):
+        return found(
+            page("Linen shirt", "LS-104", "£19.99"), PRICE, page(*arguments), url=ELSEWHERE
+        )
+
+    assert after("Classic linen top", "LS-104", "£8.99") == "£8.99"
+    assert after("Linen shirt", "LS-104", "£8.99") == "£8.99"
+    assert after("Classic linen top", "LS-205", "£8.99") is None
+    assert after("Linen shirt", "LS-205", "£8.99") is None
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [
+        "<p>SKU: N/A</p>",
+        "<p>SKU: 0000</p>",
+        "<p>Model: LS-104</p>",
+        "<footer><p>Ref: 55-0192</p></footer>",
+        "<div><h3><a href=/belt>Belt</a></h3><p>SKU: B-771</p></div>",
+    ],
+)
+def test_a_code_that_is_not_the_products_own_keeps_nothing(shared):
+    before, after = product("Linen shirt", "£19.99"), product("Linen trousers", "£8.99")
+    assert found(before + shared, PRICE, after + shared, url=ELSEWHERE) is None
+
+
 def test_a_product_that_comes_back_is_followed_again():
     pages = product("Emma", "£8.99"), "<h1>Not found</h1>", product("Dune", "£17.00")
     assert found_in_turn(picked(DUNE, PRICE), *pages) == [None, None, "£17.00"]

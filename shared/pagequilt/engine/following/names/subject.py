@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import msgspec
 from selectolax.lexbor import LexborNode
 
+from pagequilt.engine.following.names.codes import SHOWN, shown_code
 from pagequilt.engine.following.names.labels import labels_of
 from pagequilt.engine.following.names.model import Subject
 from pagequilt.engine.following.names.wording import (
@@ -186,12 +187,18 @@ def other_subject(page: Page, subject: Subject) -> str | None:
     # The less the address says, the closer the name must be: "Dune Messiah" is not "Dune".
     needed = Likeness.EXTENDED if has_canonical else Likeness.ANNOTATED
     needed = Likeness.SAME if is_elsewhere else needed
-    if subject.code and subject.code.partition("=")[0] == front.code.partition("=")[0]:
-        if subject.code != front.code and is_elsewhere:
-            return next(iter(front.names(subject)), "")
-        needed = Likeness.RELATED if subject.code == front.code else Likeness.SAME
-    names = front.names(subject)
-    if any(likeness(subject.name, name) >= needed for name in names):
+    names, code = front.names(subject), front.code
+    alike = max((likeness(subject.name, name) for name in names), default=Likeness.OTHER)
+    if subject.code.startswith(SHOWN):
+        is_still_there = subject.code.partition("=")[2].encode() in page.dom.raw_html
+        if alike >= Likeness.SAME and (is_still_there or not is_elsewhere):
+            return None  # which spares reading the whole page for its code
+        code = shown_code(spots_of(page))
+    if subject.code and subject.code.partition("=")[0] == code.partition("=")[0]:
+        if subject.code != code and is_elsewhere:
+            return next(iter(names), "")
+        needed = Likeness.RELATED if subject.code == code else Likeness.SAME
+    if alike >= needed:
         return None
     return None if _is_still_said(page, front, subject) else next(iter(names), "")
 

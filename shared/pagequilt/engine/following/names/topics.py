@@ -5,6 +5,7 @@ from bisect import bisect_left
 from typing import Literal
 
 from pagequilt.engine.following.names import vocabulary
+from pagequilt.engine.following.names.codes import shown_code
 from pagequilt.engine.following.names.labels import labels_of
 from pagequilt.engine.following.names.model import Form, Subject
 from pagequilt.engine.following.names.subject import Front, front_of, stands_alone
@@ -40,7 +41,7 @@ def subject_of(page: Page, spot: Spot, form: Form, *, is_labelled: bool) -> Subj
     is_heading = any(text == name for _, text, _ in front.headings)
     if of != "product" and not is_heading:
         return None
-    code = front.code
+    code = front.code or (shown_code(spot.spots) if of == "product" else "")
     return Subject(name, of, is_heading, front.has_in_title(name), front.url, front.canonical, code)
 
 

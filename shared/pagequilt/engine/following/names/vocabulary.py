@@ -45,3 +45,12 @@ BUYING = (
     "add to (?:cart|bag|basket|trolley)|buy now|warenkorb|panier|carrito|cesta|carrello|carrinho"
     "|winkelwagen|koszyka|košík|varukorg|корзину|купить|カートに|购物车|장바구니"
 )
+# What a shop calls a product's own code. A model's number is shared by its colours and sizes.
+CODES = (
+    r"sku|upc|ean(?:-?13)?|gtin|isbn(?:-?1[03])?|asin|ref(?:erence|erencia|erência)?|réf(?:érence)?"
+    r"|(?:item|product|article|stock|catalog(?:ue)?) ?(?:code|number|no|id|#)"
+    r"|art(?:ikel)?\.?[- ]?(?:nummer|nr)|bestell-?(?:nummer|nr)|varenummer|tuotekoodi|tootekood"
+    r"|code (?:article|produit)"
+    r"|c[oó]d(?:igo|ice)? (?:de |do )?(?:produc?to|produs|prodotto|articolo)"
+    r"|k[oó]d produktu|артикул|код товара|商品(?:番号|コード|编号)|品番|货号|상품코드"
+)

@@ -8,6 +8,7 @@ import pytest
 
 from pagequilt.blobs.clips import clips_of_source, unpack_clip
 from pagequilt.blobs.compression import pack
+from pagequilt.engine.html.page import BARE_TEXT
 from pagequilt.records.tracks import Track
 from pagequilt.records.values import SeriesPart
 from pagequilt_launcher.upgrades.format_2_values import start_value_series
@@ -131,6 +132,22 @@ async def test_conditions_go_by_the_value(quilt, site, receiver, conditions, ver
     block = await follow(quilt, site, versions[0])
 
     assert await alerts_for(block, receiver, conditions, versions[1:]) == wanted
+
+
+@pytest.mark.parametrize("first", [0, 1], ids=["picked in stock", "picked as bare text"])
+async def test_a_stock_line_that_loses_its_element_is_back_in_stock(quilt, site, receiver, first):
+    lines = ["<p id=line>In stock</p>", "<i></i>Unavailable"] * 3
+    pages = [f"<title>Dune</title><div><h1>Dune</h1>{each}<p>A novel</p></div>" for each in lines]
+    source = await quilt.add_source(site.publish(pages[first]))
+    await quilt.pin(source, f"body > div{BARE_TEXT}" if first else "#line")
+    path, _ = await subscribe(quilt, receiver, conditions={"back_in_stock": True})
+    for page in pages[first + 1 : 5]:
+        site.publish(page)
+        await quilt.refresh(source)
+
+    await receiver.has_taken(2)
+    await until(quilt, path, waiting=0)
+    assert [event["data"]["text"] for event in receiver.taken] == ["In stock"] * 2
 
 
 async def test_the_figure_that_a_condition_would_read_can_be_asked_for(quilt, site):

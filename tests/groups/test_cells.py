@@ -36,7 +36,7 @@ async def test_cells_and_names_stay_true_on_odd_pages(quilt, site):
         await quilt.refresh(rows[name]["source_id"])
 
     rows = await settled(quilt, group, lambda rows: texts(rows)["1984"][0])
-    assert texts(rows)["1984"] == ["£7.50", "In stock"]
+    assert texts(rows)["1984"] == ["£7.50", IN_STOCK]
     assert rows["Emma"]["cells"][0]["previous_text"] == "£108.50"
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from pagequilt.blobs.compression import pack
 from pagequilt.blobs.snapshots import PackedPage
+from pagequilt.engine.following import select_block
 from pagequilt.engine.ignoring import read_counted
 from pagequilt.records.imports import Filter, Wanted
 from pagequilt_composer.imports.filters.resolving import resolve
@@ -20,7 +21,8 @@ def picked(body, *filters, ignore=(), most=50, content_type="text/html"):
     wanted = Wanted(picks=[[filter_of(f)] for f in filters], ignore=[*map(filter_of, ignore)])
     outcome = resolve(packed, wanted, most)
     page = packed.parse([block.selector for block in outcome.blocks])
-    counted = [read_counted(page, page.select(b.selector), b.ignore)[0] for b in outcome.blocks]
+    blocks = ((select_block(page, each.selector), each.ignore) for each in outcome.blocks)
+    counted = [read_counted(page, node, ignore)[0] for node, ignore in blocks]
     return [" ".join(c.content.text.split()) for c in counted], [e.why for e in outcome.left]
 
 
@@ -114,6 +116,8 @@ def test_a_product_is_its_shown_price_and_stock():
     assert picked(lantern(), "product") == (["$120.00", "In stock"], [])
     assert picked(lantern(), "jsonpath $..price") == picked(lantern(), "product")
     assert picked(news(), "product")[0] == []
+    bare = "<title>Dune</title><div><h1>Dune</h1><p class=price>£9.99</p>Sold out<p>A novel</div>"
+    assert picked(bare, "product") == (["£9.99", "Sold out"], [])
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 from playwright.async_api import expect
 
 from tests.commands.shop import product
-from tests.screens.pages import is_firefox
+from tests.screens.pages import centre_of, clip_in, is_firefox
 from tests.support.waiting import eventually
 
 
@@ -27,3 +27,16 @@ async def test_a_price_alert_takes_a_paste_and_one_click(tab, quilt, site, other
         await quilt.refresh(source["id"])
     (request,) = await eventually(lambda: other_site.requests, "the notification")
     assert "7.49" in json.loads(request.body)["title"]
+
+
+async def test_a_stock_line_without_an_element_is_picked_by_a_click(tab, site):
+    page = product("Dune", "9.99").replace("<p class=stock>In stock</p>", "<i></i> Unavailable")
+    await tab.get_by_label("Address of a web page").fill(site.publish(page))
+    await tab.keyboard.press("Enter")
+    await expect(tab.get_by_role("button", name="when it is back in stock")).to_be_visible()
+    await tab.locator(".outline.offered").first.wait_for()
+    line = tab.frame_locator(".stage iframe").get_by_text("Unavailable", exact=True)
+    await tab.mouse.click(*await centre_of(line))
+    await expect(clip_in(tab.locator(".preview"))).to_have_text("Unavailable")
+    await tab.get_by_role("button", name="Add to page").click()
+    await expect(clip_in(tab.locator(".tile"))).to_have_text("Unavailable")

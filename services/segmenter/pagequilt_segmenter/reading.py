@@ -24,6 +24,7 @@ from pagequilt.engine.following import (
     addresses_of,
     description_of,
     follow,
+    select_block,
 )
 from pagequilt.engine.formats import Wanted
 from pagequilt.engine.html.page import Page, SelectorError
@@ -142,7 +143,7 @@ def _picked(page: Page, task: Task, selector: str) -> Seen | Lost:
     if task.imported:
         return _recognised(page, task, task.imported)
     try:
-        node = page.select(selector)
+        node = select_block(page, selector)
     except SelectorError as error:
         return Lost(0.0, str(error))
     sample = field_sample(page, node, confirmed=task.confirms, follows=task.follows)

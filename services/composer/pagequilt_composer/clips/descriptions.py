@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from pagequilt.blobs.snapshots import PackedPage
-from pagequilt.engine.following import Follows, describe
+from pagequilt.engine.following import Follows, describe, select_block
 from pagequilt.engine.ignoring import parts_inside, repeats_of
 
 MOST_ELEMENTS = 500  # that are listed for outlining
@@ -27,7 +27,7 @@ class PartChoice(Matches):
 
 def wordings_of(packed: PackedPage, selector: str) -> Wordings:
     page = packed.parse([selector])
-    node = page.select(selector)
+    node = select_block(page, selector)
     return Wordings(
         follows=describe(page, node).follows,
         thing=describe(page, node, "thing").words,
@@ -37,7 +37,7 @@ def wordings_of(packed: PackedPage, selector: str) -> Wordings:
 
 def part_choice(packed: PackedPage, selector: str, part: str) -> PartChoice:
     page = packed.parse([selector])
-    block = page.select(selector)
+    block = select_block(page, selector)
     nodes = parts_inside(page, block, part)
     steps, alike = repeats_of(block, nodes[0])
     given, repeated = (

@@ -13,6 +13,7 @@ from pagequilt.engine.clipping.reopening import reopen
 from pagequilt.engine.content import read_content
 from pagequilt.engine.css.bundle import Bundle, in_cascade_order
 from pagequilt.engine.css.sheets import Sheet
+from pagequilt.engine.following import select_block
 from pagequilt.records.assets import Look
 from pagequilt.records.pages import ClipStyle
 from pagequilt_composer.clips.addresses import Theme
@@ -40,7 +41,7 @@ def whole_page(packed: PackedPage, number: int) -> Cut:
 
 def preview(packed: PackedPage, selector: str) -> Cut:
     page = packed.parse([selector])
-    return _cut(clip(page, page.select(selector)))
+    return _cut(clip(page, select_block(page, selector)))
 
 
 def document(

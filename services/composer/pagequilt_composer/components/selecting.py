@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from pagequilt.blobs.snapshots import PackedPage
 from pagequilt.engine.content import read_content
+from pagequilt.engine.following import select_block
 from pagequilt.engine.formats import DataPage, pointer_in
 from pagequilt.engine.html.page import SelectorError
 from pagequilt.engine.ignoring import MOST_PARTS, Part, choose_parts
@@ -25,7 +26,7 @@ def name_element(packed: PackedPage, selector: str) -> str:
     page = packed.parse([selector])
     if pointer_in(selector) and not isinstance(page, DataPage):
         raise SelectorError("A pointer picks in JSON, a feed, XML or CSV. Give a selector here.")
-    return page.selector_of(page.select(selector))
+    return page.selector_of(select_block(page, selector))
 
 
 def name_parts(
@@ -33,7 +34,7 @@ def name_parts(
 ) -> list[Part]:
     """A part that is `known` under its selector stays as it is, with what was learnt of it."""
     page = packed.parse([block])
-    node = page.select(block)
+    node = select_block(page, block)
     parts = []
     for selector in selectors:
         part = known.get(selector)
@@ -49,7 +50,7 @@ def try_blocks(packed: PackedPage, selectors: list[str]) -> list[TriedBlock]:
     page, blocks = packed.parse(selectors), []
     for selector in selectors:
         try:
-            node = page.select(selector)
+            node = select_block(page, selector)
         except SelectorError as error:
             blocks.append(TriedBlock(selector=selector, problem=str(error)))
         else:

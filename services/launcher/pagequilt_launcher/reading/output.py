@@ -19,6 +19,8 @@ _PREVIEW = 80  # characters
 
 def preview_of(page: Page, node: LexborNode) -> str:
     """The first words that a visitor sees, or would see if a hidden block were opened."""
+    if node.text_content:
+        return " ".join(node.text_content.split())
     outline = page.outline
     index = outline.index_of(node)
     is_closed, text = not outline.is_shown(index), ""

@@ -36,7 +36,10 @@ def clip(page: Page, node: LexborNode) -> Markup:
     wrappers = wrappers_of(node, ancestors)
     number = number_of(node)
     mark = ' data-pq="clip"' + ("" if number is None else f' value="{number}"')
-    html = shown(writer.subtree(node, mark))
+    if node.is_text_node:
+        html = f"<span{mark}>{escape(node.text_content or '')}</span>"
+    else:
+        html = shown(writer.subtree(node, mark))
     html = "".join([*(f"<{t}>" for t in wrappers), html, *(f"</{t}>" for t in wrappers[::-1])])
     before, after = surround(writer, node, ancestors, len(wrappers))
     ending = "</body></html>"

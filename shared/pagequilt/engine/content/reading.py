@@ -93,6 +93,9 @@ class Reader:
     def read(self, root: LexborNode, ignored: Container[int]) -> Box:
         self._open_box("", {})
         self._ignores = bool(ignored)
+        if root.is_text_node:
+            self.writer.write(root.text_content or "")
+            return self._close_box()
         # The picked element is read even if it is hidden: somebody asked for it.
         stack = [self._open(root, root.tag or "", root.attributes, is_picked=True)]
         if not self._visibility.is_shown(root):

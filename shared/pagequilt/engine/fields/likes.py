@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.fields.model import Field
 from pagequilt.engine.fields.reading import product_fields, read_field
-from pagequilt.engine.following import Signature
+from pagequilt.engine.following import Signature, select_block
 from pagequilt.engine.following.sales import lower_price_beside
 from pagequilt.engine.following.siblings.model import Kind, Template
 from pagequilt.engine.following.siblings.seeking import find_counterpart, is_a_products
@@ -32,13 +32,14 @@ def kind_of(signature: Signature) -> Kind:
 
 
 def _sought(page: Page, signature: Signature) -> tuple[LexborNode | None, Field]:
-    node, template = find_counterpart(page, signature), signature.latest.template
+    latest = signature.latest
+    node, template = None if latest.bare else find_counterpart(page, signature), latest.template
     field = read_field(page, node, kind_of(signature)) if node else Field()
     if template and template.fact and _is_in_doubt(page, template, node, field):
         # The shop has a second template, or sets a price otherwise when it is reduced.
         found = product_fields(page, find_product(page))[template.fact]
         if found.value is not None:
-            return page.select(found.selector) if found.selector else None, found
+            return select_block(page, found.selector) if found.selector else None, found
     return node if field.selector else None, field
 
 

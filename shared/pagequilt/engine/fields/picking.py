@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.fields.reading import read_field
-from pagequilt.engine.following import Follows, Sample, Signature, learn, sample_of
+from pagequilt.engine.following import Follows, Sample, Signature, learn, sample_of, select_block
 from pagequilt.engine.following.siblings.markup import opening_of
 from pagequilt.engine.following.siblings.model import Fact, Template
 from pagequilt.engine.following.siblings.tracing import MAX_FACT, template_of
@@ -22,7 +22,7 @@ def learn_fields(page: Page, selectors: Mapping[str, str]) -> dict[str, Signatur
 
 
 def learn_field(page: Page, selector: str, follows: Follows | None = None) -> Signature:
-    node = _first_of_a_list(page, page.select_all(selector)) or page.select(selector)
+    node = _first_of_a_list(page, page.select_all(selector)) or select_block(page, selector)
     sample = field_sample(page, node, confirmed=True, follows=follows)
     # A value of JSON or CSV is known by its address, which does not say what the other rows are.
     return learn(None, replace(sample, template=sample.template or template_of(page, node)))
@@ -43,6 +43,9 @@ def field_sample(
 ) -> Sample:
     """`sample_of`, which also notes whether the pick is a product's own name, price or stock."""
     sample = sample_of(page, node, confirmed=confirmed, follows=follows)
+    if sample.bare and sample.template:
+        stock = replace(sample.template, kind="stock")
+        return replace(sample, template=replace(stock, fact=_fact_of(page, node, stock)))
     if (template := sample.template) is None or len(text := opening_of(node, MAX_FACT)) > MAX_FACT:
         return sample
     if template.kind != "price" and node.tag not in HEADINGS and is_stock_line(text):

@@ -8,6 +8,7 @@ from pagequilt.engine.following.learning import learn, sample_of
 from pagequilt.engine.following.matching import follow
 from pagequilt.engine.following.reasons import Summary, summarise
 from pagequilt.engine.following.signature import Follows, Sample, Signature
+from pagequilt.engine.following.stock_lines import select_block
 
 __all__ = [
     "Candidate",
@@ -25,6 +26,7 @@ __all__ = [
     "follow",
     "learn",
     "sample_of",
+    "select_block",
     "summarise",
     "train",
 ]

@@ -18,7 +18,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Found:
-    node: LexborNode
+    node: LexborNode  # an element; or a text node, for a stock line that has none
     confidence: float  # the probability that this is the block
     reason: str
     sample: Sample | None = None  # only when the match is clear and teaches something

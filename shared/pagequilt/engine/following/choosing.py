@@ -26,6 +26,7 @@ from pagequilt.engine.following.sales import is_regular_again, standing_of, succ
 from pagequilt.engine.following.showing import is_plainly_shown
 from pagequilt.engine.following.signature import RARE, Sample, Signature
 from pagequilt.engine.following.spot import Spot, spots_of
+from pagequilt.engine.following.stock_lines import is_a_neighbours_line
 from pagequilt.engine.html.page import Page
 
 NAMED_CONFIDENCE = 0.95
@@ -54,7 +55,8 @@ def choose(page: Page, signature: Signature, network: Network) -> Choice:
     bearers: list[Spot] = []
     for name in signature.names:
         if bearers := best_bearers(page, name, latest):
-            if named := only_bearer(page, bearers, name, latest):
+            named = only_bearer(page, bearers, name, latest)
+            if named:
                 return Choice([Guess(named, NAMED_CONFIDENCE, same_name(name))])
             break
     candidates = [*dict.fromkeys([*candidates_for(signature, spots), *bearers[:MAX_BEARERS]])]
@@ -140,7 +142,8 @@ def _admitted(
         return guess, ""
     name = next(iter(signature.names), Name(form_of(spot)))
     said = "struck out" if state == "struck" else "hidden"
-    if successor := successor_of(page, spot, name, signature.latest.rivals):
+    successor = successor_of(page, spot, name, signature.latest.rivals)
+    if successor:
         sure = min(guess.confidence, STAND_IN_CONFIDENCE)
         return Guess(successor, sure, f"it stands in for the one that is {said}"), ""
     return None, f"it is {said}"
@@ -155,7 +158,7 @@ def objection_to(page: Page, signature: Signature, spot: Spot) -> str:
         return "what is in its place has another name" if is_anothers else ""
     if is_under_anothers_heading(signature, spot):
         return "what is in its place has another name"
-    if is_a_rival(spot, signature.latest.rivals):
+    if is_a_rival(spot, signature.latest.rivals) or is_a_neighbours_line(spot, signature.latest):
         return "the closest value is another's"
     is_strict = names[0].binds or names[0].form in ("price", "figure")
     if not is_strict or best_claim(names, spot).verdict:

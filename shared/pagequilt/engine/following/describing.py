@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.addressed import addressed_sample
@@ -51,6 +52,8 @@ def description_of(signature: Signature) -> Description:
 def meaning_of(page: Page, node: LexborNode, follows: Follows | None) -> Meaning:
     index = page.outline.index_of(node)
     spot = spots_of(page).at(index)
+    if node.is_text_node:
+        return _bare_stock_line(page, spot, index, follows or "thing")
     if follows == "thing" or not rolls_on(spot):
         name = name_of(page, spot, insist=follows == "thing")
         is_a_thing = _is_named(name) or (len(spot.twins) > 1 and is_listed(spot))
@@ -65,6 +68,18 @@ def meaning_of(page: Page, node: LexborNode, follows: Follows | None) -> Meaning
         name = name if rolls_on(spot) and name.is_of_product else name.without_subject()
         return Meaning(Description("place", _place_in_words(place, name)), whole, name, place)
     return _this_place(spot, index, Name(form_of(spot)))
+
+
+def _bare_stock_line(page: Page, box: Spot, index: int, follows: Follows) -> Meaning:
+    """It is of the card that it stands in, or else of the page's product."""
+    if follows == "place":
+        return Meaning(Description("place", "the stock in this place"), index, Name("words"))
+    name = name_of(page, box)
+    card = tuple(each for each in name.labels if each.binds and each.role == "item")
+    subject = name.subject if card or not name.subject else replace(name.subject, of="product")
+    owner = card[0].text if card else subject.name if subject else ""
+    words = f"the stock of {_quoted(owner)}" if owner else "this stock"
+    return Meaning(Description("thing", words), index, Name("words", card, subject=subject))
 
 
 def _this_place(spot: Spot, index: int, name: Name) -> Meaning:

@@ -8,6 +8,7 @@ from pagequilt.engine.following.learning import learn, sample_of
 from pagequilt.engine.following.matching import follow
 from pagequilt.engine.following.network import Network
 from pagequilt.engine.following.signature import Follows, Sample, Signature
+from pagequilt.engine.following.stock_lines import select_block
 from pagequilt.engine.html.page import Page
 
 
@@ -25,7 +26,8 @@ def train(
     """
     last = pages[-1]
     histories = [
-        [sample_of(last, last.select(each), confirmed=True, follows=follows)] for each in selectors
+        [sample_of(last, select_block(last, each), confirmed=True, follows=follows)]
+        for each in selectors
     ]
     backwards = [learn(None, history[0]) for history in histories]
     for page in reversed(pages[:-1]):

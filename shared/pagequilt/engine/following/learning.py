@@ -34,6 +34,7 @@ from pagequilt.engine.following.signature import (
     strongest,
 )
 from pagequilt.engine.following.spot import Spot, spots_of
+from pagequilt.engine.following.stock_lines import text_of_line
 from pagequilt.engine.following.survey import Survey, digest, is_wordy
 from pagequilt.engine.html.page import Page
 
@@ -56,6 +57,9 @@ def sample_of(
     sample = looks_of(page, page.outline.nodes[meaning.index], confirmed=confirmed)
     follows, words = meaning.description.follows, meaning.description.words
     sample = replace(sample, follows=follows, words=words, place=meaning.place)
+    if node.is_text_node:
+        template = replace(template_of(page, page.outline.nodes[meaning.index]), item=None)
+        return replace(sample, name=meaning.name, template=template, bare=text_of_line(node))
     sample = replace(sample, template=template_of(page, node))
     return _named(page, meaning.index, sample, meaning.name)
 
@@ -66,6 +70,9 @@ def next_sample(page: Page, node: LexborNode, signature: Signature) -> Sample:
     spot = spots_of(page).at(index)
     if latest.name is None:
         return sample_of(page, node, follows="place" if is_a_place(signature, spot) else None)
+    if latest.bare:
+        sample = sample_of(page, node, follows=latest.follows)
+        return replace(sample, template=_of_its_kind(sample.template, latest.template))
     picked = signature.names[-1]
     name = name_of(page, spot, insist=picked.binds)
     if latest.follows == "place":
@@ -88,8 +95,11 @@ def _next_template(
         if (inner := spot_in(spot, latest.place)) is None:
             return old
         node = page.outline.nodes[inner.top]
-    new = template_of(page, node)
-    return replace(new, kind=old.kind, fact=old.fact) if old else new
+    return _of_its_kind(template_of(page, node), old)
+
+
+def _of_its_kind(new: Template | None, old: Template | None) -> Template | None:
+    return replace(new, kind=old.kind, fact=old.fact) if new and old else new
 
 
 def _named(page: Page, index: int, sample: Sample, name: Name) -> Sample:
@@ -101,7 +111,8 @@ def _named(page: Page, index: int, sample: Sample, name: Name) -> Sample:
         for run in (each.run, *each.above)
     )
     state = state_of(page, page.outline.nodes[index])
-    return with_its_offer(page, spot, replace(sample, name=name, labels=labels, state=state))
+    sample = replace(sample, name=name, labels=labels, state=state)
+    return with_its_offer(page, spot, sample)
 
 
 def looks_of(page: Page, node: LexborNode, *, confirmed: bool = False) -> Sample:
@@ -134,7 +145,8 @@ def learn(signature: Signature | None, sample: Sample) -> Signature:
     """Blend a sample in: what stays the same gains weight, and what changes fades."""
     anchor = {name: strongest(sample.clues.get(name, {}), 24) for name in ANCHORED}
     # The samples of a place describe its list, and do not blend with those of an item.
-    if signature is None or (sample.place is None) != (signature.latest.place is None):
+    # Nor do those of bare text, which describe its element.
+    if signature is None or _what_of(sample) != _what_of(signature.latest):
         return Signature(sample, anchor, {}, 1, sample.name)
     clues, changes = {}, {}
     for name, clue in CLUES.items():
@@ -153,6 +165,10 @@ def learn(signature: Signature | None, sample: Sample) -> Signature:
         signature.samples + 1,
         sample.name if sample.confirmed else signature.picked or sample.name,
     )
+
+
+def _what_of(sample: Sample) -> tuple[bool, bool]:
+    return sample.place is None, not sample.bare
 
 
 def _weighed(survey: Survey, name: str, seen: set[str]) -> Tokens:

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.addressed import at_address
 from pagequilt.engine.following.answers import Candidate, Found, Missing
-from pagequilt.engine.following.choosing import choose, element_of, objection_to
+from pagequilt.engine.following.choosing import NAMED_CONFIDENCE, choose, element_of, objection_to
 from pagequilt.engine.following.earlier import was_so
 from pagequilt.engine.following.learning import next_sample
 from pagequilt.engine.following.names.labels import MAX_TILE_RUNS
@@ -28,6 +28,7 @@ from pagequilt.engine.following.shortcut import (
 from pagequilt.engine.following.showing import is_plainly_shown, state_of
 from pagequilt.engine.following.signature import SEEN_ONCE, Sample, Signature, recall
 from pagequilt.engine.following.spot import spots_of
+from pagequilt.engine.following.stock_lines import line_in_its_place, says_stock, was_a_stock_line
 from pagequilt.engine.following.survey import digest, phrase_of
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.placeholders import is_still_loading
@@ -60,7 +61,7 @@ def follow(
 
 def _unless_loading(answer: Found | Missing, signature: Signature) -> Found | Missing:
     """A block that holds no more than its heading and "Loading…" has not arrived yet."""
-    if isinstance(answer, Missing):
+    if isinstance(answer, Missing) or answer.node.is_text_node:
         return answer
     text = answer.node.text(separator="\n", strip=True, skip_empty=True).strip()
     if is_still_loading(
@@ -93,8 +94,25 @@ def _locate(page: Page, signature: Signature, network: Network | None) -> Found 
         return at_address(page, signature.latest.address)
     if missing := _about_something_else(page, signature):
         return missing
+    if signature.latest.bare:
+        return _stock_line(page, signature) or Missing(0.0, "nothing in its place tells of stock")
     if (found := recognised(page, signature)) and _is_as_it_was(page, signature, found.node):
         return found
+    answer = _chosen(page, signature, network)
+    if was_a_stock_line(signature.latest) and not (
+        isinstance(answer, Found) and says_stock(answer.node)
+    ):
+        return _stock_line(page, signature) or answer
+    return answer
+
+
+def _stock_line(page: Page, signature: Signature) -> Found | None:
+    if (line := line_in_its_place(page, signature)) is None:
+        return None
+    return Found(line, NAMED_CONFIDENCE, "same place, and it tells of stock")
+
+
+def _chosen(page: Page, signature: Signature, network: Network | None) -> Found | Missing:
     guesses, objection = choose(page, signature, network or fitted_network())
     candidates = [
         Candidate(element_of(spot, signature.latest), round(sure, 3), reason)
@@ -173,6 +191,8 @@ def _with_sample(page: Page, signature: Signature, answer: Found | Missing) -> F
 
 
 def _teaches(signature: Signature, node: LexborNode) -> bool:
+    if node.is_text_node or signature.latest.bare:
+        return not node.is_text_node  # an element has more to be known by
     latest, gist = signature.latest, gist_of(node)
     if latest.name is None or not keeps_labels(latest, node):
         return True

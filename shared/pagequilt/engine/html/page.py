@@ -21,6 +21,8 @@ from pagequilt.web.urls import resolve
 
 # An end tag is ignored after any void element but <br>, where it makes another.
 _SELF_CLOSED = re.compile(r"<(?!br\b)([A-Za-z][\w:.-]*+)([^<>]*)/>")
+# Ends the selector of a line of text that has no element. As CSS, it names the element around it.
+BARE_TEXT = ":is(*, .bare-text)"
 
 
 class SelectorError(InputError):
@@ -130,12 +132,14 @@ class Page:
 
     def select_all(self, selector: str) -> list[LexborNode]:
         try:
-            return self._matching(as_css(selector))
+            return self._matching(as_css(selector.removesuffix(BARE_TEXT)))
         except (SelectolaxError, UnicodeError):
             raise SelectorError(f"{_quoted(selector)} is not a valid CSS selector.") from None
 
     def selector_of(self, node: LexborNode) -> str:
         """The one selector by which the product names this element of this snapshot."""
+        if node.is_text_node and node.parent:
+            return self.selector_of(node.parent) + BARE_TEXT
         if self._twins and node.mem_id not in self._twins:
             return f"{self._shown.naming(node)}[{SHADOW_MARK}]"
         return self._written.naming(self._twins.get(node.mem_id, node))

@@ -85,7 +85,8 @@ class Finder:
             return []  # it came from a file, and must not cost the block its reading
         if not isinstance(answer, Found) or answer.confidence < MIN_CONFIDENCE:
             return []
-        node = answer.node
+        if (node := answer.node).is_text_node:
+            return []  # only an element can be left out
         if not (kinds.is_within(node.parent, {self._block.mem_id}) and _could_be(part, node)):
             return []
         nodes = kinds.repeats_of(self._block, node)[1] if part.repeats else [node]

@@ -16,7 +16,7 @@ _NAMING = ("id", "class", "itemprop", "data-testid", "data-test", "data-price-ty
 
 @dataclass(frozen=True)
 class Fact:
-    node: LexborNode
+    node: LexborNode  # a text node, for a stock line with no element
     value: Value
 
 

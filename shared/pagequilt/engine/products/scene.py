@@ -20,7 +20,7 @@ from pagequilt.engine.vectors import words
 RUNS_BEFORE, RUNS_AFTER = 40, 200  # of shown text around the name, in which the rest is sought
 _SHORT_NAME = 10  # characters; one this short may be in the title by chance
 _FRAMES = frozenset({"nav", "footer"})
-_SAMPLES = frozenset({"pre", "code", "samp"})
+_EXHIBITS = frozenset({"pre", "code", "samp", "svg"})  # quoted code, or a chart with its axes
 _LONGEST_BUTTON = 32  # characters
 _CONTROLS, _LABELS = ("input", "button", "a", "img"), ("value", "alt", "title", "aria-label")
 _ADDS = re.compile(r"add ?to ?(?:cart|basket|bag)")
@@ -113,7 +113,7 @@ class Scene:
         return self.outline.holds(index, self.heading)
 
     def is_elsewhere(self, index: int) -> bool:
-        """Whether it is in the page's frame, its basket, quoted code, or another product's card."""
+        """Whether it is in the page's frame, its basket, an exhibit, or another product's card."""
         unknown, is_elsewhere = [], False
         while index >= 0 and not self.holds_name(index):
             if (known := self._is_elsewhere.get(index)) is not None:
@@ -127,7 +127,7 @@ class Scene:
 
     def _is_anothers(self, index: int) -> bool:
         outline = self.outline
-        if outline.tags[index] in _FRAMES or outline.tags[index] in _SAMPLES:
+        if outline.tags[index] in _FRAMES or outline.tags[index] in _EXHIBITS:
             return True
         if self.heading is not None and _ELSEWHERE.search(self.names(index)):
             return True

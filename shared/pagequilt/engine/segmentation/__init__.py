@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from selectolax.lexbor import LexborNode
@@ -22,6 +22,8 @@ from pagequilt.engine.segmentation.phrasing import MAX_TITLE, listed
 from pagequilt.engine.segmentation.pictures import lone_pictures
 from pagequilt.engine.segmentation.titles import title_of, told_apart
 from pagequilt.engine.segmentation.watching import (
+    PRODUCT_SCORE,
+    bare_stock_line,
     is_bare_heading,
     is_of_controls,
     is_worth_offering,
@@ -81,7 +83,7 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
     places = {index: place for place, index in enumerate(ranked)}
     parents = _parents(outline, ranked)
     titles = _distinct_titles(page, ranked, parents)
-    return [
+    blocks = [
         Block(
             node=outline.nodes[index],
             title=titles[index],
@@ -91,6 +93,20 @@ def segment(page: Page, model: Model | None = None) -> list[Block]:
         )
         for index in ranked
     ]
+    return _with_bare_stock_line(page, blocks)
+
+
+def _with_bare_stock_line(page: Page, blocks: list[Block]) -> list[Block]:
+    """It has no number in the outline, so it joins last. Its place is after the price."""
+    if (line := bare_stock_line(page)) is None:
+        return blocks
+    at = sum(each.score == PRODUCT_SCORE for each in blocks)
+    moved = [
+        each if each.parent is None or each.parent < at else replace(each, parent=each.parent + 1)
+        for each in blocks
+    ]
+    moved.insert(at, Block(line, title_of(page, line), "wholly changing", PRODUCT_SCORE, None))
+    return moved
 
 
 def _own_offers(page: ConvertedPage) -> list[Block]:

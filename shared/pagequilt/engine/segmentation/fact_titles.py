@@ -1,5 +1,7 @@
 """The title of a small block, from the name by which it is followed: "Dune: price"."""
 
+from selectolax.lexbor import LexborNode
+
 from pagequilt.engine.following import Follows
 from pagequilt.engine.following.describing import meaning_of
 from pagequilt.engine.following.names.model import Name
@@ -45,6 +47,11 @@ def fact_title(page: Page, index: int, follows: Follows | None) -> tuple[str, st
             if label.role == "heading":
                 return ("", label.text) if label.adjoins else (label.text, noun)
     return None
+
+
+def bare_title(page: Page, line: LexborNode) -> tuple[str, str]:
+    """The same for a stock line with no element."""
+    return _owner_and_field(meaning_of(page, line, None).name)[0], "stock"
 
 
 def _noun_of(lines: list[str]) -> str | None:

@@ -16,7 +16,7 @@ from pagequilt.engine.following.names.wording import (
 from pagequilt.engine.formats import ConvertedPage
 from pagequilt.engine.html.outline import HEADINGS, Outline
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.segmentation.fact_titles import fact_title
+from pagequilt.engine.segmentation.fact_titles import bare_title, fact_title
 from pagequilt.engine.segmentation.headings import (
     equals_of,
     first_heading,
@@ -50,6 +50,8 @@ _AMOUNT = re.compile(r"(?<!\S)[-+~]?\d[\d.,:/]*[kKM%+]?(?: ?%)?(?!\S)")
 def title_of(page: Page, node: LexborNode, follows: Follows | None = None) -> str:
     if isinstance(page, ConvertedPage) and (declared := page.title_of(node)):
         return shorten(declared, MAX_TITLE)
+    if node.is_text_node:
+        return joined(*bare_title(page, node))
     index = page.outline.index_of(node)
     if fact := fact_title(page, index, follows):
         return joined(*fact)

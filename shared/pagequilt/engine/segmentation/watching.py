@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
+from selectolax.lexbor import LexborNode
+
 from pagequilt.engine.following.names.subject import front_of
 from pagequilt.engine.following.names.wording import has_price, is_figure, is_time
 from pagequilt.engine.html.outline import HEADINGS, Outline
@@ -13,7 +15,7 @@ from pagequilt.engine.segmentation.kinds import is_in_frame
 from pagequilt.engine.segmentation.stories import is_headline
 from pagequilt.engine.segmentation.wording import lines_of, shown_runs
 
-_PRODUCT_SCORE = 1.0
+PRODUCT_SCORE = 1.0
 _LISTING_SCORE = 0.9
 _FIGURES_SCORE = 0.8  # for a chart, or a box of figures
 _SPARE_CHART_SCORE = 0.6  # for one that nothing explains
@@ -52,19 +54,24 @@ def most_watched(page: Page, offered: Collection[int], listing: int | None) -> d
     scores = {index: score for index, score in scores.items() if not is_in_frame(outline, index)}
     if listing is not None:
         scores[_offer_for(outline, listing, offered)] = _LISTING_SCORE
-    if not any(map(has_price, outline.texts)) and not front_of(page).is_product:
+    if not (facts := _facts_of_product(page)):
         return scores
+    # A product's other figures are those of other products.
+    return {outline.index_of(each): PRODUCT_SCORE for each in facts if each.is_element_node}
+
+
+def bare_stock_line(page: Page) -> LexborNode | None:
+    """The product's, if that is text with no element of its own."""
+    return next((each for each in _facts_of_product(page) if each.is_text_node), None)
+
+
+def _facts_of_product(page: Page) -> list[LexborNode]:
+    if not any(map(has_price, page.outline.texts)) and not front_of(page).is_product:
+        return []
     from pagequilt.engine.products import find_product  # it loads pydantic, which is slow
 
     product = find_product(page)
-    facts = filter(None, (product.price, product.stock)) if product else ()
-    places = [outline.index_of(fact.node) for fact in facts]
-    if not places or (listing is not None and outline.holds(listing, places[0])):
-        return scores  # one of a list is not the page's product
-    if any(outline.tags[each] == "svg" for each in outline.ancestors(places[0])):
-        return scores  # nor is an amount on a chart's axis
-    # Its other figures are those of other products.
-    return dict.fromkeys(places, _PRODUCT_SCORE)
+    return [each.node for each in (product.price, product.stock) if each] if product else []
 
 
 def _offer_for(outline: Outline, index: int, offered: Collection[int]) -> int:

@@ -74,12 +74,16 @@ _BUY = phrases(
 _STOCK_LABEL = phrases(
     "(?:stock|bestand|lagerbestand|voorraad|estoque|existencias|库存|在庫数?)(?=:)"
 )
+_OF_ANY_LINE = phrases(
+    "availability|stock|status|left|more|than|for|verfügbarkeit|lieferbarkeit|nur|disponibilité|de"
+    "|en|disponibilidade?|disponibilità|beschikbaarheid|dostępność|наличие"
+)
 _SENTENCE_END = lazy(r"(?<=[^\W\d]{3})\. |[!?。|•·] ?| [-–—/] |(?<!:)\t")
 _NO = lazy(r"[:\s(]+(?:no|nein|non|não|nee|нет|0)\b")
 _NUMBER = lazy(r"(?<![\d.,$€£])\d{1,6}(?![.,:]?\d| ?[$€£%])")
 _COUNT_AFTER = lazy(r"[\s:(,]*(?:only |noch |nur )?(\d{1,6})\+?(?:\)|$| (?:avail|left|st|pc|un))")
 _COUNT_BEFORE = lazy(r"(?<![\d.,$€£])(\d{1,6})\+? (?:\w+ )?$")
-_WORD = lazy(r"[^\W\d_]")
+_WORDS = lazy(r"[^\W\d_]+")
 
 
 def stock_of(content: Content) -> Stock | None:
@@ -122,6 +126,14 @@ def is_stock_line(text: str) -> bool:
     return stock is not None and not _BUY.search(stock.text.lower())
 
 
+def words_beside_stock(text: str) -> set[str]:
+    """Those that say whose stock a line tells of, as in "Audiobook sold out"."""
+    rest = text.lower()
+    for each in (_SOLD_OUT, _IN_STOCK, _UNAVAILABLE, _AVAILABLE, _OF_THE_THING, _NOT, _OF_ANY_LINE):
+        rest = each.sub(" ", rest)
+    return {*_WORDS.findall(rest)}
+
+
 def is_buy_button(text: str) -> bool:
     return _BUY.search(text.lower()) is not None
 
@@ -159,7 +171,7 @@ def _available(sentence: str) -> re.Match[str] | None:
 
 def _is_of_the_thing(sentence: str, found: re.Match[str]) -> bool:
     rest = f"{sentence[: found.start()].rpartition(':')[2]} {sentence[found.end() :]}"
-    return not _WORD.search(_NOT.sub("", _OF_THE_THING.sub("", rest)))
+    return not _WORDS.search(_NOT.sub("", _OF_THE_THING.sub("", rest)))
 
 
 def _stated(sentence: str, said: re.Match[str]) -> Stock | None:

@@ -46,6 +46,7 @@ class Resolver:
         self._outcome = Outcome()
         self._single: dict[int, _Choice] = {}  # each is all that its filter names
         self._several: set[int] = set()
+        self._bare: list[Block] = []  # a stock line that has no element
 
     def resolve(self) -> Outcome:
         if not self._wanted.picks:
@@ -76,7 +77,7 @@ class Resolver:
     def _with_ignored(self, choices: list[_Choice]) -> Outcome:
         for each in self._wanted.ignore if choices else ():
             self._ignore(each, choices)
-        self._outcome.blocks = [self._block(each) for each in choices]
+        self._outcome.blocks = [*map(self._block, choices), *self._bare]
         return self._outcome
 
     def _take(self, chain: Chain) -> str:
@@ -108,7 +109,9 @@ class Resolver:
         facts = {"price": product.price, "stock": product.stock} if product else {}
         roles: list[Role] = [role for role in ("price", "stock") if facts.get(role)]
         for role in roles:
-            if fact := facts[role]:
+            if (fact := facts[role]) and fact.node.is_text_node:
+                self._bare = [Block(self._page.selector_of(fact.node), (1, 1), role=role)]
+            elif fact:
                 element = self._outline.index_of(fact.node)
                 self._single.setdefault(element, _Choice(element, role=role))
         if not roles:

@@ -101,6 +101,7 @@ export class Chooser {
 
   #start(takes) {
     const stage = this.#stage;
+    stage.wrapBareText(this.#offers);
     this.#elements = stage.pickable();
     this.#popUpsShown.hidden = !stage.popUps.length;
     this.#offered = new Set(this.#offers.map(({ selector }) => this.#elements.get(selector)));

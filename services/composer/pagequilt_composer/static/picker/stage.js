@@ -9,6 +9,7 @@ const WIDEST_PAGE = 1600; // beyond this it is a carousel that sticks out, not t
 const NARROWEST_PAGE = 1024;
 const PHONE_WIDTH = 700;
 const SETTLING_FRAMES = 12;
+const BARE_TEXT = ":is(*, .bare-text)"; // ends the selector of text that has no element
 
 /** Words that were found may run over two lines. */
 const placesOf = (part) => (part.nodeType ? [part.getBoundingClientRect()] : [...part.getClientRects()]);
@@ -48,6 +49,19 @@ export class Stage {
   /** The elements that can be picked, by their selector in the stored snapshot. */
   pickable() {
     return new Map([...this.document.querySelectorAll("[data-pq-selector]")].map((each) => [each.dataset.pqSelector, each]));
+  }
+
+  /** An offered stock line may be bare text. It gets an element here, to be outlined and clicked. */
+  wrapBareText(offers) {
+    for (const { selector, preview } of offers.filter((offer) => offer.selector.endsWith(BARE_TEXT))) {
+      const around = this.pickable().get(selector.slice(0, -BARE_TEXT.length));
+      const line = [...(around?.childNodes ?? [])].find((each) => each.data?.trim().replace(/\s+/g, " ") === preview);
+      if (!line) continue;
+      const wrapper = this.document.createElement("span");
+      wrapper.dataset.pqSelector = selector;
+      line.replaceWith(wrapper);
+      wrapper.append(line);
+    }
   }
 
   elementAt({ clientX, clientY }) {

@@ -23,6 +23,7 @@ from pagequilt.engine.html.page import Page
 
 OFFER_RUNS = 40  # after a product's heading, in which its price and its button are
 
+_LONGEST_STOCK_LINE = 24  # characters
 _BUYING = re.compile(vocabulary.BUYING)
 
 
@@ -102,13 +103,24 @@ def is_beside(spot: Spot, run: int | None) -> bool:
     return not any(map(spot.survey.is_shown, between[-8:]))
 
 
+def _is_sold_out(spot: Spot, run: int) -> bool:
+    """A shop may take the price away with the stock. The spot is then the line, or its box."""
+    after = range(max(run + 1, spot.runs.start), min(run + 4, spot.runs.stop))
+    if not after or len(spot.runs) > OFFER_RUNS or spot.runs.start < run:
+        return False
+    from pagequilt.engine.values.stock import says_sold_out  # late: it loads pydantic
+
+    lines = (spot.outline.texts[each] for each in after if spot.survey.is_shown(each))
+    return any(len(line) <= _LONGEST_STOCK_LINE and says_sold_out(line) for line in lines)
+
+
 def _heads_an_offer(spot: Spot, run: int) -> bool:
     """Whether one thing is sold under a heading: by a lone price, or by one button."""
     outline, survey = spot.outline, spot.survey
     after = range(run + 1, min(len(outline.texts), run + OFFER_RUNS))
     prices = [each for each in after if is_price(outline.texts[each]) and survey.is_shown(each)]
     if not prices:
-        return False
+        return _is_sold_out(spot, run)
     price = spot.spots.at(outline.text_owners[prices[0]])
     titles = [each for each in labels_of(price) if each.role in ("item", "label", "own")]
     if not titles and is_beside(price, run):

@@ -7,6 +7,7 @@ The answer is the value that an alert would use: the block is followed, and then
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from html import escape
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from pagequilt.engine.html.page import Page
 from pagequilt.engine.values import Known, find_value, read_values
 
 _WHOLE = re.compile(r"\d+(?:[ .,\xa0]\d{3})*")
+_MARK = "data-picked"
 _HOLDERS = ("td", "dd", "li")  # these keep their place, and only what is in them changes
 
 # What stands in place of the price. `old` is its element, and `start` and `end` are its tags.
@@ -41,10 +43,25 @@ def _value(page: Page, node: LexborNode, last: Known | None = None) -> Known | N
     return find_value(read_values(page, node, read_content(page, node)), last)
 
 
-def _with(product: Product, markup: str, **parts: str) -> Page:
-    """The product's page with other markup in place of its price."""
-    page = Page(product.page.read_text("utf-8"))
+def _page_of(product: Product, *, twice: bool) -> tuple[Page, LexborNode]:
+    """The page and its price. With `twice`, a bar at its end repeats the name and the price."""
+    page = Page(product.page.read_text("utf-8"), product.url)
     node = page.select(product.price)
+    if twice and page.dom.body:
+        node.attrs[_MARK] = ""
+        name = escape(next((each.text() for each in page.dom.css("h1")), ""))
+        copy = node.inner_html if node.tag in _HOLDERS else (node.html or "").replace(_MARK, "x")
+        bar = f"<div class=bar><b>{name}</b><div>{copy}</div><button>Add to cart</button></div>"
+        before, _, after = (page.dom.html or "").rpartition("</body>")
+        page = Page(before + bar + after, product.url)
+        node = page.select(f"[{_MARK}]")
+        del node.attrs[_MARK]
+    return page, node
+
+
+def _with(product: Product, markup: str, *, twice: bool, **parts: str) -> Page:
+    """The product's page with other markup in place of its price. No copy of that changes."""
+    page, node = _page_of(product, twice=twice)
     if node.tag in _HOLDERS:
         node.inner_html = markup.format(old=node.inner_html, start="", end="", **parts)
     else:
@@ -65,9 +82,9 @@ def _followed(page: Page, node: LexborNode, later: Page) -> tuple[float | None, 
     return known.value.number if known else None, answer.reason
 
 
-def outcomes_of(product: Product) -> Iterator[Result]:
-    page = Page(product.page.read_text("utf-8"), product.url)
-    node = page.select(product.price)
+def outcomes_of(product: Product, *, twice: bool) -> Iterator[Result]:
+    page, node = _page_of(product, twice=twice)
+    edited = partial(_with, product, twice=twice)
     if (last := _value(page, node)) is None:
         return
     text, price = last.value.text, last.value.number
@@ -79,21 +96,21 @@ def outcomes_of(product: Product) -> Iterator[Result]:
 
     def result(row: str, answer: tuple[float | None, str], *expected: object) -> Result:
         where = f"{product.page.parent.name}/{product.page.stem}: {answer[1]}"
-        return Result(row, where, answer[0], [*expected])
+        return Result(f"twice: {row}" if twice else row, where, answer[0], [*expected])
 
     for row, markup in _GONE.items():
-        # A shop may print its price twice, and then the other is still true.
-        yield result(row, _followed(page, node, _with(product, markup)), None, price)
+        yield result(row, _followed(page, node, edited(markup)), None)
     if not units:
         return
     for row, markup in _REDUCED.items():
-        yield result(row, _followed(page, node, _with(product, markup, **parts)), round(lower, 3))
-    sale = _with(product, _SALE, **parts)
+        yield result(row, _followed(page, node, edited(markup, **parts)), round(lower, 3))
+    sale = edited(_SALE, **parts)
     yield result("the sale ends", _followed(sale, sale.select(".offer-now"), page), price)
 
 
 def measure(corpus: Path) -> list[Result]:
-    return [each for product in products_in(corpus / "values") for each in outcomes_of(product)]
+    cases = ((each, twice) for twice in (False, True) for each in products_in(corpus / "values"))
+    return [each for product, twice in cases for each in outcomes_of(product, twice=twice)]
 
 
 def main() -> None:

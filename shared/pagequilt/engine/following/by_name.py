@@ -2,6 +2,7 @@
 
 from array import array
 
+from pagequilt.engine.following.copies import is_a_copy
 from pagequilt.engine.following.hallmarks import (
     has_its_look,
     has_its_text,
@@ -31,7 +32,7 @@ def best_bearers(page: Page, name: Name, latest: Sample) -> list[Spot]:
     claims = {
         spot: (claim[:3], has_its_look(spot, latest), claim.hints if name.form != "price" else 0)
         for spot, claim in bearers_of(name, spots_of(page), latest.runs).items()
-        if claim.verdict is Verdict.BEARS
+        if claim.verdict is Verdict.BEARS and not is_a_copy(spot, latest)
     }
     strongest = max(claims.values(), default=None)
     best = [spot for spot, claim in claims.items() if claim == strongest]

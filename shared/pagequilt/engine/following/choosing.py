@@ -8,6 +8,7 @@ from pagequilt.engine.following import earlier
 from pagequilt.engine.following.by_name import best_bearers, only_bearer
 from pagequilt.engine.following.candidates import candidates_for
 from pagequilt.engine.following.clues import clues_of
+from pagequilt.engine.following.copies import is_a_copy, left_behind
 from pagequilt.engine.following.evidence import weigh
 from pagequilt.engine.following.hallmarks import (
     NAME_ODDS,
@@ -37,6 +38,7 @@ CLEAR = 0.9
 HOPELESS = 0.2
 LIKELY = 0.1  # two guesses from this up are rivals
 UNLIKELY = 0.02  # a guess below this is not worth showing
+_ONLY_A_COPY = "only a copy of it is left, which may be out of date"
 
 
 class Guess(NamedTuple):
@@ -56,13 +58,18 @@ def choose(page: Page, signature: Signature, network: Network) -> Choice:
     for name in signature.names:
         if bearers := best_bearers(page, name, latest):
             named = only_bearer(page, bearers, name, latest)
-            if named:
+            if named and not left_behind(page, signature, [named]):
                 return Choice([Guess(named, NAMED_CONFIDENCE, same_name(name))])
             break
     candidates = [*dict.fromkeys([*candidates_for(signature, spots), *bearers[:MAX_BEARERS]])]
+    copies = [each for each in candidates if is_a_copy(each, latest)]
+    candidates = [each for each in candidates if each not in copies]
     guesses: list[Guess] = []
     objection = ""
-    ranked = _by_looks(signature, candidates, network)
+    ranked = _by_looks(signature, candidates, network) if candidates else []
+    # These may also be the block, moved. So they lose, but their chances go to no other.
+    copies += left_behind(page, signature, candidates)
+    ranked = [guess for guess in ranked if guess.spot not in copies]
     likely = [guess.spot for guess in ranked if guess.confidence >= LIKELY]
     is_contested = not all(spot.overlaps(likely[0]) for spot in likely)
     if latest.rivals and (reduced := _on_sale(page, signature, candidates)):
@@ -77,6 +84,9 @@ def choose(page: Page, signature: Signature, network: Network) -> Choice:
     is_settled = guesses and guesses[0].confidence >= STAND_IN_CONFIDENCE
     if not is_settled and (regular := _after_its_sale(page, signature, candidates)):
         return Choice([regular])
+    if copies and not any(guess.confidence > HOPELESS for guess in guesses):
+        copy = Guess(copies[0], HOPELESS, "the page said the same here")
+        return Choice([copy, *guesses], objection or _ONLY_A_COPY)
     return Choice(guesses, objection)
 
 
@@ -143,7 +153,7 @@ def _admitted(
     name = next(iter(signature.names), Name(form_of(spot)))
     said = "struck out" if state == "struck" else "hidden"
     successor = successor_of(page, spot, name, signature.latest.rivals)
-    if successor:
+    if successor and not is_a_copy(successor, signature.latest):
         sure = min(guess.confidence, STAND_IN_CONFIDENCE)
         return Guess(successor, sure, f"it stands in for the one that is {said}"), ""
     return None, f"it is {said}"

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pagequilt.engine.following.addressed import addressed_sample
 from pagequilt.engine.following.clues import CLUES, clues_of
+from pagequilt.engine.following.copies import MAX_COPIES, copies_of
 from pagequilt.engine.following.describing import meaning_of
 from pagequilt.engine.following.earlier import is_a_place
 from pagequilt.engine.following.measures import measures_of
@@ -111,7 +112,7 @@ def _named(page: Page, index: int, sample: Sample, name: Name) -> Sample:
         for run in (each.run, *each.above)
     )
     state = state_of(page, page.outline.nodes[index])
-    sample = replace(sample, name=name, labels=labels, state=state)
+    sample = replace(sample, name=name, labels=labels, state=state, copies=copies_of(spot, name))
     return with_its_offer(page, spot, sample)
 
 
@@ -158,8 +159,10 @@ def learn(signature: Signature | None, sample: Sample) -> Signature:
         blend |= {token: old[token] / 2 for token in old if token not in new and old[token] > FADED}
         if blend:
             clues[name] = strongest(blend, clue.kept)
+    # A copy that has fallen behind no longer says the same, and is still a copy.
+    copies = sample.copies if sample.confirmed else (*sample.copies, *signature.latest.copies)
     return Signature(
-        replace(sample, clues=clues),
+        replace(sample, clues=clues, copies=tuple(dict.fromkeys(copies))[:MAX_COPIES]),
         anchor if sample.confirmed else signature.anchor,
         changes,
         signature.samples + 1,

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagequilt.engine.following.addressed import at_address
 from pagequilt.engine.following.answers import Candidate, Found, Missing
 from pagequilt.engine.following.choosing import NAMED_CONFIDENCE, choose, element_of, objection_to
+from pagequilt.engine.following.copies import is_a_copy
 from pagequilt.engine.following.earlier import was_so
 from pagequilt.engine.following.learning import next_sample
 from pagequilt.engine.following.names.labels import MAX_TILE_RUNS
@@ -108,6 +109,9 @@ def _locate(page: Page, signature: Signature, network: Network | None) -> Found 
 
 def _stock_line(page: Page, signature: Signature) -> Found | None:
     if (line := line_in_its_place(page, signature)) is None:
+        return None
+    spot = spots_of(page).at(page.outline.index_of(line))
+    if line.is_element_node and is_a_copy(spot, signature.latest):
         return None
     return Found(line, NAMED_CONFIDENCE, "same place, and it tells of stock")
 

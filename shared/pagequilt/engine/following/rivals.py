@@ -5,6 +5,7 @@ from itertools import islice
 
 from pagequilt.engine.currencies import CURRENCY
 from pagequilt.engine.following.names.labels import labels_of
+from pagequilt.engine.following.names.model import Name
 from pagequilt.engine.following.names.sightings import MAX_VALUE_RUNS, form_of, text_of
 from pagequilt.engine.following.names.wording import is_figure
 from pagequilt.engine.following.shortcut import look_of
@@ -49,6 +50,12 @@ def is_an_amount(spot: Spot) -> bool:
     around = _widened(spot.runs, 2)
     texts = spot.outline.texts[around.start : around.stop]
     return "%" not in text_of(spot) and any(_SIGN.fullmatch(text) for text in texts)
+
+
+def may_be_a_price(spot: Spot, name: Name | None) -> bool:
+    """So may a product's figure with no label, since a stylesheet may draw the currency."""
+    is_bare = name is not None and name.form == "figure" and name.is_of_product and not name.binds
+    return is_bare or is_an_amount(spot)
 
 
 def prices_beside(price: Spot) -> list[Spot]:

@@ -18,6 +18,7 @@ from pagequilt.engine.following.rivals import (
     is_a_rival,
     is_an_amount,
     is_former,
+    may_be_a_price,
     prices_beside,
     rivals_of,
     whole_of,
@@ -46,7 +47,7 @@ def standing_of(page: Page, node: LexborNode, latest: Sample) -> State:
 
 def with_its_offer(page: Page, spot: Spot, sample: Sample) -> Sample:
     """A price's sample also holds the other prices around it."""
-    if not is_an_amount(spot):
+    if not may_be_a_price(spot, sample.name):
         return sample
     node = spot.outline.nodes[spot.top]
     rivals = replace(rivals_of(spot), is_former=_is_called_former(page, node))

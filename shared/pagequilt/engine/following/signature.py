@@ -82,6 +82,7 @@ class Sample(Struct, frozen=True):
     address: Address | None = None  # in a page of data; with one, its looks are not needed
     template: Template | None = None  # by which its counterparts on other pages are found
     rivals: Rivals | None = None  # of a price
+    copies: tuple[int, ...] = ()  # digests of the markup in which the page said the same again
     bare: str = ""  # its text, if it has no element; all else then describes the one around it
 
     @property

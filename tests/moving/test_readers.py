@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagequilt.engine.html.page import Page
+from pagequilt.engine.html.step_selectors import matches_of
 from pagequilt.errors import InputError
 from pagequilt_composer.imports import readers
 from pagequilt_composer.imports.readers import backups
 from pagequilt_composer.imports.readers.changedetection_settings import SavedWatch
-from pagequilt_fetcher.steps.finding import matches_of
 from tests.moving.files import old_store, saved, with_steps, zipped
 
 URL = "https://shop.example/lantern"

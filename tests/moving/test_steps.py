@@ -54,3 +54,14 @@ async def test_a_secret_text_is_kept_through_edits_but_not_for_another_site(quil
     assert await typed() == [""]
     shown = await quilt.call("PATCH", path, {"text": "tea", "secret": False})
     assert shown["steps"][0]["text"] == "tea"
+
+
+async def test_a_step_that_goes_by_its_text_can_be_edited_and_exported(quilt, site, invite):
+    await send(quilt, "changedetection", old_store(with_steps(site.url, STEPS[1], paused=True)))
+    (source,) = await items(quilt, "sources")
+    await quilt.call("PATCH", f"/v1/sources/{source['id']}", {"steps": source["steps"]})
+
+    other = await invite("other")
+    await other.post("/v1/import", await quilt.get("/v1/export"))
+    (arrived,) = await items(other, "sources")
+    assert arrived["steps"][0]["selector"] == source["steps"][0]["selector"]

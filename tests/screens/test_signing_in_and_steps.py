@@ -88,3 +88,19 @@ async def test_a_tab_that_a_tick_opens_shows_in_the_picker_and_its_tile(quilt, t
     await expect(shown_in(tab).locator("option:checked")).to_have_text("Large")
     await tab.goto((await quilt.post("/v1/pages", page))["url"])
     await expect(clip_in(tab.locator(".tile")).get_by_text("Use brew")).to_be_visible()
+
+
+async def test_one_address_is_followed_with_and_without_steps(quilt, tab, site):
+    url = site.publish(kettle_page())
+    stepped = await quilt.add_source(url, steps=[{"do": "click", "selector": "#t2"}])
+    await quilt.pin(stepped, "#panel")
+    await tab.goto("/#/add")
+    await tab.get_by_label("Address of a web page").fill(url)
+    await tab.get_by_role("button", name="Open").click()
+    await expect(shown_in(tab).get_by_text("It boils")).to_be_visible()
+
+    await tab.goto(f"/#/sources/{stepped}/pick?use=1")
+    await tab.get_by_role("button", name="Use a separate source").click()
+    await expect(tab.get_by_text("None yet.")).to_be_visible()
+    sources = (await quilt.get("/v1/sources"))["items"]
+    assert sorted(len(each["steps"]) for each in sources) == [0, 0, 1]

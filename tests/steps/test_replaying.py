@@ -97,6 +97,7 @@ async def test_a_source_with_steps_neither_lends_nor_borrows(quilt, site):
     ("step", "cause"),
     [
         ({"do": "click", "selector": "a[["}, "not a valid CSS selector"),
+        ({"do": "click", "selector": "//a[["}, "cannot be evaluated"),
         ({"do": "fill", "selector": "input"}, "give `text`"),
         ({"do": "click", "selector": "a", "signature": "{}"}, "not as it was exported"),
     ],

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from pagequilt.engine.html.page import check_syntax
+from pagequilt.engine.html.step_selectors import check_step_selectors
 from pagequilt.records.site_sessions import account_holder
 from pagequilt.service.runtime import Runtime
 from pagequilt_composer.http.access import CurrentRuntime, CurrentUser, runtime_of
@@ -77,4 +77,4 @@ async def delete_source(request: Request, runtime: CurrentRuntime, source: Owned
 
 async def _check_selectors(runtime: Runtime, steps: list[StepDraft] | None) -> None:
     if steps:
-        await runtime.workers.run(check_syntax, [step.selector for step in steps])
+        await runtime.workers.run(check_step_selectors, [step.selector for step in steps])

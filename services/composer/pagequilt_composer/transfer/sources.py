@@ -5,6 +5,7 @@ from functools import partial
 import msgspec
 
 from pagequilt.engine.html.page import check_syntax
+from pagequilt.engine.html.step_selectors import check_step_selectors
 from pagequilt.engine.ignoring import MOST_PARTS, encode_parts
 from pagequilt.errors import InputError
 from pagequilt.records.accounts import User
@@ -59,13 +60,14 @@ async def plan(arrival: Arrival, saved_sources: list[SavedSource]) -> None:
         selectors += [
             selector for each in new.values() for selector in (each.selector, *each.ignore)
         ]
-        selectors += [step.selector for step in saved.steps]
 
     arrival.added |= {"sources": len(drafted) - len(present), "components": len(pinned_on)}
     await check_source_quota(runtime, user, arrival.added["sources"])
     await check_pin_quota(runtime, user, pinned_on)
     if selectors:
         await runtime.workers.run(check_syntax, selectors)
+    if of_steps := [step.selector for saved in saved_sources for step in saved.steps]:
+        await runtime.workers.run(check_step_selectors, of_steps)
 
 
 def _drafted(

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborNode
-
 from pagequilt.engine.controls import (
     Unsure,
     decode_control,
@@ -12,7 +10,7 @@ from pagequilt.engine.controls import (
     pick_control,
 )
 from pagequilt.engine.html.page import Page
-from pagequilt.engine.html.selectors import is_xpath
+from pagequilt.engine.html.step_selectors import matches_of
 from pagequilt.engine.obstacles import BOT_CHECK, SIGN_IN_WALL, Obstacle, find_obstacle
 from pagequilt.errors import InputError
 from pagequilt.records.steps import Step
@@ -62,11 +60,3 @@ def _by_selector(page: Page, step: Step) -> tuple[int, Step] | Unsure:
         return Unsure(str(error).removesuffix("."), is_absent=False)
     learnt = {"label": control.name, "signature": control.encoded()}
     return outline.index_of(shown[0]), step.model_copy(update=learnt)
-
-
-def matches_of(page: Page, selector: str) -> list[LexborNode]:
-    if not is_xpath(selector):
-        return page.select_all(selector)
-    from pagequilt.engine.html.xpaths import XPaths  # few steps need lxml
-
-    return XPaths(page).select(selector)

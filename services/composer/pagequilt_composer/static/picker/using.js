@@ -9,6 +9,7 @@ import { Stage } from "./stage.js";
 const CONTROLS = "a, button, input, select, textarea, summary, label, [role=button], [role=tab], [role=option], [role=menuitem]";
 const TEXT_FIELDS = "textarea, input:not([type=submit], [type=button], [type=reset], [type=image], [type=checkbox], [type=radio], [type=file], [type=range], [type=color])";
 const CONSENT = "[id*=consent i], [class*=consent i], [id*=cookie i], [class*=cookie i], [id*=gdpr i], [id*=onetrust i]";
+const SHARED = "You follow blocks of this page already. They are read after these steps too, so a new step may change what they show.";
 
 /** `edit(request)` runs a change of the source, and shows the page after it. */
 export function pageUser(source, signal, edit) {
@@ -56,6 +57,11 @@ export function pageUser(source, signal, edit) {
   };
   stage.loaded.then(() => stage.element.classList.add("ready"));
 
+  async function apart() {
+    const copy = await api.post("/v1/sources", { url: source.url, render: source.render, proxy_id: source.proxy_id });
+    location.hash = location.hash.replace(id, copy.id);
+  }
+
   const render = () => edit(() => api.patch(`/v1/sources/${id}`, { render: "always" }));
   return h(
     "div.picker",
@@ -65,6 +71,7 @@ export function pageUser(source, signal, edit) {
       { "aria-label": "Steps" },
       h("h2", "Steps"),
       hint("Click a tab, a button, a field or a list. Each step is taken again at every check, and found again after a redesign."),
+      source.pinned > 0 && h("div.notice.remedied", h("span", SHARED), button("Use a separate source", apart)),
       stepList(source, edit),
       !source.rendered && [hint("Is something missing, such as a consent box? This copy was fetched without the page's scripts."), h("div.actions", button("Fetch it with a browser", render))],
       status,

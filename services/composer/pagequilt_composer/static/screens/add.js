@@ -50,7 +50,9 @@ export default async function add({ query }) {
 /** The server reads the address, so only it can tell that this page is followed already. */
 async function sourceFor({ url, sign_in, proxy_id: chosen }) {
   const proxy_id = chosen || undefined;
-  const [known] = (await api.get("/v1/sources", { url, limit: 1 })).items;
+  // Its blocks may be of another tab, size or account than the one that is wanted now.
+  const isSetApart = (source) => source.pinned && (source.steps.some((step) => !step.optional) || (sign_in && source.signs_in && !source.problem));
+  const known = (await api.get("/v1/sources", { url })).items.find((source) => !isSetApart(source));
   if (!known) return api.post("/v1/sources", { url, sign_in, proxy_id });
   if (sign_in || proxy_id) return api.patch(`/v1/sources/${known.id}`, { sign_in, proxy_id });
   if (!known.paused) await api.post(`/v1/sources/${known.id}/refresh`);

@@ -196,3 +196,10 @@ def test_any_value_can_be_picked_stored_and_found_again(data):
         stored = msgspec.json.decode(msgspec.json.encode(signature), type=Signature)
         assert stored.latest.address == signature.latest.address
         assert followed(body, body, pointer) == content_at(body, pointer).text
+
+
+def test_the_time_that_a_query_took_is_news_only_where_it_was_picked():
+    old, new = ({"rows": 3, "query_ms": took} for took in (12.4036, 4.01))
+
+    assert change_at(old, new, "") is None
+    assert change_at(old, new, "/query_ms") and change_at(old, new | {"rows": 4}, "")

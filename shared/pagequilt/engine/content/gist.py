@@ -13,6 +13,7 @@ from pagequilt.engine.content.targets import link_target, picture_target
 
 _ABOUT_THE_REQUEST = re.compile(
     r"(?:(?:request|ray|trace|correlation)[ -]id:? ?[0-9a-z][0-9a-z-]{5,}"
+    r"|^(?:query|generation|render)_?(?:time_?)?ms ?: +[\d.]+(?:e-\d+)?$"  # a key in data
     r"|(?:(?:generated|rendered|served) in"
     # At the start of a phrase only: "Slowest query took 9 s" is about another request.
     r"|(?<!\w )\b(?:this |the |your )?(?:page (?:generation|creation|execution|render) time:?"

@@ -51,7 +51,8 @@ export default async function add({ query }) {
 async function sourceFor({ url, sign_in, proxy_id: chosen }) {
   const proxy_id = chosen || undefined;
   // Its blocks may be of another tab, size or account than the one that is wanted now.
-  const isSetApart = (source) => source.pinned && (source.steps.some((step) => !step.optional) || (sign_in && source.signs_in && !source.problem));
+  const differs = (source) => source.steps.some((step) => !step.optional) || (sign_in && source.signs_in && !source.problem);
+  const isSetApart = (source) => (source.pinned || source.paused) && differs(source);
   const known = (await api.get("/v1/sources", { url })).items.find((source) => !isSetApart(source));
   if (!known) return api.post("/v1/sources", { url, sign_in, proxy_id });
   if (sign_in || proxy_id) return api.patch(`/v1/sources/${known.id}`, { sign_in, proxy_id });

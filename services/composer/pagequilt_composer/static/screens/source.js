@@ -27,6 +27,7 @@ export default async function sourceScreen({ id, signal, reload }) {
 
   const settings = async () => (await editSource(source)) && reload();
   const awaitsSecrets = source.problem?.code === "needs_secrets";
+  const awaitsTexts = awaitsSecrets && source.steps.some((step) => step.secret);
 
   async function togglePause() {
     const toggle = () => api.patch(path, { paused: !source.paused });
@@ -47,7 +48,7 @@ export default async function sourceScreen({ id, signal, reload }) {
       deleteButton("Delete", name, "Its blocks, their tiles and their history go too.", path, () => (location.hash = "/sources"), ""),
     ),
     (source.problem || source.notice) &&
-      h("div.notice.remedied", h("span", source.problem?.message ?? source.notice), signInRemedies(source, signal, reload), awaitsSecrets && button("Enter cookies or headers", settings)),
+      h("div.notice.remedied", h("span", source.problem?.message ?? source.notice, awaitsTexts && " Press Text beside each secret step."), signInRemedies(source, signal, reload), awaitsSecrets && button("Enter cookies or headers", settings)),
     source.attention?.code === "unpicked" &&
       h("div.notice.remedied", h("span", source.attention.message), linkButton("Pick it", `#/sources/${id}/pick`), button("Stop looking", () => edit(() => api.delete(`${path}/waiting-watches`)))),
     card(

@@ -8,6 +8,8 @@ from pagequilt.engine.content import compare, read_content
 from pagequilt.engine.content.clocks import with_clocks_moved, without_clocks
 from pagequilt.engine.content.gist import Gists
 from pagequilt.engine.html.page import Page
+from pagequilt_segmenter.changes import next_clip
+from tests.formats.documents import page_of
 
 START = datetime.fromisoformat("2027-12-31T22:32:07Z")
 HOUR = timedelta(hours=1)
@@ -118,3 +120,21 @@ def test_a_time_in_a_small_block_counts_unless_it_says_that_it_is_the_clock(bloc
 
 def test_a_countdown_is_news():
     assert change("<h1>Sale</h1><p>22:32:07", "<h1>Sale</h1><p>21:32:07")
+
+
+@pytest.mark.parametrize(
+    ("document", "content_type", "is_news"),
+    [
+        ("<p>Gate open<p>%H:%M:%S", "text/html", False),
+        ("Gate open\n%a %b %d %H:%M:%S UTC %Y", "text/plain", False),
+        ('{"gate": "open", "at": "%Y-%m-%dT%H:%M:%SZ"}', "application/json", False),
+        ('{"gate": "open", "planned_departure": "%H:%M:%S"}', "application/json", True),
+    ],
+)
+def test_a_whole_document_of_any_format_may_have_a_clock(document, content_type, is_news):
+    clip, told, times = None, None, (START, START + HOUR)
+    for at in times:
+        page = page_of(at.strftime(document), content_type)
+        fetches = START.timestamp(), at.timestamp()
+        clip, told = next_clip(page, page.select("body"), None, clip, fetches=fetches)
+    assert bool(told) == is_news

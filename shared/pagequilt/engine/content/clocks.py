@@ -172,7 +172,7 @@ def _running(pairs: set[Pair], line: str, fetches: Fetches, setting: _Setting) -
 def _is_no_coincidence(pair: Pair, line: str, today: list[str], setting: _Setting) -> bool:
     """Checks an hour apart may well meet "Departure 14:32" and then "Departure 15:32"."""
     is_bare = all(map(_BESIDE_A_TIME.fullmatch, re.findall(r"[^\W\d]+", line)))
-    label = line.partition(pair[1])[0][-_LONGEST_LABEL:]
+    label = line.partition(pair[1])[0][-_LONGEST_LABEL:].replace("_", " ")
     if is_bare and len(setting.above) <= _LONGEST_LABEL:
         label = f"{setting.above}: {label}"
     if _ABOUT_AN_EVENT.search(label):

@@ -211,6 +211,8 @@ async def test_layers_and_imports_cascade_as_on_the_site(tab, reader, site, shee
         ("<h3>Tides</h3><svg width=370 height=240><text>May</text></svg>", (2, 3)),
         (f"<ol class=breadcrumb>{'<li>Books' * 4}</ol>", (1, 1)),
         (TABLE, (4, 2)),
+        (f"<div>{'<p class=col-md-4>Tides</p>' * 3}</div>", (3, 1)),
+        (f"<div>{'<div class=col-xl-4><p>Tides<p>4 m</div>' * 3}</div>", (4, 2)),
         ("<table><tr><td>Lighthouse<td>1,480 m<td>60%</table>", (1, 1)),
         ("<table><tr><td>Lighthouse<td>1,480 m<td>60%<progress></progress></table>", (2, 1)),
         (FIGURES, (3, 1)),

@@ -89,6 +89,10 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
             "<div class=col-8><h5>Open</h5><p>None</div></div>",
             "Orders",
         ),
+        (
+            f"{PROSE}<div id=x><p class=subtitle><a href=/log>See logs</a>{PROSE}</div>",
+            "Courier: text",
+        ),
         (f"{PROSE}<div id=x><h3>◀ prev</h3><p>Made of steel.</p>", "Courier: text"),
         ("<div id=x><h2>Tickets (10 matches)</h2><p>None</p></div>", "Tickets"),
         (PROSE + boxes("Seals return to the bay", "3 March 2027"), "Courier: story"),

@@ -19,11 +19,13 @@ CHARACTER, LINE = 7.5, 24
 CARD = 230  # one of a row of figures
 CARD_PADDING = 40
 PROSE = 520
+DESKTOP = 1200
 BAR = 16  # characters
 SHRINKING = 0.85  # to which a block may be scaled before it is given another column or row
 MOST_COLUMNS, MOST_ROWS = 4, 3
 _MOST_CHARACTERS = 150_000  # of markup; a longer block fills the largest tile anyway
 _MOST_DEPTH = 40
+_TOP = 3  # elements deep; a row further in may be a part of one narrow card
 
 _INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "button", "cite", "code", "del", "em", "i", "input", "ins", "kbd"}
@@ -33,6 +35,7 @@ _BARS = "progress, meter, [role=progressbar], .progress, [data-pq-drawing]"
 _HEADING_ROOM = {"h1": 3, "h2": 2}  # times that of as many characters of text
 _ROW_OF_LINKS = re.compile(r"breadcrumb|pagination|inline|nav-(?:tabs|pills)(?!.*(?:column|stack))")
 _COLUMN_CLASS = re.compile(r"(?:^|\s)(?:col(?:umn)?(?:-(?!12\b)[a-z]*-?\d+)?|cell)(?:\s|$)")
+_SPAN = re.compile(r"\bcol-(?:(sm|md|lg|xl)-)?(\d+)")
 _ROW_CLASS = re.compile(r"grid-cols-[2-9]|(?:^|\s)(?:row|columns|stats|kpis|metrics)(?:\s|$)")
 
 
@@ -75,7 +78,10 @@ def _part(node: LexborNode, depth: int) -> Part:
     if node.tag in ("ul", "ol") and _ROW_OF_LINKS.search(attributes.get("class") or ""):
         return Part(0, LINE, characters)
     if len(filled) > 1 and _stand_abreast(node, children):
-        return _abreast(filled)
+        row = _abreast(filled)
+        if len(filled) > 2 and depth <= _TOP and _needs_a_desktop(children[0]):
+            return Part(max(row.width, DESKTOP), row.height + CARD_PADDING, row.characters)
+        return row
     has_line = node.tag not in _INLINE and (own or any(not each.height for each in filled))
     height = sum(each.height for each in filled) + LINE * bool(has_line)
     height += LINE * (node.tag == "h1")
@@ -112,6 +118,13 @@ def _stand_abreast(node: LexborNode, children: list[LexborNode]) -> bool:
         bool(_COLUMN_CLASS.search(each.attributes.get("class") or "")) for each in children
     )
     return columns > 1 or bool(_ROW_CLASS.search(node.attributes.get("class") or ""))
+
+
+def _needs_a_desktop(column: LexborNode) -> bool:
+    """In a narrower tile, the site would put such columns below each other."""
+    spans = dict(_SPAN.findall(column.attributes.get("class") or ""))
+    narrow = next((spans[size] for size in ("md", "sm", "") if size in spans), "12")
+    return (spans.get("xl") or spans.get("lg") or narrow) != narrow
 
 
 def _abreast(parts: list[Part]) -> Part:

@@ -10,7 +10,7 @@ from pagequilt.engine.segmentation.landmarks import wrappers_of
 NEARBY = 60  # elements; a block's name stands at its top
 _CAPTIONS = HEADINGS | {"caption", "legend", "summary"}
 _PROSE = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote", "figure"})
-_NAMED_A_TITLE = re.compile(r"title|heading|headline")
+_NAMED_A_TITLE = re.compile(r"(?<!sub)(?<!sub[-_])(?:title|heading|headline)")
 _HEAD_OF_A_BOX = re.compile(r"(?:card|panel|box|widget)[-_]*head")
 _COLUMN = re.compile(r"(?<!\S)(?:\w+:)?col(?:umn)?\b")
 _MOST_COLUMNS = 12

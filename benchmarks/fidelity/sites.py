@@ -235,7 +235,6 @@ TUNED: dict[str, Site] = {
 # Kept for measuring. A site moves to TUNED once anything is changed for its sake.
 UNTUNED: dict[str, Site] = {
     "sneat": _theme("sneat-bootstrap-html-admin-template-free@1.0.0", ".", "html/index.html"),
-    "stisla": _theme("stisla@2.3.0", ".", "index.html"),
     "creative": _theme("startbootstrap-creative@7.0.7", "dist", "index.html"),
     "postgresql": (
         partial(_from_debian, "postgresql-doc-15", POSTGRESQL_DOCS),

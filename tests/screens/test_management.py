@@ -1,9 +1,11 @@
 """The screens around the personal page."""
 
+import threading
+
 from playwright.async_api import expect
 
 from tests.screens.pages import clip_in, downloaded, followed_town, tile, town_page
-from tests.support.site import document
+from tests.support.site import Answer, document
 
 
 async def press(tab, name):
@@ -142,3 +144,19 @@ async def test_set_up_is_exported_and_imported(tab, quilt, site, tmp_path):
     await tab.get_by_label("Exported file").set_input_files(file)
     await press(tab, "Import")
     await expect(tab.get_by_text("Added 1 source, 3 blocks and 1 page.")).to_be_visible()
+
+
+async def test_a_source_that_is_not_read_yet_has_its_blocks_and_shows_them_once_it_is(
+    tab, quilt, site
+):
+    may_answer = threading.Event()
+    url = site.publish(lambda _: may_answer.wait(60) and Answer(town_page()))
+    source = (await quilt.post("/v1/sources", {"url": url, "render": "never"}))["id"]
+    await quilt.post(f"/v1/sources/{source}/components", {"selector": "#w"})
+    assert (await quilt.source(source))["pinned"] == 1
+    await tab.goto(f"/#/sources/{source}")
+    await expect(tab.get_by_text("A block that has not been read yet")).to_be_visible()
+
+    may_answer.set()
+
+    await expect(tab.get_by_role("link", name="Weather")).to_be_visible()

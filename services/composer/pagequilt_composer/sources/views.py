@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from pagequilt.blobs.snapshots import readable_checks
-from pagequilt.records.sources import RenderMode
+from pagequilt.records.sources import Pin, RenderMode
 from pagequilt.records.steps import with_lessons
 from pagequilt.records.targets import Problem, Target
 from pagequilt.service.runtime import Runtime
@@ -50,6 +50,10 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
     source, track = status.source, status.track
     target = status.target or Target(id=source.target_id)
     states = [component.state for component in track.components.values()] if track else []
+    # The track knows of pins only once there is a snapshot to look for them in.
+    pinned = (
+        len(states) if status.snapshot else await runtime.store.count(Pin, {"source_id": source.id})
+    )
     health = health_of(status, runtime.clock())
     steps = await with_lessons(runtime.store, source.id, source.steps)
     return SourceView(
@@ -64,7 +68,7 @@ async def view_of_source(runtime: Runtime, status: Status) -> SourceView:
         checks=await readable_checks(runtime.store, source, status.target, track),
         failures=target.failures,
         snapshot=status.snapshot,
-        pinned=len(states),
+        pinned=pinned,
         missing=states.count("missing"),
         render=source.render,
         rendered=bool(target.latest and target.latest.rendered),

@@ -1,6 +1,6 @@
 // One source: its health, its schedule, and what has been learnt of its blocks.
 import { api } from "../kit/api.js";
-import { checkNow } from "../kit/checks.js";
+import { checkNow, sourceWhen } from "../kit/checks.js";
 import { button, h, say } from "../kit/dom.js";
 import { confirmDialog } from "../kit/forms.js";
 import { badge, card, count, crumb, deleteButton, facts, heading, hint, linkButton, listing, row } from "../kit/parts.js";
@@ -16,6 +16,10 @@ export default async function sourceScreen({ id, signal, reload }) {
   const blocks = listing(`${path}/components`, (component) => blockRow(component, source), hint("None yet. Pick the parts of this page that you care about."), { pinned: true });
   await blocks.loaded;
   const name = source.title || source.url;
+  if (source.state === "pending") {
+    const reloadOnceRead = () => signal.aborted || reload();
+    sourceWhen(id, ({ state }) => state !== "pending", signal).then(reloadOnceRead, reloadOnceRead);
+  }
 
   async function check() {
     say("Checking…");

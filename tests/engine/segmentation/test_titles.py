@@ -48,6 +48,11 @@ def product(price="<del>£12.00</del> <ins>£9.99</ins>", stock="In stock (14 av
         ("<div id=x><h2>Cases as of 3 March, 8:00</h2><p>None</p></div>", "Cases"),
         ("<div id=x><h2 hidden>Menu</h2><h3>Tides</h3><p>High at six</p></div>", "Tides"),
         (f"<h2>Fares {EDIT}</h2><p id=x>None today</p>", "Fares"),
+        (
+            f"<main><section><h2>News</h2><ul>{stories('news')}</ul></section>"
+            "<table id=x><tr><th>Tide<th>Time<tr><td>High<td>06:10<tr><td>Low<td>12:25</table>",
+            "Tide, Time",
+        ),
         ("<div id=x><h3>One</h3><p>a</p><div hidden><h3>Two</h3></div></div>", "One"),
         ("<div id=x hidden><h3>Closed tab</h3><p>Rain</p></div>", "Closed tab"),
         ("<div id=x><h3>150</h3><p>New orders</p></div>", "New orders"),

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from itertools import islice
+from itertools import islice, takewhile
 
 from pagequilt.engine.html.outline import HEADINGS, Outline
 from pagequilt.engine.segmentation.landmarks import wrappers_of
@@ -10,6 +10,7 @@ from pagequilt.engine.segmentation.landmarks import wrappers_of
 NEARBY = 60  # elements; a block's name stands at its top
 _CAPTIONS = HEADINGS | {"caption", "legend", "summary"}
 _PROSE = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote", "figure"})
+_SECTIONS = frozenset({"section", "article", "aside", "nav"})
 _NAMED_A_TITLE = re.compile(r"(?<!sub)(?<!sub[-_])(?:title|heading|headline)")
 _HEAD_OF_A_BOX = re.compile(r"(?:card|panel|box|widget)[-_]*head")
 _COLUMN = re.compile(r"(?<!\S)(?:\w+:)?col(?:umn)?\b")
@@ -42,6 +43,16 @@ def own_heading(outline: Outline, index: int) -> int | None:
             styled = each
         each += 1
     return styled
+
+
+def heading_over(outline: Outline, outer: int, index: int) -> int | None:
+    """The own heading of `outer`, unless it heads a section beside the block."""
+    if (heading := own_heading(outline, outer)) is None:
+        return None
+    beside = takewhile(lambda each: not outline.holds(each, index), outline.ancestors(heading))
+    most = outline.text_length(heading) + _LONGEST_LEAD_IN  # a banner's heading and its motto
+    sections = (each for each in beside if outline.tags[each] in _SECTIONS)
+    return None if any(outline.text_length(each) > most for each in sections) else heading
 
 
 def _is_named_title(outline: Outline, part: int, index: int) -> bool:

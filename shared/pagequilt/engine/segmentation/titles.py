@@ -22,6 +22,7 @@ from pagequilt.engine.segmentation.headings import (
     first_heading,
     heading_above,
     heading_before,
+    heading_over,
     headings_of_columns,
     own_heading,
 )
@@ -198,7 +199,7 @@ def _heading_of_box(outline: Outline, index: int) -> int | None:
             or outline.text_length(outer) > 2 * outline.text_length(index) + 100
         ):
             break
-        heading = own_heading(outline, outer)
+        heading = heading_over(outline, outer, index)
         if heading is not None and heading < index:
             return heading
     return None
@@ -211,7 +212,7 @@ def _section_of(page: Page, index: int) -> str:
         length = outline.text_length(outer)
         if outer <= outline.body or length > max(500, outline.text_length(outline.body) / 2):
             break
-        heading = own_heading(outline, outer)
+        heading = heading_over(outline, outer, index)
         if heading is None and (
             length <= 2 * outline.text_length(index) or outline.tags[outer] == "table"
         ):

@@ -40,9 +40,9 @@ def test_segment_prints_a_line_of_json_for_each_page(pagequilt):
 
 
 def test_plain_output_keeps_a_pages_escape_codes_off_the_terminal(pagequilt):
-    result = pagequilt("segment", "a.html", files={"a.html": TOP.replace("Top", "Top\x1b[2J")})
+    result = pagequilt("segment", "a.html", files={"a.html": TOP.replace("Top", "Top\x1bc")})
 
-    assert result.stdout == "a.html\n  1. Top[2J  (static)\n     #top\n"
+    assert result.stdout == "a.html\n  1. Topc  (static)\n     #top\n"
 
 
 def test_track_follows_each_block_or_says_that_it_is_missing(pagequilt):

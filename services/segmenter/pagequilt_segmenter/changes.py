@@ -57,9 +57,7 @@ def next_clip(
 
 
 def _is_whole(page: Page, node: LexborNode) -> bool:
-    if isinstance(page, ConvertedPage):
-        return page.address_of(node) == ()
-    return node.tag in ("html", "body")
+    return page.is_whole(node) if isinstance(page, ConvertedPage) else node.tag in ("html", "body")
 
 
 def _comparable(page: Page, old: Clip, new: Clip) -> tuple[Content, Content]:

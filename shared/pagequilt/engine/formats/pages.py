@@ -54,14 +54,17 @@ class ConvertedPage(Page):
         parts = (each for each in whole.css("section, table") if each.text() != whole.text())
         return [whole, *islice(parts, MOST_OFFERS)]
 
+    def is_whole(self, node: LexborNode) -> bool:
+        return node.tag in ("html", "body", "main")
+
     def address_of(self, node: LexborNode, *, by_place: bool | None = None) -> Address | None:
-        return () if node.tag in ("html", "body", "main") else None
+        return () if self.is_whole(node) else None
 
     def node_at(self, address: Address) -> LexborNode | Lost:
         return Lost("the source no longer has the same format") if address else self.select("main")
 
     def title_of(self, node: LexborNode) -> str | None:
-        return (self.name or _UNNAMED) if self.address_of(node) == () else None
+        return (self.name or _UNNAMED) if self.is_whole(node) else None
 
     def number_in(self, node: LexborNode) -> str | None:
         """The element's text, if it is a number as programs write them."""
@@ -91,7 +94,11 @@ class DataPage(ConvertedPage):
         paths = offered_paths(self._document)
         return [*islice((self._nodes[p][0] for p in paths if p in self._nodes), MOST_OFFERS)]
 
+    def is_whole(self, node: LexborNode) -> bool:
+        return not self._path_of(node)
+
     def address_of(self, node: LexborNode, *, by_place: bool | None = None) -> Address:
+        """Dear in a long list, where it seeks the fields that tell the records apart."""
         return address_of(self._data, self._path_of(node), by_place=by_place)
 
     def node_at(self, address: Address) -> LexborNode | Lost:

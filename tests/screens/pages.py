@@ -66,3 +66,9 @@ async def downloaded(tab, link_name):
     if is_firefox(tab):  # Playwright names a file there that Firefox has not written
         return await tab.evaluate("async url => (await fetch(url)).text()", download.url)
     return (await download.path()).read_text()
+
+
+async def open_add_screen(tab):
+    """Afresh, since the start screen has the same form, and what is typed into that is lost."""
+    await tab.goto("/#/add")
+    await tab.reload()

@@ -1,5 +1,6 @@
 from playwright.async_api import expect
 
+from tests.screens.pages import open_add_screen
 from tests.screens.test_management import press
 from tests.support.proxies import PASSWORD, USER, running_proxy
 from tests.support.site import document
@@ -16,7 +17,7 @@ async def test_a_proxy_is_defined_chosen_and_stays_chosen_once_deleted(tab, quil
         await press(tab, "Save")
         await expect(tab.get_by_text(f"{proxy.address} · as {USER}")).to_be_visible()
 
-        await tab.goto("/#/add")
+        await open_add_screen(tab)
         await tab.get_by_text("Fetch it through a proxy").click()
         await tab.get_by_label("Proxy", exact=True).select_option(label="Lisbon")
         await tab.get_by_label("Address of a web page").fill(site.url)

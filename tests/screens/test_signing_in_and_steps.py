@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.screens.pages import centre_of, clip_in
+from tests.screens.pages import centre_of, clip_in, open_add_screen
 from tests.signing_in.club import NAME, PASSWORD, Club
 from tests.steps.shop import kettle_page
 from tests.support.site import document
@@ -15,7 +15,7 @@ def shown_in(tab):
 
 async def test_a_wrong_password_is_put_right_in_the_picker(tab, site):
     club = Club(site)
-    await tab.goto("/#/add")
+    await open_add_screen(tab)
     await tab.get_by_text("The page needs a sign-in").click()
     await tab.get_by_label("Address of a web page").fill(club.url)
     await tab.get_by_label("User name or e-mail").fill(NAME)
@@ -94,7 +94,7 @@ async def test_one_address_is_followed_with_and_without_steps(quilt, tab, site):
     url = site.publish(kettle_page())
     stepped = await quilt.add_source(url, steps=[{"do": "click", "selector": "#t2"}])
     await quilt.pin(stepped, "#panel")
-    await tab.goto("/#/add")
+    await open_add_screen(tab)
     await tab.get_by_label("Address of a web page").fill(url)
     await tab.get_by_role("button", name="Open").click()
     await expect(shown_in(tab).get_by_text("It boils")).to_be_visible()

@@ -15,7 +15,6 @@ from pagequilt.engine.content.comparing import (
     TEXT_CHANGED,
 )
 from pagequilt.engine.content.pictures import is_redrawn
-from pagequilt.engine.formats import ConvertedPage
 from pagequilt.engine.html.page import Page
 from pagequilt.engine.ignoring import Counted, read_counted
 from pagequilt.engine.shortening import shorten
@@ -46,7 +45,7 @@ def next_clip(
         return new, None
     was, now = _comparable(page, last, replace(new, content=compared))
     if fetches:
-        was = with_clocks_moved(was, now, fetches, is_page=_is_whole(page, node))
+        was = with_clocks_moved(was, now, fetches, is_page=page.is_whole(node))
     remembering, change = next_version(was, now)
     if counts_pictures and not change and is_redrawn(last.drawings, new.drawings):
         change = PICTURE_CHANGED
@@ -54,10 +53,6 @@ def next_clip(
         columns = [shorten(name, MOST_CHARACTERS) for name in new.content.columns[:MOST_CELLS]]
         change = change.model_copy(update={"columns": columns})
     return replace(new, content=replace(new.content, departed=remembering.departed)), change
-
-
-def _is_whole(page: Page, node: LexborNode) -> bool:
-    return page.is_whole(node) if isinstance(page, ConvertedPage) else node.tag in ("html", "body")
 
 
 def _comparable(page: Page, old: Clip, new: Clip) -> tuple[Content, Content]:

@@ -136,6 +136,10 @@ class Page:
         except (SelectolaxError, UnicodeError):
             raise SelectorError(f"{_quoted(selector)} is not a valid CSS selector.") from None
 
+    def is_whole(self, node: LexborNode) -> bool:
+        """Whether the element stands for the whole document."""
+        return node.tag in ("html", "body")
+
     def selector_of(self, node: LexborNode) -> str:
         """The one selector by which the product names this element of this snapshot."""
         if node.is_text_node and node.parent:

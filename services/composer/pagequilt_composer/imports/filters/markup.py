@@ -57,13 +57,16 @@ class Resolver:
                 self._outcome.came.append(self._take(chain))
             except SelectorError as error:
                 self._outcome.leave(filter_in_words(chain), str(error))
-        return self._with_ignored(self._choices())
+        choices = self._choices()
+        self._apply_ignored(choices)
+        self._outcome.blocks = [*map(self._block, choices), *self._bare]
+        return self._outcome
 
     def fit(self, selectors: list[str]) -> Outcome:
         """For blocks that were picked by hand, in place of the filters. One block for each."""
         nodes = map(self._page.select, selectors)
         choices = [_Choice(self._outline.index_of(n), role=self._role_of(n)) for n in nodes]
-        self._with_ignored([*choices])  # which drops those that lie in an ignored part
+        self._apply_ignored([*choices])  # a copy, since it drops those that lie in an ignored part
         self._outcome.blocks = [self._block(each) for each in choices]
         return self._outcome
 
@@ -74,11 +77,9 @@ class Resolver:
         figures = [each for each in values.figures or () if each.sign or not values.stock]
         return "price" if figures else "stock"
 
-    def _with_ignored(self, choices: list[_Choice]) -> Outcome:
+    def _apply_ignored(self, choices: list[_Choice]) -> None:
         for each in self._wanted.ignore if choices else ():
             self._ignore(each, choices)
-        self._outcome.blocks = [*map(self._block, choices), *self._bare]
-        return self._outcome
 
     def _take(self, chain: Chain) -> str:
         """Note what it names, and say so."""

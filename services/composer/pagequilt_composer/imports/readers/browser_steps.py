@@ -140,10 +140,8 @@ def _add(drafts: list[StepDraft], step: BrowserStep) -> str | None:
         # If the box is as wanted already, the selector matches nothing, and it is not clicked.
         # A box that is named by its number has to be counted among all.
         if not nth:
-            element, fields["optional"] = (
-                _in_state(element, is_ticked=operation.startswith("Un")),
-                True,
-            )
+            element = _in_state(element, is_ticked=operation.startswith("Un"))
+            fields["optional"] = True
     elif operation == _FILL:
         fields |= {"do": "fill", "text": text, "secret": bool(text)}
     elif operation in ("Select by label", "<select> by option text"):
